@@ -1,0 +1,179 @@
+import type { Aim, Controls, Frame, GameTypes } from "./game";
+
+/** A room's options, by name. */
+export type RoomOptions = Readonly<Record<string, string | number>>;
+
+/** Where the gateways are. */
+export interface GatewayOptions {
+  /** A gateway's `http(s)://` address, or several to fail over between. The page's origin by default. */
+  url?: string | readonly string[] | undefined;
+  /** Replaces parts of the runtime. Node 20 needs a `WebSocket`. */
+  platform?: Partial<Platform> | undefined;
+}
+
+/** What `join` takes. */
+export interface JoinOptions<G extends GameTypes = GameTypes> extends GatewayOptions, Controls<G> {
+  /** One room's id. Without it, any open room with the same `options`. */
+  room?: string | undefined;
+  options?: RoomOptions | undefined;
+  /** Watches instead of taking a seat. */
+  spectate?: boolean | undefined;
+  /** The player's name. It is used when a guest session is made, once for each tab. */
+  name?: string | undefined;
+  /** A session's token, instead of a guest session. */
+  token?: string | undefined;
+}
+
+/** A viewer's place in a room. It reconnects by itself until its status is `closed`. */
+export interface Room<G extends GameTypes = GameTypes> {
+  readonly status: Status;
+  /** Undefined until the first welcome. */
+  readonly info: Welcome | undefined;
+  readonly stats: Stats;
+  /** The local aim: change it at any time. See `Controls.aim`. */
+  readonly aim: Aim<G>;
+  /** Delay to add to the round trip, and random extra delay each way, in ms. For development. */
+  readonly lag: { delay: number; jitter: number };
+
+  /**
+   * Sends the inputs that are due and returns what to draw, or undefined before
+   * the first snapshot. Call it once for each animation frame. `now` is in ms, on
+   * the clock of `performance.now()`.
+   */
+  frame(now?: number): Frame<G> | undefined;
+  /** Listens for one of the game's events. Returns the way to stop. */
+  on<K extends keyof G["events"]>(event: K, listener: (body: G["events"][K]) => void): () => void;
+  /** Listens for changes of `status`. Returns the way to stop. */
+  onStatus(listener: (status: Status) => void): () => void;
+  /** Listens for each start of the stream: a join, a resume or a change of worker. Returns the way to stop. */
+  onWelcome(listener: (welcome: Welcome, previous: Welcome | undefined) => void): () => void;
+  /** Resolves once the room is live, and rejects with a `RoomtideError` if it closes first. */
+  ready(signal?: AbortSignal): Promise<void>;
+  /**
+   * Sends a command, which the room gets exactly once, across reconnects too.
+   * Returns false, and sends nothing, for a spectator, in a closed room, and
+   * while 256 commands are unacknowledged.
+   */
+  send<K extends keyof G["commands"]>(command: K, body: G["commands"][K]): boolean;
+  /** Sets `aim` from the newest snapshot, as at the start of a round. */
+  resetAim(): void;
+  /** Gives the seat up and closes. */
+  leave(): void;
+}
+
+/** Where a room's connection stands. */
+export type Status =
+  /** No welcome yet. `error` is why the last attempt failed. */
+  | { readonly state: "connecting"; readonly attempt: number; readonly error?: RoomtideError }
+  | { readonly state: "live" }
+  /** The room's worker fell silent. The socket and the seat stay. */
+  | { readonly state: "recovering" }
+  /** The room is saved, and waits for a free worker. */
+  | { readonly state: "waiting" }
+  /** The socket was lost. The seat is held for the grace period. */
+  | { readonly state: "reconnecting"; readonly attempt: number; readonly error: RoomtideError }
+  /** Final. `result` is what the game ended the room with, if it did. */
+  | { readonly state: "closed"; readonly error: RoomtideError; readonly result?: unknown };
+
+/** The room that a viewer is in. */
+export interface Welcome {
+  readonly room: string;
+  readonly game: string;
+  /** A spectator has none. */
+  readonly player: number | undefined;
+  readonly tickRate: number;
+  readonly seats: number;
+  readonly options: RoomOptions;
+  /** Changes with the game's schema or page. A page of another build should reload. */
+  readonly build: string;
+  /** Changes after a crash: ticks may then go back, and events may be missing. */
+  readonly timeline: string;
+}
+
+/** Figures for a net graph. Times are in ms, and counts run from the join. */
+export interface Stats {
+  /** As the gateway measures it; 0 until it has. */
+  readonly roundTrip: number;
+  /** How far behind the arriving snapshots others are drawn. */
+  readonly delay: number;
+  readonly jitter: number;
+  /** From sending an input to the snapshot that includes it. */
+  readonly inputLatency: number;
+  /** Received, over the last second. */
+  readonly bytesPerSecond: number;
+  readonly snapshotsPerSecond: number;
+  /** Snapshots that disagreed with the prediction. */
+  readonly corrections: number;
+  /** Frames drawn past the newest snapshot. */
+  readonly extrapolated: number;
+}
+
+/** A refusal or a lost connection. */
+export class RoomtideError extends Error {
+  override readonly name = "RoomtideError";
+
+  constructor(
+    /** A code of the protocol, or `network` when no gateway answered. */
+    readonly code: string,
+    message: string,
+    /** Whether trying again can help. */
+    readonly retry: boolean,
+  ) {
+    super(message);
+  }
+}
+
+/** The part of a WebSocket that the SDK uses. */
+export interface Socket {
+  binaryType: string;
+  addEventListener(type: "open" | "error", listener: () => void): void;
+  addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
+  addEventListener(type: "close", listener: (event: { code: number }) => void): void;
+  send(data: string | Uint8Array<ArrayBuffer>): void;
+  close(): void;
+}
+
+/** All that the SDK takes from its runtime. */
+export interface Platform {
+  WebSocket: new (url: string, protocol: string) => Socket;
+  fetch(url: string, init: RequestInit): Promise<Response>;
+  /** A monotonic clock, in ms. */
+  now(): number;
+  /** Runs `task` after `ms`, and returns the way to cancel it. */
+  after(ms: number, task: () => void): () => void;
+  random(): number;
+  /** Keeps the session and seat across a reload: `sessionStorage` by default. */
+  storage: { getItem(key: string): string | null; setItem(key: string, value: string): void } | undefined;
+  /** Calls `listener` when the network or the tab comes back. Returns the way to stop. */
+  onWake(listener: () => void): () => void;
+  /** Reports a mistake in the game: `console.warn` by default. */
+  warn(message: string): void;
+}
+
+/** A game that the fleet hosts. */
+export interface GameInfo {
+  readonly name: string;
+  readonly title: string;
+  readonly description: string;
+  readonly tickRate: number;
+  readonly seats: number;
+  /** Each is one of `choices`, or else a whole number from `min` to `max`. */
+  readonly options: readonly {
+    readonly name: string;
+    readonly label?: string;
+    readonly min: number;
+    readonly max: number;
+    readonly default: number;
+    readonly choices?: readonly string[];
+  }[];
+}
+
+/** A live room. */
+export interface RoomInfo {
+  readonly id: string;
+  readonly game: string;
+  readonly players: number;
+  readonly spectators: number;
+  readonly seats: number;
+  readonly options: RoomOptions;
+}

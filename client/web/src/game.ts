@@ -1,0 +1,100 @@
+/** What a game's generated types say about it. */
+export interface GameTypes {
+  world: object;
+  input: object;
+  /** Each event's body, by name. */
+  events: object;
+  /** Each command's body, by name. */
+  commands: object;
+}
+
+/** A game's name, carrying its generated types. */
+export interface Game<G extends GameTypes = GameTypes> {
+  readonly name: string;
+  /** Never set: it only carries `G`. */
+  readonly types?: G;
+}
+
+/** What every row of a table has. */
+export interface Row {
+  readonly id: number;
+  /** The player who owns the row, or 0. */
+  readonly owner: number;
+}
+
+/** A path behind a row. Its last point is the row's drawn position. */
+export interface Trail {
+  /** The number of points. */
+  readonly length: number;
+  /** x and y of each point, from the tail to the head. Ignore what lies past `2 * length`. */
+  readonly points: ArrayLike<number>;
+}
+
+/** A field of cells. */
+export interface Grid {
+  readonly width: number;
+  readonly height: number;
+  /** The numbers in a cell: 2 for a vector. */
+  readonly channels: number;
+  /** Channel c of cell (x, y) is at `(y * width + x) * channels + c`. */
+  readonly values: ArrayLike<number>;
+}
+
+/** The row type of each of a world's tables. */
+export type Rows<W> = {
+  -readonly [K in keyof W as W[K] extends readonly Row[] ? K : never]: W[K] extends readonly (infer R)[] ? R : never;
+};
+
+/** What to draw. The frame and everything in it are reused by the next call of `Room.frame`. */
+export interface Frame<G extends GameTypes = GameTypes> {
+  /** Tables are sorted by id, and a row is the same object for as long as it stays in view. */
+  readonly world: Readonly<G["world"]>;
+  /** The viewer's player id. A spectator has none. */
+  readonly player: number | undefined;
+  /** The viewer's own row in each table, which is also in `world`. A spectator has none. */
+  readonly me: Readonly<Partial<Rows<G["world"]>>>;
+  /** The fractional tick at which other players' rows are drawn. */
+  readonly tick: number;
+}
+
+/** What a predicted rule may read besides its row and input. */
+export interface Step<G extends GameTypes = GameTypes> {
+  /** The length of a tick in seconds. */
+  readonly dt: number;
+  /** The world of the newest snapshot. */
+  readonly world: Readonly<G["world"]>;
+  /** True when the input has been predicted before, so sounds and effects must not repeat. */
+  readonly replay: boolean;
+}
+
+/** How the player's controls reach the game. A spectator's are ignored. */
+export interface Controls<G extends GameTypes = GameTypes> {
+  /** Reads the controls. `Room.frame` calls it once for each tick that is due. */
+  input?: (aim: Readonly<Aim<G>>) => G["input"];
+  /**
+   * The twin of the game's `Apply`, by table: it changes the `predict` fields of
+   * the player's own row. The input comes rounded as the server will read it,
+   * and the row is rounded afterwards as the server rounds it.
+   */
+  predict?: {
+    [K in keyof Rows<G["world"]>]?: (row: Rows<G["world"]>[K], input: Readonly<G["input"]>, step: Step<G>) => void;
+  };
+  /**
+   * Fields of the player's own row that the page steers through `Room.aim`, and
+   * that snapshots never overwrite. They are taken from the server on the first
+   * snapshot, in a new seat, on `Room.resetAim`, and on a respawn: when the row
+   * is a new one, or its `respawn` field changes.
+   */
+  aim?: {
+    [K in keyof Rows<G["world"]>]: {
+      table: K;
+      fields: readonly (keyof Rows<G["world"]>[K] & keyof G["input"])[];
+      respawn?: keyof Rows<G["world"]>[K];
+    };
+  }[keyof Rows<G["world"]>];
+}
+
+/** The local value of each of `Controls.aim`'s fields, which an input has too. */
+export type Aim<G extends GameTypes> = {
+  -readonly [K in keyof G["input"] as G["input"][K] extends number ? K : never]: number;
+};
