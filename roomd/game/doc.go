@@ -1,0 +1,67 @@
+// Package game is the API for writing a game's rules. A game is plain structs
+// and a few methods; the runtime replicates, rewinds, saves and moves it.
+//
+//	type Dot struct {
+//		X, Y     float64 `net:"min=0,max=2048,step=0.125,predict"`
+//		Cooldown int     `net:"min=0,max=15,owner"` // only its owner sees it
+//		Target   game.ID // untagged: saved, never sent
+//	}
+//	type World struct {
+//		Dots game.Table[Dot] `net:"cap=64,pos=X:Y,rewind"`
+//	}
+//	var Game = game.Define[World, Input](game.Config{Name: "dots", TickRate: 30, Seats: 10})
+//
+// # Methods
+//
+// The runtime calls these on *World, one at a time. All are optional.
+//
+//	Derive(r *Room)              builds the fields tagged derived: before Init, and after each restore
+//	Init(r *Room)                once, in a new room
+//	Join(r *Room, p Player)      p took a seat
+//	Leave(r *Room, p Player)     p gave it up, exactly once; rows that p still owns are then removed
+//	Apply(r *Room, c Cmd[Input]) once per input, in order, before the tick's Step
+//	Step(r *Room)                once per tick
+//	View(v *View)                narrows what one viewer sees, and changes nothing
+//
+// Rules must be deterministic: use [Room.Time] and [Room.Rand], start no
+// goroutine, and never let the order of a map decide anything. Package gametest
+// checks this.
+//
+// # Tags
+//
+// A field of the world or of a row is sent if it has a net tag. Every exported
+// field of an input, event or command is sent. The fields of an embedded struct
+// count as the outer struct's own. In TypeScript, names are in lowerCamelCase.
+//
+//	float32, float64   min=A,max=B and step=S or bits=N; saturates, and is interpolated
+//	                   angle[,bits=16]: radians; wraps, and takes the shorter arc
+//	integers           min=A,max=B, by default the type's range within 32 bits; saturates
+//	bool, ID, Player   send, or any other tag
+//	string             len=N bytes, 64 by default; cut between characters, without control characters
+//	Vec                length=L and step=S or bits=N; clamped by length. Vel is sent as velX and velY
+//	Trail              min=A,max=B,step=S,cap=N vertices; in a row
+//	Grid               size=32x32[,wire=16x16] and the tags of its cell; in the world
+//
+// Any scalar or Vec may add:
+//
+//	owner     in a row: only the row's owner gets it
+//	predict   in a row: rounded in place after every Apply and Step, so that a client can replay it exactly
+//	hold      in an input: a filler repeats its last value, where other fields are zero
+//
+// A [Table] takes:
+//
+//	cap=N     the most rows that it holds; required
+//	pos=X:Y   the fields that place a row, or pos=X:Y:Z; the first two serve Near and ShowNear
+//	cell=S    the side of a cell of the interest grid, by default 1/64 of the range of pos
+//	rewind    keep history for [Table.At]
+//	still     rows rarely change: they are sent as add, remove and change, and not interpolated
+//	private   a row is sent to its owner alone
+//
+// # Saving
+//
+// Every exported field is saved by name, so a room survives a deploy that adds,
+// removes or widens one. Numbers, strings, structs, arrays, slices and maps need
+// no code. Tag static or derived data, such as a level or an index, with
+// net:"derived" and build it in Derive. Give any other type MarshalBinary and
+// UnmarshalBinary methods. [Define] refuses what it could not save.
+package game
