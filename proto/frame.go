@@ -1,0 +1,89 @@
+package proto
+
+import (
+	"cmp"
+	"slices"
+)
+
+// RowID names a row within its table. Zero is no row.
+type RowID uint32
+
+// Frame is a quantized world at one tick: what an Encoder takes, and what a
+// Decoder gives back. Tables and Grids are indexed like the schema's.
+type Frame struct {
+	Tick   Tick
+	Values Record
+	Tables []Rows
+	Grids  []Record
+}
+
+// NewFrame returns a frame with empty tables and zero values.
+func (s *Schema) NewFrame() *Frame {
+	f := &Frame{Values: s.Values.NewRecord(), Tables: make([]Rows, len(s.Tables)), Grids: make([]Record, len(s.Grids))}
+	for i := range s.Tables {
+		f.Tables[i].zero = s.Tables[i].zero
+	}
+	for i := range s.Grids {
+		g := &s.Grids[i]
+		f.Grids[i] = slices.Repeat(Record{g.Cell.quantize(0)}, g.Width*g.Height*g.Cell.words)
+	}
+	return f
+}
+
+// Row is what a row has besides its record.
+type Row struct {
+	ID    RowID
+	Owner PlayerID
+	// Cuts counts teleports and respawns, and wraps. Nothing is interpolated or
+	// rewound between two frames in which it differs.
+	Cuts  uint8
+	Trail Trail
+}
+
+// Trail is a path that grows at its end and is trimmed at its start. A point
+// never changes once it has a number, unless the row's Cuts changes too.
+type Trail struct {
+	// First is the number of Points[0]: how many points were ever trimmed.
+	First uint32
+	// Points run from oldest to newest. A frame only borrows them, and an Encoder
+	// quantizes those that are new to it. Past the field's Cap, the oldest are left out.
+	Points []Point
+}
+
+// Point is a vertex of a trail.
+type Point struct{ X, Y float32 }
+
+// Rows is one table of a Frame, in ascending order of id.
+type Rows struct {
+	rows  []Row
+	words Record
+	zero  Record
+}
+
+// Reset empties the table and keeps its memory.
+func (t *Rows) Reset() { t.rows, t.words = t.rows[:0], t.words[:0] }
+
+// Add appends a row, whose id must be above the last, and returns its record to
+// be filled in. The record is valid until the next Add.
+func (t *Rows) Add(row Row) Record {
+	t.rows = append(t.rows, row)
+	t.words = append(t.words, t.zero...)
+	return t.words[len(t.words)-len(t.zero):]
+}
+
+// Len returns the number of rows.
+func (t *Rows) Len() int { return len(t.rows) }
+
+// Row returns the row at index i.
+func (t *Rows) Row(i int) Row { return t.rows[i] }
+
+// Record returns the record of the row at index i.
+func (t *Rows) Record(i int) Record {
+	n := len(t.zero)
+	return t.words[i*n : (i+1)*n : (i+1)*n]
+}
+
+// Find returns the index of the row with the given id, if there is one.
+func (t *Rows) Find(id RowID) (int, bool) {
+	return slices.BinarySearchFunc(t.rows, id, func(r Row, id RowID) int { return cmp.Compare(r.ID, id) })
+}
