@@ -1,0 +1,34 @@
+import type { GameInfo, RoomOptions } from "../api";
+
+/** What a page's address asks for: `/play/GAME?room=ID&watch`, or `/play/GAME?OPTION=VALUE`. */
+export interface Address {
+  room?: string | undefined;
+  watch?: boolean;
+  options?: RoomOptions | undefined;
+}
+
+type Declared = GameInfo["options"];
+
+/** Parameters that the game has not declared, such as a campaign's tracking tags, are ignored. */
+export function readAddress(search: string, declared: Declared): Address {
+  const query = new URLSearchParams(search);
+  const options: Record<string, string | number> = {};
+  for (const { name, choices } of declared) {
+    const value = query.get(name);
+    // A value that is no number goes as it is, and the gateway says what is wrong with it.
+    if (value) options[name] = !choices?.length && /^-?\d+$/.test(value) ? Number(value) : value;
+  }
+  return { room: query.get("room") || undefined, watch: query.has("watch"), options };
+}
+
+/** Returns the query string for an address. Options at their defaults are left out, and a room implies its own. */
+export function writeAddress({ room, watch, options = {} }: Address, declared: Declared): string {
+  const pair = (name: string, value: string | number) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`;
+  const parts = room
+    ? [pair("room", room)]
+    : declared
+        .filter((option) => option.name in options && options[option.name] !== (option.choices?.[0] ?? option.default))
+        .map(({ name }) => pair(name, options[name]));
+  if (watch) parts.push("watch");
+  return parts.length > 0 ? `?${parts.join("&")}` : "";
+}

@@ -1,0 +1,180 @@
+import "./shell.css";
+import { type Controls, type Frame, type Game, type GameTypes, join, type Room } from "../index";
+import { readAddress } from "./address";
+import { type Bindings, type Controller, ControllerState } from "./controller";
+import { element } from "./dom";
+import { Hint } from "./hint";
+import { type Hud, Overlay } from "./hud";
+import { listenToKeys } from "./keyboard";
+import { listenToMouse } from "./mouse";
+import { NetGraph } from "./netgraph";
+import { savedName } from "./preferences";
+import { Scoreboard } from "./scoreboard";
+import { readSettings } from "./settings";
+import { Synthesizer, type Tone } from "./sound";
+import { toolbar } from "./toolbar";
+import { TouchControls } from "./touch";
+import { type View, WindowView } from "./view";
+import { Visit } from "./visit";
+
+/** What `play` takes: the game's bindings, and the SDK's `Controls`. */
+export interface PlayOptions<G extends GameTypes, B extends string> extends Bindings<B>, Omit<Controls<G>, "input"> {
+  /** Makes the input of one tick. */
+  input?: (controller: Controller<NoInfer<B>>, aim: Readonly<Room<G>["aim"]>) => G["input"];
+  /**
+   * Makes the game first-person: a click takes pointer lock, the right of a touch
+   * screen is a look pad, and the left and right arrows turn. A spectator drags.
+   * It is called before a frame with the radians turned since the last one.
+   */
+  look?: (right: number, down: number, aim: Room<G>["aim"]) => void;
+  /** Words the result that the game ended its room with, as lines of text. */
+  result?: (result: unknown) => readonly string[];
+}
+
+/** A game's page. */
+export interface Page<G extends GameTypes = GameTypes, B extends string = string> {
+  readonly room: Room<G>;
+  /** It fills the window. The game chooses the kind of context. */
+  readonly canvas: HTMLCanvasElement;
+  readonly controller: Controller<B>;
+  readonly hud: Hud;
+  readonly watching: boolean;
+  /** The `id` of the line of `hud.scores` that a spectator follows. Undefined means everyone. */
+  following: number | undefined;
+  /** The most canvas pixels for each CSS pixel: 2 at first. Lower it to draw faster. */
+  maxRatio: number;
+  /** Plays tones together, unless the page is muted. */
+  readonly sound: (...tones: Tone[]) => void;
+  /** Calls `draw` for each animation frame from the first snapshot on. Returns the way to stop. */
+  readonly onFrame: (draw: (frame: Frame<G>, view: View) => void) => () => void;
+}
+
+/**
+ * Takes the page over for a game, and joins or watches the room that the address
+ * names. Call it once. For debugging, the browser's console has the page as
+ * `roomtide`, with the newest frame as `roomtide.frame`.
+ */
+export function play<G extends GameTypes, B extends string = never>(
+  game: Game<G>,
+  options: PlayOptions<NoInfer<G>, B> = {},
+): Page<G, B> {
+  const { input, look } = options;
+  const settings = readSettings(game.name);
+  const address = readAddress(location.search, settings.options);
+  const watching = !!address.watch;
+  const view = new WindowView(settings.title);
+  const controller = new ControllerState(options, !!look);
+  Object.assign(controller.pointer, { x: view.width / 2, y: view.height / 2 });
+
+  const room = join<G>(game, {
+    ...options,
+    room: address.room,
+    options: address.room || watching ? undefined : address.options,
+    spectate: watching,
+    name: savedName() || undefined,
+    input: input && ((local) => controller.sample(() => input(controller, local))),
+  });
+  const visit = new Visit(room, game.name, address, settings, options.result);
+  const scoreboard = new Scoreboard(watching);
+  const hud = new Overlay(scoreboard, () => room.info?.player);
+  const sound = new Synthesizer();
+  const hint = new Hint(controller, watching);
+  const graph = new NetGraph(room, settings.dev);
+  const touch = new TouchControls(controller, view, watching);
+  const shortcuts = new Map<string, () => void>();
+  const tools = toolbar(
+    {
+      sound,
+      leave: () => visit.leave(),
+      link: () => visit.link,
+      say: hud.feed,
+      toggleHint: () => hint.toggle(),
+      toggleGraph: () => graph.toggle(),
+    },
+    shortcuts,
+  );
+  if (watching) shortcuts.set("ArrowLeft", () => scoreboard.step(-1)).set("ArrowRight", () => scoreboard.step(1));
+
+  const locks = !!look && !watching;
+  const badge = watching ? [watchBadge(scoreboard, () => location.assign(visit.link))] : [];
+  const lockPrompt = locks ? [element("p", "rt-lock rt-glass rt-desk-only", "Click to take the controls")] : [];
+  document.documentElement.classList.add("rt-page");
+  document.documentElement.classList.toggle("rt-watching", watching);
+  document.body.append(
+    view.canvas,
+    hud.layer,
+    touch.root,
+    element(
+      "div",
+      "rt-hud",
+      element("div", "rt-left", tools, graph.root, hud.feedRoot),
+      element("div", "rt-top", hud.clockRoot),
+      element("div", "rt-right", scoreboard.root),
+      element("div", "rt-middle", visit.view.line, hud.bannerRoot),
+      element("div", "rt-bottom", ...lockPrompt, hint.root, ...badge),
+    ),
+    visit.view.dialog,
+  );
+  visit.show();
+
+  const releaseAll = () => {
+    touch.releaseAll();
+    controller.releaseAll();
+  };
+  listenToKeys(controller, shortcuts);
+  listenToMouse(controller, view, locks);
+  addEventListener("blur", releaseAll);
+  document.addEventListener("visibilitychange", () => document.hidden && releaseAll());
+  room.onStatus(({ state }) => {
+    if (state === "live") controller.forgetPresses();
+    if (state !== "closed") return;
+    releaseAll();
+    if (document.pointerLockElement) document.exitPointerLock();
+  });
+  room.onWelcome((welcome, previous) => {
+    if (!previous) hint.showBriefly();
+    else if (welcome.timeline !== previous.timeline) hud.feed("The match was restored on another server.");
+  });
+
+  const painters = new Set<(frame: Frame<G>, view: View) => void>();
+  const page: Page<G, B> & { frame?: Frame<G> } = {
+    room,
+    canvas: view.canvas,
+    controller,
+    hud,
+    watching,
+    get following() {
+      return scoreboard.following;
+    },
+    set following(id) {
+      scoreboard.follow(id);
+    },
+    maxRatio: 2,
+    sound: (...tones) => tones.forEach((tone) => sound.play(tone)),
+    onFrame(draw) {
+      painters.add(draw);
+      return () => void painters.delete(draw);
+    },
+  };
+  const turn = (right: number, down: number) => look?.(right, down, room.aim);
+  requestAnimationFrame(function frame(now) {
+    requestAnimationFrame(frame);
+    try {
+      view.advance(now, page.maxRatio);
+      controller.takeTurn(view.dt, turn);
+      page.frame = room.frame(now);
+      if (page.frame) for (const draw of painters) draw(page.frame, view);
+      graph.update(now);
+    } catch (error) {
+      visit.fail(error);
+    }
+  });
+  Object.assign(globalThis, { roomtide: page });
+  return page;
+}
+
+function watchBadge(scoreboard: Scoreboard, takeSeat: () => void): HTMLElement {
+  const seat = element("button", "rt-button rt-primary", "Play");
+  seat.addEventListener("click", takeSeat);
+  return element("div", "rt-badge rt-glass", element("span", "", "Watching"), scoreboard.switch, seat);
+}

@@ -1,0 +1,39 @@
+// Browsers may refuse storage altogether, and then preferences last as long as the page.
+
+type Scope = "localStorage" | "sessionStorage";
+
+export function recall(scope: Scope, key: string): string {
+  try {
+    return window[scope].getItem(`roomtide.${key}`) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+export function remember(scope: Scope, key: string, value: string): void {
+  try {
+    if (value) window[scope].setItem(`roomtide.${key}`, value);
+    else window[scope].removeItem(`roomtide.${key}`);
+  } catch {
+    return;
+  }
+}
+
+/**
+ * The name that was typed in the lobby. A tab keeps the one that it first saw,
+ * because another name means another session: typing in a second tab must not
+ * cost this one its seat at the next reload.
+ */
+export function savedName(): string {
+  // The quote tells "no name" from "not seen yet".
+  const kept = recall("sessionStorage", "name") || `"${recall("localStorage", "name")}`;
+  remember("sessionStorage", "name", kept);
+  return kept.slice(1);
+}
+
+/** The cut is far above the gateway's, and keeps a pasted essay within the size limit of a request. */
+export function saveName(typed: string): void {
+  const name = [...typed.trim()].slice(0, 256).join("");
+  remember("localStorage", "name", name);
+  remember("sessionStorage", "name", `"${name}`);
+}

@@ -1,0 +1,58 @@
+import { button, element, setText } from "./dom";
+import { type Action, ACTION_LABELS, type Words } from "./words";
+
+/** Shows the connection's state: a slim line while play may go on, and a dialog before and after it. */
+export class StatusView {
+  readonly line = element("p", "rt-status");
+  readonly #title = element("h1");
+  readonly #text = element("p");
+  readonly #reason = element("p", "rt-reason");
+  readonly #result = element("ul", "rt-result");
+  readonly #actions = element("div", "rt-actions");
+  readonly dialog = element(
+    "dialog",
+    "rt-dialog",
+    element("div", "rt-spinner"),
+    this.#title,
+    this.#text,
+    this.#reason,
+    this.#result,
+    this.#actions,
+  );
+
+  constructor(private readonly act: (action: Action) => void) {
+    this.line.role = "status";
+    this.#title.id = "rt-dialog-title";
+    this.#text.role = "status";
+    this.#reason.dir = "auto";
+    this.dialog.setAttribute("aria-labelledby", this.#title.id);
+    this.dialog.addEventListener("cancel", (event) => event.preventDefault());
+    // A key that was held for the game must not press the button that appears under it.
+    this.dialog.addEventListener("keydown", (event) => event.repeat && event.preventDefault());
+  }
+
+  showLine(text: string): void {
+    setText(this.line, text);
+  }
+
+  /** `final` words offer a way on. Others show that the page is still trying. */
+  showDialog({ title, text, reason = "", actions }: Words, final: boolean, result: readonly string[] = []): void {
+    setText(this.#title, title);
+    setText(this.#text, text);
+    setText(this.#reason, reason);
+    this.#result.replaceChildren(...result.map((line) => element("li", "", element("bdi", "", line))));
+    this.dialog.classList.toggle("rt-trying", !final);
+    if (!this.dialog.open) this.dialog.showModal();
+    // Each retry comes here, and must not take the focus off a button.
+    if (!final && actions.length === this.#actions.childElementCount) return;
+    const buttons = actions.map((action, i) =>
+      button(ACTION_LABELS[action], i === 0 && final ? "rt-button rt-primary" : "rt-button", () => this.act(action)),
+    );
+    this.#actions.replaceChildren(...buttons);
+    buttons[0]?.focus();
+  }
+
+  hideDialog(): void {
+    this.dialog.close();
+  }
+}

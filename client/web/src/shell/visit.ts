@@ -1,0 +1,108 @@
+import type { Room } from "../api";
+import { type Address, writeAddress } from "./address";
+import type { Settings } from "./settings";
+import { StatusView } from "./status";
+import { Updater } from "./update";
+import { type Action, describe, resultLines } from "./words";
+
+const UPDATE_WORDS = {
+  current: "",
+  waiting: "The game has been updated. This page will reload into your place…",
+  stuck: "This page is from another version of the game. Reload it if anything looks wrong.",
+};
+
+type Followed = Pick<Room, "status" | "info" | "onStatus" | "onWelcome" | "leave">;
+
+/** Follows a room from the join to the end: tells the viewer how it stands, and keeps the address and the build right. */
+export class Visit {
+  readonly view = new StatusView((action) => this.#act(action));
+  readonly #updater: Updater | undefined;
+  #leaving = false;
+  #fault = "";
+
+  constructor(
+    private readonly room: Followed,
+    game: string,
+    private readonly address: Address,
+    private readonly settings: Settings,
+    private readonly showResult: (result: unknown) => readonly string[] = resultLines,
+  ) {
+    this.#updater = settings.build ? new Updater(game, settings.build, () => this.show()) : undefined;
+    room.onStatus(() => this.show());
+    room.onWelcome((welcome) => {
+      history.replaceState(null, "", this.#url({ room: welcome.room, watch: address.watch }));
+      this.#updater?.want(welcome.build);
+    });
+    // The back button can revive a page that has left.
+    addEventListener("pageshow", () => {
+      this.#leaving = false;
+      this.show();
+    });
+  }
+
+  get link(): string {
+    return this.#url({ room: this.room.info?.room });
+  }
+
+  leave(): void {
+    this.#leaving = true;
+    this.room.leave();
+    location.assign("/");
+  }
+
+  /** Reports an error that the game's page threw. The same error in every frame is reported once. */
+  fail(error: unknown): void {
+    // A page of another build may well trip over the room's schema, and is about to be replaced.
+    if (String(error) === this.#fault || this.#updater?.state === "waiting") return;
+    this.#fault = String(error);
+    reportError(error);
+    this.show();
+  }
+
+  show(): void {
+    const { status } = this.room;
+    const closed = status.state === "closed";
+    document.documentElement.dataset.status = status.state;
+    if (closed) this.#updater?.want(undefined);
+    if (this.#leaving) return;
+    const words = describe(status, { watching: !!this.address.watch, named: !!this.address.room });
+    if (words && (closed || status.state === "connecting")) {
+      this.view.showLine("");
+      this.view.showDialog(words, closed, closed && status.result != null ? this.showResult(status.result) : []);
+      return;
+    }
+    this.view.hideDialog();
+    const fault =
+      this.#fault && (this.settings.dev ? this.#fault : "This page hit an error. Reload it if the game looks wrong.");
+    this.view.showLine(
+      words ? `${words.title} ${words.text}`.trim() : UPDATE_WORDS[this.#updater?.state ?? "current"] || fault,
+    );
+  }
+
+  #act(action: Action): void {
+    const { options, room } = this.room.info ?? this.address;
+    const go = (address: Address) => location.replace(this.#url(address));
+    switch (action) {
+      case "lobby":
+        return this.leave();
+      case "again":
+      case "another":
+        return go({ options });
+      case "play":
+        return go({});
+      case "watch":
+        return go({ room, watch: true });
+      case "watchAnother":
+        return go({ watch: true });
+      case "rejoin":
+        return go({ options, watch: this.address.watch });
+      case "retry":
+      case "takeOver":
+        return location.reload();
+    }
+  }
+
+  #url(address: Address): string {
+    return location.origin + location.pathname + writeAddress(address, this.settings.options);
+  }
+}
