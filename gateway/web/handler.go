@@ -1,0 +1,155 @@
+package web
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+var (
+	//go:embed templates/icon.svg
+	icon []byte
+	//go:embed templates/cover.svg
+	defaultCover []byte
+)
+
+// site is read-only once Handler has returned.
+type site struct {
+	lobby, missing *document
+	games          map[string]gamePage
+}
+
+type gamePage struct {
+	build string
+	page  *document // nil if the game has no files
+}
+
+// card is a game in the lobby.
+type card struct {
+	proto.GameInfo
+	Cover template.URL
+}
+
+// pageSettings reaches the shell as JSON, in the element with the id roomtide-page.
+type pageSettings struct {
+	Game  proto.GameInfo `json:"game"`
+	Build string         `json:"build"`
+	Dev   bool           `json:"dev"`
+}
+
+// Handler bundles the pages and serves /, /play/GAME and /v1/builds/GAME, and a
+// "not found" page for any other path. With dev, scripts have source maps and
+// the net graph can slow the link. An error names the game, file and line.
+func Handler(pages []Page, dev bool) (http.Handler, error) {
+	s := &site{games: make(map[string]gamePage, len(pages))}
+	var cards []card
+	for _, p := range pages {
+		if _, taken := s.games[p.Info.Name]; taken {
+			return nil, fmt.Errorf("two games are named %s", p.Info.Name)
+		}
+		if p.Info.Title == "" {
+			p.Info.Title = p.Info.Name
+		}
+		g := gamePage{build: Build(p)}
+		if p.Files != nil {
+			var err error
+			if g.page, err = renderGame(p, g.build, dev); err != nil {
+				return nil, fmt.Errorf("bundle the page of %s: %w", p.Info.Name, err)
+			}
+			cover, err := fs.ReadFile(p.root(), "cover.svg")
+			if err != nil {
+				cover = defaultCover
+			}
+			cards = append(cards, card{p.Info, svgURL(cover)})
+		}
+		s.games[p.Info.Name] = g
+	}
+	if err := s.renderLobby(cards, dev); err != nil {
+		return nil, fmt.Errorf("bundle the lobby: %w", err)
+	}
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { s.lobby.serve(w, r, http.StatusOK) })
+	mux.HandleFunc("GET /play/{game}", s.play)
+	mux.HandleFunc("GET /v1/builds/{game}", s.build)
+	mux.HandleFunc("GET /favicon.ico", serveIcon)
+	mux.HandleFunc("GET /v1/", func(w http.ResponseWriter, r *http.Request) {
+		notFound(w, proto.Errorf(proto.CodeBadRequest, "no route GET %.80q", r.URL.Path))
+	})
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { s.missing.serve(w, r, http.StatusNotFound) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		mux.ServeHTTP(w, r)
+	}), nil
+}
+
+func renderGame(p Page, build string, dev bool) (*document, error) {
+	b, err := gameSources(p).bundle(gameFolder+entryFile, dev)
+	if err != nil {
+		return nil, err
+	}
+	return render("game.html", frame{
+		Title: p.Info.Title + " · Roomtide", Description: p.Info.Description,
+		Body: pageSettings{Game: p.Info, Build: build, Dev: dev},
+	}, b)
+}
+
+func (s *site) renderLobby(cards []card, dev bool) error {
+	b, err := ownSources().bundle(ownFolder+"lobby/"+entryFile, dev)
+	if err != nil {
+		return err
+	}
+	f := frame{Title: "Roomtide", Description: "Pick a game and play it in your browser.", Body: cards}
+	if s.lobby, err = render("lobby.html", f, b); err != nil {
+		return err
+	}
+	f.Title = "Not found · Roomtide"
+	s.missing, err = render("missing.html", f, bundle{style: b.style})
+	return err
+}
+
+func (s *site) play(w http.ResponseWriter, r *http.Request) {
+	g := s.games[r.PathValue("game")]
+	switch want := r.URL.Query().Get("build"); {
+	case g.page == nil:
+		s.missing.serve(w, r, http.StatusNotFound)
+	case want != "" && want != g.build:
+		// A running page is reloading to match its room, and reached a gateway
+		// of another build. On 204 a browser keeps the page that it has.
+		w.Header().Set("Cache-Control", "no-store")
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		g.page.serve(w, r, http.StatusOK)
+	}
+}
+
+func (s *site) build(w http.ResponseWriter, r *http.Request) {
+	g, ok := s.games[r.PathValue("game")]
+	if !ok {
+		notFound(w, proto.Errorf(proto.CodeUnknownGame, "this gateway has no game %.40q", r.PathValue("game")))
+		return
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"build": g.build})
+}
+
+func serveIcon(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "image/svg+xml")
+	w.Header().Set("Cache-Control", "max-age=86400")
+	_, _ = w.Write(icon)
+}
+
+func notFound(w http.ResponseWriter, refusal *proto.Error) {
+	writeJSON(w, http.StatusNotFound, map[string]any{"error": refusal})
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
