@@ -1,0 +1,165 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+)
+
+const (
+	// MaxFrame is the size in bytes of the largest message for a client.
+	MaxFrame = 8 << 20
+	// maxBatch bounds what may wait for one peer. Records past it are dropped.
+	maxBatch = 32 << 20
+	// keptBuffer is the largest buffer that is reused after a flush.
+	keptBuffer = 1 << 20
+)
+
+// Outbox gathers records into one batch per peer and publishes them from its own
+// goroutine, so that Send never waits for the network. Delivery is at most once.
+// It is safe for concurrent use.
+type Outbox struct {
+	conn   *Conn
+	linger time.Duration
+	first  chan struct{} // a record is waiting
+	hurry  chan struct{}
+
+	mu     sync.Mutex
+	queues map[Peer]*queue
+	filled []*queue
+
+	// Owned by Run.
+	sending []*queue
+	packet  []byte
+	batches uint32
+}
+
+type queue struct {
+	subject string
+	room    Room // of the last record in data
+	data    []byte
+	spare   []byte // owned by Run
+	used    bool
+}
+
+// NewOutbox returns an outbox in which a record waits at most linger for company.
+func (c *Conn) NewOutbox(linger time.Duration) *Outbox {
+	return &Outbox{
+		conn: c, linger: linger, queues: map[Peer]*queue{},
+		first: make(chan struct{}, 1), hurry: make(chan struct{}, 1),
+	}
+}
+
+// Send queues a copy of r.
+func (o *Outbox) Send(to Peer, room Room, r Record) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	q := o.queues[to]
+	if q == nil {
+		q = &queue{subject: o.conn.subject(to)}
+		o.queues[to] = q
+	}
+	if len(q.data)+len(r.Data)+256 > maxBatch {
+		o.conn.metrics.dropped.WithLabelValues(dropOutboxFull).Inc()
+		return
+	}
+	if len(q.data) == 0 {
+		q.room, q.used = Room{}, true
+		if o.filled = append(o.filled, q); len(o.filled) == 1 {
+			signal(o.first)
+		}
+	}
+	if room != q.room {
+		q.room, q.data = room, room.appendTo(q.data)
+	}
+	q.data = r.appendTo(q.data)
+}
+
+// SendJSON queues a record whose data is body, which must be one of the
+// package's or proto's message types.
+func (o *Outbox) SendJSON(to Peer, room Room, kind Kind, stream uint64, body any) {
+	data, err := json.Marshal(body)
+	if err != nil {
+		o.conn.log.Error("cannot encode a bus record", "kind", kind, "room", room.ID, "error", err)
+		return
+	}
+	o.Send(to, room, Record{Kind: kind, Stream: stream, Data: data})
+}
+
+// Flush ends the wait for more records. It does not block.
+func (o *Outbox) Flush() { signal(o.hurry) }
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Run publishes until ctx ends, and then once more.
+func (o *Outbox) Run(ctx context.Context) {
+	defer o.publish()
+	linger := time.NewTimer(0)
+	defer linger.Stop()
+	forget := time.NewTicker(time.Minute)
+	defer forget.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-forget.C:
+			o.forgetIdlePeers()
+		case <-o.hurry:
+			o.publish()
+		case <-o.first:
+			linger.Reset(o.linger)
+			select {
+			case <-linger.C:
+			case <-o.hurry:
+				linger.Stop()
+			}
+			o.publish()
+		}
+	}
+}
+
+func (o *Outbox) publish() {
+	o.mu.Lock()
+	o.sending, o.filled = o.filled, o.sending[:0]
+	for _, q := range o.sending {
+		q.spare, q.data = q.data, q.spare[:0]
+	}
+	select {
+	case <-o.first:
+	default:
+	}
+	o.mu.Unlock()
+
+	for _, q := range o.sending {
+		o.batches++
+		p := packet{sender: o.conn.self, batch: o.batches, total: uint32(len(q.spare))}
+		limit := o.conn.maxBody()
+		for rest := q.spare; len(rest) > 0; rest = rest[len(p.body):] {
+			p.offset, p.body = p.total-uint32(len(rest)), rest[:min(len(rest), limit)]
+			o.packet = p.appendTo(o.packet[:0])
+			if !o.conn.publish(q.subject, o.packet) {
+				break
+			}
+		}
+		if cap(q.spare) > keptBuffer {
+			q.spare = nil
+		}
+	}
+}
+
+func (o *Outbox) forgetIdlePeers() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for peer, q := range o.queues {
+		if !q.used && len(q.data) == 0 {
+			delete(o.queues, peer)
+		}
+		q.used = false
+	}
+}

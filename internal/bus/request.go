@@ -1,0 +1,136 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Method is a request and its reply, both JSON. A request may be sent twice, so
+// handlers are idempotent.
+type Method[Request, Reply any] struct{ name string }
+
+type envelope[Body any] struct {
+	Version int          `json:"version"`
+	Body    Body         `json:"body"`
+	Error   *proto.Error `json:"error,omitempty"`
+}
+
+// Call asks one of the processes that serve m at a peer. ctx must have a
+// deadline. A failure of the bus itself is an error with CodeUnavailable.
+func (m Method[Request, Reply]) Call(ctx context.Context, c *Conn, to Peer, request Request) (Reply, *proto.Error) {
+	var reply envelope[Reply]
+	data, err := json.Marshal(envelope[Request]{Version: version, Body: request})
+	if err != nil {
+		return reply.Body, proto.Errorf(proto.CodeBadRequest, "encode the request: %v", err)
+	}
+	answer, err := c.request(ctx, c.subject(to)+"."+m.name, data)
+	if err == nil {
+		err = json.Unmarshal(answer, &reply)
+	}
+	if err != nil {
+		return reply.Body, proto.Errorf(proto.CodeUnavailable, "no answer from the %s: %v", to, err)
+	}
+	return reply.Body, reply.Error
+}
+
+// request tries a few times when nobody listens, because a new subscription
+// takes a moment to cross a NATS cluster.
+func (c *Conn) request(ctx context.Context, subject string, data []byte) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		if err := c.Ready(); err != nil {
+			return nil, err
+		}
+		c.metrics.sent(len(data))
+		answer, err := c.nats.RequestWithContext(ctx, subject, data)
+		if err == nil {
+			c.metrics.receivedBytes.Add(float64(len(answer.Data)))
+			return answer.Data, nil
+		}
+		if !errors.Is(err, nats.ErrNoResponders) || attempt == 4 {
+			return nil, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, err
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+const (
+	// RequestTimeout is how long a caller waits. A request that has queued for
+	// longer is dropped, so that a backlog does not feed on its own retries.
+	RequestTimeout = 2 * time.Second
+	handlers       = 16
+	queuedRequests = 8192
+)
+
+// Serve answers m at a peer, sharing the work with others that serve it there.
+// The returned function stops, after answering the requests already received.
+func (m Method[Request, Reply]) Serve(c *Conn, at Peer, handle func(context.Context, Request) (Reply, *proto.Error)) (stop func(), err error) {
+	type job struct {
+		message  *nats.Msg
+		deadline time.Time
+	}
+	jobs := make(chan job, queuedRequests)
+	subscription, err := c.nats.QueueSubscribe(c.subject(at)+"."+m.name, "roomtide", func(message *nats.Msg) {
+		select {
+		case jobs <- job{message, time.Now().Add(RequestTimeout)}:
+		default:
+			c.metrics.dropped.WithLabelValues(dropSlowConsumer).Inc()
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("subscribe to %s: %w", m.name, err)
+	}
+	drained := make(chan struct{})
+	subscription.SetClosedHandler(func(string) { close(jobs); close(drained) })
+
+	var running sync.WaitGroup
+	for range handlers {
+		running.Go(func() {
+			for j := range jobs {
+				ctx, cancel := context.WithDeadline(context.Background(), j.deadline)
+				if ctx.Err() == nil {
+					m.answer(ctx, c, j.message, handle)
+				}
+				cancel()
+			}
+		})
+	}
+	return func() {
+		if c.Ready() != nil || subscription.Drain() != nil {
+			_ = subscription.Unsubscribe()
+		}
+		select {
+		case <-drained:
+			running.Wait()
+		case <-time.After(RequestTimeout):
+		}
+	}, nil
+}
+
+func (m Method[Request, Reply]) answer(ctx context.Context, c *Conn, message *nats.Msg, handle func(context.Context, Request) (Reply, *proto.Error)) {
+	c.metrics.receivedBytes.Add(float64(len(message.Data)))
+	var request envelope[Request]
+	reply := envelope[Reply]{Version: version}
+	if err := json.Unmarshal(message.Data, &request); err != nil || request.Version != version {
+		reply.Error = proto.Errorf(proto.CodeUnavailable, "unreadable %s request of version %d", m.name, request.Version)
+	} else {
+		reply.Body, reply.Error = handle(ctx, request.Body)
+	}
+	data, err := json.Marshal(reply)
+	if err != nil {
+		c.log.Error("cannot encode a reply", "method", m.name, "error", err)
+		return
+	}
+	c.publish(message.Reply, data)
+}

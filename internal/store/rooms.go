@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/proto"
+)
+
+var listScript = newScript("list")
+
+// Room is a room's record.
+type Room struct {
+	proto.RoomInfo
+	Created time.Time
+	Owner   ident.Owner
+	// Missing is true if Redis has no record. Ended then says why, if Redis remembers.
+	Missing bool
+	Ended   *proto.Error
+}
+
+// MaxPage is the most rooms or results that one call lists.
+const MaxPage = 1000
+
+// Rooms lists up to limit rooms after a cursor, oldest first, of one game or of
+// all. The cursor that it returns is empty on the last page.
+func (s *Store) Rooms(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
+	index, after := "rooms", "-"
+	if game != "" {
+		index += ":" + game
+	}
+	if cursor != "" {
+		after = "(" + cursor
+	}
+	if rooms, err = s.list(ctx, index, after, limit+1); len(rooms) > limit {
+		rooms = rooms[:limit]
+		next = fmt.Sprintf("%d:%s", rooms[limit-1].Created.UnixMilli(), rooms[limit-1].ID)
+	}
+	return rooms, next, err
+}
+
+// Locate describes each of the given rooms, in order.
+func (s *Store) Locate(ctx context.Context, ids ...string) ([]Room, error) {
+	args := []any{"", "", 0}
+	for _, id := range ids {
+		args = append(args, id)
+	}
+	return s.list(ctx, args...)
+}
+
+func (s *Store) list(ctx context.Context, args ...any) ([]Room, error) {
+	reply, err := s.run(ctx, listScript, args...)
+	var rooms []Room
+	for _, item := range rowOf(reply) {
+		r := rowOf(item)
+		room := Room{RoomInfo: proto.RoomInfo{ID: r.text(0)}, Missing: len(r) == 2}
+		switch {
+		case !room.Missing:
+			room.Game, room.Seats, room.Options = r.text(1), r.int(2), []byte(r.text(3))
+			room.Created, room.Owner = r.time(4), ownerOf(r, 5)
+			room.Players, room.Spectators = r.int(8), r.int(9)
+		case r.text(1) != "":
+			room.Ended = decodeReason(r.text(1))
+		}
+		rooms = append(rooms, room)
+	}
+	return rooms, err
+}
+
+// Orphans counts a game's rooms that have no worker.
+func (s *Store) Orphans(ctx context.Context, game string) (int, error) {
+	n, err := s.redis.ZCard(ctx, s.prefix+"orphans:"+game).Result()
+	return int(n), s.failed("count orphans", err)
+}
