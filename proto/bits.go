@@ -21,8 +21,6 @@ type writer struct {
 	n     uint   // below 32
 }
 
-func (w *writer) reset() { *w = writer{bytes: w.bytes[:0]} }
-
 func (w *writer) len() int { return 8*len(w.bytes) + int(w.n) }
 
 // put writes v, which must fit, in n bits, at most 32.
@@ -81,12 +79,31 @@ func riceParameter(m int32) uint { return uint(bits.Len32(uint32(m)>>3)) & 31 }
 // adapt moves a magnitude halfway to four times u.
 func adapt(m int32, u uint32) int32 { return m + (4*int32(u)-m)>>1 }
 
-// copy writes all that src holds.
-func (w *writer) copy(src *writer) {
-	for b := src.bytes; len(b) >= 4; b = b[4:] {
-		w.put(binary.BigEndian.Uint32(b), 32)
+// span is a run of bits in an arena. The zero span is none.
+type span struct{ at, bits int32 }
+
+// arena holds the bits that viewers share, until the next snapshot.
+type arena struct {
+	writer
+	start int
+}
+
+// cut ends the span that was written since the last cut.
+func (a *arena) cut() span {
+	s := span{int32(a.start), int32(a.len() - 8*a.start)}
+	a.put(0, (32-a.n)%32)
+	a.start = len(a.bytes)
+	return s
+}
+
+func (a *arena) reset() { *a = arena{writer: writer{bytes: a.bytes[:0]}} }
+
+func (w *writer) copy(a *arena, s span) {
+	for b, left := a.bytes[s.at:], uint(s.bits); left > 0; b = b[4:] {
+		n := min(left, 32)
+		w.put(binary.BigEndian.Uint32(b)>>((32-n)&31), n)
+		left -= n
 	}
-	w.put(uint32(src.held&(1<<src.n-1)), src.n)
 }
 
 // finish pads with zeros to a whole byte.
@@ -111,8 +128,6 @@ func (r *reader) fail(err error) {
 		*r = reader{err: err}
 	}
 }
-
-func (r *reader) left() int { return 8*len(r.bytes) + int(r.n) }
 
 func (r *reader) get(n uint) uint32 {
 	for r.n < n {
@@ -155,7 +170,7 @@ func (r *reader) golomb(k uint) uint32 {
 
 func (r *reader) count() uint32 { return r.golomb(0) }
 
-// upTo reads a count of at most limit. A negative limit allows none.
+// upTo reads a count of at most limit.
 func (r *reader) upTo(limit int) int {
 	u := r.count()
 	if int64(u) > int64(limit) {

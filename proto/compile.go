@@ -202,6 +202,7 @@ func (g *Grid) compile() error {
 	if g.Cell.Bits > maxRealBits {
 		return fmt.Errorf("a cell has at most %d bits", maxRealBits)
 	}
+	g.zeroLine = slices.Repeat(Record{g.Cell.quantize(0)}, g.lineWords())
 	return nil
 }
 

@@ -24,8 +24,7 @@ func (s *Schema) NewFrame() *Frame {
 		f.Tables[i].zero = s.Tables[i].zero
 	}
 	for i := range s.Grids {
-		g := &s.Grids[i]
-		f.Grids[i] = slices.Repeat(Record{g.Cell.quantize(0)}, g.Width*g.Height*g.Cell.words)
+		f.Grids[i] = slices.Repeat(s.Grids[i].zeroLine, s.Grids[i].Height)
 	}
 	return f
 }

@@ -59,6 +59,8 @@ type Grid struct {
 	Block int `json:"block"`
 	// Cell is linear, a vector or an integer. It needs no name.
 	Cell Field `json:"cell"`
+
+	zeroLine Record
 }
 
 // Kind is what a field holds.
