@@ -98,7 +98,8 @@ func TestAGamesTextCannotBreakOutOfItsElement(t *testing.T) {
 	for path, scripts := range map[string]int{"/": 1, "/play/g": 2} {
 		w := get(h, path)
 		body := w.Body.String()
-		if strings.Count(body, "</script") != scripts || strings.Count(body, "</style>")-strings.Count(body, `alert("<\/script></style>`) != 1 || strings.Contains(body, "<!--") {
+		head, _, _ := strings.Cut(body, "<body>")
+		if strings.Count(body, "</script") != scripts || strings.Count(head, "</style") != 1 || strings.Contains(body, "<!--") {
 			t.Errorf("%s lets markup through:\n%s", path, body)
 		}
 		if policy := w.Header().Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {

@@ -66,6 +66,7 @@ func TestLobby(t *testing.T) {
 		p.Shot("lobby-outage")
 		fleet.set(raceRoom("a", 3))
 		p.Shows("3 players in 1 room")
+		p.Shot("lobby-one-game")
 		p.Shows("Track: hills")
 		p.Until(`!document.querySelector("#rooms-note").innerText`)
 	})

@@ -59,7 +59,7 @@ class RoomRow {
     this.watch.ariaDisabled = String(!room);
     if (!room) return;
     const watching = room.spectators > 0 ? [`${room.spectators} watching`] : [];
-    setText(this.detail, [room.id, ...this.card.describe(room.options ?? {}), ...watching].join(" · "));
+    setText(this.detail, [...watching, ...this.card.describe(room.options ?? {}), room.id].join(" · "));
     setText(this.seats, `${room.players} of ${count(room.seats, "seat")}`);
     this.meter.style.width = `${(100 * room.players) / room.seats}%`;
   }

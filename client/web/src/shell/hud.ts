@@ -14,7 +14,7 @@ export interface Hud {
   clock(seconds: number | undefined, label?: string): void;
   /** Adds a line to the feed, for a few seconds. */
   feed(...phrases: Phrase[]): void;
-  /** Shows large text, for `ms` or else until the next call. An empty title hides it. */
+  /** Shows large text, for `ms` or else until the next call. Empty strings hide it. */
   banner(title: string, detail?: string, ms?: number): void;
 }
 
@@ -65,7 +65,7 @@ export class Overlay implements Hud {
 
   readonly banner = (title: string, detail = "", ms?: number): void => {
     clearTimeout(this.#bannerTimer);
-    this.bannerRoot.toggleAttribute("hidden", title === "");
+    this.bannerRoot.toggleAttribute("hidden", title === "" && detail === "");
     setText(this.#title, title);
     setText(this.#detail, detail);
     if (ms !== undefined) this.#bannerTimer = window.setTimeout(() => this.banner(""), ms);

@@ -66,7 +66,7 @@ export class Visit {
     if (closed) this.#updater?.want(undefined);
     if (this.#leaving) return;
     const words = describe(status, { watching: !!this.address.watch, named: !!this.address.room });
-    if (words && (closed || status.state === "connecting")) {
+    if (words && (closed || !this.room.info)) {
       this.view.showLine("");
       this.view.showDialog(words, closed, closed && status.result != null ? this.showResult(status.result) : []);
       return;

@@ -88,7 +88,7 @@ export function describe(status: Status, { watching, named }: Visit): Words | un
     case "recovering":
       return waiting("The server went quiet. Restoring the match…", held);
     case "waiting":
-      return waiting("The match is saved, and waits for a free server…", held);
+      return { ...waiting("The match is saved, and waits for a free server…", held), actions: ["lobby"] };
     case "reconnecting":
       return waiting(
         "Reconnecting…",
