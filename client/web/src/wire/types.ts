@@ -15,7 +15,7 @@ export interface Field {
   readonly names?: readonly string[];
   /** The server holds the value in a float32. */
   readonly float32?: boolean;
-  /** Only the row's owner gets it. On other rows it is undefined. */
+  /** Only the row's owner gets it. On other rows it is as near zero as it can be. */
   readonly owner?: boolean;
   /** The server rounds it in place, so a client can replay from it. */
   readonly predict?: boolean;

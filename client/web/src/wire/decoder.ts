@@ -1,0 +1,98 @@
+import { Reader, WireError, unzigzag, wrap } from "./bits";
+import { Block } from "./block";
+import { GridDecoder } from "./grid";
+import { zeroFields } from "./quantize";
+import { TableDecoder } from "./table";
+import type { Fields, Grid, Header, Schema, Table } from "./types";
+
+const KEYFRAME = 0x01;
+const DELTA = 0x80;
+const MAX_INTERVAL = 1 << 16;
+const LEAD_STEPS = 16;
+
+/**
+ * Follows one stream of snapshots. Everything that it exposes is updated in place, so copy what
+ * must outlast the next call. Only rows that enter, and new strings, make new objects.
+ */
+export class Decoder {
+  readonly header: Header = { keyframe: false, tick: 0, since: 0, interval: 1, resting: false, input: 0, lead: 0 };
+  readonly values: Fields;
+  readonly tables: Readonly<Record<string, Table>>;
+  readonly grids: Readonly<Record<string, Grid>>;
+
+  private readonly reader = new Reader();
+  private readonly block: Block;
+  private readonly memory: number[];
+  private readonly tableList: TableDecoder[];
+  private readonly gridList: GridDecoder[];
+  private viewer = 0;
+  private synced = false;
+
+  constructor(readonly schema: Schema) {
+    this.values = zeroFields(schema.values);
+    this.block = new Block(schema.values.fields);
+    this.memory = this.block.newMemory();
+    this.tableList = schema.tables.map((table) => new TableDecoder(table));
+    this.gridList = schema.grids.map((grid) => new GridDecoder(grid));
+    this.tables = Object.fromEntries(this.tableList.map((table) => [table.schema.name, table]));
+    this.grids = Object.fromEntries(this.gridList.map((grid, i) => [schema.grids[i].name, grid]));
+  }
+
+  /**
+   * Applies a keyframe or a delta, given as a whole message. For a malformed one it throws a
+   * WireError, and values are then unspecified until the next keyframe. It returns false for a
+   * delta that it skips while waiting for one.
+   */
+  decode(message: Uint8Array): boolean {
+    const keyframe = message[0] === KEYFRAME;
+    const synced = this.synced;
+    this.synced = false;
+    if (!keyframe && !(message[0] >= DELTA)) throw new WireError("the message is not a snapshot");
+    if (!keyframe && !synced) return false;
+
+    const reader = this.reader.start(message);
+    if (keyframe) {
+      this.readKeyframeHeader(reader);
+      this.block.readEntry(reader, this.values, this.memory);
+    } else {
+      this.readDeltaHeader(reader);
+      this.block.readUpdate(reader, this.values, this.memory);
+    }
+    for (const grid of this.gridList) grid.read(reader, keyframe);
+    for (const table of this.tableList) table.read(reader, keyframe);
+    if (reader.flag()) for (const table of this.tableList) table.readEntries(reader, this.viewer);
+    while (reader.flag()) this.tableList[reader.count(this.tableList.length - 1)].readFill(reader);
+    reader.finish();
+    for (const table of this.tableList) table.commit();
+    return (this.synced = true);
+  }
+
+  private readKeyframeHeader(reader: Reader): void {
+    const { header } = this;
+    reader.get(8);
+    header.keyframe = true;
+    header.resting = reader.flag();
+    this.viewer = reader.count();
+    header.tick = header.since = reader.count();
+    header.interval = reader.count(MAX_INTERVAL);
+    header.input = reader.count();
+    header.lead = wrap(reader.get(8), 8) / LEAD_STEPS;
+  }
+
+  private readDeltaHeader(reader: Reader): void {
+    const { header } = this;
+    reader.get(1);
+    header.keyframe = false;
+    header.resting = reader.flag();
+    header.since = header.tick;
+    let step = header.interval;
+    if (reader.flag()) {
+      header.since = (header.since + reader.count()) >>> 0;
+      step = reader.count();
+      header.interval = reader.count(MAX_INTERVAL);
+    }
+    header.tick = (header.since + step) >>> 0;
+    header.input = (header.input + (reader.flag() ? reader.count() : step)) >>> 0;
+    header.lead = wrap(header.lead * LEAD_STEPS + unzigzag(reader.count(255)), 8) / LEAD_STEPS;
+  }
+}

@@ -1,0 +1,48 @@
+import { readFileSync } from "node:fs";
+import { parseSchema, type Decoder, type Fields, type Header, type Row, type Trail } from "./index";
+
+/** The files that proto/golden_test.go writes and checks. */
+function read(name: string): unknown {
+  return JSON.parse(readFileSync(new URL(`../../../../proto/testdata/${name}.json`, import.meta.url), "utf8"));
+}
+
+export interface Snapshot {
+  bytes: string;
+  header: Header;
+  /** The SHA-256 of the whole view. */
+  digest: string;
+  view?: unknown;
+}
+
+export interface Message {
+  type: "input" | "command" | "event";
+  name: string;
+  number: number;
+  tick: number;
+  given: Fields;
+  decoded: Fields;
+  bytes: string;
+}
+
+export const schemaJson = read("schema");
+export const schema = parseSchema(schemaJson);
+export const streams = read("streams") as Record<string, Snapshot[]>;
+export const messages = read("messages") as Message[];
+
+export const fromHex = (hex: string): Uint8Array => Uint8Array.from(Buffer.from(hex, "hex"));
+export const toHex = (bytes: Uint8Array): string => Buffer.from(bytes).toString("hex");
+
+function plainRow(row: Row): unknown {
+  if (!("body" in row)) return row;
+  const body = row.body as Trail;
+  const points = Array.from({ length: body.length }, (_, i) => [body.x(i), body.y(i)]);
+  return { ...row, body: { first: body.first, points } };
+}
+
+/** Returns all that a decoder holds, in the form of the golden files. */
+export function viewOf({ values, tables, grids }: Decoder): Record<string, unknown> {
+  const view: Record<string, unknown> = { ...values };
+  for (const [name, table] of Object.entries(tables)) view[name] = table.rows.map(plainRow);
+  for (const [name, grid] of Object.entries(grids)) view[name] = [...grid.cells];
+  return view;
+}

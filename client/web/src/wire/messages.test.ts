@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { fromHex, messages, schema, toHex } from "./golden.testkit";
+import {
+  WireError,
+  decodeEvent,
+  encodeCommand,
+  encodeEventAck,
+  encodeInput,
+  messageNumber,
+  roundFields,
+  zeroFields,
+} from "./index";
+
+const [inputs, commands, events] = ["input", "command", "event"].map((type) => messages.filter((m) => m.type === type));
+
+test.each(inputs)("input $number is encoded and rounded as in Go", ({ number, tick, given, decoded, bytes }) => {
+  expect(toHex(encodeInput(schema, number, tick, given))).toBe(bytes);
+  const rounded = structuredClone(given);
+  roundFields(schema.input.fields, rounded);
+  expect({ ...rounded, name: decoded.name }).toEqual(decoded);
+});
+
+test.each(commands)("command $number is encoded as in Go", ({ number, name, given, bytes }) => {
+  expect(toHex(encodeCommand(schema, number, name, given))).toBe(bytes);
+});
+
+test.each(events)("event $number is decoded as in Go", ({ number, name, tick, decoded, bytes }) => {
+  expect(decodeEvent(schema, fromHex(bytes))).toEqual({ number, name, tick, fields: decoded });
+  expect(messageNumber(fromHex(bytes))).toBe(number);
+  expect(() => decodeEvent(schema, fromHex(bytes).subarray(0, -1))).toThrow(WireError);
+});
+
+test("an event of another schema has a number and no name", () => {
+  const [{ number, bytes }] = events;
+  expect(decodeEvent({ ...schema, events: [] }, fromHex(bytes))).toMatchObject({ number, name: undefined });
+});
+
+test("an acknowledgement is its type and a varint", () => {
+  expect(toHex(encodeEventAck(300))).toBe("02ac02");
+});
+
+test("what is missing or not a number is sent as zero", () => {
+  const zero = encodeInput(schema, 1, 0, zeroFields(schema.input));
+  expect(encodeInput(schema, 1, 0, {})).toEqual(zero);
+  const odd = { x: NaN, yaw: Infinity, velocity: { x: NaN, y: 0 }, name: "\ud800" };
+  expect(encodeInput(schema, 1, NaN, odd)).toEqual(zero);
+});
+
+test("an infinite vector keeps its direction", () => {
+  const fields = { push: { x: 0, y: -Infinity, z: 5 } };
+  roundFields(schema.input.fields, fields);
+  expect(fields.push).toEqual({ x: 0, y: -1, z: 0 });
+});
+
+test("a page's mistakes are named", () => {
+  expect(() => encodeInput(schema, 1, 0, { team: "green" })).toThrow(/team must be one of/);
+  expect(() => encodeInput(schema, 1, 0, { x: "1" })).toThrow(/x must be of type number/);
+  expect(() => encodeCommand(schema, 1, "shout", {})).toThrow(/no command named "shout"/);
+});
