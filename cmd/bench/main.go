@@ -1,0 +1,29 @@
+// Command bench runs the benchmarks behind the figures in Roomtide's docs.
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands has a field for each benchmark, whose type lives in a file of its
+// own. Its Run method may take a context.Context, which ends on an interrupt,
+// and an io.Writer for its results.
+type commands struct {
+	Codec codecCommand `cmd:"" help:"Measure snapshot bytes on a recorded match."`
+}
+
+func main() {
+	command := kong.Parse(new(commands),
+		kong.Name("bench"), kong.Description("Run one of Roomtide's benchmarks."), kong.ShortUsageOnError())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	command.BindTo(os.Stdout, (*io.Writer)(nil))
+	command.FatalIfErrorf(command.Run())
+}
