@@ -1,10 +1,15 @@
 package game
 
 import (
+	"fmt"
 	"io/fs"
+	"reflect"
+	"slices"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/core/room"
+	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -45,5 +50,80 @@ type Config struct {
 // every tick. A game without such inputs uses struct{}. Define panics, naming
 // the field or method, if a tag is wrong or the state could not be saved.
 func Define[W, I any](c Config) Definition {
-	return Definition{}
+	g, err := room.Compile(room.Spec{
+		Info: proto.GameInfo{
+			Name: c.Name, Title: c.Title, Description: c.Description,
+			TickRate: c.TickRate, Seats: c.Seats, Options: slices.Clone(c.Options),
+		},
+		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, Budget: c.SnapshotBudget,
+		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), New: bind[W, I],
+	})
+	if err == nil {
+		err = checkMethods[W, I]()
+	}
+	if err != nil {
+		panic(fmt.Errorf("game %q: %w", c.Name, err))
+	}
+	return core.Define(g)
+}
+
+// The methods that a world may have.
+type (
+	deriver        interface{ Derive(*Room) }
+	initer         interface{ Init(*Room) }
+	joiner         interface{ Join(*Room, Player) }
+	leaver         interface{ Leave(*Room, Player) }
+	applier[I any] interface{ Apply(*Room, Cmd[I]) }
+	stepper        interface{ Step(*Room) }
+	viewer         interface{ View(*View) }
+)
+
+// checkMethods refuses a method that has the right name and would never be called.
+func checkMethods[W, I any]() error {
+	world := reflect.TypeFor[*W]()
+	for _, wanted := range []reflect.Type{
+		reflect.TypeFor[deriver](), reflect.TypeFor[initer](), reflect.TypeFor[joiner](), reflect.TypeFor[leaver](),
+		reflect.TypeFor[applier[I]](), reflect.TypeFor[stepper](), reflect.TypeFor[viewer](),
+	} {
+		method := wanted.Method(0)
+		if _, onCopy := world.Elem().MethodByName(method.Name); onCopy {
+			return fmt.Errorf("%s.%s must have a pointer receiver", world.Elem().Name(), method.Name)
+		}
+		if _, named := world.MethodByName(method.Name); named && !world.Implements(wanted) {
+			return fmt.Errorf("%s.%s must be a %s", world.Elem().Name(), method.Name, method.Type)
+		}
+	}
+	return nil
+}
+
+// bind makes a zero world and ties its methods to a room.
+func bind[W, I any](host room.Host) room.Rules {
+	world, input, r, v := new(W), new(I), &Room{host}, new(View)
+	rules := room.Rules{World: state.Pointer(world), Input: state.Pointer(input), View: &v.view}
+	if w, ok := any(world).(deriver); ok {
+		rules.Derive = func() { w.Derive(r) }
+	}
+	if w, ok := any(world).(initer); ok {
+		rules.Init = func() { w.Init(r) }
+	}
+	if w, ok := any(world).(joiner); ok {
+		rules.Join = func(p Player) { w.Join(r, p) }
+	}
+	if w, ok := any(world).(leaver); ok {
+		rules.Leave = func(p Player) { w.Leave(r, p) }
+	}
+	if w, ok := any(world).(applier[I]); ok {
+		rules.Apply = func(p Player, seen float64, filler bool) {
+			c := Cmd[I]{Player: p, Seen: seen, Filler: filler}
+			c.Input, *input = *input, c.Input
+			w.Apply(r, c)
+		}
+	}
+	if w, ok := any(world).(stepper); ok {
+		rules.Step = func() { w.Step(r) }
+	}
+	if w, ok := any(world).(viewer); ok {
+		rules.Look = func() { w.View(v) }
+	}
+	return rules
 }

@@ -36,10 +36,11 @@
 //	float32, float64   min=A,max=B and step=S or bits=N; saturates, and is interpolated
 //	                   angle[,bits=16]: radians; wraps, and takes the shorter arc
 //	integers           min=A,max=B, by default the type's range within 32 bits; saturates
+//	                   enum=a|b|c: 0 is a; TypeScript gets the name
 //	bool, ID, Player   send, or any other tag
 //	string             len=N bytes, 64 by default; cut between characters, without control characters
-//	Vec                length=L and step=S or bits=N; clamped by length. Vel is sent as velX and velY
-//	Trail              min=A,max=B,step=S,cap=N vertices; in a row
+//	Vec                length=L and step=S or bits=N; clamped by length. So is any struct of floats X, Y[, Z]
+//	Trail              min=A,max=B,step=S,cap=N vertices; at most one, in a row
 //	Grid               size=32x32[,wire=16x16] and the tags of its cell; in the world
 //
 // Any scalar or Vec may add:
@@ -51,8 +52,8 @@
 // A [Table] takes:
 //
 //	cap=N     the most rows that it holds; required
-//	pos=X:Y   the fields that place a row, or pos=X:Y:Z; the first two serve Near and ShowNear
-//	cell=S    the side of a cell of the interest grid, by default 1/64 of the range of pos
+//	pos=X:Y   the fields that place a row, or X:Y:Z, or one Vec; the first two serve Near and ShowNear
+//	cell=S    the side of a cell of the interest grid, by default one for two rows of a full table
 //	rewind    keep history for [Table.At]
 //	still     rows rarely change: they are sent as add, remove and change, and not interpolated
 //	private   a row is sent to its owner alone

@@ -1,0 +1,131 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// tag is a parsed net tag. Reading a key takes it, so that whatever is left at
+// the end is a mistake.
+type tag struct {
+	present bool
+	keys    map[string]string
+	asked   []string
+	err     error
+}
+
+func parseTag(f reflect.StructField) *tag {
+	text, present := f.Tag.Lookup("net")
+	t := &tag{present: present, keys: map[string]string{}}
+	if !present && strings.Contains(" "+string(f.Tag), " net:") {
+		t.fail(`the tag is malformed: write net:"key,key=value"`)
+	}
+	for part := range strings.SplitSeq(text, ",") {
+		key, value, _ := strings.Cut(strings.TrimSpace(part), "=")
+		if _, twice := t.keys[key]; twice {
+			t.fail("the tag has %s twice", key)
+		}
+		if key != "" {
+			t.keys[key] = value
+		}
+	}
+	return t
+}
+
+func (t *tag) fail(format string, args ...any) {
+	if t.err == nil {
+		t.err = fmt.Errorf(format, args...)
+	}
+}
+
+func (t *tag) text(key string) (string, bool) {
+	t.asked = append(t.asked, key)
+	value, ok := t.keys[key]
+	delete(t.keys, key)
+	return value, ok
+}
+
+func (t *tag) flag(key string) bool {
+	value, ok := t.text(key)
+	if value != "" {
+		t.fail("%s takes no value", key)
+	}
+	return ok
+}
+
+func (t *tag) number(key string, otherwise float64) float64 {
+	value, ok := t.text(key)
+	if !ok {
+		return otherwise
+	}
+	x, err := strconv.ParseFloat(value, 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		t.fail("%s=%s is not a number", key, value)
+	}
+	return x
+}
+
+func (t *tag) count(key string, otherwise int) int {
+	x := t.number(key, float64(otherwise))
+	if x != math.Trunc(x) || x < 0 || x > math.MaxInt32 {
+		t.fail("%s=%v is not a whole number from 0 to %d", key, x, math.MaxInt32)
+		return 0
+	}
+	return int(x)
+}
+
+// size reads a value such as 32x16.
+func (t *tag) size(key string, otherwise GridSize) (s GridSize) {
+	value, ok := t.text(key)
+	if !ok {
+		return otherwise
+	}
+	columns, rows, _ := strings.Cut(value, "x")
+	var errColumns, errRows error
+	s.Columns, errColumns = strconv.Atoi(columns)
+	s.Rows, errRows = strconv.Atoi(rows)
+	if errors.Join(errColumns, errRows) != nil || min(s.Columns, s.Rows) < 1 || max(s.Columns, s.Rows) > maxGridSide {
+		t.fail("%s=%s is not a size such as 32x32, of at most %d a side", key, value, maxGridSide)
+		return GridSize{1, 1}
+	}
+	return s
+}
+
+func (t *tag) need(keys ...string) {
+	for _, key := range keys {
+		if _, ok := t.keys[key]; !ok {
+			t.fail("the tag needs %s", strings.Join(keys, " and "))
+		}
+	}
+}
+
+// finish returns the tag's first mistake. A misspelt key explains a missing one,
+// so it comes first.
+func (t *tag) finish(path string) error {
+	if left := slices.Sorted(maps.Keys(t.keys)); len(left) > 0 && len(t.asked) > 0 {
+		return fmt.Errorf("%s: the tag has %q, and this field takes only: %s", path, left[0], strings.Join(t.asked, ", "))
+	}
+	if t.err != nil {
+		return fmt.Errorf("%s: %w", path, t.err)
+	}
+	return nil
+}
+
+// wireName turns a Go name into lowerCamelCase: HP is hp, and HPMax is hpMax.
+func wireName(name string) string {
+	runes := []rune(name)
+	for i, c := range runes {
+		if !unicode.IsUpper(c) || i > 0 && i+1 < len(runes) && unicode.IsLower(runes[i+1]) {
+			break
+		}
+		runes[i] = unicode.ToLower(c)
+	}
+	return string(runes)
+}

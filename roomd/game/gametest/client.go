@@ -1,0 +1,217 @@
+package gametest
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/game"
+)
+
+// Client is a player or a spectator, on a link that delays and loses nothing.
+type Client[W, I any] struct {
+	room   *Room[W, I]
+	id     core.ViewerID
+	player game.Player
+
+	connected, kicked bool
+	reason            string
+	roundTrip         time.Duration
+
+	input            I
+	holding          bool
+	record           proto.Record // of input
+	inputs, commands uint32       // the numbers last sent
+	unackedCommands  [][]byte
+	message          []byte
+
+	decoder          *proto.Decoder
+	header           proto.Header
+	started          bool // a keyframe has come on this connection
+	bytes, snapshots int
+	lastEvent        uint32
+	events           []proto.Event
+	trace            *trace
+}
+
+func (r *Room[W, I]) newClient() *Client[W, I] {
+	c := &Client[W, I]{
+		room: r, id: core.ViewerID(len(r.clients)),
+		record: r.types.Wire.Input.NewRecord(), decoder: proto.NewDecoder(r.types.Wire),
+	}
+	r.clients = append(r.clients, c)
+	return c
+}
+
+// Player returns the client's player, or game.Nobody for a spectator.
+func (c *Client[W, I]) Player() game.Player { return c.player }
+
+// World returns what the client has decoded, as a new W. It has only the rows and
+// fields that reached this client, rounded as they were sent.
+func (c *Client[W, I]) World() *W {
+	if c.room.config.CountOnly {
+		c.room.tb.Fatal("gametest: under Config.CountOnly a client decodes nothing")
+	}
+	world := new(W)
+	c.room.types.Open(state.Pointer(world), 1, nil).Load(c.decoder.Frame())
+	return world
+}
+
+// Tick returns the tick of the client's last snapshot.
+func (c *Client[W, I]) Tick() game.Tick { return c.header.Tick }
+
+// Received returns how many snapshots the client has been sent, and their bytes.
+func (c *Client[W, I]) Received() (snapshots, bytes int) { return c.snapshots, c.bytes }
+
+// Kicked returns the reason, if the game has kicked the player.
+func (c *Client[W, I]) Kicked() (reason string, kicked bool) { return c.reason, c.kicked }
+
+// Send sends one input, from a screen that shows the room's last tick. It ends a Hold.
+func (c *Client[W, I]) Send(input I) { c.SendAt(input, float64(c.room.Tick())) }
+
+// SendAt is Send from a screen that shows the given fractional tick.
+func (c *Client[W, I]) SendAt(input I, seen float64) {
+	c.input, c.holding = input, false
+	c.sendInput(seen)
+}
+
+// Hold sends an input before every tick, until the next Hold or Send.
+func (c *Client[W, I]) Hold(input I) { c.input, c.holding = input, true }
+
+func (c *Client[W, I]) sendInput(seen float64) {
+	c.inputs++
+	c.room.types.Input.Quantize(c.record, state.Pointer(&c.input), nil)
+	c.message = c.room.types.Wire.AppendInput(c.message[:0], proto.Input{Number: c.inputs, Seen: seen, Record: c.record})
+	c.send(c.message)
+}
+
+func (c *Client[W, I]) send(message []byte) {
+	c.room.check(c.room.core.Receive(c.id, message, c.room.now))
+}
+
+// Command sends a command. The name is that of its field in the world.
+func (c *Client[W, I]) Command(name string, command any) {
+	c.room.tb.Helper()
+	types := c.room.types
+	kind := find(c.room.tb, types.Commands, name, reflect.TypeOf(command))
+	value := reflect.New(reflect.TypeOf(command))
+	value.Elem().Set(reflect.ValueOf(command))
+	record := types.Wire.Commands[kind].NewRecord()
+	types.Commands[kind].Quantize(record, value.UnsafePointer(), nil)
+	c.commands++
+	c.unackedCommands = append(c.unackedCommands, types.Wire.AppendCommand(nil, proto.Command{Number: c.commands, Type: kind, Record: record}))
+}
+
+// Events returns the events of one kind that a client has received since the last
+// call for that kind. The name is that of its field in the world.
+func Events[T, W, I any](c *Client[W, I], name string) []T {
+	c.room.tb.Helper()
+	kind := find(c.room.tb, c.room.types.Events, name, reflect.TypeFor[T]())
+	var events []T
+	c.events = slices.DeleteFunc(c.events, func(e proto.Event) bool {
+		if e.Type == kind {
+			var event T
+			c.room.types.Events[kind].Load(state.Pointer(&event), e.Record)
+			events = append(events, event)
+		}
+		return e.Type == kind
+	})
+	return events
+}
+
+func find(tb testing.TB, among []*state.MessageType, name string, t reflect.Type) int {
+	tb.Helper()
+	i := slices.IndexFunc(among, func(m *state.MessageType) bool { return m.Name == name && m.Type == t })
+	if i < 0 {
+		tb.Fatalf("gametest: the world has no such field %s that carries a %s", name, t)
+	}
+	return i
+}
+
+// SetRoundTrip sets what the room has measured for this client, which bounds its
+// rewind. It starts at zero, and delays nothing.
+func (c *Client[W, I]) SetRoundTrip(d time.Duration) {
+	c.roundTrip = d
+	c.room.core.SetRoundTrip(c.id, d)
+}
+
+// Drop cuts the client's connection. A player keeps its seat.
+func (c *Client[W, I]) Drop() {
+	c.connected = false
+	c.room.core.Detach(c.id)
+	c.room.core.SetConnected(c.player, false)
+}
+
+// Resume connects the client again.
+func (c *Client[W, I]) Resume() {
+	c.connected, c.started = true, false
+	switch {
+	case c.player != game.Nobody:
+		c.room.core.SetConnected(c.player, true)
+		c.lastEvent = max(c.lastEvent, c.room.core.Attach(c.id, c.player).Event)
+	case c.snapshots > 0:
+		c.lastEvent = c.room.core.Watch(c.id, &c.lastEvent).Event
+	default:
+		c.lastEvent = c.room.core.Watch(c.id, nil).Event
+	}
+	c.SetRoundTrip(c.roundTrip)
+}
+
+// Leave takes the client out of the room for good.
+func (c *Client[W, I]) Leave() {
+	c.room.tb.Helper()
+	c.Drop()
+	c.room.twinned(func() { c.room.core.Leave(c.player) })
+}
+
+func (c *Client[W, I]) beforeTick() {
+	if !c.connected {
+		return
+	}
+	if c.holding {
+		c.sendInput(float64(c.room.Tick()))
+	}
+	// The room takes one a tick, and ignores one that it has already.
+	for _, message := range c.unackedCommands[:min(len(c.unackedCommands), 16)] {
+		c.send(message)
+	}
+}
+
+func (c *Client[W, I]) afterTick() {
+	if c.connected {
+		c.message = proto.AppendAck(c.message[:0], proto.UpEventAck, c.lastEvent)
+		c.send(c.message)
+	}
+	if c.trace != nil {
+		c.traceTick()
+	}
+}
+
+func (c *Client[W, I]) receive(kind core.FrameKind, number uint32, message []byte) {
+	var err error
+	switch decodes := !c.room.config.CountOnly; kind {
+	case core.Keyframe, core.Delta:
+		if kind == core.Delta && !c.started {
+			return
+		}
+		c.started, c.snapshots, c.bytes = true, c.snapshots+1, c.bytes+len(message)
+		if decodes {
+			c.header, err = c.decoder.Decode(message)
+		}
+	case core.Event:
+		if number != c.lastEvent+1 {
+			return
+		}
+		if c.lastEvent++; decodes {
+			c.events = append(c.events, proto.Event{})
+			err = c.room.types.Wire.DecodeEvent(message, &c.events[len(c.events)-1])
+		}
+	case core.Notice:
+		c.unackedCommands = c.unackedCommands[len(c.unackedCommands)-int(c.commands-number):]
+	}
+	c.room.check(err)
+}

@@ -1,0 +1,184 @@
+// Package gametest runs a game in a test, on a stepped clock and with no network.
+// It drives the same room core as a worker, and its clients decode the same bytes
+// as a browser.
+//
+//	room := gametest.New[World, Input](t, Game, gametest.Config{Twin: true})
+//	ann := room.Join("Ann")
+//	ann.Hold(Input{DX: 1})
+//	room.Step(30)
+//	seen := ann.World().Dots.Of(ann.Player())
+//
+// Whatever goes wrong fails the test. Nothing here is safe for concurrent use.
+package gametest
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/core/room"
+	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/roomd/game"
+)
+
+// Config sets up a room. The zero Config is a room with default options.
+type Config struct {
+	// Seed starts the room's random source.
+	Seed uint64
+	// Options are the room's options, by name.
+	Options map[string]any
+	// Twin repeats every tick, join and leave in a second room, which is restored
+	// from a checkpoint of the moment before and runs under another wall clock. The
+	// test fails at the first difference, naming the tick and the field. That finds
+	// state that is not saved, and rules that depend on map order, the time of day
+	// or a global random source.
+	Twin bool
+	// CountOnly makes clients count their snapshots without decoding them, and
+	// forget their events, so that a benchmark measures the room.
+	CountOnly bool
+}
+
+// Room is a room of a game whose world is a W and whose input is an I.
+type Room[W, I any] struct {
+	tb     testing.TB
+	config Config
+	game   *room.Game
+	types  *state.Schema
+	core   *room.Room
+
+	now      time.Duration
+	clients  []*Client[W, I] // indexed by viewer id
+	warnings []string
+	ended    bool
+	result   json.RawMessage
+	buffer   []byte
+}
+
+// New starts a room. W and I are the types that the game was defined with.
+func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I] {
+	tb.Helper()
+	r := &Room[W, I]{tb: tb, config: config, game: compiled(tb, def)}
+	r.types = r.game.Types()
+	if r.types.Values.Type != reflect.TypeFor[W]() || r.types.Input.Type != reflect.TypeFor[I]() {
+		tb.Fatalf("gametest: the game was defined with [%s, %s]", r.types.Values.Type, r.types.Input.Type)
+	}
+	given, err := json.Marshal(config.Options)
+	r.check(err)
+	setup := core.Setup{ID: "test", Seed: config.Seed}
+	setup.Options, setup.Seats, err = r.game.Info().ResolveOptions(given)
+	r.check(err)
+	created, err := r.game.NewRoom(setup)
+	r.check(err)
+	r.core = created.(*room.Room)
+	return r
+}
+
+func compiled(tb testing.TB, def game.Definition) *room.Game {
+	tb.Helper()
+	g, ok := core.GameOf(def).(*room.Game)
+	if !ok {
+		tb.Fatal("gametest: the definition did not come from game.Define")
+	}
+	return g
+}
+
+func (r *Room[W, I]) check(err error) {
+	if err != nil {
+		r.tb.Helper()
+		r.tb.Fatalf("gametest: %v", err)
+	}
+}
+
+// World returns the room's live state, which a test may change between steps to
+// arrange a scene. The pointer is good until the next Move.
+func (r *Room[W, I]) World() *W { return (*W)(r.core.World()) }
+
+// Tick returns the last tick that ran.
+func (r *Room[W, I]) Tick() game.Tick { return r.core.Tick() }
+
+// Result returns the JSON that the game ended the room with, if it has ended.
+func (r *Room[W, I]) Result() (result json.RawMessage, ended bool) { return r.result, r.ended }
+
+// Warnings returns what a worker would have logged, such as a full table or a
+// value out of range. Each is in the test's log too.
+func (r *Room[W, I]) Warnings() []string { return slices.Clone(r.warnings) }
+
+// Join seats a connected player, who sees the room from the next Step on.
+func (r *Room[W, I]) Join(name string) *Client[W, I] {
+	r.tb.Helper()
+	c := r.newClient()
+	r.twinned(func() {
+		var err error
+		c.player, err = r.core.Join(core.Profile{Session: fmt.Sprint("session-", c.id), Name: name})
+		r.check(err)
+	})
+	c.Resume()
+	return c
+}
+
+// Watch adds a spectator.
+func (r *Room[W, I]) Watch() *Client[W, I] {
+	c := r.newClient()
+	c.Resume()
+	return c
+}
+
+// Step runs n ticks. Before each, clients send their held inputs, and after each
+// they decode what they were sent.
+func (r *Room[W, I]) Step(n int) {
+	r.tb.Helper()
+	for range n {
+		r.now += time.Second / time.Duration(r.game.Info().TickRate)
+		for _, c := range r.clients {
+			c.beforeTick()
+		}
+		r.twinned(func() { r.core.Step(r.now) })
+		r.emit()
+		for _, c := range r.clients {
+			c.afterTick()
+		}
+	}
+}
+
+func (r *Room[W, I]) emit() {
+	report, err := r.core.Emit(sink[W, I]{r})
+	r.check(err)
+	r.ended, r.result = report.Ended, report.Result
+	for _, warning := range report.Warnings {
+		r.warnings = append(r.warnings, warning)
+		r.tb.Logf("warning at tick %d: %s", r.Tick(), warning)
+	}
+	for _, kick := range report.Kicked {
+		for _, c := range r.clients {
+			if c.player == kick.Player {
+				c.connected, c.kicked, c.reason = false, true, kick.Reason
+			}
+		}
+	}
+	if len(report.Overflowed) > 0 {
+		r.tb.Fatalf("gametest: by tick %d the game had sent more events than a viewer can have waiting", r.Tick())
+	}
+}
+
+// Move does what a deploy does: it saves the room, restores it as a new one, and
+// starts every client's stream again. It returns the checkpoint's size in bytes.
+func (r *Room[W, I]) Move() int {
+	r.tb.Helper()
+	r.core = r.copy()
+	for _, c := range r.clients {
+		if c.connected {
+			c.Resume()
+		}
+	}
+	return len(r.buffer)
+}
+
+type sink[W, I any] struct{ room *Room[W, I] }
+
+func (s sink[W, I]) Frame(v core.ViewerID, kind core.FrameKind, number uint32, message []byte) {
+	s.room.clients[v].receive(kind, number, message)
+}

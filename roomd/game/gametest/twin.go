@@ -1,0 +1,62 @@
+package gametest
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/core/room"
+)
+
+// copy returns a room restored from a checkpoint, which it leaves in r.buffer.
+func (r *Room[W, I]) copy() *room.Room {
+	r.tb.Helper()
+	r.core.Edited()
+	r.core.AppendJournal(r.buffer[:0])
+	var err error
+	r.buffer, err = r.core.AppendCheckpoint(r.buffer[:0])
+	r.check(err)
+	restored, err := r.game.Restore(r.buffer)
+	r.check(err)
+	return restored.(*room.Room)
+}
+
+// twinned makes a call that runs the rules, and has the twin replay it.
+func (r *Room[W, I]) twinned(call func()) {
+	if !r.config.Twin {
+		r.core.Edited()
+		call()
+		if r.Tick()%journalEvery == 0 {
+			r.buffer = r.core.AppendJournal(r.buffer[:0])
+		}
+		return
+	}
+	r.tb.Helper()
+	twin := r.copy()
+	if diff := r.core.Diff(twin); diff != "" {
+		r.tb.Fatalf("gametest: after tick %d the room and its restored checkpoint differ: %s\n"+
+			"Derive must change only derived fields, and UnmarshalBinary must undo MarshalBinary.", r.Tick(), diff)
+	}
+	call()
+	r.buffer = r.core.AppendJournal(r.buffer[:0])
+	var err error
+	onAnotherDay(r.tb, func() { _, err = twin.Replay(r.buffer) })
+	r.check(err)
+	if diff := r.core.Diff(twin); diff != "" {
+		r.tb.Fatalf("gametest: in tick %d the room and its twin differ: %s\n"+
+			"Look for state in a derived field or a global, a loop over a map, time.Now, or a random source other than Room.Rand.", r.Tick(), diff)
+	}
+}
+
+// journalEvery is about how often a worker takes the journal, in ticks.
+const journalEvery = 4
+
+// onAnotherDay runs f in a synctest bubble, whose clock starts in the year 2000.
+// It cannot from a benchmark, or from within another bubble.
+func onAnotherDay(tb testing.TB, f func()) {
+	if t, ok := tb.(*testing.T); ok && time.Now().Year() > 2020 {
+		synctest.Test(t, func(*testing.T) { f() })
+	} else {
+		f()
+	}
+}
