@@ -51,8 +51,8 @@ export interface Room<G extends GameTypes = GameTypes> {
   ready(signal?: AbortSignal): Promise<void>;
   /**
    * Sends a command, which the room gets exactly once, across reconnects too.
-   * Returns false, and sends nothing, for a spectator, in a closed room, and
-   * while 256 commands are unacknowledged.
+   * Returns false, and sends nothing, for a spectator, in a closed room, while
+   * 256 commands are unacknowledged, and if the room has no such command.
    */
   send<K extends keyof G["commands"]>(command: K, body: G["commands"][K]): boolean;
   /** Sets `aim` from the newest snapshot, as at the start of a round. */

@@ -22,7 +22,13 @@ export interface Row {
   readonly owner: number;
 }
 
-/** A path behind a row. Its last point is the row's drawn position. */
+/** A vector in the plane. */
+export interface Vec {
+  x: number;
+  y: number;
+}
+
+/** A path behind a row. In a frame it ends at the row's drawn position, and is as long as on the server. */
 export interface Trail {
   /** The number of points. */
   readonly length: number;
@@ -53,7 +59,7 @@ export interface Frame<G extends GameTypes = GameTypes> {
   readonly player: number | undefined;
   /** The viewer's own row in each table, which is also in `world`. A spectator has none. */
   readonly me: Readonly<Partial<Rows<G["world"]>>>;
-  /** The fractional tick at which other players' rows are drawn. */
+  /** The fractional tick at which others are drawn. The next frame's inputs carry it, as what the player saw. */
   readonly tick: number;
 }
 
@@ -65,6 +71,8 @@ export interface Step<G extends GameTypes = GameTypes> {
   readonly world: Readonly<G["world"]>;
   /** True when the input has been predicted before, so sounds and effects must not repeat. */
   readonly replay: boolean;
+  /** Says that this step moved the row at a jump, as `Table.Teleport` does, so that it is not drawn on the way. */
+  teleport(): void;
 }
 
 /** How the player's controls reach the game. A spectator's are ignored. */
@@ -78,6 +86,13 @@ export interface Controls<G extends GameTypes = GameTypes> {
    */
   predict?: {
     [K in keyof Rows<G["world"]>]?: (row: Rows<G["world"]>[K], input: Readonly<G["input"]>, step: Step<G>) => void;
+  };
+  /** How a wrong prediction of position fades. */
+  correction?: {
+    /** The fastest that it fades, in units a second. By default a quarter of the position's range. */
+    speed?: number;
+    /** An error above this many units is shown at once. By default, what would take a second to fade. */
+    snap?: number;
   };
   /**
    * Fields of the player's own row that the page steers through `Room.aim`, and

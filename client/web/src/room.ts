@@ -1,0 +1,260 @@
+import { type AimSource, LocalAim } from "./aim";
+import type { JoinOptions, Platform, Room, Stats, Status, Welcome } from "./api";
+import { Commands } from "./commands";
+import { Connection, type WireWelcome } from "./connection";
+import type { Frame, Game, GameTypes } from "./game";
+import { Inputs } from "./inputs";
+import { Meter } from "./meter";
+import { gatewaysOf, platformOf } from "./platform";
+import { type Seat, Stream } from "./stream";
+import { decodeEvent, encodeCommand, encodeEventAck, messageNumber, parseSchema, WireError } from "./wire/index";
+import type { Fields } from "./wire/types";
+
+// The first byte of a binary message.
+const KEYFRAME = 0x01;
+const EVENT = 0x02;
+const COMMAND_ACK = 0x03;
+const PING = 0x04;
+const PONG = 0x04;
+const RESYNC = 0x05;
+const DELTA = 0x80;
+
+/** The least time in ms between event acknowledgements, and between resyncs, which keeps within the rate limit. */
+const ACK_EVERY = 50;
+const RESYNC_EVERY = 500;
+
+const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|\/|$)/;
+
+// The keys of the SDK's own listeners, beside the names of the game's events.
+const STATUS = Symbol();
+const WELCOME = Symbol();
+
+type Listener = (...args: never[]) => void;
+
+/** Joins or watches a room of `game`. It returns at once; `Room.status` tells how it goes. */
+export function join<G extends GameTypes>(game: Game<G>, options: NoInfer<JoinOptions<G>> = {}): Room<G> {
+  return new JoinedRoom(game.name, options as JoinOptions) as Room as Room<G>;
+}
+
+/** Routes a connection's messages, and keeps what outlives any one stream. */
+class JoinedRoom implements Room {
+  info: Welcome | undefined;
+
+  readonly #platform: Platform;
+  readonly #spectating: boolean;
+  readonly #connection: Connection;
+  readonly #seat: Seat;
+  readonly #commands: Commands;
+  readonly #listeners = new Map<PropertyKey, Set<Listener>>();
+  readonly #bytes = new Meter();
+  readonly #snapshots = new Meter();
+
+  #stream: Stream | undefined;
+  #schemaText = "";
+  /** The last frame, which stands until a new stream has its first snapshot. */
+  #frame: Frame | undefined;
+  #lastEvent = 0;
+  // Answers that are owed go out with the next message that finds them due. Timers crawl in a hidden tab.
+  readonly #ack = { owed: false, sentAt: -Infinity };
+  readonly #resync = { owed: false, sentAt: -Infinity };
+
+  constructor(game: string, options: JoinOptions) {
+    const platform = (this.#platform = platformOf(options));
+    const developing = gatewaysOf(options).some((url) => LOOPBACK.test(url));
+    const send = (message: Uint8Array) => this.#connection.send(message as Uint8Array<ArrayBuffer>);
+    this.#spectating = !!options.spectate;
+    this.#commands = new Commands(platform, send);
+    this.#seat = {
+      controls: options,
+      inputs: new Inputs(),
+      aim: new LocalAim(options.aim as AimSource | undefined),
+      stats: {
+        roundTrip: 0,
+        delay: 0,
+        jitter: 0,
+        inputLatency: 0,
+        bytesPerSecond: 0,
+        snapshotsPerSecond: 0,
+        corrections: 0,
+        extrapolated: 0,
+      },
+      send,
+      warn: (message) => developing && platform.warn(message),
+    };
+    this.#connection = new Connection(platform, game, options, {
+      welcome: (welcome, first) => this.#welcome(welcome, first),
+      binary: (message) => this.#receive(message),
+      status: (status) => {
+        if (status.state === "closed") this.#commands.stop();
+        this.#emit(STATUS, status);
+      },
+    });
+  }
+
+  get status(): Status {
+    return this.#connection.status;
+  }
+
+  get lag(): Room["lag"] {
+    return this.#connection.lag;
+  }
+
+  get aim(): Room["aim"] {
+    return this.#seat.aim.values;
+  }
+
+  get stats(): Stats {
+    const { stats } = this.#seat;
+    stats.bytesPerSecond = this.#bytes.perSecond(this.#platform.now());
+    stats.snapshotsPerSecond = this.#snapshots.perSecond(this.#platform.now());
+    return stats;
+  }
+
+  frame(now = this.#platform.now()): Frame | undefined {
+    if (this.status.state !== "closed") this.#frame = this.#stream?.frame(now) ?? this.#frame;
+    return this.#frame;
+  }
+
+  on(key: PropertyKey, listener: Listener): () => void {
+    const listeners = this.#listeners.get(key) ?? new Set();
+    this.#listeners.set(key, listeners.add(listener));
+    return () => void listeners.delete(listener);
+  }
+
+  onStatus(listener: (status: Status) => void): () => void {
+    return this.on(STATUS, listener);
+  }
+
+  onWelcome(listener: (welcome: Welcome, previous: Welcome | undefined) => void): () => void {
+    return this.on(WELCOME, listener);
+  }
+
+  ready(signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        const { status } = this;
+        if (signal?.aborted) reject(signal.reason);
+        else if (status.state === "closed") reject(status.error);
+        else if (status.state === "live") resolve();
+        else return;
+        stop();
+        signal?.removeEventListener("abort", check);
+      };
+      const stop = this.onStatus(check);
+      signal?.addEventListener("abort", check);
+      check();
+    });
+  }
+
+  send(command: string, body: Fields): boolean {
+    if (this.#spectating || this.status.state === "closed") return false;
+    const kept = JSON.parse(JSON.stringify(body ?? {})) as Fields;
+    return this.#commands.add((number) => {
+      try {
+        return encodeCommand(this.#stream!.schema, number, command, kept);
+      } catch (error) {
+        this.#platform.warn(`${command} was not sent: ${String(error)}`);
+        return undefined;
+      }
+    });
+  }
+
+  resetAim(): void {
+    this.#seat.aim.reset();
+  }
+
+  leave(): void {
+    this.#connection.leave();
+  }
+
+  /** Calls listeners. One that throws is reported as uncaught, and disturbs neither the others nor the room. */
+  #emit(key: PropertyKey, ...args: unknown[]): void {
+    for (const listener of [...(this.#listeners.get(key) ?? [])]) {
+      try {
+        listener(...(args as never[]));
+      } catch (error) {
+        this.#platform.after(0, () => {
+          throw error;
+        });
+      }
+    }
+  }
+
+  #welcome(wire: WireWelcome, newSocket: boolean): void {
+    const { room, game, player, tick_rate: tickRate, seats, build, timeline } = wire;
+    if (!(tickRate >= 1 && tickRate <= 1000)) throw new WireError("its tick rate is out of range");
+    const previous = this.info;
+    const info = {
+      room,
+      game,
+      player: player || undefined,
+      tickRate,
+      seats,
+      build,
+      timeline,
+      options: wire.options ?? {},
+    };
+    const sameSeat = previous?.room === room && previous.player === info.player;
+    const sameTimeline = sameSeat && previous.timeline === timeline;
+    const schemaText = JSON.stringify(wire.schema);
+    if (!sameTimeline || schemaText !== this.#schemaText || tickRate !== previous.tickRate) {
+      this.#stream = new Stream(this.#seat, parseSchema(wire.schema), info);
+      this.#schemaText = schemaText;
+    }
+    this.info = info;
+
+    if (!sameTimeline || wire.event > this.#lastEvent) this.#lastEvent = wire.event;
+    this.#ack.owed = this.#resync.owed = false;
+    if (!sameSeat) this.#seat.aim.resetSoon();
+    this.#seat.inputs.welcome(wire.input, sameSeat);
+    this.#stream!.resume(newSocket, this.#platform.now());
+    this.#commands.welcome(wire.command, sameSeat);
+    this.#emit(WELCOME, info, previous);
+  }
+
+  #receive(message: Uint8Array): void {
+    const now = this.#platform.now();
+    const type = message[0] ?? 0;
+    const isSnapshot = type === KEYFRAME || type >= DELTA;
+    this.#bytes.add(now, message.length);
+    try {
+      if (type === PING) this.#ping(message);
+      else if (!this.#connection.joined) return;
+      else if (type === EVENT) this.#event(message);
+      else if (type === COMMAND_ACK) this.#commands.acknowledge(messageNumber(message));
+      else if (isSnapshot) {
+        this.#snapshots.add(now, 1);
+        this.#stream!.receive(message, now);
+      }
+    } catch (error) {
+      if (!(error instanceof WireError)) throw error;
+      this.#resync.owed ||= isSnapshot;
+    }
+    if (isDue(this.#ack, now, ACK_EVERY)) this.#seat.send(encodeEventAck(this.#lastEvent));
+    if (isDue(this.#resync, now, RESYNC_EVERY)) this.#seat.send(Uint8Array.of(RESYNC));
+  }
+
+  #ping(message: Uint8Array): void {
+    if (message.length < 2) return;
+    this.#connection.send(Uint8Array.of(PONG, message[1]!), true);
+    this.#seat.stats.roundTrip = messageNumber(message.subarray(1));
+  }
+
+  #event(message: Uint8Array): void {
+    const number = messageNumber(message);
+    this.#ack.owed = !this.#spectating;
+    if (number !== this.#lastEvent + 1) return;
+    // An event that cannot be read still counts, or it would hold up all that follow.
+    this.#lastEvent = number;
+    const { name, fields } = decodeEvent(this.#stream!.schema, message);
+    if (name) this.#emit(name, fields);
+  }
+}
+
+/** Returns whether an answer is to be sent now, and if so counts it as sent. */
+function isDue(answer: { owed: boolean; sentAt: number }, now: number, every: number): boolean {
+  if (!answer.owed || now - answer.sentAt < every) return false;
+  answer.owed = false;
+  answer.sentAt = now;
+  return true;
+}

@@ -1,0 +1,114 @@
+import { blend, type Channel, channelsOf, copy, positionOf, read, type Values } from "./fields";
+import { DrawnTrail, type Path, pathOf } from "./trail";
+import type { Row, Table, TableSchema, Trail } from "./wire/types";
+
+/** A row in one snapshot. It never changes. */
+export interface Sample {
+  readonly id: number;
+  readonly values: Values;
+  readonly cuts: number;
+  /** The row as the page gets it. Samples share it for as long as the row stays in view. */
+  readonly drawn: Values;
+}
+
+/** The player's own row, when it is drawn ahead of the snapshots. */
+export interface Predicted {
+  /** The row in the newest snapshot, if it is there. */
+  readonly sample: Sample | undefined;
+  /** Overwrites the predicted fields, and adds to `ahead` the x and y of the steps on the way to them. */
+  draw(out: Values, ahead: number[]): void;
+}
+
+/** Whether a row can be drawn on its way from one sample to another. */
+function continues(from: Sample, to: Sample | undefined): boolean {
+  return from.drawn === to?.drawn && from.cuts === to.cuts;
+}
+
+/** Samples one table's rows, and draws them between samples. */
+export class TableView {
+  /** The rows as last drawn. */
+  readonly rows: Values[] = [];
+
+  readonly #schema: TableSchema;
+  readonly #channels: Channel[];
+  readonly #head: Channel[];
+  readonly #trails: string[];
+  readonly #latest = new WeakMap<Row, Sample>();
+  /** Rows that must not be drawn in the past, as they would jump back: the own row, or one just removed. */
+  readonly #wasPredicted = new WeakSet<Values>();
+  readonly #ahead: number[] = [];
+
+  constructor(schema: TableSchema) {
+    this.#schema = schema;
+    this.#channels = channelsOf(schema.fields);
+    this.#head = positionOf(schema).slice(0, 2);
+    this.#trails = schema.fields.filter(({ kind }) => kind === "trail").map(({ name }) => name);
+  }
+
+  /** Returns the decoder's rows as samples. Call it for every snapshot, as it reuses those that did not change. */
+  sample(table: Table): Sample[] {
+    for (const row of table.entered) this.#take(row, undefined);
+    for (const row of table.changed) {
+      const last = this.#latest.get(row);
+      const handedOver = last && last.values.owner !== row.owner && this.#wasPredicted.has(last.drawn);
+      this.#take(row, handedOver ? undefined : last?.drawn);
+    }
+    return table.rows.map((row) => this.#latest.get(row) ?? this.#take(row, undefined));
+  }
+
+  #take(row: Row, drawn: Values | undefined): Sample {
+    const { id, owner, cuts } = row;
+    const values = copy(this.#schema.fields, row, { id, owner });
+    for (const name of this.#trails) values[name] = pathOf(row[name] as Trail | undefined);
+    const sample = { id, values, cuts, drawn: drawn ?? { id } };
+    this.#latest.set(row, sample);
+    return sample;
+  }
+
+  /**
+   * Draws the rows at the share `t` of the way between two snapshots; above 1,
+   * past the second. A row enters, leaves and teleports when the snapshot that
+   * says so is reached. The predicted row does so at once.
+   */
+  draw(from: Sample[], to: Sample[], t: number, predicted?: Predicted): void {
+    const own = predicted?.sample;
+    if (own) this.#wasPredicted.add(own.drawn);
+    const [reached, others] = t < 1 ? [from, to] : [to, from];
+    let ownDrawn = false;
+    let next = 0;
+    this.rows.length = 0;
+    for (const sample of reached) {
+      while (next < others.length && others[next]!.id < sample.id) next++;
+      const other = continues(sample, others[next]) ? others[next]! : sample;
+      const [a, b] = t < 1 ? [sample, other] : [other, sample];
+      if (own && continues(own, sample)) {
+        this.#drawRow(own, a, b, t, predicted);
+        ownDrawn = true;
+      } else if (!this.#wasPredicted.has(sample.drawn)) {
+        this.#drawRow(sample, a, b, t);
+      }
+    }
+    if (own && !ownDrawn) {
+      this.#drawRow(own, own, own, 0, predicted);
+      this.rows.sort((a, b) => (a.id as number) - (b.id as number));
+    }
+  }
+
+  /** Takes what steps from `base`, and what is smooth from between `a` and `b`. */
+  #drawRow(base: Sample, a: Sample, b: Sample, t: number, own?: Predicted): void {
+    const { drawn, values } = base;
+    const ahead = this.#ahead;
+    ahead.length = 0;
+    drawn.owner = values.owner;
+    copy(this.#schema.fields, values, drawn);
+    blend(this.#channels, a.values, b.values, t, drawn);
+    own?.draw(drawn, ahead);
+    for (const channel of this.#head) ahead.push(read(drawn, channel));
+    for (const name of this.#trails) {
+      const [from, to] = [(a.values[name] as Path).arc, (b.values[name] as Path).arc];
+      const trail = (drawn[name] ??= new DrawnTrail()) as DrawnTrail;
+      trail.draw(values[name] as Path, ahead, from + (to - from) * Math.min(t, 1));
+    }
+    this.rows.push(drawn);
+  }
+}
