@@ -1,0 +1,55 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+/** A request of feel.go. */
+export type Request = { op: string } & Record<string, unknown>;
+
+/** A text message, or a frame, for one viewer. `message` is in base64. */
+export interface Output {
+  viewer: number;
+  text?: { welcome?: object; close?: object };
+  kind?: number;
+  number: number;
+  message?: string;
+}
+
+export interface Reply {
+  outputs?: Output[];
+  tick: number;
+  tickRate: number;
+  inputsApplied: number;
+  inputsDropped: number;
+}
+
+/** A Go program that calls feel.Serve. It runs one room at a time. */
+export class Core {
+  readonly #child;
+  readonly #lines: AsyncIterator<string>;
+  readonly #exited: Promise<void>;
+  #errors = "";
+
+  /** `program` is a main package, as a path from the root of the repository. */
+  constructor(program: string) {
+    this.#child = spawn("go", ["run", program], { cwd: fileURLToPath(new URL("../..", import.meta.url)) });
+    this.#lines = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
+    const note = (text: unknown) => void (this.#errors += String(text));
+    this.#child.stderr.on("data", note);
+    this.#child.stdin.on("error", note);
+    this.#child.on("error", note);
+    this.#exited = new Promise((resolve) => this.#child.on("close", () => resolve()));
+  }
+
+  async call(requests: Request[]): Promise<Reply> {
+    this.#child.stdin.write(JSON.stringify(requests) + "\n");
+    const line = await this.#lines.next();
+    if (!line.done) return JSON.parse(line.value);
+    await this.#exited;
+    throw new Error(`the room core stopped: ${this.#errors}`);
+  }
+
+  stop(): Promise<void> {
+    this.#child.stdin.end();
+    return this.#exited;
+  }
+}
