@@ -112,6 +112,18 @@ func (c *Cluster) Start(kind Kind, flags ...string) *Service {
 	return s
 }
 
+// Restart starts a successor to a service that has exited, with the cluster's
+// flags and on the same public address, and waits until it is ready.
+func (c *Cluster) Restart(old *Service) *Service {
+	c.t.Helper()
+	if old.Addr == "" {
+		return c.Start(old.Kind)
+	}
+	s := c.Start(old.Kind, "--listen="+old.Addr)
+	s.Addr, s.URL = old.Addr, old.URL
+	return s
+}
+
 // Launch starts a service without waiting for it. Write each flag as
 // --name=value; it replaces any earlier flag of that name. NAME=value sets an
 // environment variable instead. A Dev service uses its embedded NATS and Redis.

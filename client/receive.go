@@ -1,0 +1,193 @@
+package client
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/coder/websocket"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+// stream is the state of what comes from the room.
+type stream struct {
+	decoder   *proto.Decoder
+	snapshot  Snapshot
+	resyncing bool
+	lastEvent uint32
+	event     proto.Event
+	pong      [2]byte
+}
+
+// read handles a socket's messages until it ends, and returns why.
+func (r *Room) read(l *link) error {
+	var farewell *proto.Error
+	r.stream.decoder = nil
+	for {
+		kind, message, err := l.receive()
+		switch {
+		case err != nil && farewell != nil:
+			return farewell
+		case err != nil:
+			return err
+		case kind == websocket.MessageBinary:
+			r.report(r.handleBinary(l, message))
+			continue
+		}
+		var m proto.ServerMessage
+		switch err := json.Unmarshal(message, &m); {
+		case err != nil:
+			r.report(fmt.Errorf("decode a control message: %w", err))
+		case m.Close != nil:
+			farewell = m.Close
+		case m.Welcome != nil:
+			if err := r.handleWelcome(l, m.Welcome); err != nil {
+				return err
+			}
+		case m.Status != nil:
+			if state := State(m.Status.State); state == Live && r.stream.decoder != nil || state == Recovering || state == Waiting {
+				r.setStatus(Status{State: state})
+			}
+		}
+	}
+}
+
+func (r *Room) report(err error) {
+	if err != nil && r.config.OnDecodeError != nil {
+		r.config.OnDecodeError(err)
+	}
+}
+
+func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
+	parsed, err := parseSchema(w.Schema)
+	if err != nil {
+		return proto.Errorf(proto.CodeBadRequest, "this client cannot read the room's schema: %v", err)
+	}
+	w.Schema = parsed.source
+	l.allowSilence(deadAfter)
+	l.acks.forget()
+
+	r.mu.Lock()
+	before, newSocket := r.welcome, r.link == nil
+	sameSeat := w.Room == before.Room && w.Player == before.Player
+	r.welcome, r.link = *w, l
+	r.outbox.restart(w, parsed.schema, sameSeat)
+	if newSocket {
+		r.outbox.resendInputs(l)
+	}
+	r.outbox.resendCommands(l)
+	if r.leaving {
+		l.leave()
+	}
+	r.mu.Unlock()
+
+	s := &r.stream
+	s.decoder, s.snapshot.Schema, s.resyncing = proto.NewDecoder(parsed.schema), parsed.schema, false
+	if !sameSeat || w.Timeline != before.Timeline || w.Event > s.lastEvent {
+		s.lastEvent = w.Event
+	}
+	if r.config.OnWelcome != nil {
+		r.config.OnWelcome(*w)
+	}
+	r.setStatus(Status{State: Live})
+	if before.Room == "" {
+		close(r.joined)
+	}
+	return nil
+}
+
+type parsedSchema struct {
+	source json.RawMessage
+	schema *proto.Schema
+}
+
+// lastSchema lets the thousands of rooms in a load test share one schema.
+var lastSchema atomic.Pointer[parsedSchema]
+
+func parseSchema(source json.RawMessage) (*parsedSchema, error) {
+	if last := lastSchema.Load(); last != nil && bytes.Equal(last.source, source) {
+		return last, nil
+	}
+	schema, err := proto.ParseSchema(source)
+	if err != nil {
+		return nil, err
+	}
+	parsed := &parsedSchema{source, schema}
+	lastSchema.Store(parsed)
+	return parsed, nil
+}
+
+func (r *Room) handleBinary(l *link, message []byte) error {
+	s := &r.stream
+	switch {
+	case len(message) == 0:
+	case message[0] == proto.DownPing && len(message) > 1:
+		s.pong = [2]byte{proto.UpPong, message[1]}
+		l.send(s.pong[:])
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.outbox.resendIfDue(r.link)
+	case s.decoder == nil:
+	case message[0] == proto.DownKeyframe || message[0] >= proto.DownDelta:
+		return r.handleSnapshot(l, message)
+	case message[0] == proto.DownEvent:
+		return r.handleEvent(l, message)
+	case message[0] == proto.DownCommandAck:
+		number, err := proto.MessageNumber(message)
+		if err != nil {
+			return err
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.outbox.acknowledgeCommands(number)
+		r.outbox.sendCommands(l)
+	}
+	return nil
+}
+
+func (r *Room) handleSnapshot(l *link, message []byte) error {
+	s := &r.stream
+	if s.resyncing && message[0] != proto.DownKeyframe {
+		return nil
+	}
+	header, err := s.decoder.Decode(message)
+	if s.resyncing = err != nil; s.resyncing {
+		l.send([]byte{proto.UpResync})
+		return err
+	}
+	r.mu.Lock()
+	r.outbox.seen, r.outbox.applied = header.Tick, header.Input
+	r.outbox.resendIfDue(l)
+	r.mu.Unlock()
+	if r.config.OnSnapshot != nil {
+		s.snapshot.Header, s.snapshot.Size, s.snapshot.Frame = header, len(message), s.decoder.Frame()
+		r.config.OnSnapshot(&s.snapshot)
+	}
+	return nil
+}
+
+func (r *Room) handleEvent(l *link, message []byte) error {
+	s := &r.stream
+	number, err := proto.MessageNumber(message)
+	if err != nil {
+		return err
+	}
+	// An event that cannot be read is accepted too, or it would come again for ever.
+	if number == s.lastEvent+1 {
+		s.lastEvent = number
+		schema := s.snapshot.Schema
+		if err = schema.DecodeEvent(message, &s.event); err == nil && r.config.OnEvent != nil {
+			r.config.OnEvent(Event{s.event.Tick, Fields{&schema.Events[s.event.Type], s.event.Record}})
+		}
+	}
+	if !r.config.Spectate {
+		l.acks.acknowledge(s.lastEvent)
+	}
+	if errors.Is(err, proto.ErrStale) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+package client
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	// inputLife is how long an input is worth sending again; keptInputs covers it at 128 Hz.
+	inputLife  = 250 * time.Millisecond
+	keptInputs = 32
+	// maxCommands may wait for their acknowledgement, and the oldest commandWindow
+	// of them are on the wire, which keeps resends far below the gateway's rate limit.
+	maxCommands   = 1024
+	commandWindow = 16
+	resendAfter   = 500 * time.Millisecond
+)
+
+// Input sends one tick's input, which fill writes into zeroed fields. Call it
+// once per tick. An input that cannot be delivered within 250 ms is lost, and a
+// spectator's is ignored. fill must not call the Room's methods.
+func (r *Room) Input(fill func(Fields)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	o := &r.outbox
+	if r.config.Spectate || r.leaving {
+		return
+	}
+	o.record = append(o.record[:0], o.zero...)
+	fill(Fields{&o.schema.Input, o.record})
+	o.lastInput++
+	kept := &o.inputs[o.lastInput%keptInputs]
+	kept.number, kept.at = o.lastInput, time.Now()
+	kept.message = o.schema.AppendInput(kept.message[:0], proto.Input{Number: o.lastInput, Seen: float64(o.seen), Record: o.record})
+	if r.link != nil {
+		r.link.send(kept.message)
+	}
+}
+
+// Send queues a command, which fill writes into zeroed fields. Commands reach the
+// game once and in order, also across reconnections. Send fails when 1,024 are
+// waiting. fill may be nil, and must not call the Room's methods.
+func (r *Room) Send(command string, fill func(Fields)) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	o := &r.outbox
+	kind := slices.IndexFunc(o.schema.Commands, func(l proto.Layout) bool { return l.Name == command })
+	switch {
+	case r.status.State == Closed || r.leaving:
+		return ErrClosed
+	case r.config.Spectate:
+		return errors.New("a spectator cannot send commands")
+	case kind < 0:
+		return fmt.Errorf("%s has no command %q", r.welcome.Game, command)
+	case len(o.commands) >= maxCommands:
+		return fmt.Errorf("%d commands are waiting for the room", maxCommands)
+	}
+	layout := &o.schema.Commands[kind]
+	record := layout.NewRecord()
+	if fill != nil {
+		fill(Fields{layout, record})
+	}
+	// The body is kept without the type byte and the number, which a welcome may change.
+	const header = 2
+	o.commands = append(o.commands, o.schema.AppendCommand(nil, proto.Command{Type: kind, Record: record})[header:])
+	o.sendCommands(r.link)
+	return nil
+}
+
+// outbox is what a player has sent and the room has not yet acknowledged.
+type outbox struct {
+	schema       *proto.Schema
+	zero, record proto.Record
+	seen         proto.Tick
+	leaveSent    bool
+
+	lastInput, applied uint32
+	inputs             [keptInputs]keptInput
+
+	acknowledged uint32    // commands[0] has the next number
+	commands     [][]byte  // bodies
+	inFlight     int       // how many of them have been sent
+	waitingSince time.Time // for an acknowledgement of those
+}
+
+type keptInput struct {
+	number  uint32
+	at      time.Time
+	message []byte
+}
+
+func (o *outbox) restart(w *proto.Welcome, schema *proto.Schema, sameSeat bool) {
+	if !sameSeat {
+		*o = outbox{}
+	}
+	o.schema, o.zero = schema, schema.Input.NewRecord()
+	o.lastInput, o.applied = max(o.lastInput, w.Input), w.Input
+	o.acknowledgeCommands(w.Command)
+	o.acknowledged = w.Command
+}
+
+func (o *outbox) resendInputs(l *link) {
+	for i := range uint32(keptInputs) {
+		if kept := &o.inputs[(o.lastInput+1+i)%keptInputs]; kept.number > o.applied && time.Since(kept.at) < inputLife {
+			l.send(kept.message)
+		}
+	}
+}
+
+func (o *outbox) acknowledgeCommands(number uint32) {
+	if number <= o.acknowledged {
+		return
+	}
+	n := min(int(number-o.acknowledged), len(o.commands))
+	o.commands, o.inFlight = slices.Delete(o.commands, 0, n), max(o.inFlight-n, 0)
+	o.acknowledged, o.waitingSince = number, time.Now()
+}
+
+// sendCommands sends those in the window that have not been sent, if l is not nil.
+func (o *outbox) sendCommands(l *link) {
+	for ; l != nil && o.inFlight < min(len(o.commands), commandWindow); o.inFlight++ {
+		if o.inFlight == 0 {
+			o.waitingSince = time.Now()
+		}
+		number := uint64(o.acknowledged) + uint64(o.inFlight) + 1
+		l.send(append(binary.AppendUvarint([]byte{proto.UpCommand}, number), o.commands[o.inFlight]...))
+	}
+}
+
+func (o *outbox) resendCommands(l *link) {
+	o.inFlight = 0
+	o.sendCommands(l)
+}
+
+// resendIfDue stands in for a timer: it is called for every snapshot and ping.
+func (o *outbox) resendIfDue(l *link) {
+	if o.inFlight > 0 && time.Since(o.waitingSince) > resendAfter {
+		o.resendCommands(l)
+	}
+}

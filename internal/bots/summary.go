@@ -1,0 +1,126 @@
+package bots
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Summary is what `roomtide bots --json` prints.
+type Summary struct {
+	PlayersJoined    int `json:"players_joined"`
+	SpectatorsJoined int `json:"spectators_joined"`
+	// JoinErrors counts the bots that never got in.
+	JoinErrors int `json:"join_errors"`
+	Rooms      int `json:"rooms"`
+	// Disconnects counts sockets that were lost after a welcome.
+	Disconnects int `json:"disconnects"`
+	// SeatsLost counts the players that were put out of their seat, or were still
+	// trying to get back to it at the end.
+	SeatsLost    int `json:"seats_lost"`
+	DecodeErrors int `json:"decode_errors"`
+	// SnapshotHz is the mean over viewers, each from its first snapshot on.
+	SnapshotHz        float64 `json:"snapshot_hz"`
+	SnapshotBytesMean float64 `json:"snapshot_bytes_mean"`
+	// MaxGapMS includes a wait that had not ended when the run did.
+	MaxGapMS         int64 `json:"max_gap_ms"`
+	MaxRollbackTicks int   `json:"max_rollback_ticks"`
+
+	elapsed   time.Duration
+	snapshots int
+	causes    map[string]int // why bots are not in a room
+}
+
+func (s *swarm) summarize() *Summary {
+	sum := &Summary{elapsed: time.Since(s.began), causes: map[string]int{}}
+	rooms, bytes := map[string]bool{}, 0
+	for _, b := range s.bots {
+		r, now := b.meter.read(), time.Now()
+		lost := r.seatLost || !r.connected && now.Sub(r.last) > reconnectAllowance
+		switch {
+		case len(r.rooms) == 0:
+			sum.JoinErrors++
+			sum.causes["could not join: "+describe(r.cause)]++
+			continue
+		case b.spectator:
+			sum.SpectatorsJoined++
+		case lost:
+			sum.SeatsLost++
+			sum.causes["lost their seat: "+describe(r.cause)]++
+			fallthrough
+		default:
+			sum.PlayersJoined++
+		}
+		for _, room := range r.rooms {
+			rooms[room] = true
+		}
+		if r.closed {
+			now = r.last
+		}
+		if span := now.Sub(r.first); r.snapshots > 1 && span > 0 {
+			// Count the interval that the last snapshot opened as half over.
+			sum.SnapshotHz += (float64(r.snapshots) - 0.5) / span.Seconds()
+		}
+		sum.snapshots += r.snapshots
+		bytes += r.bytes
+		sum.Disconnects += r.disconnects
+		sum.DecodeErrors += r.decodeErrors
+		sum.MaxGapMS = max(sum.MaxGapMS, r.maxGap.Milliseconds(), now.Sub(r.last).Milliseconds())
+		sum.MaxRollbackTicks = max(sum.MaxRollbackTicks, int(r.maxRollback))
+	}
+	sum.Rooms = len(rooms)
+	sum.SnapshotHz = mean(sum.SnapshotHz, sum.PlayersJoined+sum.SpectatorsJoined)
+	sum.SnapshotBytesMean = mean(float64(bytes), sum.snapshots)
+	return sum
+}
+
+// reconnectAllowance keeps a bot that the end of the run catches between two
+// sockets from being counted as having lost its seat.
+const reconnectAllowance = time.Second
+
+func mean(total float64, n int) float64 { return math.Round(100*total/float64(max(n, 1))) / 100 }
+
+// describe words an error so that bots with the same trouble share one line.
+func describe(err error) string {
+	if refusal := (*proto.Error)(nil); errors.As(err, &refusal) {
+		return refusal.Error()
+	} else if err != nil {
+		return rootCause(err).Error()
+	}
+	return "no answer before the end of the run"
+}
+
+func (s *Summary) print(w io.Writer, config Config) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Played %s for %v\n", config.Game, s.elapsed.Round(100*time.Millisecond))
+	fmt.Fprintf(table, "  Players joined\t%d of %d\n", s.PlayersJoined, config.Players)
+	if config.Spectators > 0 {
+		fmt.Fprintf(table, "  Spectators joined\t%d of %d\n", s.SpectatorsJoined, config.Spectators)
+	}
+	fmt.Fprintf(table, "  Rooms\t%d\n", s.Rooms)
+	fmt.Fprintf(table, "  Snapshots\t%.1f a second per viewer, %.1f bytes each\n", s.SnapshotHz, s.SnapshotBytesMean)
+	fmt.Fprintf(table, "  Longest gap\t%d ms\n", s.MaxGapMS)
+	fmt.Fprintf(table, "  Furthest rollback\t%d ticks\n", s.MaxRollbackTicks)
+	fmt.Fprintf(table, "  Sockets lost\t%d\n", s.Disconnects)
+	fmt.Fprintf(table, "  Seats lost\t%d\n", s.SeatsLost)
+	fmt.Fprintf(table, "  Decode errors\t%d\n", s.DecodeErrors)
+	err := table.Flush()
+	s.printCauses(w)
+	return err
+}
+
+// printCauses lists the commonest reasons for which bots are not in a room.
+func (s *Summary) printCauses(w io.Writer) {
+	causes := slices.SortedFunc(maps.Keys(s.causes), func(a, b string) int { return cmp.Or(s.causes[b]-s.causes[a], cmp.Compare(a, b)) })
+	for _, cause := range causes[:min(len(causes), 5)] {
+		fmt.Fprintln(w, s.causes[cause], cause)
+	}
+}

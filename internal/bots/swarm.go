@@ -1,0 +1,150 @@
+package bots
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	// phases is how many moments of a tick the inputs are spread over. The bots of
+	// one phase share a goroutine and a timer.
+	phases        = 32
+	leavePatience = 10 * time.Second
+)
+
+// swarm is all the bots of one run.
+type swarm struct {
+	config  Config
+	http    *http.Client
+	began   time.Time
+	bots    []*bot // players, then spectators
+	running sync.WaitGroup
+	// over is closed once the figures are taken, so that leaving does not disturb them.
+	over chan struct{}
+}
+
+type bot struct {
+	index     int
+	spectator bool
+	room      atomic.Pointer[client.Room] // nil until it has joined
+	settled   chan struct{}               // closed once its first join has succeeded or failed
+	hands     *hands                      // its phase's own
+	meter     meter
+}
+
+func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
+	s := &swarm{config: config, began: time.Now(), over: make(chan struct{})}
+	// A bot's socket reuses the connection that made its session.
+	s.http = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxBots, IdleConnTimeout: time.Second}}
+	for i := range config.Players + config.Spectators {
+		s.bots = append(s.bots, &bot{index: i, spectator: i >= config.Players, settled: make(chan struct{}), hands: newHands(uint64(i), tickRate)})
+	}
+	for _, b := range s.bots {
+		s.running.Go(func() { s.live(ctx, b) })
+	}
+	period, used := time.Second/time.Duration(tickRate), min(phases, config.Players)
+	for phase := range used {
+		s.running.Go(func() {
+			time.Sleep(period * time.Duration(phase) / time.Duration(used))
+			s.play(phase, period)
+		})
+	}
+	return s
+}
+
+// play sends the inputs of one phase.
+func (s *swarm) play(phase int, period time.Duration) {
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+		case <-s.over:
+			return
+		}
+		for i := phase; i < s.config.Players; i += phases {
+			if room := s.bots[i].room.Load(); room != nil {
+				room.Input(s.bots[i].hands.move)
+			}
+		}
+	}
+}
+
+// live joins and stays until the run is over. When a match ends, the bot joins another.
+func (s *swarm) live(ctx context.Context, b *bot) {
+	settle := sync.OnceFunc(func() { close(b.settled) })
+	defer settle()
+	for {
+		room, err := client.Join(ctx, s.clientConfig(ctx, b))
+		if err != nil {
+			return
+		}
+		b.room.Store(room)
+		settle()
+		select {
+		case <-s.over:
+			leaving, cancel := context.WithTimeout(context.Background(), leavePatience)
+			_ = room.Leave(leaving) // a seat that cannot be given up lapses by itself
+			cancel()
+			return
+		case <-room.Done():
+		}
+		if refusal := (*proto.Error)(nil); !errors.As(room.Status().Err, &refusal) || refusal.Code != proto.CodeRoomEnded {
+			return
+		}
+	}
+}
+
+func (s *swarm) clientConfig(ctx context.Context, b *bot) client.Config {
+	urls, first := s.config.URL, b.index%len(s.config.URL)
+	config := client.Config{
+		URLs: slices.Concat(urls[first:], urls[:first]), HTTPClient: s.http,
+		Name: fmt.Sprintf("bot %d", b.index+1), Game: s.config.Game, Options: json.RawMessage(s.config.Options), Spectate: b.spectator,
+		OnWelcome: b.meter.welcome, OnSnapshot: b.meter.snapshot, OnStatus: b.meter.status, OnDecodeError: b.meter.decodeError,
+	}
+	if last := b.room.Load(); last != nil {
+		config.Token = last.Token()
+	} else if b.spectator {
+		config.Room = s.roomToWatch(ctx, b.index-s.config.Players)
+	}
+	return config
+}
+
+// roomToWatch spreads the spectators over the players' rooms. Without one, a
+// spectator gets the game's fullest room.
+func (s *swarm) roomToWatch(ctx context.Context, spectator int) string {
+	if s.config.Players == 0 {
+		return ""
+	}
+	player := s.bots[spectator*s.config.Players/s.config.Spectators]
+	// A full fleet may keep that player waiting for the whole run.
+	patience, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	select {
+	case <-player.settled:
+	case <-patience.Done():
+	}
+	if room := player.room.Load(); room != nil {
+		return room.Welcome().Room
+	}
+	return ""
+}
+
+// finish takes the figures, and then lets every bot leave.
+func (s *swarm) finish() *Summary {
+	summary := s.summarize()
+	close(s.over)
+	s.running.Wait()
+	s.http.CloseIdleConnections()
+	return summary
+}
