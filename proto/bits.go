@@ -65,13 +65,22 @@ const riceEscape = 4
 
 // rice writes u with the parameter that suits the running magnitude m.
 func (w *writer) rice(u uint32, m int32) {
-	k := riceParameter(m)
-	if q := uint(u >> k); q < riceEscape {
-		w.put((2<<q-2)<<k|u&(1<<k-1), q+1+k)
+	if code, n := shortRice(u, m); n > 0 {
+		w.put(code, n)
 		return
 	}
+	k := riceParameter(m)
 	w.put(1<<riceEscape-1, riceEscape)
 	w.golomb(u-riceEscape<<k, k+1)
+}
+
+// shortRice returns the code of u and its length, or zeros if u needs the escape.
+func shortRice(u uint32, m int32) (code uint32, n uint) {
+	k := riceParameter(m)
+	if q := uint(u >> k); q < riceEscape {
+		return (2<<q-2)<<k | u&(1<<k-1), q + 1 + k
+	}
+	return 0, 0
 }
 
 func riceParameter(m int32) uint { return uint(bits.Len32(uint32(m)>>3)) & 31 }

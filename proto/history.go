@@ -60,19 +60,25 @@ func (h *history) state(slot int32) (Record, []motion) {
 }
 
 func (h *history) advance(rows *Rows) {
-	old, order := h.order, h.spare[:0]
+	old, order, words := h.order, h.spare[:0], len(h.table.zero)
 	for i := range rows.rows {
-		row := &rows.rows[i]
+		row, next := &rows.rows[i], rows.words[i*words:(i+1)*words]
 		for len(old) > 0 && h.marks[old[0]].id < row.ID {
 			h.free, old = append(h.free, old[0]), old[1:]
 		}
 		var slot int32
 		if len(old) > 0 && h.marks[old[0]].id == row.ID {
 			slot, old = old[0], old[1:]
-			h.update(slot, row, rows.Record(i))
+			// Most rows of a large table need nothing. With no news, every step is zero too.
+			if m := &h.marks[slot]; m.fresh || m.public|m.private != 0 || m.owner != row.Owner || m.cuts != row.Cuts ||
+				h.paths != nil || !slices.Equal(next, h.words[int(slot)*words:][:words]) {
+				h.update(slot, row, next)
+			} else {
+				m.entryCoded = false
+			}
 		} else {
 			slot = h.takeSlot()
-			h.restart(slot, row, rows.Record(i))
+			h.restart(slot, row, next)
 		}
 		order = append(order, slot)
 	}
@@ -112,11 +118,7 @@ func (h *history) update(slot int32, row *Row, next Record) {
 		return
 	}
 	record, motions := h.state(slot)
-	wasStill := (m.public|m.private)&moved == 0 // so every step is zero
-	m.fresh, m.entryCoded, m.public, m.private = false, false, 0, 0
-	if wasStill && t.trail == nil && slices.Equal(record, next) {
-		return
-	}
+	m.fresh, m.entryCoded = false, false
 	w := &h.shared.writer
 	m.public = newsOf(t.public.writeUpdate(w, record, next, motions))
 	if t.trail != nil && h.paths[slot].writeUpdate(w, t.trail, t.trail.clip(row.Trail)) {

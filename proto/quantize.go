@@ -166,39 +166,3 @@ func finite(x float64) float64 {
 	}
 	return min(max(x, -1e150), 1e150)
 }
-
-// Set stores a game's cells in r, averaging each block. They come row by row,
-// Width*Block in each of Height*Block rows, with a vector's axes side by side.
-func (g *Grid) Set(r Record, cells []float32) {
-	dims := g.Cell.words
-	across := g.Block * dims
-	stride := g.Width * across
-	share := 1 / float64(g.Block*g.Block)
-	for y := range g.Height {
-		for x := range g.Width {
-			var mean [3]float64
-			corner := y*g.Block*stride + x*across
-			for d := range dims {
-				sum := 0.0
-				for row := corner + d; row < corner+g.Block*stride; row += stride {
-					for i := row; i < row+across; i += dims {
-						sum += float64(cells[i])
-					}
-				}
-				mean[d] = sum * share
-			}
-			if dims == 1 {
-				r[0] = g.Cell.quantize(mean[0])
-			} else {
-				g.Cell.quantizeVector(r[:dims], mean[0], mean[1], mean[2])
-			}
-			r = r[dims:]
-		}
-	}
-}
-
-// At returns one cell on the wire as a record, to be read through g.Cell.
-func (g *Grid) At(r Record, x, y int) Record {
-	at := (y*g.Width + x) * g.Cell.words
-	return r[at : at+g.Cell.words]
-}

@@ -159,7 +159,10 @@ func (f *Field) clip(t Trail) Trail {
 	return Trail{t.First + uint32(over), t.Points[over:]}
 }
 
-func (p *path) restart(t Trail) { *p = path{first: t.First, buffer: append(p.buffer[:0], t.Points...)} }
+// restart leaves room for the trail to slide along its buffer.
+func (p *path) restart(t Trail) {
+	*p = path{first: t.First, buffer: append(slices.Grow(p.buffer[:0], 3*len(t.Points)/2), t.Points...)}
+}
 
 // leadsTo reports whether t comes from p by appending and trimming alone.
 func (p *path) leadsTo(t Trail) bool {

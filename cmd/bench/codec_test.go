@@ -82,6 +82,7 @@ func TestTracesReadAlikeHoweverTheyWereSaved(t *testing.T) {
 		"a byte order mark": "\ufeff" + plain,
 		"UTF-16":            "\xff\xfe" + strings.Join(strings.Split(plain, ""), "\x00") + "\x00",
 		"CRLF":              strings.ReplaceAll(plain, "\n", "\r\n"),
+		"CR":                strings.ReplaceAll(plain, "\n", "\r"),
 		"semicolons":        strings.ReplaceAll(plain, ",", ";"),
 		"tabs":              strings.ReplaceAll(plain, ",", "\t"),
 		"spaces":            strings.ReplaceAll(plain, ",", " , "),

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/roomtide/roomtide/proto"
@@ -100,7 +101,16 @@ func readTrace(ctx context.Context, file io.Reader) (*trace, error) {
 func newCSVReader(file io.Reader) *csv.Reader {
 	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	start, _ := text.Peek(1024) // an error comes again when the text is read
-	records := csv.NewReader(text)
+	var lines io.Reader = text
+	if !bytes.ContainsRune(start, '\n') { // lines end in carriage returns alone
+		lines = transform.NewReader(text, runes.Map(func(c rune) rune {
+			if c == '\r' {
+				return '\n'
+			}
+			return c
+		}))
+	}
+	records := csv.NewReader(lines)
 	for line := range bytes.Lines(start) {
 		if i := bytes.IndexAny(line, ",;\t"); i >= 0 && line[0] != '#' {
 			records.Comma = rune(line[i])
