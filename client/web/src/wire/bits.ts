@@ -29,27 +29,27 @@ export function within(v: number, top: number): number {
 
 /** Reads bits, most significant first. */
 export class Reader {
-  private bytes: Uint8Array = new Uint8Array(0);
-  private at = 0;
+  #bytes: Uint8Array = new Uint8Array(0);
+  #at = 0;
 
   start(bytes: Uint8Array): this {
-    this.bytes = bytes;
-    this.at = 0;
+    this.#bytes = bytes;
+    this.#at = 0;
     return this;
   }
 
   /** Reads up to 32 bits. */
   get(n: number): number {
-    const end = this.at + n;
-    if (end > 8 * this.bytes.length) throw new WireError("the message ends too soon");
+    const end = this.#at + n;
+    if (end > 8 * this.#bytes.length) throw new WireError("the message ends too soon");
     let v = 0;
-    for (let at = this.at; at < end;) {
+    for (let at = this.#at; at < end;) {
       const left = 8 - (at & 7);
       const take = Math.min(left, end - at);
-      v = (v << take) | ((this.bytes[at >> 3] >> (left - take)) & ((1 << take) - 1));
+      v = (v << take) | ((this.#bytes[at >> 3] >> (left - take)) & ((1 << take) - 1));
       at += take;
     }
-    this.at = end;
+    this.#at = end;
     return v >>> 0;
   }
 
@@ -87,20 +87,20 @@ export class Reader {
 
   /** Checks that only padding is left. */
   finish(): void {
-    const left = 8 * this.bytes.length - this.at;
+    const left = 8 * this.#bytes.length - this.#at;
     if (left >= 8 || this.get(left) !== 0) throw new WireError("the message goes on after its end");
   }
 }
 
 /** Writes the small messages that a client sends. */
 export class Writer {
-  private readonly bytes: number[] = [];
-  private used = 0;
+  readonly #bytes: number[] = [];
+  #used = 0;
 
   put(v: number, n: number): this {
-    for (let bit = n - 1; bit >= 0; bit--, this.used++) {
-      if (this.used % 8 === 0) this.bytes.push(0);
-      this.bytes[this.used >> 3] |= ((v >>> bit) & 1) << (7 - (this.used % 8));
+    for (let bit = n - 1; bit >= 0; bit--, this.#used++) {
+      if (this.#used % 8 === 0) this.#bytes.push(0);
+      this.#bytes[this.#used >> 3] |= ((v >>> bit) & 1) << (7 - (this.#used % 8));
     }
     return this;
   }
@@ -119,6 +119,6 @@ export class Writer {
   }
 
   finish(): Uint8Array<ArrayBuffer> {
-    return Uint8Array.from(this.bytes);
+    return Uint8Array.from(this.#bytes);
   }
 }

@@ -20,22 +20,22 @@ export class Decoder {
   readonly tables: Readonly<Record<string, Table>>;
   readonly grids: Readonly<Record<string, Grid>>;
 
-  private readonly reader = new Reader();
-  private readonly block: Block;
-  private readonly memory: number[];
-  private readonly tableList: TableDecoder[];
-  private readonly gridList: GridDecoder[];
-  private viewer = 0;
-  private synced = false;
+  readonly #reader = new Reader();
+  readonly #block: Block;
+  readonly #memory: number[];
+  readonly #tableList: TableDecoder[];
+  readonly #gridList: GridDecoder[];
+  #viewer = 0;
+  #synced = false;
 
   constructor(readonly schema: Schema) {
     this.values = zeroFields(schema.values);
-    this.block = new Block(schema.values.fields);
-    this.memory = this.block.newMemory();
-    this.tableList = schema.tables.map((table) => new TableDecoder(table));
-    this.gridList = schema.grids.map((grid) => new GridDecoder(grid));
-    this.tables = Object.fromEntries(this.tableList.map((table) => [table.schema.name, table]));
-    this.grids = Object.fromEntries(this.gridList.map((grid, i) => [schema.grids[i].name, grid]));
+    this.#block = new Block(schema.values.fields);
+    this.#memory = this.#block.newMemory();
+    this.#tableList = schema.tables.map((table) => new TableDecoder(table));
+    this.#gridList = schema.grids.map((grid) => new GridDecoder(grid));
+    this.tables = Object.fromEntries(this.#tableList.map((table) => [table.schema.name, table]));
+    this.grids = Object.fromEntries(this.#gridList.map((grid, i) => [schema.grids[i].name, grid]));
   }
 
   /**
@@ -45,41 +45,41 @@ export class Decoder {
    */
   decode(message: Uint8Array): boolean {
     const keyframe = message[0] === KEYFRAME;
-    const synced = this.synced;
-    this.synced = false;
+    const synced = this.#synced;
+    this.#synced = false;
     if (!keyframe && !(message[0] >= DELTA)) throw new WireError("the message is not a snapshot");
     if (!keyframe && !synced) return false;
 
-    const reader = this.reader.start(message);
+    const reader = this.#reader.start(message);
     if (keyframe) {
-      this.readKeyframeHeader(reader);
-      this.block.readEntry(reader, this.values, this.memory);
+      this.#readKeyframeHeader(reader);
+      this.#block.readEntry(reader, this.values, this.#memory);
     } else {
-      this.readDeltaHeader(reader);
-      this.block.readUpdate(reader, this.values, this.memory);
+      this.#readDeltaHeader(reader);
+      this.#block.readUpdate(reader, this.values, this.#memory);
     }
-    for (const grid of this.gridList) grid.read(reader, keyframe);
-    for (const table of this.tableList) table.read(reader, keyframe);
-    if (reader.flag()) for (const table of this.tableList) table.readEntries(reader, this.viewer);
-    while (reader.flag()) this.tableList[reader.count(this.tableList.length - 1)].readFill(reader);
+    for (const grid of this.#gridList) grid.read(reader, keyframe);
+    for (const table of this.#tableList) table.read(reader, keyframe);
+    if (reader.flag()) for (const table of this.#tableList) table.readEntries(reader, this.#viewer);
+    while (reader.flag()) this.#tableList[reader.count(this.#tableList.length - 1)].readFill(reader);
     reader.finish();
-    for (const table of this.tableList) table.commit();
-    return (this.synced = true);
+    for (const table of this.#tableList) table.commit();
+    return (this.#synced = true);
   }
 
-  private readKeyframeHeader(reader: Reader): void {
+  #readKeyframeHeader(reader: Reader): void {
     const { header } = this;
     reader.get(8);
     header.keyframe = true;
     header.resting = reader.flag();
-    this.viewer = reader.count();
+    this.#viewer = reader.count();
     header.tick = header.since = reader.count();
     header.interval = reader.count(MAX_INTERVAL);
     header.input = reader.count();
     header.lead = wrap(reader.get(8), 8) / LEAD_STEPS;
   }
 
-  private readDeltaHeader(reader: Reader): void {
+  #readDeltaHeader(reader: Reader): void {
     const { header } = this;
     reader.get(1);
     header.keyframe = false;

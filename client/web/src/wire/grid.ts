@@ -10,21 +10,23 @@ export class GridDecoder implements Grid {
   readonly height: number;
   readonly dims: number;
   readonly cells: Float64Array;
-  private readonly scale: Scale;
-  private readonly lanes: Int32Array;
+  readonly #scale: Scale;
+  readonly #lanes: Int32Array;
 
   constructor({ width, height, cell }: GridSchema) {
-    this.scale = scaleOf(cell);
+    this.#scale = scaleOf(cell);
     this.width = width;
     this.height = height;
-    this.dims = this.scale.lanes;
+    this.dims = this.#scale.lanes;
     this.cells = new Float64Array(width * height * this.dims);
-    this.lanes = new Int32Array(this.cells.length);
+    this.#lanes = new Int32Array(this.cells.length);
   }
 
   read(reader: Reader, keyframe: boolean): void {
     if (!keyframe && !reader.flag()) return;
-    const { scale, lanes, cells } = this;
+    const scale = this.#scale;
+    const lanes = this.#lanes;
+    const cells = this.cells;
     const { bits } = scale.field;
     const line = this.width * this.dims;
     let magnitude = FIRST_MAGNITUDE;

@@ -10,12 +10,12 @@ export class Scale {
   /** How many numbers make one value. */
   readonly lanes: number;
   /** A vector's greatest length, in steps. */
-  private readonly radius: number;
+  readonly #radius: number;
 
   constructor(readonly field: Field) {
     this.step = field.step ?? 1;
-    this.radius = (field.max ?? 0) / this.step;
-    const high = Math.floor(this.radius + 0.5);
+    this.#radius = (field.max ?? 0) / this.step;
+    const high = Math.floor(this.#radius + 0.5);
     this.low = field.kind === "vector" ? -high : Math.floor((field.min ?? 0) / this.step + 0.5);
     this.top = high - this.low;
     this.lanes = field.kind === "vector" ? (field.dims ?? 2) : 1;
@@ -40,11 +40,11 @@ export class Scale {
     let x = v.x / this.step;
     let y = v.y / this.step;
     let z = this.lanes === 3 ? (v.z ?? 0) / this.step : 0;
-    if (!this.holds(Math.floor(x + 0.5), Math.floor(y + 0.5), Math.floor(z + 0.5))) {
+    if (!this.#holds(Math.floor(x + 0.5), Math.floor(y + 0.5), Math.floor(z + 0.5))) {
       x = finite(x);
       y = finite(y);
       z = finite(z);
-      const scale = Math.min((this.radius - 1e-6) / Math.sqrt(x * x + y * y + z * z), 1);
+      const scale = Math.min((this.#radius - 1e-6) / Math.sqrt(x * x + y * y + z * z), 1);
       x *= scale;
       y *= scale;
       z *= scale;
@@ -55,12 +55,12 @@ export class Scale {
   }
 
   /** Reports whether some vector within the greatest length rounds to these steps. */
-  private holds(a: number, b: number, c: number): boolean {
+  #holds(a: number, b: number, c: number): boolean {
     if (!(Math.max(Math.abs(a), Math.abs(b), Math.abs(c)) <= -this.low)) return false;
     a = Math.max(Math.abs(a) - 0.5, 0);
     b = Math.max(Math.abs(b) - 0.5, 0);
     c = Math.max(Math.abs(c) - 0.5, 0);
-    return a * a + b * b + c * c <= this.radius * this.radius;
+    return a * a + b * b + c * c <= this.#radius * this.#radius;
   }
 
   /** Sets this field of target, which is no string or trail, from the lanes that start at an index. */

@@ -23,58 +23,60 @@ export class TableDecoder implements Table {
   readonly left: Row[] = [];
   readonly changed: Row[] = [];
 
-  private readonly shared: Block;
-  private readonly secret: Block;
-  private readonly trail: Field | undefined;
-  private readonly byId = new Map<number, Held>();
-  private readonly held: Held[] = []; // in ascending order of id
-  private readonly leaving: Held[] = [];
-  private readonly entering: Held[] = [];
-  private snapshot = 0;
+  readonly #shared: Block;
+  readonly #secret: Block;
+  readonly #trail: Field | undefined;
+  readonly #byId = new Map<number, Held>();
+  readonly #held: Held[] = []; // in ascending order of id
+  readonly #leaving: Held[] = [];
+  readonly #entering: Held[] = [];
+  #snapshot = 0;
 
   constructor(readonly schema: TableSchema) {
-    this.shared = new Block(schema.fields.filter((f) => !f.owner && f.kind !== "trail"));
-    this.secret = new Block(schema.fields.filter((f) => f.owner));
-    this.trail = schema.fields.find((f) => f.kind === "trail");
+    this.#shared = new Block(schema.fields.filter((f) => !f.owner && f.kind !== "trail"));
+    this.#secret = new Block(schema.fields.filter((f) => f.owner));
+    this.#trail = schema.fields.find((f) => f.kind === "trail");
   }
 
   get(id: number): Row | undefined {
-    return this.byId.get(id)?.row;
+    return this.#byId.get(id)?.row;
   }
 
   /** Starts a snapshot: reads which rows leave, and how the rest changed. */
   read(reader: Reader, keyframe: boolean): void {
-    this.snapshot++;
-    this.entered.length = this.left.length = this.changed.length = this.leaving.length = this.entering.length = 0;
-    const { held, schema } = this;
+    this.#snapshot++;
+    this.entered.length = this.left.length = this.changed.length = this.#leaving.length = this.#entering.length = 0;
+    const held = this.#held;
+    const schema = this.schema;
     if (keyframe) {
       held.length = 0;
-      for (const one of this.byId.values()) this.leave(one);
+      for (const one of this.#byId.values()) this.#leave(one);
       return;
     }
     let next = 0;
     if (reader.flag()) {
-      this.readLeaving(reader);
+      this.#readLeaving(reader);
       for (let listed = schema.still ? reader.count(held.length) : held.length; listed > 0; listed--) {
         const i = schema.still ? next + reader.count(held.length - next - listed) : next;
-        this.coast(next, i);
-        this.readUpdate(reader, held[i]);
+        this.#coast(next, i);
+        this.#readUpdate(reader, held[i]);
         next = i + 1;
       }
     }
-    this.coast(next, held.length);
+    this.#coast(next, held.length);
   }
 
   readEntries(reader: Reader, viewer: number): void {
-    const { held, entering } = this;
+    const held = this.#held;
+    const entering = this.#entering;
     for (let n = reader.count(this.schema.cap - held.length), id = 0; n > 0; n--) {
       id = within(id + reader.golomb(GAP_ORDER) + 1, 0xffffffff);
-      const known = this.byId.get(id);
+      const known = this.#byId.get(id);
       if (known?.inView) throw new WireError("a row enters that is already in view");
-      const one = known ?? this.create(id);
-      this.readEntry(reader, one, viewer);
+      const one = known ?? this.#create(id);
+      this.#readEntry(reader, one, viewer);
       one.inView = true;
-      one.listed = this.snapshot;
+      one.listed = this.#snapshot;
       (known ? this.changed : this.entered).push(one.row);
       entering.push(one);
     }
@@ -87,78 +89,78 @@ export class TableDecoder implements Table {
   }
 
   readFill(reader: Reader): void {
-    const one = this.held[reader.count(this.held.length - 1)];
+    const one = this.#held[reader.count(this.#held.length - 1)];
     if (!one.trail) throw new WireError("a row without a trail is filled");
     one.trail.readFill(reader);
-    this.noteChange(one);
+    this.#noteChange(one);
   }
 
   /** Ends a snapshot that was read without error. */
   commit(): void {
-    if (this.leaving.length + this.entering.length === 0) return;
-    for (const { row, inView } of this.leaving) {
+    if (this.#leaving.length + this.#entering.length === 0) return;
+    for (const { row, inView } of this.#leaving) {
       if (inView) continue; // it was cut, or this is a keyframe
-      this.byId.delete(row.id);
+      this.#byId.delete(row.id);
       this.left.push(row);
     }
-    for (const one of this.entering) this.byId.set(one.row.id, one);
-    for (let i = 0; i < this.held.length; i++) this.rows[i] = this.held[i].row;
-    this.rows.length = this.held.length;
+    for (const one of this.#entering) this.#byId.set(one.row.id, one);
+    for (let i = 0; i < this.#held.length; i++) this.rows[i] = this.#held[i].row;
+    this.rows.length = this.#held.length;
   }
 
-  private leave(one: Held): void {
+  #leave(one: Held): void {
     one.inView = false;
-    this.leaving.push(one);
+    this.#leaving.push(one);
   }
 
-  private readLeaving(reader: Reader): void {
-    const { held } = this;
+  #readLeaving(reader: Reader): void {
+    const held = this.#held;
     for (let n = reader.count(held.length), next = 0; n > 0; n--) {
       next += reader.count(held.length - next - n);
-      this.leave(held[next++]);
+      this.#leave(held[next++]);
     }
-    if (this.leaving.length === 0) return;
+    if (this.#leaving.length === 0) return;
     let kept = 0;
     for (const one of held) if (one.inView) held[kept++] = one;
     held.length = kept;
   }
 
-  private noteChange(one: Held): void {
-    if (one.listed !== this.snapshot) this.changed.push(one.row);
-    one.listed = this.snapshot;
+  #noteChange(one: Held): void {
+    if (one.listed !== this.#snapshot) this.changed.push(one.row);
+    one.listed = this.#snapshot;
   }
 
-  private coast(from: number, to: number): void {
-    if (!this.shared.moves && !this.secret.moves) return;
+  #coast(from: number, to: number): void {
+    if (!this.#shared.moves && !this.#secret.moves) return;
     for (let i = from; i < to; i++) {
-      const one = this.held[i];
-      if (this.shared.coast(one.row, one.shared)) this.noteChange(one);
-      if (one.secret && this.secret.coast(one.row, one.secret)) this.noteChange(one);
+      const one = this.#held[i];
+      if (this.#shared.coast(one.row, one.shared)) this.#noteChange(one);
+      if (one.secret && this.#secret.coast(one.row, one.secret)) this.#noteChange(one);
     }
   }
 
-  private readUpdate(reader: Reader, one: Held): void {
-    if (this.shared.readUpdate(reader, one.row, one.shared)) this.noteChange(one);
-    if (one.trail?.readUpdate(reader)) this.noteChange(one);
-    if (one.secret && this.secret.readUpdate(reader, one.row, one.secret)) this.noteChange(one);
+  #readUpdate(reader: Reader, one: Held): void {
+    if (this.#shared.readUpdate(reader, one.row, one.shared)) this.#noteChange(one);
+    if (one.trail?.readUpdate(reader)) this.#noteChange(one);
+    if (one.secret && this.#secret.readUpdate(reader, one.row, one.secret)) this.#noteChange(one);
   }
 
-  private create(id: number): Held {
+  #create(id: number): Held {
     const row: Row = { id, owner: 0, cuts: 0 };
-    const trail = this.trail && new TrailDecoder(scaleOf(this.trail));
-    for (const field of this.schema.fields) row[field.name] = field === this.trail ? trail : zeroValue(field);
-    return { row, trail, shared: this.shared.newMemory(), secret: undefined, inView: false, listed: 0 };
+    const trail = this.#trail && new TrailDecoder(scaleOf(this.#trail));
+    for (const field of this.schema.fields) row[field.name] = field === this.#trail ? trail : zeroValue(field);
+    return { row, trail, shared: this.#shared.newMemory(), secret: undefined, inView: false, listed: 0 };
   }
 
-  private readEntry(reader: Reader, one: Held, viewer: number): void {
+  #readEntry(reader: Reader, one: Held, viewer: number): void {
     const { row } = one;
     const marked = reader.flag();
     row.owner = marked ? reader.golomb(ID_ORDER) : 0;
     row.cuts = marked ? reader.count(255) : 0;
-    this.shared.readEntry(reader, row, one.shared);
+    this.#shared.readEntry(reader, row, one.shared);
     one.trail?.readEntry(reader);
-    if (viewer !== 0 && row.owner === viewer && !this.secret.empty) {
-      this.secret.readEntry(reader, row, (one.secret ??= this.secret.newMemory()));
+    if (viewer !== 0 && row.owner === viewer && !this.#secret.empty) {
+      this.#secret.readEntry(reader, row, (one.secret ??= this.#secret.newMemory()));
     } else if (one.secret) {
       one.secret = undefined;
       for (const field of this.schema.fields) if (field.owner) row[field.name] = zeroValue(field);
