@@ -196,8 +196,6 @@ func compileSaved(t reflect.Type, where place) (*save.Type, error) {
 				return false, errors.New("a table, grid, event or command must be a field of the world itself")
 			case isPart(f.Type) || tag.flag("derived"):
 				return true, nil
-			case tag.present && depth > 0:
-				return false, errors.New("a tag inside a nested struct sends nothing: embed the struct, or move the field out")
 			}
 			return false, tag.err
 		},
