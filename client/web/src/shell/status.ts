@@ -1,6 +1,8 @@
 import { button, element, setText } from "./dom";
 import { type Action, ACTION_LABELS, type Words } from "./words";
 
+const GUARD_MS = 600;
+
 /** Shows the connection's state: a slim line while play may go on, and a dialog before and after it. */
 export class StatusView {
   readonly line = element("p", "rt-status");
@@ -26,8 +28,8 @@ export class StatusView {
     this.#text.role = "status";
     this.#reason.dir = "auto";
     this.dialog.setAttribute("aria-labelledby", this.#title.id);
+    this.dialog.setAttribute("closedby", "none");
     this.dialog.addEventListener("cancel", (event) => event.preventDefault());
-    // A key that was held for the game must not press the button that appears under it.
     this.dialog.addEventListener("keydown", (event) => event.repeat && event.preventDefault());
   }
 
@@ -42,7 +44,7 @@ export class StatusView {
     setText(this.#reason, reason);
     this.#result.replaceChildren(...result.map((line) => element("li", "", element("bdi", "", line))));
     this.dialog.classList.toggle("rt-trying", !final);
-    if (!this.dialog.open) this.dialog.showModal();
+    if (!this.dialog.open) this.#open(final);
     // Each retry comes here, and must not take the focus off a button.
     if (!final && actions.length === this.#actions.childElementCount) return;
     const buttons = actions.map((action, i) =>
@@ -54,5 +56,16 @@ export class StatusView {
 
   hideDialog(): void {
     this.dialog.close();
+  }
+
+  /** When play is cut short, a jump or a shot that was under way must not press the button that appears. */
+  #open(interrupts: boolean): void {
+    this.#actions.inert = interrupts;
+    this.dialog.showModal();
+    if (!interrupts) return;
+    setTimeout(() => {
+      this.#actions.inert = false;
+      this.#actions.querySelector("button")?.focus();
+    }, GUARD_MS);
   }
 }
