@@ -30,8 +30,8 @@ export interface Bindings<B extends string = string> {
 export interface Controller<B extends string = string> {
   /** The direction of travel, of length 0 to 1. Up, or forward, is y = -1. */
   readonly move: Readonly<Point>;
-  /** The mouse or the last tap, in CSS pixels. */
-  readonly pointer: Readonly<Point>;
+  /** The mouse or the last tap, in CSS pixels. A game may move it, as when it opens a map. */
+  readonly pointer: Point;
   /** What the player last steered with. */
   readonly source: "keys" | "mouse" | "touch";
   /**
