@@ -25,6 +25,7 @@ interface Smoothing extends Channel {
 /** Runs the player's own row in one table ahead of the server, and hides the corrections. */
 export class Predictor implements Predicted {
   sample: Sample | undefined;
+  teleported = false;
 
   readonly #table: TableSchema;
   readonly #rule: Rule;
@@ -39,8 +40,7 @@ export class Predictor implements Predicted {
   #state: Values = {};
   /** x and y before each step since the newest snapshot. */
   #path: number[] = [];
-  /** Whether a step since the newest snapshot teleported, and whether the last one did. */
-  #teleported = false;
+  /** Whether the last step teleported. */
   #jumped = false;
   /** The share of the last step that is drawn. */
   #phase = 1;
@@ -65,7 +65,7 @@ export class Predictor implements Predicted {
     this.#speed = tuning?.speed ?? (max - min) / 4;
     this.#snap = tuning?.snap ?? this.#speed;
     this.#warn = warn;
-    this.#step = { dt, world: {}, replay: false, teleport: () => void (this.#teleported = this.#jumped = true) };
+    this.#step = { dt, world: {}, replay: false, teleport: () => void (this.teleported = this.#jumped = true) };
   }
 
   /** Applies a new input. */
@@ -84,13 +84,13 @@ export class Predictor implements Predicted {
 
   /** Starts again from a snapshot and replays the inputs that it lacks. Returns whether the prediction was wrong. */
   reconcile(sample: Sample | undefined, world: Values, pending: readonly Values[]): boolean {
-    const [last, predicted, teleported] = [this.sample, this.#state, this.#teleported];
+    const [last, predicted, teleported] = [this.sample, this.#state, this.teleported];
     this.sample = sample;
     if (!sample) return false;
     this.#state = { ...sample.values, ...copy(this.#table.fields, sample.values, {}) };
     this.#step.world = world;
     this.#path = [];
-    this.#teleported = false;
+    this.teleported = false;
     for (const input of pending) this.#apply(input, true);
 
     const wrong =
@@ -102,7 +102,7 @@ export class Predictor implements Predicted {
     this.#check(wrong || undefined, predicted);
     if (!wrong) return false;
     for (const channel of this.#channels) channel.offset += difference(channel, this.#state, predicted);
-    if (teleported || this.#teleported || this.#error() > this.#snap) this.#cut();
+    if (teleported || this.teleported || this.#error() > this.#snap) this.#cut();
     return true;
   }
 
@@ -132,6 +132,7 @@ export class Predictor implements Predicted {
     this.#step.replay = replay;
     this.#rule(this.#state, input, this.#step);
     roundFields(this.#fields, this.#state as Fields);
+    if (this.#jumped) this.#path = [];
   }
 
   /** The length of the position's offset. */

@@ -70,7 +70,7 @@ export class Stream {
     const applied = inputs.acknowledge(this.#decoder.header.input);
     if (applied) {
       stats.inputLatency = now - applied.sentAt;
-      this.#pacer.report(this.#decoder.header.lead, applied.gained);
+      this.#pacer.report(this.#decoder.header.lead, applied.gained, now);
     }
     aim.observe(this.#own(world, {}));
     const pending = inputs.pending.slice(0, this.#horizon()).map(({ values }) => values);
@@ -106,15 +106,11 @@ export class Stream {
   #tick(read: NonNullable<Controls["input"]>, now: number): void {
     const { inputs, aim } = this.#seat;
     const { input } = this.schema;
-    let values: Values | undefined;
-    if (!this.#pacer.skip()) {
-      values = copy(input.fields, read(aim.values) as Values, zeroFields(input));
-      const sent = { values, seen: this.#scene.seen, sentAt: now, gained: this.#pacer.gained };
-      roundFields(input.fields, values as Fields);
-      this.#send(inputs.add(sent));
-    }
+    const values = copy(input.fields, read(aim.values) as Values, zeroFields(input));
+    roundFields(input.fields, values as Fields);
+    this.#send(inputs.add({ values, seen: this.#scene.seen, sentAt: now, gained: this.#pacer.gained }));
     for (const predictor of this.#predictors.values()) {
-      if (values && inputs.pending.length <= this.#horizon()) predictor.step(values);
+      if (inputs.pending.length <= this.#horizon()) predictor.step(values);
       else predictor.hold();
     }
   }

@@ -17,6 +17,8 @@ export interface Predicted {
   readonly sample: Sample | undefined;
   /** Overwrites the predicted fields, and adds to `ahead` the x and y of the steps on the way to them. */
   draw(out: Values, ahead: number[]): void;
+  /** Whether a step since `sample` teleported. The way then starts from where that led. */
+  readonly teleported: boolean;
 }
 
 /** Whether a row can be drawn on its way from one sample to another. */
@@ -47,20 +49,21 @@ export class TableView {
 
   /** Returns the decoder's rows as samples. Call it for every snapshot, as it reuses those that did not change. */
   sample(table: Table): Sample[] {
-    for (const row of table.entered) this.#take(row, undefined);
+    for (const row of table.entered) this.#take(row);
     for (const row of table.changed) {
       const last = this.#latest.get(row);
       const handedOver = last && last.values.owner !== row.owner && this.#wasPredicted.has(last.drawn);
-      this.#take(row, handedOver ? undefined : last?.drawn);
+      this.#take(row, handedOver ? undefined : last);
     }
-    return table.rows.map((row) => this.#latest.get(row) ?? this.#take(row, undefined));
+    return table.rows.map((row) => this.#latest.get(row) ?? this.#take(row));
   }
 
-  #take(row: Row, drawn: Values | undefined): Sample {
+  #take(row: Row, last?: Sample): Sample {
     const { id, owner, cuts } = row;
     const values = copy(this.#schema.fields, row, { id, owner });
-    for (const name of this.#trails) values[name] = pathOf(row[name] as Trail | undefined);
-    const sample = { id, values, cuts, drawn: drawn ?? { id } };
+    const before = last?.cuts === cuts ? last.values : {};
+    for (const name of this.#trails) values[name] = pathOf(row[name] as Trail, before[name] as Path | undefined);
+    const sample = { id, values, cuts, drawn: last?.drawn ?? { id } };
     this.#latest.set(row, sample);
     return sample;
   }
@@ -107,7 +110,7 @@ export class TableView {
     for (const name of this.#trails) {
       const [from, to] = [(a.values[name] as Path).arc, (b.values[name] as Path).arc];
       const trail = (drawn[name] ??= new DrawnTrail()) as DrawnTrail;
-      trail.draw(values[name] as Path, ahead, from + (to - from) * Math.min(t, 1));
+      trail.draw(values[name] as Path, ahead, from + (to - from) * Math.min(t, 1), own?.teleported);
     }
     this.rows.push(drawn);
   }

@@ -9,6 +9,10 @@ export interface Path extends Trail {
   readonly points: Float64Array;
   /** The distance along it. */
   readonly arc: number;
+  /** The number of its first point. */
+  readonly first: number;
+  /** `points`, after those that this snapshot trimmed: a head drawn between steps may still need them. */
+  readonly untrimmed: Float64Array;
 }
 
 /** Returns the length of the segment that ends at point `i`. */
@@ -16,16 +20,25 @@ function segment(points: Float64Array, i: number): number {
   return Math.sqrt((points[2 * i]! - points[2 * i - 2]!) ** 2 + (points[2 * i + 1]! - points[2 * i - 1]!) ** 2);
 }
 
-export function pathOf(trail: WireTrail | undefined): Path {
-  const length = trail?.length ?? 0;
-  const points = new Float64Array(2 * length);
+/** Returns the distance along `points`, up to the point `end`. */
+function arcOf(points: Float64Array, end: number): number {
   let arc = 0;
+  for (let i = 1; i <= end; i++) arc += segment(points, i);
+  return arc;
+}
+
+/** Copies a trail from the decoder. `last` is its path in the snapshot before, unless the row has jumped since. */
+export function pathOf(trail: WireTrail, last: Path | undefined): Path {
+  const { length, first } = trail;
+  const trimmed = last && first > last.first && first <= last.first + last.length ? 2 * (first - last.first) : 0;
+  const untrimmed = new Float64Array(trimmed + 2 * length);
+  const points = untrimmed.subarray(trimmed);
+  if (trimmed) untrimmed.set(last!.points.subarray(0, trimmed));
   for (let i = 0; i < length; i++) {
-    points[2 * i] = trail!.x(i);
-    points[2 * i + 1] = trail!.y(i);
-    if (i) arc += segment(points, i);
+    points[2 * i] = trail.x(i);
+    points[2 * i + 1] = trail.y(i);
   }
-  return { length, points, arc };
+  return { length, points, arc: arcOf(points, length - 1), first, untrimmed };
 }
 
 /**
@@ -37,16 +50,20 @@ export class DrawnTrail implements Trail {
   length = 0;
   points = new Float64Array(0);
 
-  /** Draws `path`, then on through `ahead` (x, y pairs that end with the head), with the total length `arc`. */
-  draw(path: Path, ahead: readonly number[], arc: number): void {
-    const room = 2 * path.length + ahead.length * MAX_PIECES;
+  /**
+   * Draws `path`, then on through `ahead` (x, y pairs that end with the head), with
+   * the total length `arc`. If the head has `jumped` off the path, only `ahead` is drawn.
+   */
+  draw(path: Path, ahead: readonly number[], arc: number, jumped?: boolean): void {
+    const start = jumped ? ahead.slice(0, 2) : path.untrimmed;
+    const room = start.length + ahead.length * MAX_PIECES;
     if (this.points.length < room) this.points = new Float64Array(2 * room);
-    this.points.set(path.points);
-    this.length = path.length;
-    if (!path.length || !ahead.length) return;
+    this.points.set(start);
+    this.length = path.length && start.length / 2;
+    if (!this.length) return;
 
     const spacing = path.length > 1 ? segment(path.points, path.length - 1) : 0;
-    let total = path.arc;
+    let total = jumped ? 0 : path.arc + arcOf(this.points, this.length - path.length);
     for (let i = 0; i < ahead.length; i += 2) {
       if (i === ahead.length - 2) total -= this.#dropBeyond(ahead[i]!, ahead[i + 1]!);
       total += this.#extend(ahead[i]!, ahead[i + 1]!, spacing);
