@@ -1,4 +1,7 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -27,11 +30,24 @@ export class Core {
   readonly #child;
   readonly #lines: AsyncIterator<string>;
   readonly #exited: Promise<void>;
+  readonly #scratch: string | undefined;
   #errors = "";
 
-  /** `program` is a main package, as a path from the root of the repository. */
+  /**
+   * `program` is a main package, as a path from the root of the repository. With
+   * ".test" after it, it is a package's test binary, whose TestMain calls
+   * feel.Serve when ROOMTIDE_FEEL is set.
+   */
   constructor(program: string) {
-    this.#child = spawn("go", ["run", program], { cwd: fileURLToPath(new URL("../..", import.meta.url)) });
+    const cwd = fileURLToPath(new URL("../..", import.meta.url));
+    if (program.endsWith(".test")) {
+      const source = program.slice(0, -".test".length);
+      const binary = join((this.#scratch = mkdtempSync(join(tmpdir(), "feel-"))), "feel.test");
+      execFileSync("go", ["test", "-c", "-o", binary, source], { cwd });
+      this.#child = spawn(binary, { cwd: join(cwd, source), env: { ...process.env, ROOMTIDE_FEEL: "1" } });
+    } else {
+      this.#child = spawn("go", ["run", program], { cwd });
+    }
     this.#lines = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
     const note = (text: unknown) => void (this.#errors += String(text));
     this.#child.stderr.on("data", note);
@@ -48,8 +64,9 @@ export class Core {
     throw new Error(`the room core stopped: ${this.#errors}`);
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.#child.stdin.end();
-    return this.#exited;
+    await this.#exited;
+    if (this.#scratch) rmSync(this.#scratch, { recursive: true });
   }
 }
