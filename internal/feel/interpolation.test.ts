@@ -25,6 +25,14 @@ async function smoothness(sim: Simulation<Arena>, viewer: Viewer<Arena>, ms = 10
   return { spread: spread(drawn.steps), extrapolated: (viewer.room.stats.extrapolated - before) / drawn.length };
 }
 
+function fixInterval(ticks: number): void {
+  const { arrived } = PlaybackClock.prototype;
+  vi.spyOn(PlaybackClock.prototype, "arrived").mockImplementation(function (this: PlaybackClock, ...args) {
+    this.interval = ticks;
+    arrived.apply(this, args);
+  });
+}
+
 async function steady(link: Conditions, rate: number) {
   const { sim, me } = await arena(link, {}, rate);
   return smoothness(sim, me);
@@ -135,7 +143,7 @@ describe("when snapshots stop", () => {
   });
 
   test("a body runs on if nothing bounds the extrapolation", async () => {
-    afterDecode(({ header }) => (header.interval = 1000));
+    fixInterval(1000);
     const { sim, me } = await arena(TYPICAL);
     me.link.stall(1500);
     expect((await follow(sim, me, 1000)).steps.at(-1)).toBeCloseTo(FRAME_STEP, 0);
@@ -198,7 +206,7 @@ describe("the picture adapts", () => {
   });
 
   test("but not with a fixed interval", async () => {
-    afterDecode(({ header }) => (header.interval = 1));
+    fixInterval(1);
     expect((await halved(TYPICAL)).extrapolated).toBeGreaterThan(0.01);
   });
 
