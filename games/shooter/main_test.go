@@ -1,0 +1,116 @@
+package shooter
+
+import (
+	"math"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/roomtide/roomtide/internal/feel"
+	"github.com/roomtide/roomtide/roomd/game"
+	"github.com/roomtide/roomtide/roomd/game/gametest"
+	"github.com/roomtide/roomtide/roomd/game/geom"
+)
+
+// TestMain lets the test binary host the rig for the tests in web/.
+func TestMain(m *testing.M) {
+	switch {
+	case os.Getenv("ROOMTIDE_FEEL") != "":
+		feel.Serve(rigged)
+	default:
+		m.Run()
+	}
+}
+
+// rig is the game, with options that arrange a scene or take a mechanism out.
+type rig struct {
+	world
+	Sight string
+}
+
+var rigged = func() game.Definition {
+	c := config
+	c.Options = append(slices.Clone(c.Options),
+		game.Option{Name: "scene", Choices: []string{"match", "peace", "range", "portal"}},
+		game.Option{Name: "sight", Choices: []string{"ahead", "now", "all"}})
+	return game.Define[rig, input](c)
+}()
+
+// On the range the first player faces the second, who has room to strafe, across open floor.
+var (
+	firingLine = geom.Vec{X: 10.5, Y: 3}
+	targetLine = geom.Vec{X: 8, Y: -10.75}
+)
+
+func (g *rig) Join(r *game.Room, p game.Player) {
+	g.world.Join(r, p)
+	g.Sight = r.Choice("sight")
+	switch id, scene := g.Bodies.IDOf(p), r.Choice("scene"); {
+	case scene == "portal":
+		g.place(r, id, geom.Vec{X: 21, Y: 3}, 0)
+	case scene == "range" && r.NumPlayers() == 1:
+		g.place(r, id, firingLine, -math.Pi/2)
+	case scene == "range":
+		g.place(r, id, targetLine, math.Pi/2)
+	}
+}
+
+// Step keeps everyone alive outside a match. On the range, bots stand still as targets.
+func (g *rig) Step(r *game.Room) {
+	g.world.Step(r)
+	scene := r.Choice("scene")
+	if scene == "match" {
+		return
+	}
+	for id, b := range g.Bodies.All() {
+		b.Health, b.Shielded = fullHealth, false
+		if scene == "range" && g.Bodies.Owner(id) == game.Nobody {
+			b.Motion, b.Cooldown = Motion{X: targetLine.X, Y: targetLine.Y, Grounded: true}, reloadTicks
+			b.Yaw, b.Pitch, b.Stride = math.Pi/2, 0, 0
+		}
+	}
+}
+
+func (g *rig) View(v *game.View) {
+	switch g.Sight {
+	case "ahead":
+		g.world.View(v)
+	case "now":
+		g.view(v, 0)
+	}
+}
+
+type (
+	options = map[string]any
+	room    = gametest.Room[world, input]
+	player  = gametest.Client[world, input]
+)
+
+func start(tb testing.TB, o options) *room {
+	return gametest.New[world, input](tb, Game, gametest.Config{Seed: 1, Options: o})
+}
+
+// duel seats Ann and Bob alone, and waits for their shields to drop.
+func duel(t *testing.T, annAt, bobAt geom.Vec) (r *room, ann, bob *player) {
+	r = start(t, options{"bots": "none"})
+	ann, bob = r.Join("Ann"), r.Join("Bob")
+	put(r, ann, annAt)
+	put(r, bob, bobAt)
+	r.Step(shieldTicks + 1)
+	return r, ann, bob
+}
+
+func bodyOf(r *room, p *player) *body { return r.World().Bodies.Of(p.Player()) }
+
+func put(r *room, p *player, at geom.Vec) {
+	bodyOf(r, p).Motion = Motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}
+	r.World().Bodies.Teleport(r.World().Bodies.IDOf(p.Player()))
+}
+
+// shotAt is the input that fires from a body at the point so high above feet.
+func shotAt(from *body, feet geom.Vec, height float64) input {
+	yaw, pitch := feet.Add(geom.Vec{Z: height}).Sub(from.eye()).Angles()
+	return input{Yaw: yaw, Pitch: pitch, Fire: true}
+}
+
+func TestTypesAreCurrent(t *testing.T) { gametest.CheckTypes(t, Game, "web/types.gen.ts") }

@@ -1,0 +1,85 @@
+package shooter
+
+import (
+	"testing"
+
+	"github.com/roomtide/roomtide/roomd/game/gametest"
+)
+
+func TestARoundEndsWithItsScoresAndTheNextStartsAfresh(t *testing.T) {
+	r := start(t, options{"minutes": 1})
+	watcher := r.Watch()
+	expect := func(round, clock int, playing, scored bool) {
+		t.Helper()
+		w, kills := watcher.World(), 0
+		for _, s := range w.Scores.All() {
+			kills += s.Kills
+		}
+		if w.Round != round || w.Clock != clock || w.Playing != playing || (kills > 0) != scored {
+			t.Fatalf("round %d, clock %d, playing %v, %d kills", w.Round, w.Clock, w.Playing, kills)
+		}
+	}
+	r.Step(59 * tickRate)
+	expect(1, 1, true, true)
+	r.Step(tickRate)
+	expect(1, breakTicks/tickRate, false, true)
+	r.Step(breakTicks)
+	expect(2, 60, true, false)
+}
+
+func TestADroppedPlayerStaysDownUntilItReturns(t *testing.T) {
+	r, _, bob := duel(t, firingLine, targetLine)
+	bob.Drop()
+	bodyOf(r, bob).Health = 0
+	if r.Step(2 * respawnTicks); bodyOf(r, bob).Health != 0 {
+		t.Fatal("Bob respawned with nobody to play him")
+	}
+	bob.Resume()
+	if r.Step(1); bodyOf(r, bob).Health != fullHealth {
+		t.Error("Bob is still down")
+	}
+}
+
+func TestTheRoomSendsEverySecondTickAboveItsThreshold(t *testing.T) {
+	r := start(t, options{"full_rate": 2})
+	ann, next := r.Join("Ann"), wanderer(1)
+	expect := func(want int) {
+		t.Helper()
+		r.Step(2)
+		before, _ := ann.Received()
+		for range tickRate {
+			ann.Send(next())
+			r.Step(1)
+		}
+		if after, _ := ann.Received(); after-before != want {
+			t.Fatalf("%d snapshots in a second, want %d", after-before, want)
+		}
+	}
+	r.Join("Bob")
+	r.Watch()
+	expect(30)
+	cy := r.Join("Cy")
+	expect(15)
+	cy.Drop()
+	expect(30)
+}
+
+func TestATwinRoomThatIsRestoredOnEveryTickPlaysTheSame(t *testing.T) {
+	r := gametest.New[world, input](t, Game, gametest.Config{Seed: 1, Twin: true, Options: options{"bots": "hard", "full_rate": 1}})
+	ann, next := r.Join("Ann"), wanderer(3)
+	r.World().TicksLeft = 400
+	var bob *player
+	for tick := range 400 + breakTicks + 10 {
+		switch tick {
+		case 100:
+			bob = r.Join("Bob")
+		case 300:
+			bob.Leave()
+		}
+		ann.Send(next())
+		r.Step(1)
+	}
+	if kills := gametest.Events[hit](ann, "Kill"); len(kills) == 0 || r.World().Round != 2 || len(r.Warnings()) > 0 {
+		t.Errorf("%d kills, round %d, warnings %q", len(kills), r.World().Round, r.Warnings())
+	}
+}
