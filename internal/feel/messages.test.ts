@@ -9,8 +9,8 @@ const [INPUT, EVENT, COMMAND, RESYNC] = [1, 2, 3, 5];
 const upTo = (n: number) => [...Array(n).keys()];
 
 /** Starts a room in which each "echo" command is counted and comes back as an event. */
-async function echoing() {
-  const { sim, me } = await arena(LINK, steering());
+async function echoing(held?: () => object) {
+  const { sim, me } = await arena(LINK, steering(held));
   const heard: number[] = [];
   me.room.on("echo", ({ n }) => heard.push(n));
   let next = 0;
@@ -140,4 +140,15 @@ test.each([1, 2, 3])("mangled messages never throw, and play goes on after a key
   expect(me.room.status.state).toBe("live");
   expect(me.frame.world.runners[0]!.x).toBeCloseTo((me.frame.tick / 30) * RUNNER_SPEED, 1);
   expect(sim.server.tick - me.frame.tick).toBeLessThan(5);
+});
+
+test("a closed room reads no more controls, and still draws its last snapshot", async () => {
+  let reads = 0;
+  const { sim, me, heard } = await echoing(() => (reads++, {}));
+  me.room.on("echo", () => me.room.leave());
+  order(me, "echo");
+  await sim.run(500);
+  reads = 0;
+  await sim.run(500);
+  expect([heard, reads, me.frame.world.counted]).toEqual([[0], 0, 1]);
 });

@@ -14,11 +14,14 @@ export interface Refusal {
 /** Makes one request, a POST if it has a body. It rejects with a RoomtideError, or with the signal's reason. */
 export async function request<T>(platform: Platform, url: string, signal?: AbortSignal, body?: object): Promise<T> {
   const abort = new AbortController();
-  const cancel = platform.after(TIMEOUT, () => abort.abort());
+  const stop = () => abort.abort();
+  const cancel = platform.after(TIMEOUT, stop);
+  signal?.addEventListener("abort", stop, { signal: abort.signal });
   let answer: (T & { error?: Refusal }) | undefined;
   try {
+    signal?.throwIfAborted();
     const response = await platform.fetch(url, {
-      signal: signal ? AbortSignal.any([signal, abort.signal]) : abort.signal,
+      signal: abort.signal,
       ...(body && { method: "POST", body: JSON.stringify(body) }),
     });
     answer = await response.json();
@@ -27,6 +30,7 @@ export async function request<T>(platform: Platform, url: string, signal?: Abort
     signal?.throwIfAborted();
   } finally {
     cancel();
+    stop();
   }
   const refusal = answer?.error;
   throw refusal?.code

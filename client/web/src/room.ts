@@ -111,8 +111,7 @@ class JoinedRoom implements Room {
   }
 
   frame(now = this.#platform.now()): Frame | undefined {
-    if (this.status.state !== "closed") this.#frame = this.#stream?.frame(now) ?? this.#frame;
-    return this.#frame;
+    return (this.#frame = this.#stream?.frame(now, this.status.state !== "closed") ?? this.#frame);
   }
 
   on(key: PropertyKey, listener: Listener): () => void {

@@ -80,8 +80,8 @@ export class Stream {
     }
   }
 
-  /** Sends the inputs that are due and draws a frame, unless no snapshot has come yet. */
-  frame(now: number): Frame | undefined {
+  /** Sends the inputs that are due, if `playing`, and draws a frame, unless no snapshot has come yet. */
+  frame(now: number, playing: boolean): Frame | undefined {
     if (!this.#scene.newest) return undefined;
     const { controls, aim, stats } = this.#seat;
     const scene = this.#scene;
@@ -89,7 +89,7 @@ export class Stream {
     if (this.#lastFrame === -Infinity) scene.draw(now, this.#predictors); // The first input needs a tick on screen.
     this.#lastFrame = Math.max(now, this.#lastFrame);
 
-    if (this.#player && controls.input) {
+    if (playing && this.#player && controls.input) {
       for (let due = this.#pacer.advance(elapsed); due > 0; due--) this.#tick(controls.input, now);
     }
     for (const predictor of this.#predictors.values()) predictor.fade(elapsed, this.#pacer.phase);

@@ -36,8 +36,9 @@ export class TableView {
   readonly #head: Channel[];
   readonly #trails: string[];
   readonly #latest = new WeakMap<Row, Sample>();
-  /** Rows that must not be drawn in the past, as they would jump back: the own row, or one just removed. */
-  readonly #wasPredicted = new WeakSet<Values>();
+  /** The predicted row, and earlier ones that were removed: drawn in the past, they would jump back. */
+  #own: Values | undefined;
+  readonly #removed = new WeakSet<Values>();
   readonly #ahead: number[] = [];
 
   constructor(schema: TableSchema) {
@@ -49,12 +50,10 @@ export class TableView {
 
   /** Returns the decoder's rows as samples. Call it for every snapshot, as it reuses those that did not change. */
   sample(table: Table): Sample[] {
+    const own = this.#own;
+    if (own && !table.get(own.id as number)) this.#removed.add(own);
     for (const row of table.entered) this.#take(row);
-    for (const row of table.changed) {
-      const last = this.#latest.get(row);
-      const handedOver = last && last.values.owner !== row.owner && this.#wasPredicted.has(last.drawn);
-      this.#take(row, handedOver ? undefined : last);
-    }
+    for (const row of table.changed) this.#take(row, this.#latest.get(row));
     return table.rows.map((row) => this.#latest.get(row) ?? this.#take(row));
   }
 
@@ -75,7 +74,7 @@ export class TableView {
    */
   draw(from: Sample[], to: Sample[], t: number, predicted?: Predicted): void {
     const own = predicted?.sample;
-    if (own) this.#wasPredicted.add(own.drawn);
+    this.#own = own?.drawn;
     const [reached, others] = t < 1 ? [from, to] : [to, from];
     let ownDrawn = false;
     let next = 0;
@@ -87,7 +86,7 @@ export class TableView {
       if (own && continues(own, sample)) {
         this.#drawRow(own, a, b, t, predicted);
         ownDrawn = true;
-      } else if (!this.#wasPredicted.has(sample.drawn)) {
+      } else if (sample.drawn !== this.#own && !this.#removed.has(sample.drawn)) {
         this.#drawRow(sample, a, b, t);
       }
     }
