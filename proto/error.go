@@ -33,6 +33,7 @@ const (
 	CodeKicked         Code = "kicked"
 	CodeRoomEnded      Code = "room_ended"
 	CodeRoomFailed     Code = "room_failed"
+	CodeNotFound       Code = "not_found" // HTTP only: no such route, worker or player
 )
 
 var closeCodes = map[Code]int{

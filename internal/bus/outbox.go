@@ -163,3 +163,9 @@ func (o *Outbox) forgetIdlePeers() {
 		q.used = false
 	}
 }
+
+// SendNow publishes one small record that belongs to no room, without an outbox.
+func (c *Conn) SendNow(to Peer, r Record) {
+	body := r.appendTo(nil)
+	c.publish(c.subject(to), packet{sender: c.self, total: uint32(len(body)), body: body}.appendTo(nil))
+}

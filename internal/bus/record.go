@@ -46,6 +46,7 @@ const (
 	RoundTrip = Kind(70) // Number is microseconds
 	Deposed   = Kind(71) // the record's fence is above the receiver's
 	Alive     = Kind(72) // the gateway still has viewers here; there is no room
+	Audience  = Kind(73) // Number is how many spectators share the stream
 )
 
 // Attachment asks a worker to start a stream, or to start it again.

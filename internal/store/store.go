@@ -72,7 +72,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 			Buckets: prometheus.ExponentialBuckets(0.00025, 2, 14),
 		}),
 	}}
-	err = dial.Wait(ctx, log, "Redis", address, func() error { return s.ping(ctx) }, func(err error) bool {
+	err = dial.Wait(ctx, log, "Redis", address, func() error { return s.Ping(ctx) }, func(err error) bool {
 		return redis.IsAuthError(err) || redis.IsPermissionError(err)
 	})
 	if err != nil {
@@ -138,7 +138,8 @@ func (c Config) client() (client *redis.Client, address string, err error) {
 	return redis.NewClient(o), o.Addr, nil
 }
 
-func (s *Store) ping(ctx context.Context) error {
+// Ping makes a round trip to Redis.
+func (s *Store) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
 	return s.redis.Ping(ctx).Err()
@@ -152,7 +153,7 @@ func (s *Store) Monitor(ctx context.Context) {
 			return
 		case <-time.After(500 * time.Millisecond):
 		}
-		err := s.ping(ctx)
+		err := s.Ping(ctx)
 		if ctx.Err() != nil || s.down.Swap(err != nil) == (err != nil) {
 			continue
 		}

@@ -1,0 +1,140 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"time"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// joinTimeout is how long a client has to send its join, and a worker to answer it.
+const joinTimeout = 5 * time.Second
+
+// upgrade accepts even the sockets that it then refuses, because a browser can
+// read the reason for a close and not for a failed handshake.
+func (g *gateway) upgrade(w http.ResponseWriter, r *http.Request) {
+	if !originAllowed(r, g.flags.Origins) {
+		g.metrics.refused(proto.CodeUnauthorized)
+		refuseOrigin(w, r)
+		return
+	}
+	c := &conn{gateway: g, id: g.lastID.Add(1), budget: rate.NewLimiter(messageRate, messageBurst), closed: make(chan struct{})}
+	hijack := &hijacker{ResponseWriter: w}
+	ws, err := websocket.Accept(hijack, r, &websocket.AcceptOptions{
+		Subprotocols:       []string{proto.Subprotocol},
+		InsecureSkipVerify: true, // checked above
+		OnPingReceived:     func(context.Context, []byte) bool { return c.spend(0) },
+		OnPongReceived:     func(context.Context, []byte) { c.spend(0) },
+	})
+	if err != nil {
+		return // Accept has answered
+	}
+	c.ws, c.socket = ws, hijack.socket
+	address := g.addresses.of(r)
+	if refusal := g.register(c, address); refusal != nil {
+		g.metrics.refused(refusal.Code)
+		// A refused client gets little time, so that refusals cannot pile up.
+		_ = c.socket.SetDeadline(time.Now().Add(time.Second))
+		c.sayGoodbye(refusal)
+		return
+	}
+	// Returning frees the HTTP server's buffers and its goroutine's stack.
+	go func() {
+		defer g.unregister(c, address)
+		c.serve()
+	}()
+}
+
+func (g *gateway) register(c *conn, address netip.Addr) *proto.Error {
+	if c.ws.Subprotocol() != proto.Subprotocol {
+		return proto.Errorf(proto.CodeBadRequest, "offer the WebSocket subprotocol %s", proto.Subprotocol)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.draining {
+		return errDraining
+	}
+	if len(g.conns) >= g.flags.MaxConnections {
+		return proto.Errorf(proto.CodeOverloaded, "this gateway has its %d connections", g.flags.MaxConnections)
+	}
+	if refusal := g.addresses.open(address); refusal != nil {
+		return refusal
+	}
+	g.conns[c] = struct{}{}
+	g.sockets.Add(1)
+	g.metrics.connections.Inc()
+	return nil
+}
+
+func (g *gateway) unregister(c *conn, address netip.Addr) {
+	g.mu.Lock()
+	delete(g.conns, c)
+	g.mu.Unlock()
+	g.addresses.release(address)
+	g.metrics.connections.Dec()
+	g.sockets.Done()
+}
+
+// join reads the first message and finds the client its place. It reports false
+// if the socket is closing instead.
+func (c *conn) join() bool {
+	c.ws.SetReadLimit(proto.MaxJoinMessage)
+	late := time.AfterFunc(joinTimeout, func() { c.close(proto.Errorf(proto.CodeTimeout, "no join within %v", joinTimeout)) })
+	kind, data, err := c.ws.Read(context.Background())
+	late.Stop()
+	if err != nil {
+		return false
+	}
+	c.ws.SetReadLimit(proto.MaxClientMessage)
+
+	request, refusal := parseJoin(kind, data)
+	if refusal == nil {
+		refusal = c.takePlace(request)
+	}
+	if refusal != nil {
+		c.close(refusal)
+	}
+	return refusal == nil
+}
+
+func parseJoin(kind websocket.MessageType, data []byte) (*proto.Join, *proto.Error) {
+	var message proto.ClientMessage
+	if kind != websocket.MessageText || json.Unmarshal(data, &message) != nil || message.Join == nil {
+		return nil, proto.Errorf(proto.CodeBadRequest, `the first message must be text, like {"join":{"token":"…","game":"…"}}`)
+	}
+	switch message.Join.Role {
+	case "":
+		message.Join.Role = proto.RolePlayer
+	case proto.RolePlayer, proto.RoleSpectator:
+	default:
+		return nil, proto.Errorf(proto.CodeBadRequest, "role must be player or spectator")
+	}
+	return message.Join, nil
+}
+
+func (c *conn) takePlace(join *proto.Join) *proto.Error {
+	g := c.gateway
+	profile, refusal := g.tokens.Check(join.Token)
+	if refusal != nil {
+		return refusal
+	}
+	request := bus.AdmitRequest{Profile: profile, Game: join.Game, Room: join.Room, Options: join.Options, Resume: join.Resume}
+	if join.Role == proto.RoleSpectator {
+		request.Spectator = g.ID + "." + strconv.FormatUint(c.id, 10)
+	}
+	place, refusal := g.admit(request)
+	if refusal != nil {
+		return refusal
+	}
+	c.profile, c.role, c.spectatorID, c.generation, c.resuming = profile, join.Role, request.Spectator, place.Generation, join.Resume
+	c.enter(place)
+	return nil
+}

@@ -1,0 +1,96 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+	"time"
+	"unicode/utf8"
+
+	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/httpjson"
+	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	maxReason     = 200
+	maxBanSeconds = 10 * 365 * 24 * 3600
+)
+
+// Order is the optional body of a request to end a room, kick or ban.
+type Order struct {
+	// Reason is shown to the players concerned.
+	Reason string `json:"reason,omitempty"`
+	// Seconds is how long a ban lasts. Zero is for good.
+	Seconds int `json:"seconds,omitempty"`
+}
+
+func readOrder(r *http.Request) (order Order, err error) {
+	if err := httpjson.Read(r, &order); err != nil {
+		return order, err
+	}
+	if utf8.RuneCountInString(order.Reason) > maxReason {
+		return order, proto.Errorf(proto.CodeBadRequest, "reason must be at most %d characters", maxReason)
+	}
+	if order.Seconds < 0 || order.Seconds > maxBanSeconds {
+		return order, proto.Errorf(proto.CodeBadRequest, "seconds must be from 0 to %d", maxBanSeconds)
+	}
+	return order, nil
+}
+
+func readSessionOrder(r *http.Request) (session string, order Order, err error) {
+	if session = r.PathValue("id"); !ident.Valid(session) {
+		return "", order, proto.Errorf(proto.CodeBadRequest, "%.64q is not a session's id", session)
+	}
+	order, err = readOrder(r)
+	return session, order, err
+}
+
+func (a api) kick(r *http.Request) (any, error) {
+	session, order, err := readSessionOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	done, err := a.unseat(r.Context(), session, order.Reason)
+	if err == nil && done.Room == "" {
+		err = proto.Errorf(proto.CodeNotFound, "session %s holds no seat", session)
+	}
+	return done, err
+}
+
+func (a api) unseat(ctx context.Context, session, reason string) (Done, error) {
+	id, err := a.store.SeatOf(ctx, session)
+	if err != nil || id == "" {
+		return Done{Session: session}, err
+	}
+	room, err := a.locate(ctx, id)
+	if err == nil {
+		_, err = call(ctx, a, bus.Kick, room.Owner.Worker, bus.RoomOrder{Room: id, Session: session, Reason: reason})
+	}
+	return Done{Session: session, Room: id}, err
+}
+
+// ban refuses the session's joins, closes its sockets and frees its seat.
+func (a api) ban(r *http.Request) (any, error) {
+	session, order, err := readSessionOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.store.Ban(r.Context(), session, order.Reason, time.Duration(order.Seconds)*time.Second); err != nil {
+		return nil, err
+	}
+	a.bus.SendNow(bus.Gateways, bus.Record{Kind: bus.Banned, Data: []byte(session)})
+	return a.unseat(r.Context(), session, order.Reason)
+}
+
+func (a api) unban(r *http.Request) (any, error) {
+	session, _, err := readSessionOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	was, err := a.store.Unban(r.Context(), session)
+	if err == nil && !was {
+		err = proto.Errorf(proto.CodeNotFound, "session %s is not banned", session)
+	}
+	return Done{Session: session}, err
+}

@@ -1,0 +1,59 @@
+package matchmaker
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/store"
+)
+
+type metrics struct {
+	sweeps                         *prometheus.CounterVec
+	workers, slots, rooms, orphans prometheus.Gauge
+}
+
+func newMetrics(registry prometheus.Registerer) *metrics {
+	m := service.MetricsIn(registry)
+	return &metrics{
+		sweeps: service.AtZero(m.Counter("sweep_changes_total",
+			"Workers that died, and rooms placed again, emptied or abandoned.", "change"),
+			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned),
+		workers: m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),
+		slots:   m.Gauge("fleet_slots", "Room slots on those workers.").WithLabelValues(),
+		rooms:   m.Gauge("fleet_rooms", "Rooms in the fleet, with or without a worker.").WithLabelValues(),
+		orphans: m.Gauge("fleet_rooms_without_owner", "Saved rooms that wait for a worker.").WithLabelValues(),
+	}
+}
+
+// measureFleet sets the gauges, which every matchmaker reports alike. They keep
+// their values while Redis is unreachable.
+func (m *matchmaker) measureFleet(ctx context.Context) {
+	workers, err := m.Store.Workers(ctx)
+	if err != nil {
+		return
+	}
+	games, err := m.Store.Games(ctx)
+	if err != nil {
+		return
+	}
+	var usable, slots, rooms, orphans int
+	for _, w := range workers {
+		rooms += w.Rooms
+		if w.Alive && !w.Draining {
+			usable, slots = usable+1, slots+w.Slots
+		}
+	}
+	for _, g := range games {
+		n, err := m.Store.Orphans(ctx, g.Name)
+		if err != nil {
+			return
+		}
+		orphans += n
+	}
+	m.metrics.workers.Set(float64(usable))
+	m.metrics.slots.Set(float64(slots))
+	m.metrics.rooms.Set(float64(rooms + orphans))
+	m.metrics.orphans.Set(float64(orphans))
+}

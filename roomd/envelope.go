@@ -1,0 +1,69 @@
+package roomd
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"time"
+)
+
+// What a worker stores in Redis is sealed: a version byte, the content, and a
+// little-endian CRC-32C of both. A journal chunk's content is the core's records.
+// A checkpoint's is a uvarint length, a JSON header of that length, and the
+// core's checkpoint.
+const envelopeVersion = 1
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func seal(dst []byte, parts ...[]byte) []byte {
+	start := len(dst)
+	dst = append(dst, envelopeVersion)
+	for _, part := range parts {
+		dst = append(dst, part...)
+	}
+	return binary.LittleEndian.AppendUint32(dst, crc32.Checksum(dst[start:], castagnoli))
+}
+
+func unseal(sealed []byte) ([]byte, error) {
+	end := len(sealed) - crc32.Size
+	if end < 1 || crc32.Checksum(sealed[:end], castagnoli) != binary.LittleEndian.Uint32(sealed[end:]) {
+		return nil, errors.New("its checksum does not match")
+	}
+	if sealed[0] != envelopeVersion {
+		return nil, fmt.Errorf("it has version %d, and this release reads %d", sealed[0], envelopeVersion)
+	}
+	return sealed[1:end], nil
+}
+
+// header is the worker's part of a checkpoint.
+type header struct {
+	Timeline string `json:"timeline"`
+	Build    string `json:"build"`
+	// LastTick is when the last tick was due, by the wall clock of the writer.
+	LastTick time.Time `json:"last_tick"`
+	// Away is the grace that each absent player has used, by session, in nanoseconds.
+	Away map[string]time.Duration `json:"away,omitempty"`
+}
+
+func sealCheckpoint(h header, state []byte) ([]byte, error) {
+	text, err := json.Marshal(h)
+	if err != nil {
+		return nil, err
+	}
+	return seal(make([]byte, 0, len(text)+len(state)+16), binary.AppendUvarint(nil, uint64(len(text))), text, state), nil
+}
+
+func unsealCheckpoint(sealed []byte) (h header, state []byte, err error) {
+	content, err := unseal(sealed)
+	if err != nil {
+		return h, nil, err
+	}
+	length, n := binary.Uvarint(content)
+	if n <= 0 || length > uint64(len(content)-n) {
+		return h, nil, errors.New("its header is cut short")
+	}
+	content = content[n:]
+	return h, content[length:], json.Unmarshal(content[:length], &h)
+}

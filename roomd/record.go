@@ -1,0 +1,89 @@
+package roomd
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/service"
+)
+
+const (
+	// maxCheckpoint is the size in bytes of the largest state that can be saved.
+	maxCheckpoint = 32 << 20
+	// checkpointRetry spaces the checkpoints that make up for a failed write.
+	checkpointRetry = 250 * time.Millisecond
+	// provingTime is how long a recovered room must run before the crash is no
+	// longer held against it.
+	provingTime = 500 * time.Millisecond
+)
+
+type checkpointTimes struct {
+	last, next time.Duration
+	size       int  // of the last, to allocate once
+	failing    bool // so that one fault is logged once
+}
+
+// record passes the tick's journal to the saver, with a checkpoint if one is due.
+func (r *room) record(now time.Duration) {
+	u, c := &r.unsaved, &r.checkpoints
+	needed, waiting := u.checkpointState()
+	if waiting {
+		return // the core keeps the journal that follows that checkpoint
+	}
+	var checkpoint []byte
+	if (now >= c.next || needed && now-c.last >= checkpointRetry) && r.worker.Store.Ready() == nil {
+		period := r.worker.flags.CheckpointEvery
+		if c.last == 0 {
+			period -= rand.N(period / 2) // rooms that arrived together drift apart
+		}
+		c.last, c.next = now, now+period
+		var err error
+		if checkpoint, err = r.checkpoint(); err != nil {
+			r.game.metrics.checkpointErrors.Inc()
+			if !c.failing {
+				r.log.Error("the room cannot be saved, and would not survive a move", "game", r.game.name, "error", err)
+			}
+		}
+		c.failing = err != nil
+	}
+
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.journal = r.core.AppendJournal(u.journal)
+	u.proven = now-r.started >= provingTime
+	if checkpoint != nil {
+		u.checkpoint, u.needCheckpoint = checkpoint, false
+	} else if u.needCheckpoint {
+		u.journal = u.journal[:0] // Redis would not take it
+	}
+	if r.changed || checkpoint != nil {
+		u.seats, r.changed = r.listSeats(), false
+		u.farewells, u.unanswered = append(u.farewells, u.unanswered...), nil
+		if len(u.farewells) > 0 {
+			signal(r.worker.saveNow)
+		}
+	}
+}
+
+func (r *room) checkpoint() ([]byte, error) {
+	state, err := r.core.AppendCheckpoint(make([]byte, 0, r.checkpoints.size+r.checkpoints.size/8))
+	if err != nil {
+		return nil, err
+	}
+	if len(state) > maxCheckpoint {
+		return nil, fmt.Errorf("its state is %d bytes, and the limit is %d", len(state), maxCheckpoint)
+	}
+	r.checkpoints.size = len(state)
+	r.game.metrics.checkpointBytes.Observe(float64(len(state)))
+	h := header{
+		Timeline: r.timeline, Build: r.game.build, Away: map[string]time.Duration{},
+		LastTick: time.Now().Add(r.slot.due(r.round) - service.Now()).UTC(),
+	}
+	for session, s := range r.seats {
+		if s.away > 0 {
+			h.Away[session] = s.away
+		}
+	}
+	return sealCheckpoint(h, state)
+}
