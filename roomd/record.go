@@ -11,6 +11,8 @@ import (
 const (
 	// maxCheckpoint is the size in bytes of the largest state that can be saved.
 	maxCheckpoint = 32 << 20
+	// journalEvery spaces the cuts of the journal, each of which hashes the state.
+	journalEvery = 60 * time.Millisecond
 	// checkpointRetry spaces the checkpoints that make up for a failed write.
 	checkpointRetry = 250 * time.Millisecond
 	// provingTime is how long a recovered room must run before the crash is no
@@ -20,11 +22,12 @@ const (
 
 type checkpointTimes struct {
 	last, next time.Duration
-	size       int  // of the last, to allocate once
-	failing    bool // so that one fault is logged once
+	journal    time.Duration // when it was last cut
+	size       int           // of the last, to allocate once
+	failing    bool          // so that one fault is logged once
 }
 
-// record passes the tick's journal to the saver, with a checkpoint if one is due.
+// record passes the journal to the saver, with a checkpoint if one is due.
 func (r *room) record(now time.Duration) {
 	u, c := &r.unsaved, &r.checkpoints
 	needed, waiting := u.checkpointState()
@@ -48,6 +51,10 @@ func (r *room) record(now time.Duration) {
 		c.failing = err != nil
 	}
 
+	if checkpoint == nil && !r.changed && now-c.journal < journalEvery {
+		return
+	}
+	c.journal = now
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.journal = r.core.AppendJournal(u.journal)

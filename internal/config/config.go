@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -30,7 +31,7 @@ type Common struct {
 	OpsListen  string        `default:"${ops}" help:"Address for /healthz, /readyz, /metrics and the admin API."`
 	AdminToken string        `placeholder:"TOKEN" help:"Bearer token for the admin API, which is off without one."`
 	Pprof      bool          `help:"Serve /debug/pprof on the ops listener."`
-	LogLevel   string        `default:"${level}" enum:"debug,info,warn,error" help:"One of debug, info, warn and error."`
+	LogLevel   string        `default:"info" enum:"debug,info,warn,error" help:"One of debug, info, warn and error."`
 	LogFormat  string        `default:"text" enum:"text,json" help:"One of text and json."`
 }
 
@@ -78,7 +79,7 @@ func (g Gateway) Check() error {
 	if _, err := g.Proxies(); err != nil {
 		return err
 	}
-	return first(
+	return cmp.Or(
 		within("session-ttl", g.SessionTTL, time.Second, 365*24*time.Hour),
 		within("max-per-address", g.MaxPerAddress, 0, 1_000_000),
 		within("max-connections", g.MaxConnections, 1, 1_000_000),
@@ -125,7 +126,7 @@ type Worker struct {
 
 // Check reports the first flag that is out of range.
 func (w Worker) Check() error {
-	return first(
+	return cmp.Or(
 		within("rooms", w.Rooms, 1, 100_000),
 		within("grace", w.Grace, 0, 24*time.Hour),
 		within("checkpoint-every", w.CheckpointEvery, 100*time.Millisecond, 5*time.Minute),
@@ -147,7 +148,7 @@ type Matchmaker struct {
 
 // Check reports the first flag that is out of range.
 func (m Matchmaker) Check() error {
-	return first(
+	return cmp.Or(
 		within("reserve-for", m.ReserveFor, 100*time.Millisecond, time.Hour),
 		within("empty-after", m.EmptyAfter, 0, 24*time.Hour),
 		within("wait-for-worker", m.WaitForWorker, time.Second, 30*24*time.Hour),
@@ -161,14 +162,4 @@ func within[T int | float64 | time.Duration](flag string, value, low, high T) er
 		return nil
 	}
 	return fmt.Errorf("--%s must be from %v to %v, and is %v", flag, low, high, value)
-}
-
-// first keeps an error to one line, which errors.Join would not.
-func first(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/roomtide/roomtide/gateway/web"
+	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/roomd/game"
+)
+
+// catalog is the games of this binary.
+type catalog []core.Game
+
+func newCatalog(definitions []game.Definition) (catalog, error) {
+	var games catalog
+	for i, d := range definitions {
+		g := core.GameOf(d)
+		if g == nil {
+			return nil, fmt.Errorf("game %d did not come from game.Define", i+1)
+		}
+		if slices.Contains(games.names(), g.Info().Name) {
+			return nil, fmt.Errorf("two games are named %s", g.Info().Name)
+		}
+		games = append(games, g)
+	}
+	return games, nil
+}
+
+func (c catalog) names() (names []string) {
+	for _, g := range c {
+		names = append(names, g.Info().Name)
+	}
+	return names
+}
+
+// only returns the named games, or all if none is named.
+func (c catalog) only(names ...string) (catalog, error) {
+	for _, name := range names {
+		if !slices.Contains(c.names(), name) {
+			return nil, fmt.Errorf("there is no game %q; this binary has %s", name, strings.Join(c.names(), ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(c), func(g core.Game) bool {
+		return len(names) > 0 && !slices.Contains(names, g.Info().Name)
+	}), nil
+}
+
+func (c catalog) pages() (pages []web.Page) {
+	for _, g := range c {
+		pages = append(pages, web.Page{Info: g.Info(), Schema: g.Schema(), Files: g.Web()})
+	}
+	return pages
+}
+
+func (c catalog) builds() map[string]string {
+	builds := map[string]string{}
+	for _, page := range c.pages() {
+		builds[page.Info.Name] = web.Build(page)
+	}
+	return builds
+}
+
+type typesCommand struct {
+	Game string `arg:"" help:"The game's name."`
+}
+
+func (t *typesCommand) Run(c *call) error {
+	games, err := c.games.only(t.Game)
+	if err != nil {
+		return err
+	}
+	_, err = c.stdout.Write(games[0].TypeScript())
+	return err
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(c *call) error {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		fmt.Fprintln(c.stdout, info.Main.Path, info.Main.Version, info.GoVersion)
+	}
+	builds := c.games.builds()
+	for _, name := range c.games.names() {
+		fmt.Fprintln(c.stdout, name, builds[name])
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+// Package cli is Roomtide's command line. A game's whole main function is
+//
+//	func main() { cli.Main(mygame.Game) }
+//
+// which gives its binary every subcommand: dev, gateway, roomd, matchmaker, bots
+// and the rest.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/roomtide/roomtide/internal/bots"
+	"github.com/roomtide/roomtide/roomd/game"
+)
+
+type commands struct {
+	Dev        devCommand        `cmd:"" set:"nats=" set:"redis=" set:"ops=127.0.0.1:8081" set:"rooms=500" set:"drain=0s" set:"origins=localhost:*,127.0.0.1:*" help:"Run everything in one process, on embedded NATS and Redis."`
+	Gateway    gatewayCommand    `cmd:"" set:"ops=127.0.0.1:8081" help:"Serve pages and WebSockets."`
+	Roomd      roomdCommand      `cmd:"" set:"ops=127.0.0.1:8082" help:"Run rooms."`
+	Matchmaker matchmakerCommand `cmd:"" set:"ops=127.0.0.1:8083" help:"Seat players, place rooms and recover them."`
+	Bots       botsCommand       `cmd:"" help:"Play and watch with many bots, and report what they saw."`
+	Types      typesCommand      `cmd:"" help:"Print a game's TypeScript types."`
+	Version    versionCommand    `cmd:"" help:"Print the version, and each game's build."`
+}
+
+// defaults are those of the separate services. dev overrides them.
+var defaults = kong.Vars{
+	"nats": "nats://127.0.0.1:4222", "redis": "redis://127.0.0.1:6379",
+	"rooms": "1", "drain": "5s", "origins": "",
+}
+
+// call is what every subcommand is run with.
+type call struct {
+	ctx            context.Context
+	games          catalog
+	stdout, stderr io.Writer
+}
+
+// Main runs the subcommand that the arguments name, hosting the given games, and
+// exits. SIGTERM or an interrupt starts a drain, and a second one ends the process.
+func Main(games ...game.Definition) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, filepath.Base(os.Args[0]), os.Args[1:], games, os.Stdout, os.Stderr))
+}
+
+func newParser(name string, stdout, stderr io.Writer) *kong.Kong {
+	return kong.Must(&commands{}, defaults, kong.Name(name), kong.Writers(stdout, stderr), kong.DefaultEnvars("ROOMTIDE"),
+		kong.Description("Roomtide runs rooms for real-time games. Start with: "+name+" dev"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+}
+
+// run returns the exit status: 2 for a mistake in the arguments, and 1 for any other failure.
+func run(ctx context.Context, name string, args []string, games []game.Definition, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	status := 2
+	command, err := newParser(name, stdout, stderr).Parse(args)
+	if err == nil {
+		status = 1
+		c := &call{ctx: ctx, stdout: stdout, stderr: stderr}
+		if c.games, err = newCatalog(games); err == nil {
+			err = command.Run(c)
+		}
+	}
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintf(stderr, "%s: %v\n", name, err)
+	return status
+}
+
+type botsCommand struct {
+	bots.Config `embed:""`
+}
+
+func (b *botsCommand) Run(c *call) error { return bots.Run(c.ctx, b.Config, c.stdout, c.stderr) }

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/roomtide/roomtide/gateway"
+	"github.com/roomtide/roomtide/gateway/web"
+	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/config"
+	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/matchmaker"
+	"github.com/roomtide/roomtide/roomd"
+)
+
+// runner runs one service until its context ends and it has drained.
+type runner func(context.Context) error
+
+// serve runs a process of one service.
+func serve(c *call, flags config.Common, prepare func(*service.Process) (runner, error), checks ...error) error {
+	if err := cmp.Or(append(checks, flags.Check())...); err != nil {
+		return err
+	}
+	process, err := service.NewProcess(flags, c.stderr)
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	run, err := prepare(process)
+	if err != nil {
+		return err
+	}
+	return run(c.ctx)
+}
+
+type gatewayCommand struct {
+	config.Gateway `embed:""`
+	config.Common  `embed:""`
+}
+
+func (g *gatewayCommand) Run(c *call) error {
+	return serve(c, g.Common, func(p *service.Process) (runner, error) {
+		run, _, err := prepareGateway(p, g.Gateway, c.games, false)
+		return run, err
+	}, g.Gateway.Check())
+}
+
+func prepareGateway(p *service.Process, flags config.Gateway, games catalog, dev bool) (runner, net.Addr, error) {
+	listener, err := net.Listen("tcp", flags.Listen)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--listen: %w", err)
+	}
+	pages, err := web.Handler(games.pages(), dev)
+	if err != nil {
+		return nil, nil, errors.Join(err, listener.Close())
+	}
+	env := p.Add("gateway", bus.Gateway)
+	return func(ctx context.Context) error {
+		defer listener.Close()
+		return env.Run(ctx, func(ctx context.Context) error { return gateway.Run(ctx, env, flags, listener, pages) })
+	}, listener.Addr(), nil
+}
+
+type roomdCommand struct {
+	config.Worker `embed:""`
+	config.Lease  `embed:""`
+	config.Common `embed:""`
+}
+
+func (r *roomdCommand) Run(c *call) error {
+	return serve(c, r.Common, func(p *service.Process) (runner, error) {
+		return prepareWorker(p, r.Worker, r.Lease, c.games)
+	}, r.Worker.Check(), r.Lease.Check())
+}
+
+func prepareWorker(p *service.Process, flags config.Worker, lease config.Lease, games catalog) (runner, error) {
+	games, err := games.only(flags.Games...)
+	if err != nil {
+		return nil, fmt.Errorf("--games: %w", err)
+	}
+	if len(games) == 0 {
+		return nil, errors.New("this binary has no games: pass some to cli.Main")
+	}
+	env := p.Add("roomd", bus.Worker)
+	return func(ctx context.Context) error {
+		return env.Run(ctx, func(ctx context.Context) error { return roomd.Run(ctx, env, flags, lease.Lease, games, games.builds()) })
+	}, nil
+}
+
+type matchmakerCommand struct {
+	config.Matchmaker `embed:""`
+	config.Lease      `embed:""`
+	config.Common     `embed:""`
+}
+
+func (m *matchmakerCommand) Run(c *call) error {
+	return serve(c, m.Common, func(p *service.Process) (runner, error) {
+		return prepareMatchmaker(p, m.Matchmaker, m.Lease), nil
+	}, m.Matchmaker.Check(), m.Lease.Check())
+}
+
+func prepareMatchmaker(p *service.Process, flags config.Matchmaker, lease config.Lease) runner {
+	env := p.Add("matchmaker", bus.Matchmaker)
+	return func(ctx context.Context) error {
+		return env.Run(ctx, func(ctx context.Context) error { return matchmaker.Run(ctx, env, flags, lease.Lease) })
+	}
+}
