@@ -94,7 +94,7 @@ func (s sources) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	switch {
 	case known:
 	case args.Kind == api.ResolveEntryPoint:
-		name = args.Path
+		name = path.Clean(args.Path) // esbuild adds "./" if the working directory has such a file
 	case inCSS && (strings.HasPrefix(args.Path, "data:") || strings.HasPrefix(args.Path, "#")):
 		return api.OnResolveResult{Path: args.Path, External: true}, nil
 	case inCSS || strings.HasPrefix(args.Path, "."):
