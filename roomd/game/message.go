@@ -42,7 +42,8 @@ type Command[T any] struct {
 func (c *Command[T]) All() iter.Seq2[Player, T] {
 	return func(yield func(Player, T) bool) {
 		for i := range c.in.Len() {
-			if !yield(c.in.Read(i, state.Pointer(&c.value)), c.value) {
+			from := c.in.Read(i, state.Pointer(&c.value))
+			if !yield(from, c.value) {
 				return
 			}
 		}

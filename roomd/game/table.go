@@ -75,7 +75,8 @@ func (t *Table[T]) Teleport(id ID) { t.rows.Teleport(id) }
 //
 // The grid behind it is built at the first Near of each Step, and of each tick's
 // inputs. After moving rows, call [Table.Reindex], or a later Near in the same
-// Step may miss them. Rows that were added since are always found.
+// Step misses those that have only just come within its radius.
+// Rows that were added since are always found.
 func (t *Table[T]) Near(x, y, radius float64) iter.Seq2[ID, *T] {
 	return func(yield func(ID, *T) bool) {
 		t.rows.Near(x, y, radius, func(row *state.Row) bool { return yield(row.ID, (*T)(row.Data)) })

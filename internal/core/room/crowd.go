@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -21,7 +22,7 @@ const (
 // many gateways take it.
 type crowd struct {
 	viewers []*viewer
-	stream  *proto.View
+	stream  state.Sight
 	number  uint32
 	delay   delay
 
@@ -30,18 +31,18 @@ type crowd struct {
 }
 
 func (c *crowd) open(r *Room, delayTicks proto.Tick) {
-	c.stream = r.encoder.NewView(0)
+	c.stream.View = r.encoder.NewView(0)
 	if delayTicks > 0 {
 		c.delay.open(r, delayTicks)
-		c.stream = c.delay.encoder.NewView(0)
+		c.stream.View = c.delay.encoder.NewView(0)
 	}
 	c.stream.Budget = r.game.spec.Budget
 }
 
 func (c *crowd) emit(r *Room, out core.Sink) error {
-	shown := r.tick - min(c.delay.ticks, r.tick)
+	shown := c.delay.shown(r)
 	if c.delay.ticks > 0 {
-		c.delay.record(r, shown)
+		c.delay.record(r)
 	}
 	c.releaseEvents(shown)
 	c.trimEvents(r, shown)
@@ -49,8 +50,8 @@ func (c *crowd) emit(r *Room, out core.Sink) error {
 		return nil
 	}
 	if c.delay.ticks == 0 {
-		r.look(c.stream, 0)
-	} else if fresh, err := c.delay.play(r, shown, c.stream); !fresh {
+		r.look(&c.stream, 0)
+	} else if fresh, err := c.delay.play(r, shown, c.stream.View); !fresh {
 		return err
 	}
 	c.emitSnapshot(r, out)
@@ -65,7 +66,7 @@ func (c *crowd) emitSnapshot(r *Room, out core.Sink) {
 	if newcomers {
 		c.stream.Wake()
 	}
-	kind, ok := r.encode(c.stream)
+	kind, ok := r.encode(c.stream.View)
 	if !ok {
 		return
 	}

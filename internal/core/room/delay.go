@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -19,7 +20,7 @@ const tapeKeyframeEvery = 2 * time.Second
 type delay struct {
 	ticks proto.Tick // zero without a delay
 
-	recorder     *proto.View
+	recorder     state.Sight
 	tape         queue // starts with a keyframe
 	nextKeyframe proto.Tick
 	scanned      uint32 // the last snapshot that is old enough to show
@@ -35,23 +36,29 @@ type delay struct {
 
 func (d *delay) open(r *Room, ticks proto.Tick) {
 	wire := r.game.schema.Wire
-	*d = delay{ticks: ticks, recorder: r.encoder.NewView(0), decoder: proto.NewDecoder(wire), encoder: proto.NewEncoder(wire)}
+	*d = delay{ticks: ticks, decoder: proto.NewDecoder(wire), encoder: proto.NewEncoder(wire)}
+	d.recorder.View = r.encoder.NewView(0)
 }
 
+// shown returns the tick that spectators have reached.
+func (d *delay) shown(r *Room) proto.Tick { return r.tick - min(d.ticks, r.tick) }
+
 // record adds the present to the tape, and drops what comes before the last
-// keyframe at or before shown.
-func (d *delay) record(r *Room, shown proto.Tick) {
+// keyframe that spectators have reached.
+func (d *delay) record(r *Room) {
 	if r.tick >= d.nextKeyframe {
 		d.nextKeyframe = r.tick + proto.Tick(r.game.ticks(tapeKeyframeEvery))
 		d.recorder.Reset()
 	}
-	r.look(d.recorder, 0)
-	if _, ok := r.encode(d.recorder); ok {
+	r.look(&d.recorder, 0)
+	if _, ok := r.encode(d.recorder.View); ok {
 		d.tape.push(r.tick, r.message)
 	}
-	d.parts = r.encoder.PartBytes(d.parts[:0])   // the tape's bytes reach no viewer
-	d.scanned = max(d.scanned, d.tape.dropped+1) // a new room shows its first moment until the delay is up
-	for d.scanned < d.tape.last() && d.tape.tickOf(d.scanned+1) <= shown {
+	d.parts = r.encoder.PartBytes(d.parts[:0]) // the tape's bytes reach no viewer
+
+	// A new tape shows its first moment until the delay is up.
+	d.scanned = max(d.scanned, d.tape.dropped+1)
+	for d.scanned < d.tape.last() && d.tape.tickOf(d.scanned+1) <= d.shown(r) {
 		d.scanned++
 		if _, message := d.tape.at(d.scanned); len(message) > 0 && message[0] == proto.DownKeyframe {
 			d.tape.dropThrough(d.scanned - 1)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -29,9 +30,7 @@ func (r *Room) Emit(out core.Sink) (*core.Report, error) {
 // event never speaks of a row that has not arrived.
 func (r *Room) snapshot(out core.Sink) error {
 	if len(r.viewers) > 0 || r.crowd.delay.ticks > 0 {
-		r.frame.Tick = r.tick
-		r.world.Capture(r.frame)
-		if err := r.encoder.Advance(r.frame, r.interval); err != nil {
+		if err := r.capture(); err != nil {
 			return err
 		}
 	}
@@ -48,6 +47,12 @@ func (r *Room) snapshot(out core.Sink) error {
 	return nil
 }
 
+func (r *Room) capture() error {
+	r.frame.Tick = r.tick
+	r.world.Capture(r.frame)
+	return r.encoder.Advance(r.frame, r.interval)
+}
+
 func (r *Room) emitSnapshot(v *viewer, out core.Sink) {
 	if r.keyframeDue(v) {
 		r.grantKeyframe(v)
@@ -56,15 +61,15 @@ func (r *Room) emitSnapshot(v *viewer, out core.Sink) {
 	q := &v.player.inputs
 	v.stream.Input, v.stream.Lead, q.leadFresh = q.taken, q.lead, false
 	v.stream.Budget = r.game.spec.Budget
-	r.look(v.stream, v.player.ID)
-	if kind, ok := r.encode(v.stream); ok {
+	r.look(&v.stream, v.player.ID)
+	if kind, ok := r.encode(v.stream.View); ok {
 		v.number++
 		out.Frame(v.id, kind, v.number, r.message)
 	}
 }
 
 // look shows a stream what the rules let a player, or the spectators, see.
-func (r *Room) look(stream *proto.View, p proto.PlayerID) {
+func (r *Room) look(stream *state.Sight, p proto.PlayerID) {
 	r.rules.View.Open(r.world, stream, p, r.tick)
 	if r.rules.Look != nil {
 		r.rules.Look()

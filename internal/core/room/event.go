@@ -100,7 +100,7 @@ func (r *Room) NewTimeline() {
 	for _, p := range r.players {
 		p.events.dropThrough(p.events.last())
 	}
-	r.crowd.releaseEvents(r.tick - min(r.crowd.delay.ticks, r.tick))
+	r.crowd.releaseEvents(r.crowd.delay.shown(r))
 	r.crowd.events.dropThrough(r.crowd.released)
 	for _, v := range r.viewers {
 		last := r.crowd.released

@@ -78,7 +78,8 @@ func (r *Room) AppendJournal(dst []byte) []byte {
 }
 
 // hash covers the world and the random source. It leaves out the inside of maps
-// and of self-saving types, and all of a trail but its length and head.
+// and of self-saving types, most rows of a large table, and all of a trail but its
+// length and head. A divergence there soon spreads to what it covers.
 func (r *Room) hash() uint32 {
 	w := save.Writer{Buf: r.journal.sketch[:0], Sketch: true}
 	source := r.source
@@ -160,8 +161,16 @@ func (r *Room) replayTick(in *save.Reader) {
 			r.replayAction(kind, p, message)
 		}
 	}
-	if running {
-		r.endTick()
+	if !running {
+		return
+	}
+	r.endTick()
+	if r.crowd.delay.ticks > 0 && r.sentTick() { // delayed spectators have yet to see it
+		if err := r.capture(); err != nil {
+			in.Fail("%w", err)
+			return
+		}
+		r.crowd.delay.record(r)
 	}
 }
 

@@ -248,11 +248,13 @@ func (r *Room) endTick() {
 		r.rules.Step()
 	}
 	r.settle()
-	if r.tick%proto.Tick(r.interval) == 0 {
+	if r.sentTick() {
 		r.due = true
 		r.world.Remember(r.tick)
 	}
 }
+
+func (r *Room) sentTick() bool { return r.tick%proto.Tick(r.interval) == 0 }
 
 // Tick implements core.Room.
 func (r *Room) Tick() proto.Tick { return r.tick }

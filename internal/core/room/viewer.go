@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -26,7 +27,7 @@ type viewer struct {
 	nextKeyframe  proto.Tick // the first tick at which it may have one
 
 	// A player's own snapshots. Spectators share those of the crowd.
-	stream *proto.View
+	stream state.Sight
 	number uint32
 }
 
@@ -41,7 +42,7 @@ func (r *Room) Attach(id core.ViewerID, who proto.PlayerID) core.Cursors {
 		r.Detach(p.viewer.id)
 	}
 	event := p.events.dropped
-	p.viewer = &viewer{id: id, player: p, stream: r.encoder.NewView(who), events: eventCursor{acked: event, sent: event}}
+	p.viewer = &viewer{id: id, player: p, stream: state.Sight{View: r.encoder.NewView(who)}, events: eventCursor{acked: event, sent: event}}
 	r.viewers[id] = p.viewer
 	p.inputs.size = 0
 	// The client numbers its commands afresh from the last that was applied.

@@ -10,8 +10,11 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
+// sketchRows bounds how many of a table's rows a sketch samples.
+const sketchRows = 256
+
 // Save writes the settled world: its plain fields, then each table and each grid
-// by name. A sketch leaves out descriptions and history.
+// by name. A sketch leaves out descriptions and history, and samples large tables.
 func (w *World) Save(out *save.Writer) {
 	describe(out, w.saved)
 	out.Value(w.saved, w.root)
@@ -38,7 +41,12 @@ func (t *Table) save(out *save.Writer) {
 	out.Uint(uint64(t.lastID))
 	out.Len(len(t.rows))
 	var last ID
-	for _, row := range t.rows {
+	stride := 1
+	if out.Sketch {
+		stride += len(t.rows) / sketchRows
+	}
+	for i := int(t.lastID % ID(stride)); i < len(t.rows); i += stride {
+		row := t.rows[i]
 		out.Uint(uint64(row.ID - last - 1))
 		out.Uint(uint64(row.owner))
 		out.Uint(uint64(row.cuts))

@@ -34,8 +34,7 @@ func appendAxes(axes []axis, f *field, wire *proto.Field) []axis {
 	return axes
 }
 
-func (a *axis) of(row *Row) float64 {
-	at := unsafe.Add(row.Data, a.offset)
+func (a *axis) of(at unsafe.Pointer) float64 {
 	if a.class == classFloat {
 		return save.LoadFloat(at, a.size)
 	}
@@ -55,7 +54,10 @@ func (a *axis) cell(x float64) int {
 }
 
 // space is the plane in which a table's rows lie.
-type space struct{ x, y axis }
+type space struct {
+	x, y   axis
+	floats uintptr // the size of both, in the usual case that they are like floats
+}
 
 // newSpace lays out cells of the given side, or if that is zero, enough of them
 // for a full table to have about two rows in each.
@@ -63,7 +65,10 @@ func newSpace(axes []axis, side float64, rows int) (*space, error) {
 	if len(axes) < 2 || axes[0].class > classUint || axes[1].class > classUint {
 		return nil, errors.New("pos must name two or three numbers, as in pos=X:Y, or one vector")
 	}
-	s := &space{axes[0], axes[1]}
+	s := &space{x: axes[0], y: axes[1]}
+	if s.x.class == classFloat && s.y.class == classFloat && s.x.size == s.y.size {
+		s.floats = s.x.size
+	}
 	for _, a := range []*axis{&s.x, &s.y} {
 		cells := math.Ceil(math.Sqrt(float64(rows) / 2))
 		if side != 0 {
@@ -78,19 +83,43 @@ func newSpace(axes []axis, side float64, rows int) (*space, error) {
 	return s, nil
 }
 
-func (s *space) distance2(row *Row, x, y float64) float64 {
-	dx, dy := s.x.of(row)-x, s.y.of(row)-y
+func (s *space) of(row *Row) point {
+	x, y := unsafe.Add(row.Data, s.x.offset), unsafe.Add(row.Data, s.y.offset)
+	switch s.floats {
+	case 4:
+		return point{float64(*(*float32)(x)), float64(*(*float32)(y))}
+	case 8:
+		return point{*(*float64)(x), *(*float64)(y)}
+	}
+	return point{s.x.of(x), s.y.of(y)}
+}
+
+type point struct{ x, y float64 }
+
+func (p point) distance2(x, y float64) float64 {
+	dx, dy := p.x-x, p.y-y
 	return float64(dx*dx) + float64(dy*dy)
 }
 
 // interestGrid sorts a table's rows by cell. It is always built from nothing, so
-// its order depends on the state alone and is the same after a restore.
+// its order depends on the state alone and is the same after a restore. It holds
+// copies of the positions, so that a query reads only the rows that it finds.
 type interestGrid struct {
-	fresh   bool
-	loops   int     // running calls of Near, under which it must not change
-	sorted  []*Row  // by cell, then id; rows added later follow in Table.rows
-	starts  []int32 // of each cell in sorted, and the end of the last
-	scratch []int32
+	fresh bool
+	loops int // running calls of Near, under which it must not change
+
+	// Indexed like Table.rows, which may have grown since.
+	points []point
+	cells  []int32
+
+	sorted []placed // by cell, then id
+	starts []int32  // of each cell in sorted, and the end of the last
+}
+
+type placed struct {
+	point
+	index int32 // in Table.rows
+	id    ID
 }
 
 // Reindex makes the next query build the interest grid again.
@@ -103,58 +132,93 @@ func (t *Table) plane() *space {
 	return t.space
 }
 
-func (t *Table) buildGrid() {
-	g, s := &t.grid, t.plane()
-	if g.fresh || g.loops > 0 {
-		return
+func resize[T any](s []T, n, room int) []T { return slices.Grow(s[:0], room)[:n] }
+
+// asIndexed reports whether building the grid again would change nothing, as is
+// usual between one tick's views and the next one's Step.
+func (t *Table) asIndexed() bool {
+	points := t.grid.points
+	if len(points) != len(t.rows) || len(t.grid.sorted) != len(t.rows) {
+		return false
 	}
-	g.fresh = true
-	if g.starts == nil {
+	for i, row := range t.rows {
+		if t.space.of(row) != points[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Table) buildGrid() {
+	g, s, n := &t.grid, t.plane(), len(t.rows)
+	if g.fresh = true; g.starts == nil {
 		g.starts = make([]int32, s.x.cells*s.y.cells+2)
 	}
-	clear(g.starts)
-	g.scratch = slices.Grow(g.scratch[:0], cap(t.rows))[:len(t.rows)]
-	g.sorted = slices.Grow(g.sorted[:0], cap(t.rows))[:len(t.rows)]
+	if t.asIndexed() {
+		return
+	}
+	points, cells, sorted := resize(g.points, n, cap(t.rows)), resize(g.cells, n, cap(t.rows)), resize(g.sorted, n, cap(t.rows))
+	g.points, g.cells, g.sorted = points, cells, sorted
 	// A counting sort. Counts start two places on, so that placing the rows
 	// leaves each cell's start at its own index.
+	starts := g.starts
+	clear(starts)
 	for i, row := range t.rows {
-		cell := s.y.cell(s.y.of(row))*s.x.cells + s.x.cell(s.x.of(row))
-		g.scratch[i] = int32(cell)
-		g.starts[cell+2]++
+		p := s.of(row)
+		cell := s.y.cell(p.y)*s.x.cells + s.x.cell(p.x)
+		points[i], cells[i] = p, int32(cell)
+		starts[cell+2]++
 	}
-	for i := 2; i < len(g.starts); i++ {
-		g.starts[i] += g.starts[i-1]
+	sum := int32(0)
+	for i, count := range starts {
+		sum += count
+		starts[i] = sum
 	}
-	for i, row := range t.rows {
-		next := &g.starts[g.scratch[i]+1]
-		g.sorted[*next] = row
-		*next++
+	for i, cell := range cells {
+		sorted[starts[cell+1]] = placed{points[i], int32(i), t.rows[i].ID}
+		starts[cell+1]++
 	}
 }
 
-// Near yields the live rows within radius of a point.
-func (t *Table) Near(x, y, radius float64, yield func(*Row) bool) {
-	t.buildGrid()
-	if !(radius >= 0) {
-		return
+// window is the cells that a circle touches.
+type window struct{ left, right, top, bottom int }
+
+func (t *Table) window(x, y, radius float64) window {
+	if !t.grid.fresh && t.grid.loops == 0 {
+		t.buildGrid()
 	}
-	g, s := &t.grid, t.space
-	g.loops++
-	defer func() { g.loops-- }()
-	scan := func(rows []*Row) bool {
-		for _, row := range rows {
-			if s.distance2(row, x, y) <= radius*radius && !row.Removed && !yield(row) {
-				return false
+	if !(radius >= 0) {
+		return window{bottom: -1}
+	}
+	s := t.space
+	return window{s.x.cell(x - radius), s.x.cell(x + radius), s.y.cell(y - radius), s.y.cell(y + radius)}
+}
+
+// line returns the rows in one line of a window's cells.
+func (t *Table) line(w window, line int) []placed {
+	starts := t.grid.starts[line*t.space.x.cells:]
+	return t.grid.sorted[starts[min(w.left, w.right)]:starts[w.right+1]]
+}
+
+// Near yields the live rows that are within radius of a point, and were so when
+// the grid was built or have been added since.
+func (t *Table) Near(x, y, radius float64, yield func(*Row) bool) {
+	w, limit := t.window(x, y, radius), radius*radius
+	t.grid.loops++
+	defer func() { t.grid.loops-- }()
+	added := t.rows[len(t.grid.sorted):]
+	for line := w.top; line <= w.bottom; line++ {
+		for _, p := range t.line(w, line) {
+			if p.distance2(x, y) <= limit {
+				if row := t.rows[p.index]; !row.Removed && t.space.of(row).distance2(x, y) <= limit && !yield(row) {
+					return
+				}
 			}
 		}
-		return true
 	}
-	added := t.rows[len(g.sorted):]
-	left, right := s.x.cell(x-radius), s.x.cell(x+radius)
-	for line, last := s.y.cell(y-radius), s.y.cell(y+radius); line <= last && left <= right; line++ {
-		if !scan(g.sorted[g.starts[line*s.x.cells+left]:g.starts[line*s.x.cells+right+1]]) {
+	for _, row := range added {
+		if radius >= 0 && !row.Removed && t.space.of(row).distance2(x, y) <= limit && !yield(row) {
 			return
 		}
 	}
-	scan(added)
 }

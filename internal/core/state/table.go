@@ -148,6 +148,7 @@ func (t *Table) sweep() {
 	if t.live == len(t.rows) {
 		return
 	}
+	t.grid.points = t.grid.points[:0] // the rows' indexes are about to change
 	kept := t.rows[:0]
 	for _, row := range t.rows {
 		if row.Removed {

@@ -36,10 +36,21 @@ func include(boxes []box, start bool, p proto.Point) []box {
 	return boxes
 }
 
-// misses reports whether b lies outside the square around a point. A box with a
-// NaN in it misses nothing.
+// misses reports whether all of b is further than radius from a point. A box with
+// a NaN in it misses nothing.
 func (b *box) misses(x, y, radius float64) bool {
-	return float64(b.left)-x > radius || x-float64(b.right) > radius || float64(b.top)-y > radius || y-float64(b.bottom) > radius
+	dx, dy := gap(float64(b.left)-x, x-float64(b.right)), gap(float64(b.top)-y, y-float64(b.bottom))
+	return float64(dx*dx)+float64(dy*dy) > radius*radius
+}
+
+func gap(before, after float64) float64 {
+	switch {
+	case before > 0:
+		return before
+	case after > 0:
+		return after
+	}
+	return 0
 }
 
 // Append adds a vertex at the head.

@@ -5,45 +5,61 @@ import "github.com/roomtide/roomtide/proto"
 // hysteresis is how much further than its radius a row in view may go.
 const hysteresis = 1.125
 
+// Sight is one stream of snapshots.
+type Sight struct {
+	*proto.View
+	near [][]pick // for each table, the rows that the interest grid last gave it
+}
+
+// pick is a row, unless its memory now holds one with another id.
+type pick struct {
+	row *Row
+	id  ID
+}
+
 // View is the untyped half of a game.View: the rows that one viewer may see. One
 // is used for each viewer in turn, after World.Capture.
 type View struct {
 	Player proto.PlayerID
 	Tick   proto.Tick
 
-	stream *proto.View
+	sight  *Sight
 	tables []selection
 }
 
 // selection is a table's visible rows, not counting the viewer's own.
 type selection struct {
-	narrowed bool // if not, all are visible
-	rows     []*Row
+	narrowed bool    // if not, all are visible
+	indexes  []int32 // in Table.rows
 }
 
 // Open starts a viewer's view as all that the tags allow.
-func (v *View) Open(w *World, stream *proto.View, player proto.PlayerID, tick proto.Tick) {
-	v.Player, v.Tick, v.stream = player, tick, stream
+func (v *View) Open(w *World, sight *Sight, player proto.PlayerID, tick proto.Tick) {
+	v.Player, v.Tick, v.sight = player, tick, sight
 	if v.tables == nil {
 		v.tables = make([]selection, len(w.tables))
 	}
+	if sight.near == nil {
+		sight.near = make([][]pick, len(w.tables))
+	}
 	for i, t := range w.tables {
-		v.tables[i] = selection{t.private, v.tables[i].rows[:0]}
+		v.tables[i] = selection{t.private, v.tables[i].indexes[:0]}
 	}
 }
 
 // Close tells the stream what to show.
 func (v *View) Close(w *World) {
 	for i, t := range w.tables {
-		if !v.tables[i].narrowed {
-			v.stream.ShowAll(i)
+		s := &v.tables[i]
+		if !s.narrowed {
+			v.sight.ShowAll(i)
 			continue
 		}
-		for _, row := range v.tables[i].rows {
-			v.stream.Show(i, int(row.index))
+		for _, index := range s.indexes {
+			v.sight.Show(i, int(index))
 		}
 		for _, row := range t.owned[v.Player] {
-			v.stream.Show(i, int(row.index))
+			v.sight.Show(i, int(row.index))
 		}
 	}
 }
@@ -51,14 +67,18 @@ func (v *View) Close(w *World) {
 // Filter hides the rows that fail a test.
 func (v *View) Filter(t *Table, visible func(*Row) bool) {
 	s := &v.tables[t.number]
-	from := t.rows
+	kept := s.indexes[:0]
 	if s.narrowed {
-		from = s.rows
-	}
-	kept := s.rows[:0]
-	for _, row := range from {
-		if visible(row) {
-			kept = append(kept, row)
+		for _, index := range s.indexes {
+			if visible(t.rows[index]) {
+				kept = append(kept, index)
+			}
+		}
+	} else {
+		for _, row := range t.rows {
+			if visible(row) {
+				kept = append(kept, row.index)
+			}
 		}
 	}
 	*s = selection{true, kept}
@@ -66,27 +86,37 @@ func (v *View) Filter(t *Table, visible func(*Row) bool) {
 
 // Near hides the rows that are far from a point.
 func (v *View) Near(t *Table, x, y, radius float64) {
-	v.stream.Focus = [3]float64{x, y}
-	s := &v.tables[t.number]
+	v.sight.Focus = [3]float64{x, y}
+	s, outer := &v.tables[t.number], radius*hysteresis
 	if s.narrowed || t.trail != nil {
 		// A trail reaches far from its row's cell, but has boxes of its own.
 		v.Filter(t, func(row *Row) bool {
-			return t.reaches(row, x, y, radius*hysteresis) && (v.Shown(t, row.ID) || t.reaches(row, x, y, radius))
+			return t.reaches(row, x, y, outer) && (v.Shown(t, row.ID) || t.reaches(row, x, y, radius))
 		})
 		return
 	}
-	s.narrowed = true
-	t.Near(x, y, radius*hysteresis, func(row *Row) bool {
-		if t.space.distance2(row, x, y) <= radius*radius || v.Shown(t, row.ID) {
-			s.rows = append(s.rows, row)
+	w, indexes, last := t.window(x, y, radius), s.indexes, v.sight.near[t.number]
+	near := last[:0]
+	for _, p := range last { // those that stay only because they were in view
+		if p.row.ID == p.id && !p.row.Removed {
+			if d := t.grid.points[p.row.index].distance2(x, y); d > radius*radius && d <= outer*outer {
+				near, indexes = append(near, p), append(indexes, p.row.index)
+			}
 		}
-		return true
-	})
+	}
+	for line := w.top; line <= w.bottom; line++ {
+		for _, p := range t.line(w, line) {
+			if p.distance2(x, y) <= radius*radius {
+				near, indexes = append(near, pick{t.rows[p.index], p.id}), append(indexes, p.index)
+			}
+		}
+	}
+	*s, v.sight.near[t.number] = selection{true, indexes}, near
 }
 
 func (t *Table) reaches(row *Row, x, y, radius float64) bool {
-	return t.plane().distance2(row, x, y) <= radius*radius || t.trail != nil && t.trailOf(row).reaches(x, y, radius)
+	return t.plane().of(row).distance2(x, y) <= radius*radius || t.trail != nil && t.trailOf(row).reaches(x, y, radius)
 }
 
 // Shown reports whether the viewer's last snapshot held a row.
-func (v *View) Shown(t *Table, id ID) bool { return v.stream.Holds(t.number, id) }
+func (v *View) Shown(t *Table, id ID) bool { return v.sight.Holds(t.number, id) }

@@ -136,8 +136,10 @@ func (r *Room[W, I]) Step(n int) {
 		for _, c := range r.clients {
 			c.beforeTick()
 		}
-		r.twinned(func() { r.core.Step(r.now) })
-		r.emit()
+		r.twinned(func() {
+			r.core.Step(r.now)
+			r.emit() // the twin has no viewers, so a View that changes the state shows
+		})
 		for _, c := range r.clients {
 			c.afterTick()
 		}

@@ -44,7 +44,7 @@ func (r *Room[W, I]) twinned(call func()) {
 	r.check(err)
 	if diff := r.core.Diff(twin); diff != "" {
 		r.tb.Fatalf("gametest: in tick %d the room and its twin differ: %s\n"+
-			"Look for state in a derived field or a global, a loop over a map, time.Now, or a random source other than Room.Rand.", r.Tick(), diff)
+			"Look for state in a derived field or a global, a loop over a map, time.Now, a random source other than Room.Rand, or a View that changes the state.", r.Tick(), diff)
 	}
 }
 

@@ -1,0 +1,170 @@
+package game_test
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/roomd/game"
+	"github.com/roomtide/roomtide/roomd/game/gametest"
+)
+
+type none = struct{}
+
+var plain = game.Config{Name: "test", TickRate: 10, Seats: 4}
+
+// open starts a room of a game without inputs.
+func open[W any](t *testing.T) *gametest.Room[W, none] {
+	return gametest.New[W, none](t, game.Define[W, none](plain), gametest.Config{Twin: true})
+}
+
+// panicOf returns what f panics with.
+func panicOf(f func()) (text string) {
+	defer func() { text = fmt.Sprint(recover()) }()
+	f()
+	return ""
+}
+
+func refusal[W any]() string { return panicOf(func() { game.Define[W, none](plain) }) }
+
+type holder[T any] struct {
+	Rows game.Table[T] `net:"cap=4"`
+}
+
+type point struct {
+	X, Y float64 `net:"min=0,max=1000,step=0.5"`
+}
+
+type tree struct{ Children []tree }
+
+type (
+	wrongStep struct{}
+	copyStep  struct{}
+	wrongCmd  struct{}
+)
+
+func (*wrongStep) Step()                            {}
+func (copyStep) Step(*game.Room)                    {}
+func (*wrongCmd) Apply(*game.Room, game.Cmd[point]) {}
+
+func TestDefineNamesTheFieldAtFault(t *testing.T) {
+	for want, got := range map[string]string{
+		`.Speed: the tag has "stpe", and this field takes only: angle, min, max, step, bits`: refusal[struct {
+			Speed float64 `net:"min=0,max=1,stpe=0.1"`
+		}](),
+		".Speed: the tag needs min and max": refusal[struct {
+			Speed float64 `net:"send"`
+		}](),
+		".Speed: the tag needs either step or bits": refusal[struct {
+			Speed float64 `net:"min=0,max=1"`
+		}](),
+		".Speed: max=fast is not a number": refusal[struct {
+			Speed float64 `net:"min=0,max=fast,step=1"`
+		}](),
+		".Speed: min must be below max": refusal[struct {
+			Speed float64 `net:"min=2,max=1,step=1"`
+		}](),
+		".Speed: step 1e-09 is too fine": refusal[struct {
+			Speed float64 `net:"min=0,max=1,step=1e-9"`
+		}](),
+		".HP: min=0,max=300 does not fit": refusal[struct {
+			HP uint8 `net:"max=300"`
+		}](),
+		`.HP: the tag has "owner"`: refusal[struct {
+			HP int `net:"owner"`
+		}](),
+		".Hand: a []int cannot be sent here": refusal[struct {
+			Hand []int `net:"send"`
+		}](),
+		".Owner: on the wire every row has its own owner": refusal[holder[struct {
+			Owner int `net:"send"`
+		}]](),
+		".Dots: the tag needs cap": refusal[struct{ Dots game.Table[point] }](),
+		`.Dots: pos names "Z", which is not a sent field of point`: refusal[struct {
+			Dots game.Table[point] `net:"cap=1,pos=X:Z"`
+		}](),
+		".Dots: cell=0.1 must divide the range of point.X": refusal[struct {
+			Dots game.Table[point] `net:"cap=1,pos=X:Y,cell=0.1"`
+		}](),
+		".Sea: wire must be size divided by one whole number": refusal[struct {
+			Sea game.Grid[game.Vec] `net:"size=32x32,wire=12x12,length=1,bits=8"`
+		}](),
+		".Hit: struct.Force: the tag needs min and max": refusal[struct {
+			Hit game.Event[struct{ Force float64 }]
+		}](),
+		".Hit: int must be a struct":                                                    refusal[struct{ Hit game.Event[int] }](),
+		".cache cannot be saved, because it is not exported":                            refusal[struct{ cache int }](),
+		".Target cannot be saved, because it is a pointer":                              refusal[holder[struct{ Target *point }]](),
+		".Hooks[] cannot be saved, because its type is func(): tag it net:\"derived\"":  refusal[struct{ Hooks []func() }](),
+		"tree.Children[] cannot be saved, because game_test.tree is nested without end": refusal[tree](),
+		".Inner.Rows: a table, grid, event or command must be a field of the world":     refusal[struct{ Inner holder[point] }](),
+		"wrongStep.Step must be a func(*game.Room)":                                     refusal[wrongStep](),
+		"copyStep.Step must have a pointer receiver":                                    refusal[copyStep](),
+		"wrongCmd.Apply must be a func(*game.Room, game.Cmd[struct {}])":                refusal[wrongCmd](),
+	} {
+		if !strings.HasPrefix(got, `game "test": `) || !strings.Contains(got, want) {
+			t.Errorf("\n got: %s\nwant: %s", got, want)
+		}
+	}
+}
+
+func TestDefineNamesTheSettingAtFault(t *testing.T) {
+	for want, change := range map[string]func(*game.Config){
+		"Name":                 func(c *game.Config) { c.Name = "My Game" },
+		"TickRate":             func(c *game.Config) { c.TickRate = 0 },
+		"Seats":                func(c *game.Config) { c.Seats = 5000 },
+		"MaxRewind":            func(c *game.Config) { c.MaxRewind = time.Minute },
+		"SpectatorDelay":       func(c *game.Config) { c.SpectatorDelay = time.Hour },
+		"option bots: Default": func(c *game.Config) { c.Options = []game.Option{{Name: "bots", Min: 1, Max: 4}} },
+		"option seats must be": func(c *game.Config) { c.Options = []game.Option{{Name: "seats", Max: 4}} },
+		"option a comes twice": func(c *game.Config) { c.Options = []game.Option{{Name: "a"}, {Name: "a"}} },
+	} {
+		config := plain
+		change(&config)
+		if got := panicOf(func() { game.Define[none, none](config) }); !strings.Contains(got, want) {
+			t.Errorf("\n got: %s\nwant: %s", got, want)
+		}
+	}
+}
+
+func TestThePageIsFoundAtTheRootOrUnderWeb(t *testing.T) {
+	for _, name := range []string{"main.ts", "web/main.ts"} {
+		config := plain
+		config.Web = fstest.MapFS{name: {}}
+		if _, err := fs.Stat(core.GameOf(game.Define[none, none](config)).Web(), "main.ts"); err != nil {
+			t.Errorf("with %s: %v", name, err)
+		}
+	}
+}
+
+type (
+	everything struct {
+		HPMax  int                `net:"min=0,max=100"`
+		Phase  uint8              `net:"enum=lobby|play"`
+		Snakes game.Table[snake]  `net:"cap=4"`
+		Ghosts game.Table[snake]  `net:"cap=4"`
+		Marks  game.Table[none]   `net:"cap=4"`
+		Heat   game.Grid[float32] `net:"size=2x2,min=0,max=1,bits=8"`
+		Saved  []int
+		Moved  game.Event[point]
+		Ready  game.Command[none]
+		Chat   game.Command[struct{ Text string }]
+	}
+	snake struct {
+		point
+		Vel    game.Vec                  `net:"length=10,step=0.1,predict"`
+		Aim    struct{ X, Y, Z float32 } `net:"length=1,bits=8,owner"`
+		Facing float32                   `net:"angle"`
+		Body   game.Trail                `net:"min=0,max=1000,step=1,cap=10"`
+		Target game.ID                   `net:"send"`
+		Alive  bool                      `net:"send"`
+	}
+)
+
+func TestTypeScriptHasEverySentFieldAndNoOther(t *testing.T) {
+	gametest.CheckTypes(t, game.Define[everything, point](plain), "testdata/everything.ts.golden")
+}
