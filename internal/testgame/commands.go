@@ -33,6 +33,8 @@ const (
 	OpGrow
 	// OpCrash exits the process N ticks later, and that of every worker that restores the room.
 	OpCrash
+	// OpInterval sends a snapshot on every Nth tick.
+	OpInterval
 )
 
 // KickReason is what a kicked player is told.
@@ -85,6 +87,8 @@ func (w *World) obey(r *game.Room, p game.Player, do Do) {
 		}
 	case OpCrash:
 		w.CrashAt = r.Tick() + game.Tick(do.N)
+	case OpInterval:
+		r.SetSendInterval(do.N)
 	}
 }
 
