@@ -1,0 +1,50 @@
+WEB := client/web
+MODULES := $(WEB)/node_modules/.package-lock.json
+SKIPS := $(CURDIR)/.cache/skipped
+# Without npm, the suites that need it are skipped and named.
+WEB_DEPS := $(if $(shell command -v npm),$(MODULES))
+
+.PHONY: test test-go test-web lint race fuzz soak
+
+# Runs every suite, then names those that were skipped. Under CI=true a skip fails.
+test:
+	@mkdir -p .cache && : > $(SKIPS)
+	@$(MAKE) --no-print-directory test-web test-go
+	@if [ -s $(SKIPS) ]; then echo; echo "Skipped:"; sort -u $(SKIPS) | sed 's/^/  /'; fi
+
+test-go: $(WEB_DEPS)
+	ROOMTIDE_SKIP_LOG=$(SKIPS) go test -count=1 -timeout 12m ./...
+
+test-web: $(WEB_DEPS)
+ifneq ($(WEB_DEPS),)
+	cd $(WEB) && npm test --silent
+else ifeq ($(CI),true)
+	@echo "The TypeScript tests need npm: install Node.js 20 or later" && exit 1
+else
+	@mkdir -p .cache && echo "The TypeScript tests need npm: install Node.js 20 or later" >> $(SKIPS)
+endif
+
+$(MODULES): $(WEB)/package-lock.json
+	cd $(WEB) && npm ci --no-audit --no-fund
+
+lint: $(MODULES)
+	golangci-lint run ./...
+	go mod tidy -diff
+	cd $(WEB) && npm run --silent lint && npm run --silent types
+
+# The multi-process scenarios, with every process under the race detector. Needs cgo.
+race:
+	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -timeout 30m ./gateway ./roomd ./client ./internal/bus ./internal/scenarios
+
+# Runs each fuzz target in turn.
+FUZZTIME ?= 30s
+fuzz:
+	@for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			echo "$$package $$target"; go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit 1; \
+		done; \
+	done
+
+# Kills, freezes and restarts random processes under load for ten minutes.
+soak:
+	go test -tags soak -count=1 -timeout 30m -v -run Soak ./internal/scenarios
