@@ -100,12 +100,12 @@ func TestARespawnOutOfSightIsNotSentToWhoeverSawTheFall(t *testing.T) {
 	hidden := 0
 	for range 40 {
 		put(r, bob, targetLine)
-		r.Step(recheck + 1)
+		r.Step(3)
 		bodyOf(r, bob).Health, bodyOf(r, bob).Fell = 0, 0
 		r.Step(1)
-		var s sight
-		s.from(temple(), bodyOf(r, ann).Motion, lookAhead)
-		if !s.sees(bodyOf(r, bob).feet()) {
+		s := sight{level: temple()}
+		s.from(bodyOf(r, ann).Motion, lookAhead, int(r.Tick())/2)
+		if !s.sees(bodyOf(r, bob).feet(), geom.Vec{}) {
 			if hidden++; ann.World().Bodies.Len() != 1 {
 				t.Fatalf("Ann was sent Bob's new place, %v", bodyOf(r, bob).feet())
 			}

@@ -9,14 +9,20 @@ import (
 	"github.com/roomtide/roomtide/roomd/game/geom"
 )
 
-// The limits on snapshots: bytes in each with ten bodies in view, and bytes a second with fifty.
-const (
-	tenInView   = 80
-	fiftyInView = 7000
-)
+// byteLimits is the most that a snapshot may average, by the number of bodies in view.
+var byteLimits = map[int]float64{10: 80, 50: 7000.0 / tickRate}
 
+func checkBytes(t *testing.T, bodies, bytes, snapshots int) {
+	mean := float64(bytes) / float64(snapshots)
+	t.Logf("%d in view: %.1f bytes a snapshot, %.0f a second", bodies, mean, mean*tickRate)
+	if mean > byteLimits[bodies] {
+		t.Errorf("want at most %.0f bytes a snapshot", byteLimits[bodies])
+	}
+}
+
+// Nobody is hidden and nobody goes down, so every body is in view and on the move throughout.
 func TestSnapshotsStayWithinTheirBytes(t *testing.T) {
-	for seats, limit := range map[int]float64{10: tenInView, 50: fiftyInView / tickRate} {
+	for seats := range byteLimits {
 		r := gametest.New[rig, input](t, rigged, gametest.Config{Seed: 1, Options: options{"seats": seats, "sight": "all", "scene": "peace"}})
 		ann, next := r.Join("Ann"), wanderer(1)
 		for range 60 * tickRate {
@@ -24,11 +30,10 @@ func TestSnapshotsStayWithinTheirBytes(t *testing.T) {
 			r.Step(1)
 		}
 		snapshots, bytes := ann.Received()
-		mean := float64(bytes) / float64(snapshots)
-		t.Logf("%d in view: %.1f bytes a snapshot, %.0f a second", seats, mean, mean*tickRate)
-		if mean > limit || snapshots != 60*tickRate || ann.World().Bodies.Len() != seats {
-			t.Errorf("want at most %.0f bytes in each of %d snapshots, and got %d", limit, 60*tickRate, snapshots)
+		if bodies := ann.World().Bodies.Len(); snapshots != 60*tickRate || bodies != seats {
+			t.Fatalf("%d snapshots of %d bodies", snapshots, bodies)
 		}
+		checkBytes(t, seats, bytes, snapshots)
 	}
 }
 

@@ -4,19 +4,24 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/roomtide/roomtide/cmd/cli"
 	"github.com/roomtide/roomtide/internal/feel"
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
 	"github.com/roomtide/roomtide/roomd/game/geom"
 )
 
-// TestMain lets the test binary host the rig for the tests in web/.
+// TestMain lets the test binary host the rig: for the tests in feel/, and as
+// the services of a cluster.
 func TestMain(m *testing.M) {
 	switch {
 	case os.Getenv("ROOMTIDE_FEEL") != "":
 		feel.Serve(rigged)
+	case len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-"):
+		cli.Main(rigged)
 	default:
 		m.Run()
 	}
@@ -25,7 +30,7 @@ func TestMain(m *testing.M) {
 // rig is the game, with options that arrange a scene or take a mechanism out.
 type rig struct {
 	world
-	Sight string
+	Open bool
 }
 
 var rigged = func() game.Definition {
@@ -44,7 +49,7 @@ var (
 
 func (g *rig) Join(r *game.Room, p game.Player) {
 	g.world.Join(r, p)
-	g.Sight = r.Choice("sight")
+	g.Open = r.Choice("sight") == "all"
 	switch id, scene := g.Bodies.IDOf(p), r.Choice("scene"); {
 	case scene == "portal":
 		g.place(r, id, geom.Vec{X: 21, Y: 3}, 0)
@@ -57,7 +62,12 @@ func (g *rig) Join(r *game.Room, p game.Player) {
 
 // Step keeps everyone alive outside a match. On the range, bots stand still as targets.
 func (g *rig) Step(r *game.Room) {
-	g.world.Step(r)
+	g.advance(r)
+	if r.Choice("sight") == "now" {
+		g.watch(r, 0)
+	} else {
+		g.watch(r, lookAhead)
+	}
 	scene := r.Choice("scene")
 	if scene == "match" {
 		return
@@ -72,11 +82,8 @@ func (g *rig) Step(r *game.Room) {
 }
 
 func (g *rig) View(v *game.View) {
-	switch g.Sight {
-	case "ahead":
+	if !g.Open {
 		g.world.View(v)
-	case "now":
-		g.view(v, 0)
 	}
 }
 
@@ -103,7 +110,8 @@ func duel(t *testing.T, annAt, bobAt geom.Vec) (r *room, ann, bob *player) {
 func bodyOf(r *room, p *player) *body { return r.World().Bodies.Of(p.Player()) }
 
 func put(r *room, p *player, at geom.Vec) {
-	bodyOf(r, p).Motion = Motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}
+	b := bodyOf(r, p)
+	b.Motion, b.Watchers = Motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, watchers{}
 	r.World().Bodies.Teleport(r.World().Bodies.IDOf(p.Player()))
 }
 

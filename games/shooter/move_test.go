@@ -72,7 +72,7 @@ func TestArrivingThroughAPortalNeverBouncesABodyBack(t *testing.T) {
 	}
 }
 
-// web/move.test.ts replays these traces.
+// feel/movement.test.ts replays these traces.
 func TestMovementMatchesTheTracesThatThePageIsTestedAgainst(t *testing.T) {
 	for name, c := range map[string]struct {
 		from geom.Vec

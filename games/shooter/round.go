@@ -17,20 +17,21 @@ const (
 	aimHold = 4
 )
 
-// enter adds a fighter, in the first colour that nobody wears.
+// enter adds a fighter, in the first free seat.
 func (w *world) enter(r *game.Room, p game.Player, name string) game.ID {
-	id := w.Bodies.Add(p, body{})
-	w.Bodies.Get(id).Score = w.Scores.Add(p, score{Body: id, Name: name, Color: w.freeColor()})
+	seat := w.freeSeat()
+	id := w.Bodies.Add(p, body{Seat: seat})
+	w.Bodies.Get(id).Score = w.Scores.Add(p, score{Body: id, Name: name, Color: seat})
 	w.spawn(r, id)
 	return id
 }
 
-func (w *world) freeColor() int {
-	var worn [maxSeats + 1]bool
-	for _, s := range w.Scores.All() {
-		worn[s.Color] = true
+func (w *world) freeSeat() int {
+	var taken [maxSeats]bool
+	for _, b := range w.Bodies.All() {
+		taken[b.Seat] = true
 	}
-	return slices.Index(worn[:], false)
+	return slices.Index(taken[:], false)
 }
 
 func (w *world) remove(id game.ID) {
@@ -56,7 +57,7 @@ func (w *world) seatBots(r *game.Room) {
 		w.Bots = slices.Delete(w.Bots, last, last+1)
 	}
 	for len(w.Bots) < empty {
-		w.Bots = append(w.Bots, newBot(r, w.enter(r, game.Nobody, botName(w.freeColor()))))
+		w.Bots = append(w.Bots, newBot(r, w.enter(r, game.Nobody, botName(w.freeSeat()))))
 	}
 }
 
@@ -114,12 +115,20 @@ func (w *world) spawn(r *game.Room, id game.ID) {
 		}
 	}
 	b := w.Bodies.Get(id)
-	*b = body{Health: fullHealth, Shielded: true, Shots: b.Shots, Life: (b.Life + 1) % 16, Score: b.Score, Born: r.Tick()}
+	*b = body{Seat: b.Seat, Score: b.Score, Shots: b.Shots, Life: (b.Life + 1) % 16}
+	b.Health, b.Shielded, b.Born = fullHealth, true, r.Tick()
 	w.place(r, id, best.at, best.yaw)
 }
 
 func (w *world) place(r *game.Room, id game.ID, at geom.Vec, yaw float64) {
 	b := w.Bodies.Get(id)
-	b.Motion, b.Yaw, b.Arrived = Motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, yaw, r.Tick()
+	b.Motion, b.Yaw = Motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, yaw
+	w.arrive(r, id)
+}
+
+// arrive marks a body that has jumped. Whoever saw it leave must not learn where it went.
+func (w *world) arrive(r *game.Room, id game.ID) {
+	b := w.Bodies.Get(id)
+	b.Arrived, b.Watchers = r.Tick(), watchers{}
 	w.Bodies.Teleport(id)
 }

@@ -57,7 +57,10 @@ type body struct {
 	// Life wraps, and resets its owner's aim when it changes.
 	Life int `net:"min=0,max=15,owner"`
 
-	Score game.ID
+	// Seat is its own among the bodies, from 0, and gives it its colour.
+	Seat     int
+	Score    game.ID
+	Watchers watchers
 	// Born, Fell and Arrived are when it last spawned, went down, and spawned or left a portal.
 	Born, Fell, Arrived game.Tick
 	Attacker            game.ID
@@ -73,9 +76,10 @@ type score struct {
 
 // pickup is the health that a downed body drops.
 type pickup struct {
-	X, Y    float64 `net:"min=-32,max=32,step=0.0625"`
-	Z       float64 `net:"min=0,max=16,step=0.0625"`
-	Expires game.Tick
+	X, Y     float64 `net:"min=-32,max=32,step=0.0625"`
+	Z        float64 `net:"min=0,max=16,step=0.0625"`
+	Expires  game.Tick
+	Watchers watchers
 }
 
 // hit names bodies and no place, so that it gives nobody's position away.
@@ -129,8 +133,13 @@ func (w *world) Apply(r *game.Room, c game.Cmd[input]) {
 	w.act(r, w.Bodies.IDOf(c.Player), c.Input, c.Seen)
 }
 
-// Step runs the bots and the clocks.
+// Step runs the bots and the clocks, and then finds who can see whom.
 func (w *world) Step(r *game.Room) {
+	w.advance(r)
+	w.watch(r, lookAhead)
+}
+
+func (w *world) advance(r *game.Room) {
 	for i := range w.Bots {
 		b := &w.Bots[i]
 		w.act(r, b.Body, b.think(r, w), float64(r.Tick()-1))
@@ -167,8 +176,7 @@ func (w *world) act(r *game.Room, id game.ID, in input, seen float64) {
 		w.fire(r, id, in, seen)
 	}
 	if w.level.move(&b.Motion, in, r.Dt()) {
-		w.Bodies.Teleport(id)
-		b.Arrived = r.Tick()
+		w.arrive(r, id)
 	}
 	b.walk(in)
 }

@@ -12,36 +12,58 @@ import (
 const (
 	// lookAhead covers a round trip of 150 ms, the longest interpolation delay and an input's wait.
 	lookAhead = 1.0 / 3
-	// silhouette is half a body's width, plus its run between two snapshots.
+	// silhouette is further than a body reaches to either side, weapon and all.
 	silhouette = 1.0
+	// lead is the longest wait for the next look and then for a snapshot.
+	lead = 3.0 / tickRate
 	// shin is the lowest point of a body that is looked for.
 	shin = 0.1
-	// recheck is how often, in ticks, a row that is being sent is tested again.
-	// Both send intervals divide it.
-	recheck = 8
+	// linger is how many ticks a row stays in view after a glimpse. It outlasts
+	// lookAhead, so what was glimpsed through a gap is there when the player gets to it.
+	linger = 18
 )
 
+// watchers holds, for each seat, the tick until which its player is sent a row.
+type watchers [maxSeats]game.Tick
+
 // View sends a player only what it could see within lookAhead. Spectators see everything.
-func (w *world) View(v *game.View) { w.view(v, lookAhead) }
-
-func (w *world) view(v *game.View, ahead float64) {
-	me := w.Bodies.Of(v.Player())
-	if me == nil {
-		return
+func (w *world) View(v *game.View) {
+	if me := w.Bodies.Of(v.Player()); me != nil {
+		w.Bodies.ShowIf(v, func(_ game.ID, b *body) bool { return b.Watchers[me.Seat] > v.Tick() })
+		w.Pickups.ShowIf(v, func(_ game.ID, p *pickup) bool { return p.Watchers[me.Seat] > v.Tick() })
 	}
-	var s sight
-	s.from(w.level, me.Motion, ahead)
+}
 
-	// Leaving a row in view for a few ticks saves rays, and entries at the edge of
-	// sight. After a jump at either end it would give a new position away.
-	settled := func(b *body) bool { return v.Tick() >= b.Arrived+2 }
-	resting := func(id game.ID) bool { return settled(me) && (int(v.Tick())/2+int(id))%(recheck/2) != 0 }
-	w.Bodies.ShowIf(v, func(id game.ID, b *body) bool {
-		return resting(id) && settled(b) && w.Bodies.Shown(v, id) || s.sees(b.feet())
-	})
-	w.Pickups.ShowIf(v, func(id game.ID, p *pickup) bool {
-		return resting(id) && w.Pickups.Shown(v, id) || s.sees(p.at())
-	})
+// watch finds what each player could see. Half of them look on each tick, but
+// anyone who has just jumped somewhere looks, and is looked for, at once.
+func (w *world) watch(r *game.Room, ahead float64) {
+	now := r.Tick()
+	for p := range r.Players() {
+		me := w.Bodies.Of(p)
+		due := (int(now)+me.Seat)%2 == 0 || me.Arrived+1 >= now
+		s := sight{level: w.level}
+		look := func(at, velocity geom.Vec, until *game.Tick) {
+			if *until > now+linger*2/3 {
+				return
+			}
+			if s.eyes[0] != me.eye() {
+				s.from(me.Motion, ahead, int(now)/2)
+			}
+			if s.sees(at, velocity) {
+				*until = now + linger
+			}
+		}
+		for _, b := range w.Bodies.All() {
+			if b != me && (due || b.Arrived+1 >= now) {
+				look(b.feet(), geom.Vec{X: b.VelX, Y: b.VelY, Z: max(b.VelZ, 0)}, &b.Watchers[me.Seat])
+			}
+		}
+		for _, item := range w.Pickups.All() {
+			if due {
+				look(item.at(), geom.Vec{}, &item.Watchers[me.Seat])
+			}
+		}
+	}
 }
 
 // sight is the places from which one player may soon be looking.
@@ -50,15 +72,22 @@ type sight struct {
 	eyes  [17]geom.Vec
 	// bounds holds every eye.
 	bounds geom.Box
+	// rise and spread place this turn's rays on a body: how high, and how far to the sides.
+	rise, spread float64
 }
 
 // from finds the eyes by running the movement rule in eight directions, with
 // and without a jump. They stop at walls, and follow ramps, pads and portals.
-func (s *sight) from(l *level, m Motion, ahead float64) {
+//
+// Eyes and rays shift from one turn to the next, so that over a few turns they
+// find a gap that is narrower than their spacing.
+func (s *sight) from(m Motion, ahead float64, turn int) {
 	const steps = 3
-	s.level, s.eyes[0], s.bounds = l, m.eye(), boxOf(m.eye())
+	l, shift := s.level, func(by float64) float64 { return math.Mod(float64(turn)*by, 1) }
+	s.eyes[0], s.bounds = m.eye(), boxOf(m.eye())
+	s.rise, s.spread = shin+(bodyHeight-shin)*shift(0.382), shift(0.755)
 	for i := range len(s.eyes) - 1 {
-		next, in := m, input{Forward: 1, Yaw: float64(i) * math.Pi / 4, Jump: i < 8}
+		next, in := m, input{Forward: 1, Yaw: (float64(i) + shift(0.57)) * math.Pi / 4, Jump: i < 8}
 		for range steps {
 			l.move(&next, in, ahead/steps)
 		}
@@ -83,11 +112,14 @@ func (l *level) ceiling(p geom.Vec) float64 {
 	return height
 }
 
-// sees reports whether any eye has a clear line to a body that stands at feet.
-func (s *sight) sees(feet geom.Vec) bool {
+// sees reports whether any eye has a clear line to a body, as it is or will shortly be.
+func (s *sight) sees(feet, velocity geom.Vec) bool {
 	head := feet.Add(geom.Vec{Z: bodyHeight})
+	soon := head.Add(velocity.Scale(lead))
 	extent := geom.Vec{X: silhouette, Y: silhouette}
 	target := geom.Box{Min: feet.Sub(extent).Add(geom.Vec{Z: shin}), Max: head.Add(extent)}
+	grow(&target, soon.Add(extent))
+	grow(&target, soon.Sub(extent))
 	wall := s.level.blocker(s.eyes[0], head)
 	if wall == nil || hides(wall, &s.bounds, &target) {
 		return wall == nil
@@ -104,8 +136,12 @@ eyes:
 		}
 		side := geom.Vec{X: eye.Y - feet.Y, Y: feet.X - eye.X}
 		side = side.Scale(silhouette / max(side.Len(), silhouette))
+		level := feet.Add(geom.Vec{Z: s.rise})
 	points:
-		for _, point := range [...]geom.Vec{head, head.Add(side), head.Sub(side), feet.Add(geom.Vec{Z: shin})} {
+		for _, point := range [...]geom.Vec{
+			soon.Add(side), soon.Sub(side), level.Add(side.Scale(s.spread)), level.Add(side.Scale(s.spread - 1)),
+			feet.Add(geom.Vec{Z: shin}),
+		} {
 			ray := geom.Between(eye, point)
 			for _, wall := range walls {
 				if _, hit := wall.Cast(ray); hit {

@@ -19,6 +19,8 @@ export const idle: Input = { forward: 0, right: 0, yaw: 0, pitch: 0, jump: false
 export function controls(deeds: Deeds = {}): Omit<Controls<Shooter>, "input"> {
   return {
     aim: { table: "bodies", fields: ["yaw", "pitch"], respawn: "life" },
+    // A camera that slides far would pass through walls.
+    correction: { speed: 15, snap: 4 },
     predict: {
       // The twin of world.act.
       bodies(body, input, step) {
