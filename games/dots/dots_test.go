@@ -2,6 +2,9 @@ package dots
 
 import (
 	"math/rand/v2"
+	"os"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -85,3 +88,23 @@ func TestMovementMatchesTheTraceThatThePageIsTestedAgainst(t *testing.T) {
 }
 
 func TestTypesAreCurrent(t *testing.T) { gametest.CheckTypes(t, Game, "web/types.gen.ts") }
+
+func TestTheTutorialQuotesThisCode(t *testing.T) {
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	code := read("dots.go") + read("dots_test.go")
+	quotes := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/games.md"), -1)
+	for _, quote := range quotes {
+		if !strings.Contains(code, quote[1]) {
+			t.Errorf("docs/games.md quotes code that is not here:\n%s", quote[1])
+		}
+	}
+	if len(quotes) == 0 {
+		t.Error("docs/games.md quotes no code")
+	}
+}

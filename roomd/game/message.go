@@ -8,7 +8,8 @@ import (
 
 // Event is a kind of reliable message from the room, declared as a field of the
 // world and named after it. T is a struct. Each viewer gets its events once and in
-// order, after the snapshot of their tick. A dropped player gets them on its return.
+// order, after the snapshot of their tick. A dropped player gets them on its return,
+// unless over 4,096 were waiting. A crash may lose those that were on their way.
 type Event[T any] struct {
 	out   state.Outlet
 	value T

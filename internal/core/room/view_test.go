@@ -132,7 +132,7 @@ func TestSecretsDoNotChangeOneBitOfAnotherViewersBytes(t *testing.T) {
 	}
 }
 
-// meadow is a still world that each player sees from its corner.
+// meadow is a still world. Players stand in one corner, and spectators look from the other.
 type meadow struct {
 	Walkers game.Table[crumb] `net:"cap=4,pos=X:Y"`
 	Crumbs  game.Table[crumb] `net:"cap=1000,pos=X:Y,still"`
@@ -146,7 +146,11 @@ func (w *meadow) Init(r *game.Room) {
 
 func (w *meadow) Join(_ *game.Room, p game.Player) { w.Walkers.Add(p, crumb{1000, 1000}) }
 
-func (w *meadow) View(v *game.View) { w.Crumbs.ShowNear(v, 0, 0, 2000) }
+func (w *meadow) View(v *game.View) {
+	if v.Player() == game.Nobody {
+		w.Crumbs.ShowNear(v, 0, 0, 2000)
+	}
+}
 
 func TestNothingIsSentWhileNothingChanges(t *testing.T) {
 	r := newRig[meadow, struct{}](t, game.Define[meadow, struct{}](game.Config{Name: "meadow", TickRate: 30, Seats: 4}), "")
@@ -167,23 +171,28 @@ func TestNothingIsSentWhileNothingChanges(t *testing.T) {
 
 func TestUnderABudgetOwnStateComesAtOnceAndTheRestNearestFirst(t *testing.T) {
 	def := game.Define[meadow, struct{}](game.Config{Name: "meadow", TickRate: 30, Seats: 4, SnapshotBudget: 200})
-	r := newRig[meadow, struct{}](t, def, "")
-	p := r.join("a")
-	for r.tick(1); p.world().Crumbs.Len() < 1000; r.tick(1) {
-		seen, furthest, nearestMissing := p.world(), 0.0, math.Inf(1)
-		for id, c := range r.world().Crumbs.All() {
-			if d := math.Hypot(float64(c.X), float64(c.Y)); seen.Crumbs.Get(id) != nil {
-				furthest = max(furthest, d)
-			} else {
-				nearestMissing = min(nearestMissing, d)
+	for _, corner := range []float64{1000, 0} {
+		r := newRig[meadow, struct{}](t, def, "")
+		p, own := r.watch(), 0
+		if corner > 0 {
+			p, own = r.join("a"), 1
+		}
+		for r.tick(1); p.world().Crumbs.Len() < 1000; r.tick(1) {
+			seen, furthest, nearestMissing := p.world(), 0.0, math.Inf(1)
+			for id, c := range r.world().Crumbs.All() {
+				if d := math.Hypot(float64(c.X)-corner, float64(c.Y)-corner); seen.Crumbs.Get(id) != nil {
+					furthest = max(furthest, d)
+				} else {
+					nearestMissing = min(nearestMissing, d)
+				}
+			}
+			if size := len(p.frames[len(p.frames)-1]); size > 200 || furthest > nearestMissing+0.01 || seen.Walkers.Len() != own || r.Tick() > 100 {
+				t.Fatalf("tick %d: %d bytes, %d own rows, a crumb at %.0f before one at %.0f", r.Tick(), size, seen.Walkers.Len(), furthest, nearestMissing)
 			}
 		}
-		if size := len(p.frames[len(p.frames)-1]); size > 200 || furthest > nearestMissing+0.01 || seen.Walkers.Len() != 1 || r.Tick() > 100 {
-			t.Fatalf("tick %d: %d bytes, %d own rows, a crumb at %.0f before one at %.0f", r.Tick(), size, seen.Walkers.Len(), furthest, nearestMissing)
+		if r.Tick() < 10 {
+			t.Errorf("1,000 crumbs came in %d snapshots", r.Tick())
 		}
-	}
-	if r.Tick() < 10 {
-		t.Errorf("1,000 crumbs came in %d snapshots", r.Tick())
 	}
 }
 

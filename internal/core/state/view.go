@@ -1,6 +1,10 @@
 package state
 
-import "github.com/roomtide/roomtide/proto"
+import (
+	"slices"
+
+	"github.com/roomtide/roomtide/proto"
+)
 
 // hysteresis is how much further than its radius a row in view may go.
 const hysteresis = 1.125
@@ -42,8 +46,13 @@ func (v *View) Open(w *World, sight *Sight, player proto.PlayerID, tick proto.Ti
 	if sight.near == nil {
 		sight.near = make([][]pick, len(w.tables))
 	}
-	for i, t := range w.tables {
+	// Until Near says otherwise, a viewer stands at its row in the first table with one.
+	for i, t := range slices.Backward(w.tables) {
 		v.tables[i] = selection{t.private, v.tables[i].indexes[:0]}
+		if own := t.owned[player]; len(own) > 0 && t.space != nil {
+			at := t.space.of(own[0])
+			sight.Focus = [3]float64{at.x, at.y}
+		}
 	}
 }
 
