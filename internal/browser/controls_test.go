@@ -1,11 +1,15 @@
 package browser_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
 	"testing/fstest"
 
+	"github.com/roomtide/roomtide/gateway/web"
 	"github.com/roomtide/roomtide/internal/browser"
 	"github.com/roomtide/roomtide/internal/cluster"
+	"github.com/roomtide/roomtide/proto"
 )
 
 // firstPerson is a page on the rules of dots that uses every kind of control, and adds up how far it has turned.
@@ -31,7 +35,18 @@ const standsStill = `(async () => {
 func TestControls(t *testing.T) {
 	chromium := browser.Launch(t)
 	dev := cluster.New(t, cluster.Config{}).Start(cluster.Dev)
-	url := newBalancer(t, dev, fstest.MapFS{"main.ts": {Data: []byte(firstPerson)}}).url + "/play/dots"
+	files := fstest.MapFS{"main.ts": {Data: []byte(firstPerson)}}
+	pages, err := web.Handler([]web.Page{{Info: proto.GameInfo{Name: "dots"}, Files: files}}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", pages)
+	mux.Handle("/v1/sessions", proxyTo(dev))
+	mux.Handle("/v1/ws", proxyTo(dev))
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	url := server.URL + "/play/dots"
 
 	t.Run("held keys are released when the page loses the focus or is hidden", func(t *testing.T) {
 		p := join(t, chromium, url, browser.Small)

@@ -81,28 +81,32 @@ func TestAVisitToDev(t *testing.T) {
 	t.Run("watching an empty server offers a game", func(t *testing.T) {
 		p := chromium.Open(t, dots+"?watch", browser.Small)
 		p.Shows("Nobody is playing")
+		p.Until(`document.activeElement.innerText === "Play"`)
 		p.Press("Enter")
 		p.Until(myDot)
 		leave(p)
-		p.Until(`!document.querySelector(".count:not([hidden])") && document.querySelector("#rooms-note").innerText !== "Looking for rooms…"`)
+		// The grace period is longer than this wait, so only leaving can empty the room.
+		p.Until(`fetch("/v1/rooms").then((answer) => answer.json()).then(({ rooms }) => !rooms?.some((room) => room.players))`)
 	})
 
 	t.Run("names typed in the lobby stay text", func(t *testing.T) {
-		watcher := chromium.Open(t, "", browser.Small)
-		for _, name := range []string{`<img src=x>`, `</bdi>&amp;"'`, "ليلى 李 👩‍🚀"} {
-			p := chromium.Open(t, dev.URL, browser.Small)
+		p := chromium.Open(t, dev.URL, browser.Small)
+		for _, name := range []string{`"><img src=x>&amp;`, "ليلى 李 👩‍🚀"} {
 			p.Press("Tab")
 			p.Press("Tab")
 			p.Do(`await page.keyboard.insertText(args[0])`, name)
 			p.Press("Enter")
 			p.Press("Enter")
 			p.Until(myDot+`.name === %s`, name)
-			watcher.Go(dots + "?watch")
-			watcher.Shows(name)
-			watcher.Until(`!document.querySelector(".rt-hud img")`)
+			p.Shows(name)
+			p.Eval(nil, `((name) => {
+				roomtide.hud.feed(name, { text: name });
+				roomtide.hud.clock(1, name);
+				roomtide.hud.banner(name, name);
+				if (document.querySelector("img") || document.body.innerText.split(name).length !== 7) throw document.body.innerText;
+			})(%s)`, name)
 			leave(p)
 			p.Until(`document.querySelector("#name").value === %s`, name)
-			p.Close()
 		}
 	})
 
@@ -119,10 +123,10 @@ func TestAVisitToDev(t *testing.T) {
 		second.Eval(nil, `sessionStorage.setItem("roomtide.session.1", %s)`, first.Text(`sessionStorage.getItem("roomtide.session.1")`))
 		second.Go(dots)
 		second.Live()
-		first.Shows("You are playing somewhere else")
+		first.Shows("You are playing elsewhere")
 		first.Shot("replaced")
 		first.Click("text=Play here instead")
-		second.Shows("You are playing somewhere else")
+		second.Shows("You are playing elsewhere")
 		first.Live()
 		if got := seatOf(first); got != seat {
 			t.Errorf("taking the seat back moved the player from %s to %s", seat, got)
@@ -177,5 +181,5 @@ func TestAVisitToDev(t *testing.T) {
 
 func leave(p *browser.Page) {
 	p.Click("[aria-label=Leave]")
-	p.Shows("Pick a game")
+	p.Until(`location.pathname === "/" && document.readyState === "complete"`)
 }

@@ -1,101 +1,126 @@
 package browser_test
 
 import (
-	"io/fs"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"github.com/roomtide/roomtide/gateway/web"
 	"github.com/roomtide/roomtide/internal/browser"
 	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/proto"
 )
 
-// balancer stands in front of a real gateway and of the pages of another build.
-type balancer struct {
-	url string
-	// otherPages and otherBuilds send /play/ and /v1/builds/ to the other build.
-	otherPages, otherBuilds atomic.Bool
-	// dropsQuery acts as a cache that ignores the query string.
-	dropsQuery atomic.Bool
-	// pages and builds count the requests for each.
-	pages, builds atomic.Int32
+// route is one kind of request through a balancer.
+type route struct {
+	to     atomic.Pointer[cluster.Service]
+	served atomic.Int32
 }
 
-func newBalancer(t *testing.T, gateway *cluster.Service, files fs.FS) *balancer {
-	other, err := web.Handler([]web.Page{{Info: proto.GameInfo{Name: "dots"}, Schema: []byte("another"), Files: files}}, false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: gateway.Addr})
+// balancer lets a test choose the gateway for each kind of request.
+type balancer struct {
+	url                 string
+	pages, builds, rest route
+	// dropsQuery acts as a cache that ignores the query string.
+	dropsQuery atomic.Bool
+}
+
+func newBalancer(t *testing.T, gateway *cluster.Service) *balancer {
 	b := &balancer{}
-	b.otherPages.Store(true)
-	b.otherBuilds.Store(true)
+	for _, r := range []*route{&b.pages, &b.builds, &b.rest} {
+		r.to.Store(gateway)
+	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var toOther bool
-		switch {
-		case strings.HasPrefix(r.URL.Path, "/play/"):
-			toOther = b.otherPages.Load()
-			defer b.pages.Add(1)
-		case strings.HasPrefix(r.URL.Path, "/v1/builds/"):
-			toOther = b.otherBuilds.Load()
-			defer b.builds.Add(1)
+		way := &b.rest
+		if strings.HasPrefix(r.URL.Path, "/play/") {
+			way = &b.pages
+		} else if strings.HasPrefix(r.URL.Path, "/v1/builds/") {
+			way = &b.builds
 		}
 		if b.dropsQuery.Load() {
 			r.URL.RawQuery = ""
 		}
-		if toOther {
-			other.ServeHTTP(w, r)
-		} else {
-			proxy.ServeHTTP(w, r)
-		}
+		gateway := way.to.Load()
+		way.served.Add(1)
+		proxyTo(gateway).ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
 	b.url = server.URL
 	return b
 }
 
-func TestAPageOfAnotherBuild(t *testing.T) {
+func proxyTo(gateway *cluster.Service) http.Handler {
+	return httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: gateway.Addr})
+}
+
+// buildNextRelease builds the binary with a page of dots that sets the global nextRelease.
+func buildNextRelease(t *testing.T) string {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	page, err := filepath.Abs("../../games/dots/web/main.ts")
+	must(err)
+	script, err := os.ReadFile(page)
+	must(err)
+	dir := t.TempDir()
+	changed, overlay, binary := filepath.Join(dir, "main.ts"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "roomtide")
+	must(os.WriteFile(changed, append(script, "globalThis.nextRelease = true;"...), 0o644))
+	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{page: changed}})
+	must(err)
+	must(os.WriteFile(overlay, replace, 0o644))
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-overlay", overlay, "-o", binary, "../../cmd/roomtide")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("build the next release: %v\n%s", err, out)
+	}
+	return binary
+}
+
+func TestAPageFollowsItsRoomToAnotherBuild(t *testing.T) {
 	chromium := browser.Launch(t)
-	dev := cluster.New(t, cluster.Config{}).Start(cluster.Dev)
-	files := os.DirFS("../../games/dots/web")
-	const current = `JSON.parse(document.querySelector("#roomtide-page").text).build === roomtide.room.info.build`
+	c := cluster.New(t, cluster.Config{Gateways: 1, Workers: 1, Matchmakers: 1})
+	oldGateway := c.Running(cluster.Gateway)[0]
+	c.Binary = buildNextRelease(t)
+	newGateway := c.Start(cluster.Gateway)
 
-	t.Run("reloads into its seat once, behind a balancer over mixed gateways", func(t *testing.T) {
-		b := newBalancer(t, dev, files)
-		p := join(t, chromium, b.url+"/play/dots", browser.Small)
-		seat := seatOf(p)
-		p.Shows("The game has been updated")
-		cluster.Eventually(t, "the page to ask twice", func() bool { return b.builds.Load() >= 2 })
-		if n := b.pages.Load(); n != 1 {
-			t.Fatalf("%d requests for the page while no gateway has its build", n)
-		}
+	// Behind a balancer over mixed gateways, it reloads once, into its seat.
+	b := newBalancer(t, oldGateway)
+	p := join(t, chromium, b.url+"/play/dots", browser.Small)
+	seat, oldWorker := seatOf(p), c.Owner(p.Text(myRoom))
+	c.Start(cluster.Worker)
+	oldWorker.Stop()
+	p.Shows("The game has been updated")
+	cluster.Eventually(t, "the page to ask twice", func() bool { return b.builds.served.Load() >= 2 })
+	if n := b.pages.served.Load(); n != 1 {
+		t.Fatalf("%d requests for the page while no gateway has the room's build", n)
+	}
 
-		b.otherBuilds.Store(false)
-		cluster.Eventually(t, "a reload to reach the wrong gateway", func() bool { return b.pages.Load() >= 2 })
-		b.otherPages.Store(false)
-		p.Until(current + ` && !location.search.includes("build") && ` + myDot)
-		if got := seatOf(p); got != seat || p.Loads() != 2 {
-			t.Errorf("the player went from %s to %s in %d loads, want 2", seat, got, p.Loads())
-		}
-	})
+	b.builds.to.Store(newGateway)
+	cluster.Eventually(t, "a reload to reach the old gateway", func() bool { return b.pages.served.Load() >= 2 })
+	b.pages.to.Store(newGateway)
+	p.Until(`nextRelease && !location.search.includes("build") && ` + myDot)
+	if got := seatOf(p); got != seat || p.Loads() != 2 {
+		t.Errorf("the player went from %s to %s in %d loads, want 2", seat, got, p.Loads())
+	}
+	p.Close()
 
-	t.Run("stops reloading when a cache keeps giving it the old page", func(t *testing.T) {
-		b := newBalancer(t, dev, files)
-		b.otherBuilds.Store(false)
-		b.dropsQuery.Store(true)
-		p := chromium.Open(t, "", browser.Small)
-		p.Do(`await page.goto(args[0], { waitUntil: "commit" })`, b.url+"/play/dots")
-		p.Shows("This page is from another version")
-		p.Live()
-		if n := b.pages.Load(); n != 3 {
-			t.Errorf("%d requests for the page, want the first and two reloads", n)
-		}
-	})
+	// Behind a cache that keeps giving it the old page, it gives up and plays on.
+	b = newBalancer(t, oldGateway)
+	b.builds.to.Store(newGateway)
+	b.dropsQuery.Store(true)
+	p = chromium.Open(t, "", browser.Small)
+	p.Do(`await page.goto(args[0], { waitUntil: "commit" })`, b.url+"/play/dots")
+	p.Shows("This page is from another version")
+	p.Live()
+	if n := p.Loads(); n != 3 {
+		t.Errorf("%d loads, want the first and two reloads", n)
+	}
 }

@@ -28,6 +28,7 @@ page.onFrame(({ world, me }, view) => {
   for (const dot of world.dots) {
     camera.disc(dot, 20, colorOf(dot.id), dot === me.dots);
     camera.label(dot, 28, dot.name);
+    camera.arrow(dot, colorOf(dot.id));
   }
   page.hud.scores(world.dots);
   page.hud.banner("", me.dots && world.dots.length < 2 ? "Nobody to tag yet. Send this page's link to a friend." : "");

@@ -3,7 +3,7 @@ import type { View } from "./view";
 
 /** A screen smaller than this many CSS pixels squared shows less of the world, so that a finger can still hit things. */
 const SMALLEST_SCREEN = 960;
-/** CSS pixels left between the world's edge and the screen's. */
+/** CSS pixels left around a world that is shown whole. A camera that follows leaves twice that, clear of the HUD. */
 const MARGIN = 44;
 const RIPPLE_MS = 550;
 const MAX_RIPPLES = 64;
@@ -20,6 +20,7 @@ export class Camera {
   #width = 0;
   #height = 0;
   #context: CanvasRenderingContext2D | undefined;
+  #arrow: Path2D | undefined;
   #ripples: (Point & { radius: number; color: string; start: number })[] = [];
 
   /** `world` is the size of the world, which starts at (0, 0). Without it there is no edge and no floor. */
@@ -101,6 +102,21 @@ export class Camera {
     g.restore();
   }
 
+  /** Draws an arrow at the screen's edge towards a point, if that is out of sight. */
+  arrow(to: Point, color: string): void {
+    if (this.sees(to)) return;
+    const [dx, dy] = [to.x - this.x, to.y - this.y];
+    const share = Math.min((this.#width / 2 - 6) / Math.abs(dx), (this.#height / 2 - 6) / Math.abs(dy)) / this.scale;
+    const g = this.#context!;
+    g.save();
+    g.translate(this.x + dx * share, this.y + dy * share);
+    g.rotate(Math.atan2(dy, dx));
+    g.scale(1 / this.scale, 1 / this.scale);
+    g.fillStyle = color;
+    g.fill((this.#arrow ??= new Path2D("M0 0l-15 8 4-8-4-8z")));
+    g.restore();
+  }
+
   /** Starts a ring that spreads to `radius` and fades. `begin` draws it. */
   ripple({ x, y }: Point, radius: number, color: string): void {
     if (this.#ripples.push({ x, y, radius, color, start: performance.now() }) > MAX_RIPPLES) this.#ripples.shift();
@@ -110,7 +126,7 @@ export class Camera {
   #confine(at: number, screen: number, size: number | undefined): number {
     if (size === undefined) return at;
     if (size * this.scale <= screen) return size / 2;
-    const reach = (screen / 2 - MARGIN) / this.scale;
+    const reach = Math.max(0, screen / 2 - 2 * MARGIN) / this.scale;
     return Math.min(Math.max(at, reach), size - reach);
   }
 

@@ -33,16 +33,15 @@ export class Overlay implements Hud {
   readonly bannerRoot = element("div", "rt-banner", this.#title, this.#detail);
   #bannerTimer = 0;
 
-  constructor(
-    private readonly scoreboard: Scoreboard,
-    private readonly player: () => number | undefined,
-  ) {
+  constructor(private readonly scoreboard: Scoreboard) {
     this.clockRoot.role = "timer";
     this.clockRoot.hidden = this.bannerRoot.hidden = true;
   }
 
   // These are arrows so that a game may take them off the object.
-  readonly scores = (standings: readonly Standing[]): void => this.scoreboard.update(standings, this.player());
+  readonly scores = (standings: readonly Standing[]): void => {
+    this.scoreboard.standings = standings;
+  };
 
   readonly clock = (seconds: number | undefined, label = ""): void => {
     this.clockRoot.toggleAttribute("hidden", seconds === undefined);

@@ -76,7 +76,7 @@ export function play<G extends GameTypes, B extends string = never>(
   });
   const visit = new Visit(room, game.name, address, settings, options.result);
   const scoreboard = new Scoreboard(watching);
-  const hud = new Overlay(scoreboard, () => room.info?.player);
+  const hud = new Overlay(scoreboard);
   const sound = new Synthesizer();
   const hint = new Hint(controller, watching);
   const graph = new NetGraph(room, settings.dev);
@@ -164,6 +164,7 @@ export function play<G extends GameTypes, B extends string = never>(
       controller.takeTurn(view.dt, turn);
       page.frame = room.frame(now);
       if (page.frame) for (const draw of painters) draw(page.frame, view);
+      scoreboard.update(now, room.info?.player);
       graph.update(now);
     } catch (error) {
       visit.fail(error);

@@ -42,6 +42,7 @@ export class Scoreboard {
   readonly root = element("ol", "rt-scores rt-glass");
   readonly #followed = element("bdi", "rt-name", "Everyone");
   readonly switch = element("div", "rt-follow", this.#arrow("‹", -1), this.#followed, this.#arrow("›", 1));
+  standings: readonly Standing[] | undefined;
   following: number | undefined;
 
   readonly #lines: Line[] = [];
@@ -53,9 +54,10 @@ export class Scoreboard {
     this.root.hidden = this.switch.hidden = true;
   }
 
-  update(standings: readonly Standing[], player: number | undefined): void {
-    const now = performance.now();
-    if (now - this.#drawnAt < REDRAW_MS) return;
+  /** Call once a frame. */
+  update(now: number, player: number | undefined): void {
+    const { standings } = this;
+    if (!standings || now - this.#drawnAt < REDRAW_MS) return;
     this.#drawnAt = now;
     const ranked = (this.#ranked = [...standings].sort((a, b) => b.score - a.score || a.id - b.id));
     const marked = ranked.findIndex(({ id, owner }) => (this.watching ? id === this.following : owner === player));

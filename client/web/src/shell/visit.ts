@@ -63,6 +63,7 @@ export class Visit {
     const { status } = this.room;
     const closed = status.state === "closed";
     document.documentElement.dataset.status = status.state;
+    document.documentElement.classList.toggle("rt-joined", !!this.room.info);
     if (closed) this.#updater?.want(undefined);
     if (this.#leaving) return;
     const words = describe(status, { watching: !!this.address.watch, named: !!this.address.room });

@@ -52,7 +52,7 @@ const ENDINGS: Record<string, Words> = {
   room_full: ending("This room is full", "Every seat is taken.", "another", "watch"),
   spectators_full: ending("Too many are watching", "This room has no place for another spectator.", "retry", "play"),
   seat_lost: ending("Your seat was given up", "You were away too long, or sat down in another room.", "again"),
-  replaced: ending("You are playing somewhere else", "Another tab or device has taken over your seat.", "takeOver"),
+  replaced: ending("You are playing elsewhere", "Another tab or device has taken over your seat.", "takeOver"),
   kicked: ending("You were removed from the room", "The game or a moderator took your seat away."),
   room_ended: ending("The match is over", "This room has closed.", "again"),
   room_failed: ending("The room has crashed", "Something went wrong in the game, and it was not your doing.", "again"),
