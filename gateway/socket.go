@@ -2,10 +2,12 @@ package gateway
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"net"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/bus"
 )
@@ -15,6 +17,7 @@ const (
 	maxBacklog = bus.MaxFrame + 4*maxUnacknowledged
 	// keptBuffer is the largest write buffer that an idle socket holds on to.
 	keptBuffer = 2048
+	lastWrites = 250 * time.Millisecond
 )
 
 var errBacklog = errors.New("the client is not reading")
@@ -111,21 +114,18 @@ func (s *socket) writeBacklog(data []byte) {
 // fail stops writing. The reader may still find the client's last words, and ends
 // by itself when the connection does or when pings go unanswered.
 func (s *socket) fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-	s.queued = nil
+	s.err, s.queued = cmp.Or(s.err, err), nil
 }
 
-// Close sends what fits of the held-back writes, since they may end in a close frame.
+// Close gives the last writes a moment, since they may end in a close frame.
 func (s *socket) Close() error {
 	s.uncork()
 	s.mu.Lock()
-	s.fail(net.ErrClosed)
+	s.err = cmp.Or(s.err, net.ErrClosed)
 	s.mu.Unlock()
-	err := s.Conn.Close()
+	_ = s.SetWriteDeadline(time.Now().Add(lastWrites)) // fails only if already closed
 	s.writer.Wait()
-	return err
+	return s.Conn.Close()
 }
 
 // hijacker gives the WebSocket library a socket, with small buffers in place of

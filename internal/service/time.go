@@ -7,9 +7,9 @@ import (
 
 var start = time.Now()
 
-// Now reads the process's monotonic clock. It starts well above zero, so that a
-// zero time is long ago.
-func Now() time.Duration { return time.Since(start) + time.Hour }
+// Now reads the process's monotonic clock. It starts far above zero, so that a
+// zero time is long ago, also on the clock of testing/synctest, which starts in 2000.
+func Now() time.Duration { return time.Since(start) + 100*365*24*time.Hour }
 
 // Sleep waits for d, and reports false if ctx ended first.
 func Sleep(ctx context.Context, d time.Duration) bool {

@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net"
+	"testing"
+
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// onEachPath runs a test on this platform's write path and on the portable one.
+func onEachPath(t *testing.T, test func(t *testing.T, s *socket, peer net.Conn)) {
+	for _, path := range []string{"native", "portable"} {
+		t.Run(path, func(t *testing.T) {
+			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer listener.Close()
+			peer, err := net.Dial("tcp", listener.Addr().String())
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer peer.Close()
+			conn, err := listener.Accept()
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := &socket{Conn: conn, tryWrite: directWriter(conn)}
+			if path == "portable" {
+				s.tryWrite = noDirectWrite
+			}
+			defer s.Close()
+			test(t, s, peer)
+		})
+	}
+}
+
+func TestWritesNeverWaitAndArriveInOrder(t *testing.T) {
+	onEachPath(t, func(t *testing.T, s *socket, peer net.Conn) {
+		source := rand.NewChaCha8([32]byte{})
+		sent := make([]byte, 10<<20)
+		_, _ = source.Read(sent)
+		// The peer reads nothing until all is written, which is more than kernel buffers hold.
+		for rest, random := sent, rand.New(source); len(rest) > 0; {
+			n := min(len(rest), 1+random.IntN(40000))
+			if n%3 == 0 {
+				s.cork()
+			}
+			if _, err := s.Write(rest[:n]); err != nil {
+				t.Fatal(err)
+			}
+			if rest = rest[n:]; n%5 == 0 {
+				s.uncork()
+			}
+		}
+		s.uncork()
+		got := make([]byte, len(sent))
+		if _, err := io.ReadFull(peer, got); err != nil || !bytes.Equal(got, sent) {
+			t.Fatalf("the bytes differ: %v", err)
+		}
+	})
+}
+
+func TestTheBacklogOfAPeerThatNeverReadsIsBounded(t *testing.T) {
+	onEachPath(t, func(t *testing.T, s *socket, _ net.Conn) {
+		chunk := make([]byte, 1<<20)
+		for range 100 {
+			if _, err := s.Write(chunk); errors.Is(err, errBacklog) {
+				return
+			}
+		}
+		t.Fatal("100 MiB were taken")
+	})
+}
+
+func TestALastWriteSurvivesAnImmediateClose(t *testing.T) {
+	onEachPath(t, func(t *testing.T, s *socket, peer net.Conn) {
+		s.cork()
+		_, _ = s.Write([]byte("goodbye"))
+		_ = s.Close()
+		if got, _ := io.ReadAll(peer); string(got) != "goodbye" {
+			t.Fatalf("the peer read %q", got)
+		}
+	})
+}
