@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/roomtide/roomtide/games/dots"
+	"github.com/roomtide/roomtide/roomd/game"
+)
+
+func TestTheDocsListExactlyTheServicesFlags(t *testing.T) {
+	page, err := os.ReadFile("../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	documented := map[string]bool{}
+	for _, row := range regexp.MustCompile("(?m)^\\| `--[^|]*").FindAllString(string(page), -1) {
+		for _, name := range regexp.MustCompile(`--([a-z-]+)`).FindAllStringSubmatch(row, -1) {
+			documented[name[1]] = true
+		}
+	}
+	for _, command := range newParser("roomtide", io.Discard, io.Discard).Model.Children {
+		for _, flag := range command.Flags {
+			if want := "ROOMTIDE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); len(flag.Envs) != 1 || flag.Envs[0] != want {
+				t.Errorf("%s --%s has the variables %v, not %s", command.Name, flag.Name, flag.Envs, want)
+			}
+			if command.Name != "dev" { // which has every service's flags
+				continue
+			}
+			if !documented[flag.Name] {
+				t.Errorf("--%s is not in docs/configuration.md", flag.Name)
+			}
+			delete(documented, flag.Name)
+		}
+	}
+	for name := range documented {
+		t.Errorf("docs/configuration.md has --%s, which does not exist", name)
+	}
+}
+
+func TestAMistakeIsExplainedInOneLine(t *testing.T) {
+	t.Setenv("ROOMTIDE_SECRET", "")
+	t.Setenv("ROOMTIDE_OPS_LISTEN", "127.0.0.1:0")
+	for args, want := range map[string]string{
+		"gateway":                               "ROOMTIDE_SECRET is not set",
+		"gateway --secret short":                "at least 32 bytes, and is 5",
+		"roomd --rooms 0":                       "--rooms must be from 1 to 100000",
+		"roomd --games chess":                   `no game "chess"; this binary has dots`,
+		"roomd --grace 60":                      "--grace",
+		"matchmaker --nats http://127.0.0.1":    "--nats must be like nats://HOST:4222",
+		"matchmaker --redis nats://127.0.0.1:1": "--redis must be like redis://HOST:6379",
+		"matchmaker --prefix a.b":               "--prefix must be",
+		"dev --listen nonsense":                 "--listen",
+		"dev --trusted-proxies 10.0.0/8":        "--trusted-proxies",
+		"types chess":                           `no game "chess"`,
+		"gatway":                                `did you mean "gateway"`,
+	} {
+		var stderr strings.Builder
+		status := run(t.Context(), "roomtide", strings.Fields(args), []game.Definition{dots.Game}, io.Discard, &stderr)
+		if got := stderr.String(); status == 0 || strings.Count(got, "\n") != 1 || !strings.Contains(got, want) {
+			t.Errorf("%s: status %d and %q; want one line with %q", args, status, got, want)
+		}
+	}
+}
