@@ -56,8 +56,11 @@ func steady(r *rig[ledger, serial], p *peer[ledger, serial], ticks int) {
 }
 
 func TestAClientWithJitterGetsNoFillerAndLosesNoInput(t *testing.T) {
-	for silence := range 15 { // between the seat and the first input
+	for silence := range 20 {
 		r, p := newLedger(t, 30)
+		if silence >= 15 { // a tab that was hidden, rather than one that has just joined
+			steady(r, p, 5)
+		}
 		r.tick(silence)
 		steady(r, p, 1)
 		fillers, random := r.world().Fillers, rand.New(rand.NewPCG(1, uint64(silence)))
@@ -71,8 +74,9 @@ func TestAClientWithJitterGetsNoFillerAndLosesNoInput(t *testing.T) {
 			}
 			r.tick(1)
 		}
-		if got := r.world().applied(); r.world().Fillers != fillers || !slices.Equal(got, count(301-len(inFlight))) {
-			t.Errorf("after %d silent ticks: %d fillers, and %d inputs of %d", silence, r.world().Fillers-fillers, len(got), 301-len(inFlight))
+		sent := int(p.input) - len(inFlight)
+		if got := r.world().applied(); r.world().Fillers != fillers || !slices.Equal(got, count(sent)) {
+			t.Errorf("after %d silent ticks: %d fillers, and %d inputs of %d", silence, r.world().Fillers-fillers, len(got), sent)
 		}
 	}
 }
