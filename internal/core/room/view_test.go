@@ -216,3 +216,22 @@ func TestRepeatedKeyframeRequestsAreCoalescedAndTheLastIsGranted(t *testing.T) {
 		t.Errorf("a last request got %d keyframes", pest.keyframes-before)
 	}
 }
+
+func TestPartBytesAddUpToWhatViewersWereSent(t *testing.T) {
+	for _, options := range []string{"", `{"spectator_delay":1}`} {
+		r := newArena(t, options)
+		player, watcher := r.join("a"), r.watch()
+		parts, total := map[string]int{}, 0
+		for range 100 {
+			r.tick(1)
+			for i, name := range r.game.Parts() {
+				parts[name] += r.report.PartBytes[i]
+				total += r.report.PartBytes[i]
+			}
+		}
+		// Parts are counted in bits, and what is left of a byte passes to the next count.
+		if sent := player.bytes + watcher.bytes; math.Abs(float64(total-sent)) > 0.02*float64(sent) || parts["bodies"] <= parts["cards"] || parts["wind"] == 0 {
+			t.Errorf("options %s: %d bytes were sent, and counted as %v", options, sent, parts)
+		}
+	}
+}
