@@ -15,7 +15,8 @@ import (
 // own. Its Run method may take a context.Context, which ends on an interrupt,
 // and an io.Writer for its results.
 type commands struct {
-	Codec codecCommand `cmd:"" help:"Measure snapshot bytes on a recorded match."`
+	Codec    codecCommand    `cmd:"" help:"Measure snapshot bytes on a recorded match."`
+	Failover failoverCommand `cmd:"" help:"Measure what players see when a worker, a gateway or Redis goes away."`
 }
 
 func main() {

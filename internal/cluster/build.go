@@ -13,8 +13,8 @@ import (
 
 var builds sync.Map // by package and tags: func() (string, error)
 
-// Build compiles a main package, named from the module's root as in
-// "./cmd/roomtide", once per process, and returns the binary's path.
+// Build compiles a main package, given by import path or from the module's root
+// as in "./cmd/roomtide", once per process, and returns the binary's path.
 func Build(t T, pkg string, tags ...string) string {
 	t.Helper()
 	joined := strings.Join(tags, ",")

@@ -39,7 +39,7 @@ type Config struct {
 	Gateways, Workers, Matchmakers int
 	// Flags go to every process of a kind, after the cluster's own.
 	Flags map[Kind][]string
-	// NATSNodes is the size of the NATS cluster. Services take the nodes in turn.
+	// NATSNodes is the size of the NATS cluster. Each service picks a node at random.
 	NATSNodes int
 	// Sentinel adds a Redis replica and a Sentinel, through which services connect.
 	Sentinel bool
@@ -143,7 +143,7 @@ func (c *Cluster) Launch(kind Kind, flags ...string) *Service {
 		own = append(own, "--listen="+s.Addr, "--max-per-address=0")
 	}
 	if kind != Dev {
-		own = append(own, "--nats="+c.natsURLs(len(c.services)), "--redis="+c.redisURL())
+		own = append(own, "--nats="+c.natsURLs(), "--redis="+c.redisURL())
 		own = append(own, c.Certs.flags()...)
 	}
 	args, env := splitFlags(slices.Concat(own, c.config.Flags[kind], flags))
@@ -208,12 +208,9 @@ func (c *Cluster) close() {
 	for _, p := range slices.Backward(c.children) {
 		p.Kill()
 	}
-	for _, node := range c.NATS {
-		node.Stop()
-	}
 	if c.t.Failed() {
 		for _, p := range c.children {
-			c.t.Logf("log of %s:\n%s", p.Name, lastLines(p.Log(), 40))
+			c.t.Logf("log of %s:\n%s", p.Name, lastLines(p.Log(), max(5, 300/len(c.children))))
 		}
 	}
 	_ = os.RemoveAll(c.dir)

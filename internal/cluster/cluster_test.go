@@ -38,7 +38,7 @@ func TestNATSProxyLosesOnlyChosenMessagesFromAnotherNode(t *testing.T) {
 	c := New(t, Config{NATSNodes: 2, Cold: true})
 	c.NATS[0].Start()
 	c.NATS[1].Start()
-	c.NATS[1].Stop()
+	c.NATS[1].Kill()
 	c.NATS[1].Start()
 	proxy := NewNATSProxy(t, c.NATS[0])
 	receiver, err := nats.Connect(proxy.URL(), nats.Timeout(Patience))

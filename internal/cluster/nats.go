@@ -1,35 +1,37 @@
 package cluster
 
 import (
-	"net/url"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
-
-	"github.com/nats-io/nats-server/v2/server"
 )
 
 // Password is what NATS and Redis ask for under Config.Secure.
 const Password = "loopback-only-password"
 
-// NATS is one node of the NATS cluster. It runs inside this process.
+// NATS is one node of the NATS cluster: a process of the nats-server that go.mod
+// names. Inside the test's process it would be starved by the test's own clients.
 type NATS struct {
+	*child
 	Addr string
 
-	cluster   *Cluster
-	routeAddr string
-	server    *server.Server // nil while stopped
+	cluster                *Cluster
+	routeAddr, monitorAddr string
 }
 
 func (c *Cluster) addNATS(nodes int) {
 	for range nodes {
-		c.NATS = append(c.NATS, &NATS{cluster: c, Addr: FreeAddr(c.t), routeAddr: FreeAddr(c.t)})
+		c.NATS = append(c.NATS, &NATS{cluster: c, Addr: FreeAddr(c.t), routeAddr: FreeAddr(c.t), monitorAddr: FreeAddr(c.t)})
 	}
 }
 
-// natsURLs lists every node, beginning with a different one for each turn.
-func (c *Cluster) natsURLs(turn int) string {
-	urls := make([]string, len(c.NATS))
-	for i := range urls {
-		urls[i] = c.NATS[(turn+i)%len(urls)].URL()
+// natsURLs lists every node.
+func (c *Cluster) natsURLs() string {
+	var urls []string
+	for _, node := range c.NATS {
+		urls = append(urls, node.URL())
 	}
 	return strings.Join(urls, ",")
 }
@@ -42,46 +44,35 @@ func (n *NATS) URL() string {
 	return "nats://" + n.Addr
 }
 
-// Clients counts the connections that the node serves.
-func (n *NATS) Clients() int { return n.server.NumClients() }
-
 // Start starts the node on its port and waits for its routes to the running nodes.
 func (n *NATS) Start() {
 	c := n.cluster
 	c.t.Helper()
-	options := &server.Options{Host: "127.0.0.1", Port: portOf(n.Addr), NoSigs: true, NoLog: true}
+	config := fmt.Sprintf("listen: %q\nhttp: %q\n", n.Addr, n.monitorAddr)
 	if c.Certs != nil {
-		options.Username, options.Password = "roomtide", Password
-		options.TLSConfig, options.TLSVerify, options.TLSTimeout = c.Certs.Config(), true, 10
-		options.AuthTimeout = 10
+		config += fmt.Sprintf("authorization {user: roomtide, password: %q, timeout: 10}\ntls {ca_file: %q, cert_file: %q, key_file: %q, verify: true, timeout: 10}\n",
+			Password, c.Certs.CA, c.Certs.Cert, c.Certs.Key)
 	}
+	var routes []string
 	peers := 0
 	for _, other := range c.NATS {
-		if other == n {
-			continue
+		if other != n {
+			routes = append(routes, fmt.Sprintf("%q", "nats://"+other.routeAddr))
+			if other.child != nil && !other.Exited() {
+				peers++
+			}
 		}
+	}
+	if len(routes) > 0 {
 		// A client that learned of other nodes could find its way around a proxy.
-		options.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: portOf(n.routeAddr), NoAdvertise: true, PoolSize: -1}
-		options.Routes = append(options.Routes, &url.URL{Scheme: "nats", Host: other.routeAddr})
-		if other.server != nil {
-			peers++
-		}
+		config += fmt.Sprintf("cluster {name: test, listen: %q, no_advertise: true, pool_size: -1, routes: [%s]}\n", n.routeAddr, strings.Join(routes, ","))
 	}
-	s, err := server.NewServer(options)
-	check(c.t, err)
-	n.server = s
-	s.Start()
-	if !s.ReadyForConnections(Patience) {
-		c.t.Fatalf("NATS did not start on %s", n.Addr)
-	}
-	Eventually(c.t, "the NATS nodes to find each other", func() bool { return s.NumRoutes() >= peers })
-}
-
-// Stop closes the node and its connections at once.
-func (n *NATS) Stop() {
-	if n.server != nil {
-		n.server.Shutdown()
-		n.server.WaitForShutdown()
-		n.server = nil
-	}
+	path := filepath.Join(c.dir, fmt.Sprintf("nats-%d.conf", portOf(n.Addr)))
+	check(c.t, os.WriteFile(path, []byte(config), 0o600))
+	n.child = c.spawn("nats", Build(c.t, "github.com/nats-io/nats-server/v2"), []string{"--config", path}, nil)
+	n.await("to listen and find its peers", func() bool {
+		var stats struct{ Routes int }
+		_, body := get("http://" + n.monitorAddr + "/varz")
+		return json.Unmarshal([]byte(body), &stats) == nil && stats.Routes >= peers && listening(n.Addr)
+	})
 }

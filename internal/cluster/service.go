@@ -27,8 +27,10 @@ type Service struct {
 
 // Get requests a path of the ops listener, with the admin token. The status is 0
 // if there was no answer.
-func (s *Service) Get(path string) (status int, body string) {
-	req, err := http.NewRequest(http.MethodGet, s.OpsURL+path, nil)
+func (s *Service) Get(path string) (status int, body string) { return get(s.OpsURL + path) }
+
+func get(url string) (status int, body string) {
+	req, err := http.NewRequest(http.MethodGet, url, nil)
 	if err != nil {
 		return 0, err.Error()
 	}

@@ -54,7 +54,7 @@ func TestPlayResumesAfterNATSWasDownWithNoStaleInput(t *testing.T) {
 	services, viewers, token := f.services(), f.audience(), f.session()
 	p := viewers[0]
 
-	f.NATS[0].Stop()
+	f.NATS[0].Kill()
 	over, first := time.After(outage()), p.Sent()
 	must(t, p.Do(testgame.OpEcho, 1))
 	f.refusesJoins(token)
@@ -74,7 +74,7 @@ func TestPlaySurvivesTheDeathOfEitherNATSNode(t *testing.T) {
 	f := start(t, cluster.Config{Gateways: 2, Workers: 2, Matchmakers: 2, NATSNodes: 2})
 	services, viewers := f.services(), f.audience()
 	for _, node := range f.NATS {
-		node.Stop()
+		node.Kill()
 		f.whole(services, viewers)
 		node.Start()
 	}

@@ -111,13 +111,19 @@ func (f *fleet) strike(random *rand.Rand) (what, how string) {
 	kinds := []cluster.Kind{worker, worker, worker, worker, gateway, gateway, matchmaker, "nats", "redis"}
 	kind, pick, way := kinds[random.IntN(len(kinds))], random.IntN(6), random.IntN(3)
 	switch {
+	case kind == "nats" && way == 2:
+		node := f.NATS[pick%2]
+		node.Freeze()
+		time.Sleep(pause)
+		node.Thaw()
+		return fmt.Sprint(node.Name, " for ", pause), "froze"
 	case kind == "nats":
 		down := f.NATS
 		if way > 0 {
 			down = down[pick%2:][:1]
 		}
 		for _, node := range down {
-			node.Stop()
+			node.Kill()
 		}
 		time.Sleep(pause)
 		for _, node := range down {

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/need"
+)
+
+func TestFailoverSeesTheCostOfAKilledWorker(t *testing.T) {
+	need.Program(t, "redis-server")
+	command := failoverCommand{Rows: []string{"worker-kill"}, Trials: 1, Bots: 20, Outage: time.Second, JSON: true}
+	var out bytes.Buffer
+	if err := command.Run(t.Context(), &out); err != nil {
+		t.Fatal(err)
+	}
+	var report struct{ Rows []failoverResult }
+	if err := json.Unmarshal(out.Bytes(), &report); err != nil || len(report.Rows) != 1 {
+		t.Fatalf("%v in %s", err, &out)
+	}
+	// Nobody can know of the death before the lease has lapsed.
+	if r := report.Rows[0]; r.Trials[0].Affected < 10 || r.GapMaxMS < 1000 || r.Inputs < 100 || r.Seats != 0 {
+		t.Fatalf("got %s", &out)
+	}
+}
+
+func TestFailoverPercentilesAreOverTrials(t *testing.T) {
+	var trials []failoverTrial
+	for i := 20; i > 0; i-- {
+		trials = append(trials, failoverTrial{GapMS: float64(i), failoverLoss: failoverLoss{TicksUndone: i, Sockets: 2}})
+	}
+	if r := summarizeFailover(failoverRow{}, trials); r.GapMedianMS != 10 || r.GapP95MS != 19 || r.GapMaxMS != 20 || r.TicksUndone != 20 || r.Sockets != 40 {
+		t.Fatalf("got %+v", r)
+	}
+}

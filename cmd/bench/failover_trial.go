@@ -1,0 +1,175 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/cluster"
+	"github.com/roomtide/roomtide/internal/testgame/probe"
+)
+
+// failoverLoss is what a failure cost.
+type failoverLoss struct {
+	TicksUndone int `json:"ticks_undone"`
+	TicksNotRun int `json:"ticks_not_run"`
+	Inputs      int `json:"inputs_lost"`
+	Events      int `json:"events_lost"`
+	Sockets     int `json:"sockets_lost"`
+	Seats       int `json:"seats_lost"`
+}
+
+func (l *failoverLoss) add(m failoverLoss) {
+	l.TicksUndone, l.TicksNotRun = max(l.TicksUndone, m.TicksUndone), max(l.TicksNotRun, m.TicksNotRun)
+	l.Inputs, l.Events, l.Sockets, l.Seats = l.Inputs+m.Inputs, l.Events+m.Events, l.Sockets+m.Sockets, l.Seats+m.Seats
+}
+
+type failoverTrial struct {
+	GapMS float64 `json:"gap_ms"`
+	// Affected counts the bots that got a new socket or a new worker.
+	Affected int `json:"affected"`
+	failoverLoss
+}
+
+func (t failoverTrial) String() string {
+	return fmt.Sprintf("%d bots affected, gap %.0f ms, %d ticks undone and %d not run; lost %d inputs, %d events, %d sockets, %d seats",
+		t.Affected, t.GapMS, t.TicksUndone, t.TicksNotRun, t.Inputs, t.Events, t.Sockets, t.Seats)
+}
+
+// failoverFleet is a cluster with default timings and its bots. It lasts for all the trials of a row.
+type failoverFleet struct {
+	*cluster.Cluster
+	ctx  context.Context
+	t    cluster.T
+	bots []*probe.Probe
+}
+
+func startFailoverFleet(ctx context.Context, t cluster.T, c *failoverCommand, row failoverRow) *failoverFleet {
+	rooms := (c.Bots + 9) / 10
+	config := cluster.Config{Binary: probe.Binary(t), Gateways: 2, Matchmakers: 2, Workers: rooms}
+	if !row.single {
+		config.Workers, config.Flags = 2, map[cluster.Kind][]string{cluster.Worker: {fmt.Sprint("--rooms=", rooms)}}
+	}
+	f := &failoverFleet{Cluster: cluster.New(t, config), ctx: ctx, t: t, bots: make([]*probe.Probe, c.Bots)}
+
+	joining, cancel := context.WithTimeout(ctx, cluster.Patience)
+	defer cancel()
+	var joins errgroup.Group
+	urls, ledger := f.URLs(), new(probe.Ledger)
+	for i := range f.bots {
+		joins.Go(func() (err error) {
+			f.bots[i], err = probe.Join(joining, probe.Config{Config: client.Config{URLs: []string{urls[i%2], urls[1-i%2]}}, Ledger: ledger})
+			return err
+		})
+	}
+	err := joins.Wait()
+	for _, bot := range f.bots {
+		if bot != nil {
+			t.Cleanup(bot.Close)
+		}
+	}
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	f.awaitPlay()
+	return f
+}
+
+func (f *failoverFleet) sleep(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-f.ctx.Done():
+		f.t.Fatalf("interrupted")
+	}
+}
+
+// awaitPlay waits until every bot that is still seated has seen an input applied that it sent after the call.
+func (f *failoverFleet) awaitPlay() {
+	sent := make([]int, len(f.bots))
+	for i, bot := range f.bots {
+		sent[i] = bot.Sent()
+	}
+	for i, bot := range f.bots {
+		cluster.Eventually(f.t, "every bot to play", func() bool {
+			return bot.Seen().Me.Last > sent[i]+1 || bot.Status().State == client.Closed
+		})
+	}
+}
+
+// trial strikes the oldest busy process of the row's kind, and measures from just
+// before until every bot has played on for a second.
+func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
+	var victim *cluster.Service
+	for _, s := range f.Running(row.victim) {
+		if victim == nil && (s.Kind != cluster.Worker || s.Metric("roomtide_rooms") > 0) {
+			victim = s
+		}
+	}
+	if row.victim == cluster.Worker {
+		f.Start(cluster.Worker) // the rooms need somewhere to go
+	}
+	f.laps()
+	// The random part spreads failures over the cycles of leases, journals and ticks.
+	f.sleep(time.Second + rand.N(time.Second))
+	calm, before := f.laps(), make([]probe.Seen, len(f.bots))
+	for i, bot := range f.bots {
+		before[i] = bot.Seen()
+	}
+
+	row.strike(f, victim)
+	f.awaitPlay()
+	during := f.laps()
+	f.sleep(time.Second)
+	after := f.laps()
+
+	var gap time.Duration
+	for i, bot := range f.bots {
+		now, then := bot.Seen(), before[i]
+		if len(now.Faults) > 0 {
+			f.t.Fatalf("%s", now.Faults[0])
+		}
+		if bot.Status().State == client.Closed {
+			f.t.Logf("a bot lost its seat: %v", bot.Status().Err)
+			trial.Seats++
+			continue
+		}
+		if now.Welcomes > then.Welcomes {
+			trial.Affected++
+		}
+		gap = max(gap, during[i].Gap, after[i].Gap)
+		undone, slip := now.Undone-then.Undone, during[i].Gap
+		// On a machine so busy that a calm second brought no snapshot, the gap has to stand in.
+		if !calm[i].Origin.IsZero() && !after[i].Origin.IsZero() {
+			slip = after[i].Origin.Sub(calm[i].Origin)
+		}
+		trial.add(failoverLoss{
+			TicksUndone: undone,
+			TicksNotRun: int(slip/probe.Period) - undone,
+			Inputs:      now.InputsLost() - then.InputsLost(),
+			Events:      now.BeatsLost - then.BeatsLost,
+			Sockets:     now.Disconnects - then.Disconnects,
+		})
+	}
+	trial.GapMS = float64(gap.Microseconds()) / 1000
+	f.bots = slices.DeleteFunc(f.bots, func(bot *probe.Probe) bool { return bot.Status().State == client.Closed })
+	if victim != nil && trial.Affected == 0 {
+		f.t.Fatalf("%s served no bot, so there was nothing to measure", victim.Name)
+	}
+	if row.victim == cluster.Gateway {
+		f.Restart(victim)
+	}
+	return trial
+}
+
+func (f *failoverFleet) laps() []probe.Lap {
+	laps := make([]probe.Lap, len(f.bots))
+	for i, bot := range f.bots {
+		laps[i] = bot.Lap()
+	}
+	return laps
+}
