@@ -93,6 +93,11 @@ export interface Controls<G extends GameTypes = GameTypes> {
     speed?: number;
     /** An error above this many units is shown at once. By default, what would take a second to fade. */
     snap?: number;
+    /**
+     * For a rule that can only estimate, as when others push the row about: an error in position
+     * below this many units fades like any other, but is neither counted nor reported as a mistake.
+     */
+    tolerance?: number;
   };
   /**
    * Fields of the player's own row that the page steers through `Room.aim`, and

@@ -34,6 +34,7 @@ export class Predictor implements Predicted {
   readonly #plane: Channel[];
   readonly #speed: number;
   readonly #snap: number;
+  readonly #tolerance: number;
   readonly #warn: (message: string) => void;
   readonly #step: { -readonly [K in keyof Step]: Step[K] };
 
@@ -64,6 +65,7 @@ export class Predictor implements Predicted {
     this.#plane = position.slice(0, 2);
     this.#speed = tuning?.speed ?? (max - min) / 4;
     this.#snap = tuning?.snap ?? this.#speed;
+    this.#tolerance = tuning?.tolerance ?? 0;
     this.#warn = warn;
     this.#step = { dt, world: {}, replay: false, teleport: () => void (this.teleported = this.#jumped = true) };
   }
@@ -99,11 +101,13 @@ export class Predictor implements Predicted {
       this.#cut();
       return false;
     }
-    this.#check(wrong || undefined, predicted);
+    const misses = this.#channels.map((channel) => (channel.places ? difference(channel, this.#state, predicted) : 0));
+    const mistake = wrong && Math.hypot(...misses) >= this.#tolerance ? wrong : undefined;
+    this.#check(mistake, predicted);
     if (!wrong) return false;
     for (const channel of this.#channels) channel.offset += difference(channel, this.#state, predicted);
     if (teleported || this.teleported || this.#error() > this.#snap) this.#cut();
-    return true;
+    return !!mistake;
   }
 
   /** Moves on to a frame, `elapsed` ms after the last, that is the share `phase` of a tick past the last step. */
