@@ -74,6 +74,16 @@ func TestControls(t *testing.T) {
 		p.Until(`!!document.activeElement.closest(".rt-toolbar")`)
 	})
 
+	t.Run("tones play until M mutes them", func(t *testing.T) {
+		p := join(t, chromium, url, browser.Small)
+		p.Eval(nil, `voices = 0; void (AudioScheduledSourceNode.prototype.stop = () => voices++)`)
+		const playsBoth = `(voices = 0, roomtide.sound({ from: 440 }, { wave: "noise", from: 900, to: 90 }), voices === 2)`
+		p.Press("KeyW")
+		p.Until(playsBoth)
+		p.Press("KeyM")
+		p.Until(`!` + playsBoth + ` && document.querySelector("[aria-label=Mute]").ariaPressed === "true"`)
+	})
+
 	t.Run("a click takes pointer lock without firing", func(t *testing.T) {
 		p := join(t, chromium, url, browser.Small)
 		p.Shows("Click to take the controls")

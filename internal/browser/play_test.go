@@ -147,35 +147,46 @@ func TestAVisitToDev(t *testing.T) {
 		leave(p)
 	})
 
-	t.Run("the net graph slows the link", func(t *testing.T) {
+	t.Run("the net graph slows the link, and an error in the game is shown", func(t *testing.T) {
 		p := join(t, chromium, dots, browser.Small)
 		p.Press("KeyN")
 		p.Do(`await page.getByLabel("Add delay").fill("300")`)
 		p.Until(`parseInt(document.querySelector(".rt-net b").innerText) >= 200`)
 		p.Shot("net-graph")
 		p.Do(`await page.getByLabel("Add delay").fill("0")`)
+
+		p.Allow("a bug in the game")
+		p.Eval(nil, `void roomtide.onFrame(() => { throw new Error("a bug in the game"); })`)
+		p.Shows("Error: a bug in the game")
 		leave(p)
 	})
 
-	t.Run("a phone steers and tags by touch", func(t *testing.T) {
+	t.Run("a tablet steers and tags by touch, and tags by mouse", func(t *testing.T) {
 		// Tall and wide enough for the whole arena, so the other dot is in view wherever it starts.
-		phone := join(t, chromium, dots, browser.Screen{Width: 800, Height: 1100, Touch: true})
+		tablet := join(t, chromium, dots, browser.Screen{Width: 800, Height: 1100, Touch: true})
 		other := join(t, chromium, dots, browser.Small)
-		id, from := phone.Number(myPlayer), phone.Number(myDot+".y")
+		id, from := tablet.Number(myPlayer), tablet.Number(myDot+".y")
 		slide := 60.0
 		if from > 512 {
 			slide = -60
 		}
-		phone.Finger(0, 200, 600)
-		phone.Finger(0, 200, 600+slide)
+		tablet.Finger(0, 200, 600)
+		tablet.Finger(0, 200, 600+slide)
 		other.Until(`(`+dotOf+`.y - %s) / %s > 1`, id, from, slide)
-		phone.Lift(0)
-		phone.Until(`roomtide.controller.move.y === 0`)
+		tablet.Lift(0)
+		tablet.Until(`roomtide.controller.move.y === 0`)
 
-		at := onScreen(phone, other.Number(myPlayer))
-		phone.Finger(0, at.X, at.Y)
-		phone.Lift(0)
+		at := onScreen(tablet, other.Number(myPlayer))
+		tablet.Finger(0, at.X, at.Y)
+		tablet.Lift(0)
 		other.Until(dotOf+`.score === 1`, id)
+
+		// A click misses while the shot reloads, or before the victim is drawn in its new place.
+		cluster.Eventually(t, "a click to score", func() bool {
+			at := onScreen(tablet, other.Number(myPlayer))
+			tablet.Do(`await page.mouse.click(args[0], args[1], { delay: 50 })`, at.X, at.Y)
+			return tablet.Number(myDot+".score") > 1
+		})
 	})
 }
 

@@ -33,6 +33,10 @@ export class Visit {
       history.replaceState(null, "", this.#url({ room: welcome.room, watch: address.watch }));
       this.#updater?.want(welcome.build);
     });
+    // An error outside a frame, such as a refused WebGL context, would otherwise leave a blank page.
+    addEventListener("error", ({ error, filename }) => {
+      if (error && filename.startsWith(location.origin)) this.#note(error);
+    });
     // The back button can revive a page that has left.
     addEventListener("pageshow", () => {
       this.#leaving = false;
@@ -52,11 +56,9 @@ export class Visit {
 
   /** Reports an error that the game's page threw. The same error in every frame is reported once. */
   fail(error: unknown): void {
-    // A page of another build may well trip over the room's schema, and is about to be replaced.
-    if (String(error) === this.#fault || this.#updater?.state === "waiting") return;
-    this.#fault = String(error);
+    if (String(error) === this.#fault) return;
+    this.#note(error);
     reportError(error);
-    this.show();
   }
 
   show(): void {
@@ -78,6 +80,11 @@ export class Visit {
     this.view.showLine(
       words ? `${words.title} ${words.text}`.trim() : UPDATE_WORDS[this.#updater?.state ?? "current"] || fault,
     );
+  }
+
+  #note(error: unknown): void {
+    this.#fault = String(error);
+    this.show();
   }
 
   #act(action: Action): void {
