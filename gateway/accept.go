@@ -69,6 +69,8 @@ func (g *gateway) register(c *conn, address netip.Addr) *proto.Error {
 		return refusal
 	}
 	g.conns[c] = struct{}{}
+	c.socket.poller = g.poller
+	g.poller.setLoad(len(g.conns))
 	g.sockets.Add(1)
 	g.metrics.connections.Inc()
 	return nil
@@ -77,6 +79,7 @@ func (g *gateway) register(c *conn, address netip.Addr) *proto.Error {
 func (g *gateway) unregister(c *conn, address netip.Addr) {
 	g.mu.Lock()
 	delete(g.conns, c)
+	g.poller.setLoad(len(g.conns))
 	g.mu.Unlock()
 	g.addresses.release(address)
 	g.metrics.connections.Dec()

@@ -31,6 +31,7 @@ type gateway struct {
 	tokens    *token.Signer
 	addresses *addresses
 	outbox    *bus.Outbox
+	poller    *poller
 	metrics   *metrics
 	listings  singleflight.Group
 	presence  presence
@@ -64,8 +65,11 @@ func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener n
 		return err
 	}
 	defer service.Background(ctx, g.outbox.Run)()
+	if g.poller, err = newPoller(g.outbox.Flush); err != nil {
+		return err
+	}
 	keeper := newKeeper(g)
-	defer service.Background(ctx,
+	defer service.Background(ctx, g.poller.run,
 		func(ctx context.Context) { inbox.Run(ctx, g.fanOut) },
 		service.Every(keepEvery, keeper.keep), keeper.locate,
 		service.Every(presenceEvery, g.reportSpectators),

@@ -31,6 +31,10 @@ type socket struct {
 	tryWrite func([]byte) (int, error)
 	unread   []byte // what the HTTP server had read ahead; owned by the reader
 	writer   sync.WaitGroup
+	// poller takes over Conn and tryWrite once the gateway is busy. The reader makes
+	// that change, under mu, when no write is under way.
+	poller *poller
+	polled bool
 
 	mu      sync.Mutex
 	queued  []byte
@@ -45,7 +49,22 @@ func (s *socket) Read(p []byte) (int, error) {
 		s.unread = s.unread[n:]
 		return n, nil
 	}
+	if !s.polled && s.poller != nil && s.poller.busy() {
+		s.handToPoller()
+	}
 	return s.Conn.Read(p)
+}
+
+func (s *socket) handToPoller() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.err == nil && s.writing == 0 {
+		// One try only: a socket that cannot be polled works as it is.
+		if conn, write := s.poller.adopt(s.Conn); conn != nil {
+			s.Conn, s.tryWrite = conn, write
+		}
+		s.polled = true
+	}
 }
 
 func (s *socket) Write(p []byte) (int, error) {

@@ -6,16 +6,19 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"runtime"
 	"testing"
 
 	"go.uber.org/goleak"
+
+	"github.com/roomtide/roomtide/internal/service"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// onEachPath runs a test on this platform's write path and on the portable one.
+// onEachPath runs a test on each way of reading and writing that this platform has.
 func onEachPath(t *testing.T, test func(t *testing.T, s *socket, peer net.Conn)) {
-	for _, path := range []string{"native", "portable"} {
+	for _, path := range []string{"polled", "direct", "portable"} {
 		t.Run(path, func(t *testing.T) {
 			listener, err := net.Listen("tcp", "127.0.0.1:0")
 			if err != nil {
@@ -32,8 +35,18 @@ func onEachPath(t *testing.T, test func(t *testing.T, s *socket, peer net.Conn))
 				t.Fatal(err)
 			}
 			s := &socket{Conn: conn, tryWrite: directWriter(conn)}
-			if path == "portable" {
+			switch path {
+			case "portable":
 				s.tryWrite = noDirectWrite
+			case "polled":
+				if s.poller, err = newPoller(func() {}); err != nil {
+					t.Fatal(err)
+				}
+				defer service.Background(t.Context(), s.poller.run)()
+				s.handToPoller()
+				if _, plain := s.Conn.(*net.TCPConn); plain && runtime.GOOS == "linux" {
+					t.Fatal("the socket is not polled")
+				}
 			}
 			defer s.Close()
 			test(t, s, peer)
@@ -86,6 +99,29 @@ func TestALastWriteSurvivesAnImmediateClose(t *testing.T) {
 		_ = s.Close()
 		if got, _ := io.ReadAll(peer); string(got) != "goodbye" {
 			t.Fatalf("the peer read %q", got)
+		}
+	})
+}
+
+func TestReadsArriveInOrderAndEndWithThePeer(t *testing.T) {
+	onEachPath(t, func(t *testing.T, s *socket, peer net.Conn) {
+		sent := make([]byte, 300<<10)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(sent)
+		go func() {
+			_, _ = peer.Write(sent)
+			_ = peer.Close()
+		}()
+		if got, err := io.ReadAll(s); err != nil || !bytes.Equal(got, sent) {
+			t.Fatalf("read %d bytes of %d: %v", len(got), len(sent), err)
+		}
+	})
+}
+
+func TestCloseEndsAWaitingRead(t *testing.T) {
+	onEachPath(t, func(t *testing.T, s *socket, _ net.Conn) {
+		go s.Close()
+		if _, err := s.Read(make([]byte, 1)); !errors.Is(err, net.ErrClosed) {
+			t.Fatalf("the read gave %v", err)
 		}
 	})
 }

@@ -183,7 +183,7 @@ func (r *room) restore(checkpoint []byte, journal [][]byte) (header, error) {
 // begin readies a built room for its first tick, and tells gateways where it is.
 func (r *room) begin(how origin, saved header, seats map[string]store.Seat) {
 	now := service.Now()
-	r.started, r.tidied, r.round = now, now, r.slot.round(now)
+	r.started, r.tidied, r.round = now, now, r.slot.Round(now)
 	r.unsaved.needCheckpoint, r.unsaved.saved = true, now
 	r.timeline = saved.Timeline
 	if how != moved {
@@ -192,7 +192,7 @@ func (r *room) begin(how origin, saved header, seats map[string]store.Seat) {
 	}
 	r.matchSeats(seats, saved.Away)
 	if missed := time.Since(saved.LastTick); how == moved && missed < maxMissed {
-		for range (missed - (now - r.slot.due(r.round)) + r.game.period/2) / r.game.period {
+		for range (missed - (now - r.slot.Due(r.round)) + r.game.period/2) / r.game.period {
 			r.core.Step(now)
 		}
 	}

@@ -85,7 +85,7 @@ func (r *room) checkpoint() ([]byte, error) {
 	r.game.metrics.checkpointBytes.Observe(float64(len(state)))
 	h := header{
 		Timeline: r.timeline, Build: r.game.build, Away: map[string]time.Duration{},
-		LastTick: time.Now().Add(r.slot.due(r.round) - service.Now()).UTC(),
+		LastTick: time.Now().Add(r.slot.Due(r.round) - service.Now()).UTC(),
 	}
 	for session, s := range r.seats {
 		if s.away > 0 {

@@ -144,7 +144,7 @@ func busyRoom(t testing.TB) (*room, func()) {
 		for i := range 10 {
 			r.mail.put(letter{from, now, bus.Record{Kind: bus.Client, Stream: uint64(i + 1), Data: message}})
 		}
-		r.round, r.checkpoints.journal = r.slot.round(now)-1, 0
+		r.round, r.checkpoints.journal = r.slot.Round(now)-1, 0
 		r.tick()
 		journal = journal[:0]
 		r.takeSave(&journal, now)

@@ -17,11 +17,9 @@ const slotsPerPeriod = 4
 // is fixed before the worker starts.
 type schedule struct{ slots map[int][]*slot }
 
-// slot is a grid of instants, phase + n/rate. Each is computed from n alone, so
-// neither rounding nor the work in a tick makes the period drift.
+// slot is the rooms that tick at the same instants.
 type slot struct {
-	rate  int64
-	phase time.Duration
+	service.Grid
 	// pending counts the rooms that have yet to finish the current round.
 	pending atomic.Int32
 	joined  chan struct{}
@@ -34,9 +32,15 @@ type slot struct {
 func newSchedule() *schedule { return &schedule{slots: map[int][]*slot{}} }
 
 func (s *schedule) addRate(rate int) {
-	for i := len(s.slots[rate]); i < slotsPerPeriod; i++ {
-		phase := time.Second * time.Duration(i) / time.Duration(rate*slotsPerPeriod)
-		s.slots[rate] = append(s.slots[rate], &slot{rate: int64(rate), phase: phase, joined: make(chan struct{}, 1)})
+	// A period has this many instants to choose from: beats, if it is a whole number of them.
+	instants := slotsPerPeriod
+	if service.BeatRate%rate == 0 {
+		instants = service.BeatRate / rate
+	}
+	count := min(instants, slotsPerPeriod)
+	for i := len(s.slots[rate]); i < count; i++ {
+		phase := time.Second * time.Duration(i*instants/count) / time.Duration(rate*instants)
+		s.slots[rate] = append(s.slots[rate], &slot{Grid: service.Grid{Rate: int64(rate), Phase: phase}, joined: make(chan struct{}, 1)})
 	}
 }
 
@@ -53,7 +57,7 @@ func (s *schedule) loops() (loops []func(context.Context)) {
 func (s *schedule) running(now, slack time.Duration) bool {
 	for _, slots := range s.slots {
 		for _, slot := range slots {
-			if size, fired := slot.state(); size > 0 && now-fired > time.Second/time.Duration(slot.rate)+slack {
+			if size, fired := slot.state(); size > 0 && now-fired > time.Second/time.Duration(slot.Rate)+slack {
 				return false
 			}
 		}
@@ -91,17 +95,6 @@ func (s *slot) remove(r *room) {
 	s.rooms = slices.DeleteFunc(s.rooms, func(other *room) bool { return other == r })
 }
 
-// round returns the number of the last instant at or before now.
-func (s *slot) round(now time.Duration) int64 {
-	t := int64(now - s.phase)
-	return t/1e9*s.rate + t%1e9*s.rate/1e9
-}
-
-// due returns the instant of a round.
-func (s *slot) due(round int64) time.Duration {
-	return s.phase + time.Duration(round/s.rate*1e9+(round%s.rate*1e9+s.rate-1)/s.rate)
-}
-
 func (s *slot) run(ctx context.Context) {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
@@ -112,9 +105,8 @@ func (s *slot) run(ctx context.Context) {
 		case <-s.joined:
 		case <-timer.C:
 		}
-		now := service.Now()
-		if s.fire(now) {
-			timer.Reset(s.due(s.round(now)+1) - service.Now())
+		if now := service.Now(); s.fire(now) {
+			timer.Reset(s.UntilNext(now) - (service.Now() - now))
 		}
 	}
 }

@@ -19,12 +19,12 @@ const (
 // tick runs the ticks that are due, and sends what came of them. It does no I/O.
 func (r *room) tick() {
 	start := service.Now()
-	current := r.slot.round(start)
+	current := r.slot.Round(start)
 	if current <= r.round {
 		return
 	}
 	m := &r.game.metrics
-	m.lateness.Observe((start - r.slot.due(r.round+1)).Seconds())
+	m.lateness.Observe((start - r.slot.Due(r.round+1)).Seconds())
 	if skipped := current - r.round - max(int64(maxCatchUp/r.game.period), 2); skipped > 0 {
 		r.round += skipped
 		m.skipped.Add(float64(skipped))

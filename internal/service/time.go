@@ -7,9 +7,35 @@ import (
 
 var start = time.Now()
 
-// Now reads the process's monotonic clock. It starts far above zero, so that a
-// zero time is long ago, also on the clock of testing/synctest, which starts in 2000.
-func Now() time.Duration { return time.Since(start) + 100*365*24*time.Hour }
+// Now reads the process's monotonic clock, which starts at the wall clock's time
+// since 1970. So a zero time is long ago, and processes agree on the beat.
+func Now() time.Duration { return time.Duration(start.UnixNano()) + time.Since(start) }
+
+// BeatRate is how often a second the fleet's beat falls, counted on Now. Workers
+// tick on the beat where a game's rate allows, and a busy gateway sends its inputs
+// just before it. Clocks that disagree cost an input up to one beat, and no more.
+const BeatRate = 120
+
+// Grid is the instants Phase + n/Rate on Now. Each is computed from n alone, so
+// neither rounding nor lateness makes the period drift.
+type Grid struct {
+	Rate  int64
+	Phase time.Duration
+}
+
+// Round returns the number of the last instant at or before now.
+func (g Grid) Round(now time.Duration) int64 {
+	t := int64(now - g.Phase)
+	return t/1e9*g.Rate + t%1e9*g.Rate/1e9
+}
+
+// Due returns the instant of a round.
+func (g Grid) Due(round int64) time.Duration {
+	return g.Phase + time.Duration(round/g.Rate*1e9+(round%g.Rate*1e9+g.Rate-1)/g.Rate)
+}
+
+// UntilNext returns the time from now to the first instant after it.
+func (g Grid) UntilNext(now time.Duration) time.Duration { return g.Due(g.Round(now)+1) - now }
 
 // Sleep waits for d, and reports false if ctx ended first.
 func Sleep(ctx context.Context, d time.Duration) bool {
