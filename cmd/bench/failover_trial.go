@@ -153,6 +153,7 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 			Inputs:      now.InputsLost() - then.InputsLost(),
 			Events:      now.BeatsLost - then.BeatsLost,
 			Sockets:     now.Disconnects - then.Disconnects,
+			Seats:       now.Reseated - then.Reseated,
 		})
 	}
 	trial.GapMS = float64(gap.Microseconds()) / 1000

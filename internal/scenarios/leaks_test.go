@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"slices"
 	"testing"
@@ -19,8 +20,13 @@ const eagerGC = "GOGC=20"
 // footprint is what a service holds.
 type footprint struct{ goroutines, heap float64 }
 
+// footprintOf takes the least of several readings. Each makes garbage, so some come just after a collection.
 func footprintOf(s *cluster.Service) footprint {
-	return footprint{s.Metric("go_goroutines"), s.Metric("go_memstats_heap_alloc_bytes")}
+	least := footprint{s.Metric("go_goroutines"), math.Inf(1)}
+	for range 30 {
+		least.heap = min(least.heap, s.Metric("go_memstats_heap_alloc_bytes"))
+	}
+	return least
 }
 
 // lastingKeys lists the Redis keys that do not expire by themselves.
@@ -40,7 +46,6 @@ func (f *fleet) empty() {
 }
 
 // shrinksTo waits until a service is back at its footprint, give or take slack bytes.
-// Reading the metrics makes garbage, so collections keep coming.
 func (f *fleet) shrinksTo(s *cluster.Service, before footprint, slack float64) {
 	f.t.Helper()
 	var now footprint

@@ -125,6 +125,7 @@ func (c *crowd) settle(p *probe.Probe) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.tally["snapshots"] += seen.Snapshots
+	c.tally["joins undone"] += seen.Reseated
 	c.tally["sockets lost"] += seen.Disconnects
 	c.tally["crashes seen"] += len(seen.Timelines) - 1
 

@@ -29,7 +29,7 @@ func (f *fleet) audience() []*probe.Probe {
 func (f *fleet) seated(viewers ...*probe.Probe) {
 	f.t.Helper()
 	for _, p := range viewers {
-		if s := p.Seen(); s.Leaves != 0 {
+		if s := p.Seen(); s.Leaves != 0 || s.Reseated != 0 {
 			f.t.Fatalf("room %s lost a seat: %+v", roomOf(p), s)
 		}
 	}

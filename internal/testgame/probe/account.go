@@ -29,6 +29,8 @@ type Seen struct {
 	States    []client.State
 	// Disconnects counts sockets that were lost.
 	Disconnects int
+	// Reseated counts crashes that undid the join itself, so that the player came back as a new one.
+	Reseated int
 	// Beats counts those events, and BeatsLost the ones that were skipped over.
 	Beats, BeatsLost int
 	Echoes           []testgame.Echo
@@ -103,7 +105,11 @@ func (a *account) status(s client.Status) {
 
 func (a *account) welcome(w proto.Welcome) {
 	before := a.stream
-	if a.Welcomes > 0 && (w.Room != before.Room || w.Player != before.Player) {
+	switch {
+	case a.Welcomes == 0 || w.Room == before.Room && w.Player == before.Player:
+	case w.Room == before.Room && w.Timeline != before.Timeline:
+		a.Reseated++
+	default:
 		a.fault("was welcomed back as player %d of room %s", w.Player, w.Room)
 	}
 	// A spectator is not owed the events that passed while it had no socket.
