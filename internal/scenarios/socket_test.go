@@ -21,10 +21,11 @@ type socket struct {
 	// mute leaves pings unanswered. Writing to a closed socket would reset it, and lose what is unread.
 	mute bool
 
-	tick             int
-	keyframes, bytes int
-	reason           *proto.Error
-	err              error // why reading has stopped
+	tick           int
+	keyframes      int
+	bytes, largest int // of deltas
+	reason         *proto.Error
+	err            error // why reading has stopped
 }
 
 // open joins through the first gateway, and reads up to the first keyframe.
@@ -88,7 +89,7 @@ func (s *socket) read() bool {
 		if header.Keyframe {
 			s.keyframes++
 		} else {
-			s.bytes += len(message)
+			s.bytes, s.largest = s.bytes+len(message), max(s.largest, len(message))
 		}
 	}
 	return s.err == nil

@@ -90,7 +90,8 @@ func TestAClientThatStopsReadingCatchesUpOrIsClosed(t *testing.T) {
 	time.Sleep(4*time.Second - time.Since(stalled))
 	present := neighbour.Seen().Tick
 	sleeper.until(func() bool { return sleeper.keyframes == 2 })
-	if sleeper.tick < present || sleeper.bytes > 3<<19 {
+	// The delta that crosses the limit is sent whole.
+	if sleeper.tick < present || sleeper.bytes-sleeper.largest > 1<<20 {
 		t.Errorf("after %d bytes of backlog came tick %d, when the room was at %d", sleeper.bytes, sleeper.tick, present)
 	}
 	must(t, sleeper.conn.CloseNow())
