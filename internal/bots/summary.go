@@ -101,7 +101,9 @@ func describe(err error) string {
 func (s *Summary) print(w io.Writer, config Config) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Played %s for %v\n", config.Game, s.elapsed.Round(100*time.Millisecond))
-	fmt.Fprintf(table, "  Players joined\t%d of %d\n", s.PlayersJoined, config.Players)
+	if config.Players > 0 {
+		fmt.Fprintf(table, "  Players joined\t%d of %d\n", s.PlayersJoined, config.Players)
+	}
 	if config.Spectators > 0 {
 		fmt.Fprintf(table, "  Spectators joined\t%d of %d\n", s.SpectatorsJoined, config.Spectators)
 	}

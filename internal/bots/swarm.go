@@ -18,8 +18,9 @@ import (
 const (
 	// phases is how many moments of a tick the inputs are spread over. The bots of
 	// one phase share a goroutine and a timer.
-	phases        = 32
-	leavePatience = 10 * time.Second
+	phases         = 32
+	leavePatience  = 10 * time.Second
+	lookAgainAfter = time.Second
 )
 
 // swarm is all the bots of one run.
@@ -84,9 +85,12 @@ func (s *swarm) play(phase int, period time.Duration) {
 func (s *swarm) live(ctx context.Context, b *bot) {
 	settle := sync.OnceFunc(func() { close(b.settled) })
 	defer settle()
-	for {
+	for ctx.Err() == nil {
 		room, err := client.Join(ctx, s.clientConfig(ctx, b))
-		if err != nil {
+		if b.spectator && hasCode(err, proto.CodeUnknownRoom) {
+			time.Sleep(lookAgainAfter) // the players may be another process's, and yet to come
+			continue
+		} else if err != nil {
 			return
 		}
 		b.room.Store(room)
@@ -99,10 +103,15 @@ func (s *swarm) live(ctx context.Context, b *bot) {
 			return
 		case <-room.Done():
 		}
-		if refusal := (*proto.Error)(nil); !errors.As(room.Status().Err, &refusal) || refusal.Code != proto.CodeRoomEnded {
+		if !hasCode(room.Status().Err, proto.CodeRoomEnded) {
 			return
 		}
 	}
+}
+
+func hasCode(err error, code proto.Code) bool {
+	var refusal *proto.Error
+	return errors.As(err, &refusal) && refusal.Code == code
 }
 
 func (s *swarm) clientConfig(ctx context.Context, b *bot) client.Config {
