@@ -4,7 +4,7 @@ SKIPS := $(CURDIR)/.cache/skipped
 # Without npm, the suites that need it are skipped and named.
 WEB_DEPS := $(if $(shell command -v npm),$(MODULES))
 
-.PHONY: test test-go test-web lint race fuzz soak
+.PHONY: test test-go test-web lint race fuzz soak bench
 
 # Runs every suite, then names those that were skipped. Under CI=true a skip fails.
 test:
@@ -48,3 +48,15 @@ fuzz:
 # Kills, freezes and restarts random processes under load for ten minutes.
 soak:
 	go test -tags soak -count=1 -timeout 30m -v -run Soak ./internal/scenarios
+
+# Measures Roomtide beside Colyseus, which needs Node.js 22 or later. TRACE=FILE adds the comparison of bytes, and
+# BENCH='--only=cpu' passes flags. It writes .cache/bench/compare.json and compare.svg.
+PEER := .cache/colyseus
+bench: $(PEER)/node_modules/.package-lock.json
+	@cp cmd/bench/colyseus/server.js $(PEER)
+	go run ./cmd/bench compare --colyseus $(PEER)/server.js $(if $(TRACE),--trace $(TRACE)) $(BENCH)
+
+$(PEER)/node_modules/.package-lock.json: cmd/bench/colyseus/package-lock.json
+	@node -e 'process.exit(+(parseInt(process.versions.node) < 22))' || \
+		{ echo "Colyseus needs Node.js 22 or later on PATH (conda-forge has it as nodejs)"; exit 1; }
+	mkdir -p $(PEER) && cp cmd/bench/colyseus/package*.json $(PEER) && cd $(PEER) && npm ci --no-audit --no-fund

@@ -24,7 +24,6 @@ func (r *room) tick() {
 		return
 	}
 	m := &r.game.metrics
-	m.lateness.Observe((start - r.slot.Due(r.round+1)).Seconds())
 	if skipped := current - r.round - max(int64(maxCatchUp/r.game.period), 2); skipped > 0 {
 		r.round += skipped
 		m.skipped.Add(float64(skipped))
@@ -40,6 +39,7 @@ func (r *room) tick() {
 	for steps == 0 || r.round < current && stepped-start < r.game.period {
 		r.core.Step(stepped)
 		r.round++
+		m.lateness.Observe((stepped - r.slot.Due(r.round)).Seconds())
 		stepped, steps = service.Now(), steps+1
 	}
 	r.emit(stepped)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"os"
 
 	"github.com/roomtide/roomtide/proto"
 )
@@ -30,14 +29,9 @@ type codecResult struct {
 }
 
 func (c *codecCommand) Run(ctx context.Context, out io.Writer) error {
-	file, err := os.Open(c.Trace)
+	trace, err := openTrace(ctx, c.Trace)
 	if err != nil {
 		return err
-	}
-	defer file.Close()
-	trace, err := readTrace(ctx, file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.Trace, err)
 	}
 	r, err := measureCodec(ctx, trace)
 	if err != nil {

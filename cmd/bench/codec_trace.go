@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,6 +52,19 @@ func (t *trace) interval() int {
 		least = min(least, uint64(t.ticks[i][0].tick-t.ticks[i-1][0].tick))
 	}
 	return int(least)
+}
+
+func openTrace(ctx context.Context, name string) (*trace, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	t, err := readTrace(ctx, file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return t, nil
 }
 
 // readTrace reads CSV whose first line names its columns, in any order. Other

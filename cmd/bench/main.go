@@ -16,6 +16,7 @@ import (
 // and an io.Writer for its results.
 type commands struct {
 	Codec    codecCommand    `cmd:"" help:"Measure snapshot bytes on a recorded match."`
+	Compare  compareCommand  `cmd:"" help:"Measure CPU, bytes, memory and latency beside Colyseus. Use make bench."`
 	Failover failoverCommand `cmd:"" help:"Measure what players see when a worker, a gateway or Redis goes away."`
 }
 
