@@ -12,6 +12,7 @@ type Config struct {
 	Window   time.Duration `default:"10s" help:"The measured part of each run."`
 	Runs     int           `default:"3" help:"Runs of each server, in alternation. The median counts."`
 	Out      string        `default:".cache/bench" help:"Folder for compare.json and compare.svg."`
+	Profile  bool          `help:"After each run, write CPU and heap profiles of the gateway and the worker to that folder."`
 	// Motion is a recorded match: for each tick and body, five fields.
 	Motion [][][5]uint16 `kong:"-"`
 }

@@ -2,6 +2,8 @@ package compare
 
 import (
 	"net"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/cluster"
@@ -48,8 +50,8 @@ func (b *bench) startRoomtide(t cluster.T, copies int) server {
 	fleet := cluster.New(t, cluster.Config{
 		Binary: cluster.Build(t, "./internal/load/arena"), Gateways: copies, Workers: copies, Matchmakers: 1,
 		Flags: map[cluster.Kind][]string{
-			cluster.Gateway: {"--max-per-address=100000"},
-			cluster.Worker:  {"--rooms=5000", "BENCH_MOTION=" + b.motion},
+			cluster.Gateway: {"--max-per-address=100000", "--pprof"},
+			cluster.Worker:  {"--rooms=5000", "--pprof", "BENCH_MOTION=" + b.motion},
 		},
 	})
 	check(t, fleet.Redis.Client.ConfigSet(b.ctx, "appendonly", "yes").Err())
@@ -67,14 +69,14 @@ func (b *bench) startRoomtide(t cluster.T, copies int) server {
 	return s
 }
 
-// usage returns the CPU time of each role, and the resident bytes of all.
-func (s server) usage(t cluster.T) (cpu map[string]time.Duration, resident int) {
-	cpu = map[string]time.Duration{}
+// usage returns the CPU time and the resident bytes of each role.
+func (s server) usage(t cluster.T) (cpu map[string]time.Duration, resident map[string]int) {
+	cpu, resident = map[string]time.Duration{}, map[string]int{}
 	for role, pids := range s.pids {
 		for _, pid := range pids {
 			used, bytes, err := load.Usage(pid)
 			check(t, err)
-			cpu[role], resident = cpu[role]+used, resident+bytes
+			cpu[role], resident[role] = cpu[role]+used, resident[role]+bytes
 		}
 	}
 	return cpu, resident
@@ -89,4 +91,17 @@ func (s server) scrape() {
 
 func (s server) busTotal(metric string) float64 {
 	return s.fleet.Metric(cluster.Gateway, metric) + s.fleet.Metric(cluster.Worker, metric) + s.fleet.Metric(cluster.Matchmaker, metric)
+}
+
+// profile writes profiles of the first gateway and worker, if that was asked for.
+func (b *bench) profile(t cluster.T, s server) {
+	if !b.Profile || s.fleet == nil {
+		return
+	}
+	for _, kind := range []cluster.Kind{cluster.Gateway, cluster.Worker} {
+		for name, path := range map[string]string{"cpu": "profile?seconds=4", "heap": "heap?gc=1"} {
+			_, body := s.fleet.Running(kind)[0].Get("/debug/pprof/" + path)
+			check(t, os.WriteFile(filepath.Join(b.Out, string(kind)+"-"+name+".prof"), []byte(body), 0o644))
+		}
+	}
 }

@@ -23,9 +23,10 @@ type sample struct {
 	Bytes   float64 `json:"bytes"`
 	Payload float64 `json:"payload_bytes"`
 	// Memory is KiB of resident memory gained since the server was idle, per client.
-	Memory     float64 `json:"memory_kib"`
-	EchoMedian float64 `json:"echo_p50_ms"`
-	EchoP99    float64 `json:"echo_p99_ms"`
+	Memory       float64            `json:"memory_kib"`
+	MemoryByRole map[string]float64 `json:"memory_kib_by_role"`
+	EchoMedian   float64            `json:"echo_p50_ms"`
+	EchoP99      float64            `json:"echo_p99_ms"`
 }
 
 // trial is a server under load.
@@ -34,7 +35,7 @@ type trial struct {
 	t      cluster.T
 	server server
 	crowd  *load.Crowd
-	idle   int // resident bytes
+	idle   map[string]int // resident bytes
 }
 
 func (b *bench) newTrial(t cluster.T, s server) *trial {
@@ -69,18 +70,19 @@ func (t *trial) measure(warm, window time.Duration) (sample, error) {
 	s := sample{
 		Clients: t.crowd.Size(), Hz: snapshots / clients / tally.Seconds, CPUByRole: map[string]float64{},
 		Bytes: float64(tally.Bytes) / snapshots, Payload: float64(tally.Payload) / snapshots,
-		Memory: float64(resident-t.idle) / 1024 / clients, EchoMedian: tally.Echo(0.5), EchoP99: tally.Echo(0.99),
+		MemoryByRole: map[string]float64{}, EchoMedian: tally.Echo(0.5), EchoP99: tally.Echo(0.99),
 	}
 	for role := range after {
 		s.CPUByRole[role] = float64((after[role] - before[role]).Microseconds()) / snapshots
-		s.CPU += s.CPUByRole[role]
+		s.MemoryByRole[role] = float64(resident[role]-t.idle[role]) / 1024 / clients
+		s.CPU, s.Memory = s.CPU+s.CPUByRole[role], s.Memory+s.MemoryByRole[role]
 	}
 	return s, err
 }
 
 func (b *bench) tell(name string, s sample) {
-	b.say("  %s, %d clients: %.1f Hz, %.1f µs %.1f, %.1f bytes, %.0f KiB, echo %.1f and %.1f ms",
-		name, s.Clients, s.Hz, s.CPU, roles(s.CPUByRole), s.Bytes, s.Memory, s.EchoMedian, s.EchoP99)
+	b.say("  %s, %d clients: %.1f Hz, %.1f µs %.1f, %.1f bytes, %.0f KiB %.0f, echo %.1f and %.1f ms",
+		name, s.Clients, s.Hz, s.CPU, roles(s.CPUByRole), s.Bytes, s.Memory, roles(s.MemoryByRole), s.EchoMedian, s.EchoP99)
 }
 
 // alternate runs a workload on each server in turn, each time from a fresh start.
@@ -102,6 +104,7 @@ func (b *bench) repeat(measure string, w workload, runs int, warm, window time.D
 				}
 				b.report.Runs[measure][name] = append(b.report.Runs[measure][name], s)
 				b.tell(name, s)
+				b.profile(t, trial.server)
 			}); err != nil {
 				return err
 			}
