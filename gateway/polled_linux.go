@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// keptBuffer is the largest read buffer that an idle socket holds on to.
+const keptBuffer = 128
+
 // polledConn is a socket that a poller reads. It has no read deadline.
 type polledConn struct {
 	net.Conn // closed, and kept for its addresses

@@ -15,10 +15,14 @@ import (
 const (
 	// maxBacklog is a last resort: flow control stops forwarding long before it.
 	maxBacklog = bus.MaxFrame + 4*maxUnacknowledged
-	// keptBuffer is the largest write buffer that an idle socket holds on to.
-	keptBuffer = 2048
 	lastWrites = 250 * time.Millisecond
 )
+
+// A socket borrows a buffer only from a write to its flush, so a few buffers,
+// warm in the cache, serve all players.
+type writeBuffer [1024]byte
+
+var writeBuffers = sync.Pool{New: func() any { return new(writeBuffer) }}
 
 var errBacklog = errors.New("the client is not reading")
 
@@ -36,11 +40,12 @@ type socket struct {
 	poller *poller
 	polled bool
 
-	mu      sync.Mutex
-	queued  []byte
-	writing int // bytes with the writer goroutine
-	corked  bool
-	err     error
+	mu       sync.Mutex
+	queued   []byte
+	borrowed *writeBuffer // that queued began in
+	writing  int          // bytes with the writer goroutine
+	corked   bool
+	err      error
 }
 
 func (s *socket) Read(p []byte) (int, error) {
@@ -76,6 +81,10 @@ func (s *socket) Write(p []byte) (int, error) {
 	if s.err != nil {
 		return 0, s.err
 	}
+	if len(s.queued) == 0 {
+		s.borrowed = writeBuffers.Get().(*writeBuffer)
+		s.queued = s.borrowed[:0]
+	}
 	s.queued = append(s.queued, p...)
 	if !s.corked {
 		s.flush()
@@ -109,12 +118,11 @@ func (s *socket) flush() {
 		s.fail(err)
 	case n < len(s.queued):
 		rest := s.queued[n:]
-		s.queued, s.writing = nil, len(rest)
+		s.queued, s.borrowed, s.writing = nil, nil, len(rest)
 		s.writer.Go(func() { s.writeBacklog(rest) })
-	case cap(s.queued) > keptBuffer:
-		s.queued = nil
 	default:
-		s.queued = s.queued[:0]
+		writeBuffers.Put(s.borrowed)
+		s.queued, s.borrowed = nil, nil
 	}
 }
 
@@ -125,7 +133,7 @@ func (s *socket) writeBacklog(data []byte) {
 		if err != nil {
 			s.fail(err)
 		}
-		data, s.queued, s.writing = s.queued, nil, len(s.queued)
+		data, s.queued, s.borrowed, s.writing = s.queued, nil, nil, len(s.queued)
 		s.mu.Unlock()
 	}
 }

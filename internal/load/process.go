@@ -5,14 +5,13 @@ package load
 import (
 	"fmt"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// Usage returns the CPU time that a process has used, in all its threads, and its resident bytes.
+// Usage returns the CPU time that a process has used, in all its threads, and its resident bytes
+// without the pages of its program's files.
 func Usage(pid int) (cpu time.Duration, resident int, err error) {
 	var used unix.Timespec
 	// The id of a process's CPU clock, as clock_getcpuclockid(3) makes it.
@@ -23,6 +22,7 @@ func Usage(pid int) (cpu time.Duration, resident int, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	pages, err := strconv.Atoi(strings.Fields(string(statm))[1])
-	return time.Duration(used.Nano()), pages * os.Getpagesize(), err
+	var size, pages, shared int
+	_, err = fmt.Sscan(string(statm), &size, &pages, &shared)
+	return time.Duration(used.Nano()), (pages - shared) * os.Getpagesize(), err
 }
