@@ -2,170 +2,89 @@ package shooter
 
 import (
 	"encoding/json"
-	"maps"
-	"os"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/playtest"
 )
 
-// fleet starts real processes of this test binary, which host the rig.
-func fleet(t *testing.T, config cluster.Config) *cluster.Cluster {
-	var err error
-	if config.Binary, err = os.Executable(); err != nil {
+// standing is what one snapshot said.
+type standing struct {
+	bodies, round, clock int
+	kills                map[string]int
+}
+
+// visit seats a player who runs about, on a real socket.
+func visit(t *testing.T, urls []string, o options) *playtest.Visitor[standing] {
+	encoded, err := json.Marshal(o)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return cluster.New(t, config)
-}
-
-// moment is what one snapshot said.
-type moment struct {
-	tick                        proto.Tick
-	bytes, bodies, round, clock int
-	kills                       map[string]int
-	// yaw is that of the first body that a person plays.
-	yaw float64
-}
-
-// visitor is a viewer on a real socket that remembers its snapshots. As a player it runs about.
-type visitor struct {
-	*client.Room
-	mu      sync.Mutex
-	moments []moment
-}
-
-func visit(t *testing.T, config client.Config, o options) *visitor {
-	v := &visitor{}
-	if config.Room == "" {
-		config.Game = "shooter"
-		config.Options, _ = json.Marshal(o)
-	}
-	config.OnDecodeError = func(err error) { t.Error(err) }
-	config.OnSnapshot = func(s *client.Snapshot) {
-		m := moment{tick: s.Tick, bytes: s.Size, round: int(s.Values().Int("round")), clock: int(s.Values().Int("clock")), kills: map[string]int{}}
-		for row, b := range s.Rows("bodies") {
-			if m.bodies++; row.Owner != 0 && m.yaw == 0 {
-				m.yaw = b.Float("yaw")
-			}
+	read := func(s *client.Snapshot) standing {
+		now := standing{round: int(s.Values().Int("round")), clock: int(s.Values().Int("clock")), kills: map[string]int{}}
+		for range s.Rows("bodies") {
+			now.bodies++
 		}
 		for _, line := range s.Rows("scores") {
-			m.kills[line.Text("name")] = int(line.Int("kills"))
+			now.kills[line.Text("name")] = int(line.Int("kills"))
 		}
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		v.moments = append(v.moments, m)
+		return now
 	}
-	var err error
-	if v.Room, err = client.Join(t.Context(), config); err != nil {
-		t.Fatal(err)
-	}
-	var running sync.WaitGroup
-	t.Cleanup(func() { v.Close(); running.Wait() })
-	running.Go(func() {
-		for next, ticks := wanderer(1), time.Tick(time.Second/tickRate); ; {
-			select {
-			case <-v.Done():
-				return
-			case <-ticks:
-			}
-			v.Input(func(f client.Fields) {
-				in := next()
-				for name, value := range map[string]float64{"forward": in.Forward, "right": in.Right, "yaw": in.Yaw, "pitch": in.Pitch} {
-					f.SetFloat(name, value)
-				}
-			})
+	next := wanderer(1)
+	return playtest.Visit(t, client.Config{URLs: urls, Game: "shooter", Options: encoded}, read, func(f client.Fields) {
+		in := next()
+		for name, value := range map[string]float64{"forward": in.Forward, "right": in.Right, "yaw": in.Yaw, "pitch": in.Pitch} {
+			f.SetFloat(name, value)
 		}
 	})
-	return v
-}
-
-func (v *visitor) seen() []moment {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.moments
-}
-
-// await waits for n more snapshots, and returns them all.
-func (v *visitor) await(t *testing.T, n int) []moment {
-	n += len(v.seen())
-	cluster.Eventually(t, "snapshots", func() bool { return len(v.seen()) >= n })
-	return v.seen()
 }
 
 func TestSnapshotsStayWithinTheirBytesOnARealSocket(t *testing.T) {
 	t.Parallel()
-	urls := []string{fleet(t, cluster.Config{}).Start(cluster.Dev).URL}
-	visitors := map[int]*visitor{}
+	urls := []string{playtest.Dev(t)}
+	visitors := map[int]*playtest.Visitor[standing]{}
 	for seats := range byteLimits {
-		visitors[seats] = visit(t, client.Config{URLs: urls}, options{"seats": seats, "sight": "all", "scene": "peace"})
+		visitors[seats] = visit(t, urls, options{"seats": seats, "sight": "all", "scene": "peace"})
 	}
+	visitors[maxSeats].Await(8 * tickRate)
 	for seats, v := range visitors {
-		const snapshots = 8 * tickRate
-		cluster.Eventually(t, "snapshots", func() bool { return len(v.seen()) > snapshots })
 		// The first is the keyframe, which a real visit spreads over minutes.
-		all, bytes := v.seen()[1:], 0
+		all, bytes := v.Seen()[1:], 0
 		for _, m := range all {
-			if bytes += m.bytes; m.bodies != seats {
-				t.Fatalf("%d bodies in view, want %d", m.bodies, seats)
+			if bytes += m.Bytes; m.State.bodies != seats {
+				t.Fatalf("%d bodies in view, want %d", m.State.bodies, seats)
 			}
 		}
-		checkBytes(t, seats, bytes, len(all))
+		// A room that is behind covers several ticks with one snapshot.
+		checkBytes(t, seats, bytes, int(all[len(all)-1].Tick-all[0].Tick)+1)
 	}
 }
 
 func TestARoundSurvivesADrainAndAKillWithItsScoresAndClock(t *testing.T) {
 	t.Parallel()
-	c := fleet(t, cluster.Config{Gateways: 1, Workers: 3, Matchmakers: 1})
-	v := visit(t, client.Config{URLs: c.URLs()}, options{"seats": 30, "bots": "hard"})
-	seat := v.Welcome()
-	cluster.Eventually(t, "some kills", func() bool {
-		all := v.await(t, 1)
-		return total(all[len(all)-1].kills) >= 10
-	})
-
-	for _, end := range []func(*cluster.Service){(*cluster.Service).Stop, (*cluster.Service).Kill} {
-		end(c.Owner(seat.Room))
-		c.Owner(seat.Room)
-		v.await(t, tickRate)
-	}
-	if now := v.Welcome(); now.Player != seat.Player || now.Timeline == seat.Timeline {
-		t.Errorf("player %d on timeline %s became %d on %s", seat.Player, seat.Timeline, now.Player, now.Timeline)
-	}
-
-	// Only the kill may take the room back, and then to the scores that it had.
-	all, rollbacks := v.seen(), 0
-	for i, m := range all[1:] {
-		if want := (3*60*tickRate - int(m.tick) + tickRate - 1) / tickRate; m.round != 1 || m.clock != want {
-			t.Fatalf("tick %d has round %d and clock %d, want 1 and %d", m.tick, m.round, m.clock, want)
+	const minutes = 10
+	c := playtest.Fleet(t, cluster.Config{Gateways: 1, Workers: 3, Matchmakers: 1})
+	v := visit(t, c.URLs(), options{"seats": 30, "bots": "hard", "minutes": minutes})
+	v.Until("some kills", func(s standing) bool {
+		total := 0
+		for _, kills := range s.kills {
+			total += kills
 		}
-		before := all[i]
-		if m.tick <= before.tick {
-			rollbacks++
-			for j := i; j > 0 && before.tick >= m.tick; j-- {
-				before = all[j-1]
-			}
-			if all[i].tick-m.tick > 2*tickRate {
-				t.Errorf("the room went back from tick %d to %d", all[i].tick, m.tick)
-			}
+		return total >= 10
+	})
+	v.Outlive(c)
+
+	var before standing
+	for _, m := range v.History() {
+		if want := minutes*60 - int(m.Tick)/tickRate; m.State.round != 1 || m.State.clock != want {
+			t.Fatalf("tick %d has round %d and clock %d, want 1 and %d", m.Tick, m.State.round, m.State.clock, want)
 		}
 		for name, kills := range before.kills {
-			if now, ok := m.kills[name]; !ok || now < kills {
-				t.Fatalf("%s had %d kills at tick %d, and %d at %d", name, kills, before.tick, now, m.tick)
+			if now, ok := m.State.kills[name]; !ok || now < kills {
+				t.Fatalf("%s went from %d kills to %d at tick %d", name, kills, now, m.Tick)
 			}
 		}
+		before = m.State
 	}
-	if rollbacks > 2 {
-		t.Errorf("the room went back %d times", rollbacks)
-	}
-}
-
-func total(kills map[string]int) (sum int) {
-	for n := range maps.Values(kills) {
-		sum += n
-	}
-	return sum
 }

@@ -2,30 +2,16 @@ package shooter
 
 import (
 	"math"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/roomtide/roomtide/cmd/cli"
-	"github.com/roomtide/roomtide/internal/feel"
+	"github.com/roomtide/roomtide/internal/playtest"
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
 	"github.com/roomtide/roomtide/roomd/game/geom"
 )
 
-// TestMain lets the test binary host the rig: for the tests in feel/, and as
-// the services of a cluster.
-func TestMain(m *testing.M) {
-	switch {
-	case os.Getenv("ROOMTIDE_FEEL") != "":
-		feel.Serve(rigged)
-	case len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-"):
-		cli.Main(rigged)
-	default:
-		m.Run()
-	}
-}
+func TestMain(m *testing.M) { playtest.Main(m, rigged) }
 
 // rig is the game, with options that arrange a scene or take a mechanism out.
 type rig struct {

@@ -30,6 +30,7 @@ var config = game.Config{
 		{Name: "minutes", Label: "Minutes in a round", Min: 1, Max: 30, Default: 3},
 		{Name: "bots", Label: "Bots", Choices: []string{"normal", "easy", "hard", "none"}},
 		{Name: "full_rate", Label: "Most people at the full send rate", Min: 1, Max: maxSeats, Default: 16},
+		{Name: "spectator_delay", Label: "Seconds that spectators lag", Max: 30},
 	},
 	Web: web,
 }

@@ -12,7 +12,7 @@ const ease = (dt: number, seconds: number) => 1 - Math.exp(-dt / seconds);
 /** Places the camera: in a player's eyes, over its remains, behind a fighter, or above the map. */
 export class Director {
   readonly grip: Grip = { recoil: 0, sway: [0, 0] };
-  #orbit = { yaw: 0.9, pitch: -0.72 };
+  #orbit = { yaw: 0.9, pitch: -0.95 };
   #boom = 0;
   #walked = 0;
 
@@ -54,7 +54,7 @@ export class Director {
     const { camera } = this;
     this.#orbit.yaw += dt * 0.04;
     const { yaw, pitch } = this.#orbit;
-    camera.look(add([0, 0, -4], direction(yaw, pitch), -Math.max(40, 32 / camera.wide)), yaw, pitch);
+    camera.look(add([0, 0, -3], direction(yaw, pitch), -Math.max(42, 34 / camera.wide)), yaw, pitch);
   }
 
   /** Looks past a point from up to `distance` behind it, staying this side of any wall. */

@@ -1,4 +1,5 @@
 import { play } from "roomtide/shell";
+import { assist } from "./assist";
 import { controls } from "./controls";
 import { Director } from "./director";
 import { Camera } from "./draw/camera";
@@ -75,6 +76,8 @@ page.onFrame(({ world, me: { bodies: me } }, view) => {
     aim.pitch = 0;
   }
 
+  if (me?.health && !chart.open && controller.source === "touch" && controller.held("fire")) assist(aim, me, world, dt);
+
   camera.fit(view.width / view.height);
   if (!subject) director.overview(dt);
   else if (!me) director.follow(subject, dt);
@@ -84,6 +87,6 @@ page.onFrame(({ world, me: { bodies: me } }, view) => {
   if (surface.renderer) scene.draw(surface.renderer, world, me, view.now / 1000, dt);
   surface.pace(dt);
   if (chart.open) chart.draw(world, me, aim.yaw, controller.pointer, view);
-  visor.update(world, subject, !!me?.health && !chart.open, view);
+  visor.update(world, me, !subject, view);
   announcer.update(world, me);
 });

@@ -8,7 +8,7 @@ import { suit } from "./palette";
 import { above, clearance, joints, limitPitch, place } from "./pose";
 import { sounds } from "./sounds";
 import type { Body, Score, World } from "./types.gen";
-import { add, direction, dot, length, sub, type Vec3 } from "./vec";
+import { add, direction, dot, length, mix, sub, type Vec3 } from "./vec";
 
 const weaponRange = 80;
 const earshot = 45;
@@ -20,7 +20,7 @@ export const suitOf = (world: World, body: number): Vec3 => suit(scoreOf(world, 
 
 /** Draws the arena, and makes effects and sounds of the changes that it sees in the bodies. */
 export class Scene {
-  readonly #effects = new Effects();
+  readonly #effects: Effects;
   /** A row is a new object when it comes back into view, so what happened meanwhile is not played. */
   readonly #before = new WeakMap<Body, { shots: number; health: number; flash: number }>();
   #ownShot: { from: Vec3; dir: Vec3 } | undefined;
@@ -29,7 +29,9 @@ export class Scene {
     private readonly camera: Camera,
     private readonly grip: Grip,
     private readonly sound: (...tones: Tone[]) => void,
-  ) {}
+  ) {
+    this.#effects = new Effects(camera);
+  }
 
   /** Shows the player's own shot in the next frame. */
   fire(from: Vec3, yaw: number, pitch: number): void {
@@ -71,7 +73,7 @@ export class Scene {
       this.#effects.shatter(body, color);
       this.#soundAt(above(body), sounds.shatter);
     }
-    const flash = body.health < before.health ? 0.9 : before.flash * Math.exp(-dt * 12);
+    const flash = body.health < before.health ? 0.6 : before.flash * Math.exp(-dt * 12);
     this.#before.set(body, { shots: body.shots, health: body.health, flash });
     return flash;
   }
@@ -86,8 +88,10 @@ export class Scene {
       }
     }
     const end = add(from, dir, reach - (reach < wall ? 0.3 : 0.1));
-    this.#effects.tracer(muzzle, end, color);
-    if (reach < weaponRange) this.#effects.sparks(end, color);
+    // A shot that lands on the viewer stops short: at the eye, its flash would fill the screen.
+    const dazzling = reach < wall && length(sub(end, this.camera.eye)) < 1.5;
+    this.#effects.tracer(muzzle, dazzling ? mix(muzzle, end, Math.max(1 - 1.5 / reach, 0.1)) : end, color);
+    if (reach < weaponRange && !dazzling) this.#effects.sparks(end, color);
     if (reach === wall && wall < weaponRange) this.#effects.scorch(end);
   }
 

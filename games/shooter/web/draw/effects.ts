@@ -2,6 +2,8 @@ import { cast } from "../level";
 import { white } from "../palette";
 import { pose, type Stance } from "../pose";
 import { add, length, mix, sub, times, unit, type Vec3 } from "../vec";
+import type { Camera } from "./camera";
+import { coat } from "./figures";
 import type { Renderer } from "./renderer";
 import { Shape } from "./shaders";
 
@@ -18,6 +20,8 @@ const thrown = (from: Vec3, speed: Vec3, age: number): Vec3 => add(add(from, spe
 /** Short-lived pictures, which the rules know nothing of. */
 export class Effects {
   #live: { age: number; life: number; draw: Draw }[] = [];
+
+  constructor(private readonly camera: Camera) {}
 
   tracer(from: Vec3, to: Vec3, color: Vec3): void {
     const reach = length(sub(to, from));
@@ -49,14 +53,20 @@ export class Effects {
     const floor = middle[2] - cast(middle, [0, 0, -1], 20);
     const pieces = pose(body).map((part) => ({ ...part, speed: add(scatter(3), [0, 0, 2.5]), spin: scatter(1) }));
     this.#add(1.1, (r, age, left) => {
-      const size = Math.min(left * 2.5, 1);
-      for (const { a, b, radius, speed, spin } of pieces) {
+      for (const { a, b, radius, look, speed, spin } of pieces) {
         const at = thrown(mix(a, b, 0.5), speed, age);
-        at[2] = Math.max(at[2], floor + radius);
+        // Pieces shrink away near the eye, where they would hide the next enemy.
+        const size = Math.min(0.85 * Math.sqrt(left), length(sub(at, this.camera.eye)) ** 2 / 12);
+        at[2] = Math.max(at[2], floor + radius * size);
         const half = times(unit(add(sub(b, a), spin, age)), (length(sub(b, a)) / 2) * size);
-        r.capsule(sub(at, half), add(at, half), radius * size, mix(color, white, left ** 6), { sun: 1, shine: left });
+        r.capsule(sub(at, half), add(at, half), radius * size, mix(coat(look, color), white, left ** 12), {
+          sun: 1,
+          shine: left ** 6,
+        });
       }
-      r.glow(middle, 0.5 + age * 5, times(color, left ** 5), 0, Shape.ring);
+      const flash = times(color, Math.min(length(sub(middle, this.camera.eye)) / 6, 1) ** 2);
+      r.glow(middle, 1.3, times(flash, left ** 8));
+      r.glow(middle, 0.5 + age * 5, times(flash, left ** 5), 0, Shape.ring);
     });
   }
 

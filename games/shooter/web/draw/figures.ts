@@ -15,6 +15,9 @@ const plate: Vec3 = [0.93, 0.93, 0.95];
 const black: Vec3 = [0, 0, 0];
 const bright = { sun: 0, shine: 1 };
 
+/** The colour of a part of a fighter whose suit is `color`. */
+export const coat = (look: string, color: Vec3): Vec3 => (look === "suit" ? color : look === "metal" ? metal : plate);
+
 /** How much of the sun reaches a point, from 0 to 1. */
 export const sunAt = (at: Vec3): number => Math.min(Math.max(0.5 + sunlight(at), 0), 1);
 
@@ -22,8 +25,8 @@ export const sunAt = (at: Vec3): number => Math.min(Math.max(0.5 + sunlight(at),
 export function drawFighter(r: Renderer, body: Body, color: Vec3, flash: number, seconds: number): void {
   const chest = above(body, 1.1);
   const finish = { sun: sunAt(chest), shine: flash };
-  const colors: Record<string, Vec3> = { head: plate, plate, metal, suit: color };
-  for (const { a, b, radius, look } of pose(body)) r.capsule(a, b, radius, mix(colors[look], white, flash), finish);
+  for (const { a, b, radius, look } of pose(body))
+    r.capsule(a, b, radius, mix(coat(look, color), white, flash), finish);
 
   const trim = (x: number, y: number, z: number, aim: number, radius: number, color: Vec3, shine: number) => {
     const end = (y: number) => place(body, { at: [x, y, z], aim });
@@ -55,7 +58,7 @@ const handScale = 0.25;
 /** Draws the weapon in hand, and returns where its muzzle is. */
 export function drawWeapon(r: Renderer, camera: Camera, color: Vec3, { recoil, sway }: Grip): Vec3 {
   const side = Math.min(0.33, camera.wide * 0.36);
-  const low = 0.2 + camera.tall * 0.15;
+  const low = 0.1 + camera.tall * 0.31;
   const at = (ahead: number, right: number, up: number) =>
     camera.at(
       (ahead + 0.1 - recoil * 0.07) * handScale,

@@ -121,7 +121,7 @@ export class Lightmap {
     // Blue comes down from the sky, and gold up from the sunlit floor. Walls differ by their bearing, so corners show.
     const up = normal[2];
     const level = 1 + 0.07 * normal[0] - 0.03 * normal[1];
-    const sky: Vec3 = [(0.66 - 0.13 * up) * level, (0.64 - 0.04 * up) * level, (0.69 + 0.09 * up) * level];
+    const sky: Vec3 = [(0.72 - 0.15 * up) * level, (0.71 - 0.07 * up) * level, (0.77 + 0.05 * up) * level];
 
     for (let column = 0; column <= columns; column++, offset += 4) {
       const at = add(start, u, (width * column) / columns);

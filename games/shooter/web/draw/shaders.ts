@@ -5,7 +5,7 @@ precision highp float;
 uniform mat4 view;
 uniform vec3 eye;
 uniform float time;
-const vec3 sun = vec3(${sun.join()}), sunColor = vec3(.74, .58, .32), haze = vec3(1., .86, .74);
+const vec3 sun = vec3(${sun.join()}), sunColor = vec3(.66, .52, .28), haze = vec3(1., .86, .74);
 `;
 
 /** A vertex and a fragment shader. `varyings` are declared in both. */

@@ -35,11 +35,12 @@ export class Announcer {
     const { hud, sound } = this.page;
     hud.clock(world.clock, world.playing ? `Round ${world.round}` : "Next round");
     hud.scores(
-      world.scores.map(({ body, owner, name, kills, color }) => ({
+      world.scores.map(({ body, owner, name, kills, deaths, color }) => ({
         id: body,
         owner,
         name,
-        score: kills,
+        // The fraction is not shown. It settles a tie as the table of results does.
+        score: kills + 0.4 / (1 + deaths),
         color: css(suit(color)),
         detail: owner ? "" : "bot",
       })),

@@ -31,7 +31,7 @@ export class Chart {
 
   /** Where a place in the world is on the screen. */
   toScreen({ x, y }: Point, view: View): Point {
-    this.#scale = Math.min(view.width / (2 * halfX + 4), view.height / (2 * halfY + 12));
+    this.#scale = Math.min(view.width / (2 * halfX + 4), view.height / (2 * halfY + (view.height < 520 ? 4 : 12)));
     return { x: view.width / 2 + x * this.#scale, y: view.height / 2 - y * this.#scale };
   }
 

@@ -5,10 +5,11 @@ import { css } from "../palette";
 import { above } from "../pose";
 import { scoreOf, suitOf } from "../scene";
 import type { Body, World } from "../types.gen";
-import { angles, arc, dot, length, sub, type Vec3 } from "../vec";
+import { angles, arc, dot, sub, type Vec3 } from "../vec";
 
 const fullHealth = 100;
-const mostTags = 12;
+const mostTags = 16;
+const tagRange = 26;
 
 /** Whether any of a body's head, chest or knees can be seen from a point. */
 export const inSight = (eye: Vec3, body: Body): boolean => [1.7, 1.1, 0.5].some((up) => clear(eye, above(body, up)));
@@ -50,27 +51,23 @@ export class Visor {
     this.#threat.animate({ opacity: [1, 1, 0] }, 1200);
   }
 
-  /** `subject` is the player or whom a spectator follows. */
-  update(world: World, subject: Body | undefined, aiming: boolean, size: { width: number; height: number }): void {
+  /** A spectator has no `me`. With `everyone`, names show through walls. */
+  update(world: World, me: Body | undefined, everyone: boolean, size: { width: number; height: number }): void {
     const { camera } = this;
-    this.#crosshair.hidden = !aiming;
-    this.#health.hidden = !subject?.health;
-    if (subject && this.#points.textContent !== String(subject.health)) {
-      this.#points.textContent = String(subject.health);
-      this.#bar.style.width = `${Math.min(subject.health, fullHealth)}%`;
-      this.#health.dataset.level = subject.health > fullHealth ? "over" : subject.health > 25 ? "fine" : "low";
+    this.#crosshair.hidden = this.#health.hidden = !me?.health;
+    if (me && this.#points.textContent !== String(me.health)) {
+      this.#points.textContent = String(me.health);
+      this.#bar.style.width = `${Math.min(me.health, fullHealth)}%`;
+      this.#health.dataset.level = me.health > fullHealth ? "over" : me.health > 25 ? "fine" : "low";
     }
     if (this.#attacker)
       this.#threat.style.rotate = `${arc(angles(sub(this.#attacker, camera.eye)).yaw, camera.yaw)}rad`;
 
     const named = world.bodies
-      .filter((body) => body !== subject && body.health > 0 && dot(sub(above(body), camera.eye), camera.forward) > 1)
-      .map((body) => ({ body, distance: length(sub(above(body), camera.eye)) }))
-      .filter(
-        ({ body, distance }) =>
-          (!subject || distance < 26) && camera.shows(above(body), 0) && clear(camera.eye, above(body)),
-      )
-      .sort((a, b) => a.distance - b.distance);
+      .map((body) => ({ body, depth: dot(sub(above(body), camera.eye), camera.forward) }))
+      .filter(({ body, depth }) => body !== me && body.health > 0 && depth > 1 && camera.shows(above(body), 0))
+      .filter(({ body, depth }) => everyone || (depth < tagRange && clear(camera.eye, above(body))))
+      .sort((a, b) => a.depth - b.depth);
     this.#tags.forEach((tag, i) => {
       const body = named.at(i)?.body;
       tag.hidden = !body;
