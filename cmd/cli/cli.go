@@ -27,6 +27,7 @@ type commands struct {
 	Roomd      roomdCommand      `cmd:"" set:"ops=127.0.0.1:8082" help:"Run rooms."`
 	Matchmaker matchmakerCommand `cmd:"" set:"ops=127.0.0.1:8083" help:"Seat players, place rooms and recover them."`
 	Bots       botsCommand       `cmd:"" help:"Play and watch with many bots, and report what they saw."`
+	Admin      adminCommand      `cmd:"" help:"Inspect and steer a running fleet."`
 	Types      typesCommand      `cmd:"" help:"Print a game's TypeScript types."`
 	Version    versionCommand    `cmd:"" help:"Print the version, and each game's build."`
 }

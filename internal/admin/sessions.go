@@ -80,7 +80,11 @@ func (a api) ban(r *http.Request) (any, error) {
 		return nil, err
 	}
 	a.bus.SendNow(bus.Gateways, bus.Record{Kind: bus.Banned, Data: []byte(session)})
-	return a.unseat(r.Context(), session, order.Reason)
+	done, err := a.unseat(r.Context(), session, order.Reason)
+	if err != nil {
+		err = proto.Errorf(proto.CodeUnavailable, "session %s is banned, but its seat is not free yet: try again", session)
+	}
+	return done, err
 }
 
 func (a api) unban(r *http.Request) (any, error) {

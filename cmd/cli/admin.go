@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/admin"
+)
+
+type adminCommand struct {
+	Ops        string `default:"http://127.0.0.1:8081" placeholder:"URL" help:"The ops listener of any service (default: ${default})."`
+	AdminToken string `placeholder:"TOKEN" help:"The token that the service was started with."`
+	JSON       bool   `help:"Print the answer as one JSON object."`
+
+	Workers adminWorkers `cmd:"" help:"List the workers."`
+	Drain   adminDrain   `cmd:"" help:"Make a worker hand over its rooms and exit."`
+	Rooms   adminRooms   `cmd:"" help:"List the rooms, or those that are slowest or send most."`
+	Room    adminRoom    `cmd:"" help:"Show a room and its players."`
+	Move    adminMove    `cmd:"" help:"Move a room to another worker."`
+	End     adminEnd     `cmd:"" help:"End a room without a result."`
+	Kick    adminKick    `cmd:"" help:"Remove a player, who may join again."`
+	Ban     adminBan     `cmd:"" help:"Remove a session and refuse its joins."`
+	Unban   adminUnban   `cmd:"" help:"Lift a ban."`
+	Results adminResults `cmd:"" help:"List the results of ended rooms, oldest first."`
+}
+
+func (a *adminCommand) client() admin.Client { return admin.Client{URL: a.Ops, Token: a.AdminToken} }
+
+// print shows an answer as JSON or as text, unless the request for it failed.
+func (a *adminCommand) print(c *call, answer any, text string, err error) error {
+	switch {
+	case err != nil:
+	case a.JSON:
+		err = json.NewEncoder(c.stdout).Encode(answer)
+	default:
+		_, err = fmt.Fprint(c.stdout, text)
+	}
+	return err
+}
+
+// change sends an order about one thing, whose id stands for the route's %s.
+func (a *adminCommand) change(c *call, method, route, id string, order admin.Order) (done admin.Done, err error) {
+	if id == "" {
+		return done, errNoID
+	}
+	err = a.client().Call(c.ctx, method, fmt.Sprintf(route, url.PathEscape(id)), order, &done)
+	return done, err
+}
+
+var errNoID = errors.New("the id is empty")
+
+type adminWorkers struct{}
+
+func (adminWorkers) Run(c *call, a *adminCommand) error {
+	var list admin.WorkerList
+	err := a.client().Call(c.ctx, http.MethodGet, "workers", admin.Order{}, &list)
+	return a.print(c, list, list.String(), err)
+}
+
+type adminDrain struct {
+	Worker string `arg:"" help:"The worker's id, or the name of its host or pod."`
+}
+
+func (d *adminDrain) Run(c *call, a *adminCommand) error {
+	done, err := a.change(c, http.MethodPost, "workers/%s/drain", d.Worker, admin.Order{})
+	return a.print(c, done, fmt.Sprintf("Worker %s is draining.\n", done.Worker), err)
+}
+
+type adminRooms struct {
+	Game  string `placeholder:"NAME" help:"Only this game's rooms."`
+	Sort  string `default:"" enum:",slowest,bytes" placeholder:"slowest|bytes" help:"Ask the workers, and list the costliest rooms first."`
+	Limit uint16 `placeholder:"N" help:"At most this many. All by default."`
+}
+
+func (r *adminRooms) Run(c *call, a *adminCommand) error {
+	page, err := a.client().Rooms(c.ctx, r.Game, r.Sort, int(r.Limit))
+	return a.print(c, page, page.String(), err)
+}
+
+type roomArgument struct {
+	Room string `arg:"" help:"The room's id."`
+}
+
+type adminRoom struct{ roomArgument }
+
+func (r *adminRoom) Run(c *call, a *adminCommand) error {
+	if r.Room == "" {
+		return errNoID
+	}
+	var room admin.Room
+	err := a.client().Call(c.ctx, http.MethodGet, "rooms/"+url.PathEscape(r.Room), admin.Order{}, &room)
+	return a.print(c, room, room.String(), err)
+}
+
+type adminMove struct{ roomArgument }
+
+func (m *adminMove) Run(c *call, a *adminCommand) error {
+	done, err := a.change(c, http.MethodPost, "rooms/%s/move", m.Room, admin.Order{})
+	return a.print(c, done, fmt.Sprintf("Room %s moved to worker %s.\n", done.Room, done.Worker), err)
+}
+
+type reasonFlag struct {
+	Reason string `placeholder:"TEXT" help:"What the players concerned are told."`
+}
+
+type adminEnd struct {
+	roomArgument
+	reasonFlag
+}
+
+func (e *adminEnd) Run(c *call, a *adminCommand) error {
+	done, err := a.change(c, http.MethodPost, "rooms/%s/end", e.Room, admin.Order{Reason: e.Reason})
+	return a.print(c, done, fmt.Sprintf("Room %s ended.\n", done.Room), err)
+}
+
+type sessionArgument struct {
+	Session string `arg:"" help:"The session's id, as 'admin room' shows it."`
+}
+
+type adminKick struct {
+	sessionArgument
+	reasonFlag
+}
+
+func (k *adminKick) Run(c *call, a *adminCommand) error {
+	done, err := a.change(c, http.MethodPost, "sessions/%s/kick", k.Session, admin.Order{Reason: k.Reason})
+	return a.print(c, done, fmt.Sprintf("Session %s was removed from room %s.\n", done.Session, done.Room), err)
+}
+
+type adminBan struct {
+	sessionArgument
+	reasonFlag
+	For time.Duration `placeholder:"DURATION" help:"How long the ban lasts, such as 24h. For good by default."`
+}
+
+func (b *adminBan) Run(c *call, a *adminCommand) error {
+	if b.For < 0 {
+		return errors.New("--for cannot be negative")
+	}
+	// Rounded up, since no seconds would mean for good.
+	order := admin.Order{Reason: b.Reason, Seconds: int(math.Ceil(b.For.Seconds()))}
+	done, err := a.change(c, http.MethodPut, "sessions/%s/ban", b.Session, order)
+	return a.print(c, done, fmt.Sprintf("Session %s is banned.\n", done.Session), err)
+}
+
+type adminUnban struct{ sessionArgument }
+
+func (u *adminUnban) Run(c *call, a *adminCommand) error {
+	done, err := a.change(c, http.MethodDelete, "sessions/%s/ban", u.Session, admin.Order{})
+	return a.print(c, done, fmt.Sprintf("Session %s is no longer banned.\n", done.Session), err)
+}
+
+type adminResults struct {
+	Cursor string `placeholder:"CURSOR" help:"Only results after this one."`
+	Limit  uint16 `placeholder:"N" help:"At most this many. All by default."`
+}
+
+func (r *adminResults) Run(c *call, a *adminCommand) error {
+	page, err := a.client().Results(c.ctx, r.Cursor, int(r.Limit))
+	return a.print(c, page, page.String(), err)
+}

@@ -1,0 +1,131 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+// table is rows of cells, which String aligns.
+type table [][]string
+
+func (t *table) add(cells ...any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = cmp.Or(harmless(fmt.Sprint(cell)), "-")
+	}
+	*t = append(*t, row)
+}
+
+// harmless keeps players' and games' text from steering the operator's terminal.
+func harmless(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+func (t table) String() string {
+	widths := map[int]int{}
+	for _, row := range t {
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+		}
+	}
+	var text strings.Builder
+	for _, row := range t {
+		for i, cell := range row[:len(row)-1] {
+			text.WriteString(cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)+2))
+		}
+		text.WriteString(row[len(row)-1] + "\n")
+	}
+	return text.String()
+}
+
+func age(since time.Time) time.Duration { return max(time.Since(since), 0).Round(time.Second) }
+
+func share(used, of int) string { return fmt.Sprintf("%d/%d", used, of) }
+
+func millis(ms float64) string { return fmt.Sprintf("%.2fms", ms) }
+
+// String is a table of the workers.
+func (l WorkerList) String() string {
+	t := table{{"WORKER", "HOST", "STATE", "ROOMS", "AGE", "GAMES"}}
+	for _, w := range l.Workers {
+		state := "ready"
+		if !w.Alive {
+			state = "silent"
+		} else if w.Draining {
+			state = "draining"
+		}
+		var games []string
+		for _, name := range slices.Sorted(maps.Keys(w.Games)) {
+			games = append(games, name+"@"+w.Games[name])
+		}
+		t.add(w.ID, w.Host, state, share(w.Rooms, w.Slots), age(w.Started), strings.Join(games, ","))
+	}
+	return t.String()
+}
+
+// String is a table of the rooms, with their costs if their workers were asked.
+func (p RoomPage) String() string {
+	t := table{{"ROOM", "GAME", "PLAYERS", "SPECTATORS", "WORKER", "AGE"}}
+	if len(p.Rooms) > 0 && p.Rooms[0].Live != nil {
+		t[0] = append(t[0], "TICK", "WORST", "OVERRUNS", "BYTES/S")
+	}
+	for _, r := range p.Rooms {
+		row := []any{r.ID, r.Game, share(r.Players, r.Seats), r.Spectators, r.Worker, age(r.Created)}
+		if l := r.Live; l != nil {
+			row = append(row, millis(l.TickMeanMs), millis(l.TickMaxMs), l.Overruns, int(l.BytesPerSecond))
+		}
+		t.add(row...)
+	}
+	return t.String()
+}
+
+// String describes the room, and lists its players.
+func (r Room) String() string {
+	var t table
+	t.add("Room", r.ID)
+	t.add("Game", r.Game)
+	t.add("Options", string(r.Options))
+	t.add("Age", age(r.Created))
+	t.add("Players", share(r.Players, r.Seats))
+	t.add("Spectators", r.Spectators)
+	t.add("Worker", cmp.Or(r.Worker, "none: the room waits for a free slot"))
+	t.add("Epoch", r.Epoch)
+	l := r.Live
+	if l == nil {
+		return t.String() + "\nNo worker answered for this room.\n"
+	}
+	t.add("Build", l.Build)
+	t.add("Tick", l.Tick)
+	t.add("Tick time", fmt.Sprintf("%s mean, %s worst", millis(l.TickMeanMs), millis(l.TickMaxMs)))
+	t.add("Overruns", l.Overruns)
+	t.add("Bytes/s", int(l.BytesPerSecond))
+	roster := table{{"PLAYER", "SESSION", "GATEWAY", "ROUND TRIP", "NAME"}}
+	for _, p := range l.Roster {
+		if p.Connected {
+			roster.add(p.Player, p.Session, p.Gateway, millis(p.RoundTripMs), p.Name)
+		} else {
+			roster.add(p.Player, p.Session, "away", "", p.Name)
+		}
+	}
+	return t.String() + "\n" + roster.String()
+}
+
+// String is a table of the results.
+func (p ResultPage) String() string {
+	t := table{{"CURSOR", "ENDED", "ROOM", "GAME", "RESULT"}}
+	for _, r := range p.Results {
+		t.add(r.Cursor, r.EndedAt.UTC().Format(time.RFC3339), r.Room, r.Game, string(r.Result))
+	}
+	return t.String()
+}
