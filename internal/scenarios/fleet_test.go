@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -21,6 +22,8 @@ import (
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more of them fit than there are cores. The command line still wins.
 	_ = flag.Set("test.parallel", "6")
+	// A busy kernel shares its time among threads, and this process has all the clients of dozens of servers.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 8))
 	os.Exit(m.Run())
 }
 

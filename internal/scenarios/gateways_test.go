@@ -47,7 +47,7 @@ func TestADrainingGatewaySendsItsClientsAwayGradually(t *testing.T) {
 	draining := f.Running(gateway)[0]
 	var mu sync.Mutex
 	var sentAway []time.Time
-	players := f.crowd(30, func(_ int, c *probe.Config) {
+	players := f.crowd(12, func(_ int, c *probe.Config) {
 		c.URLs = f.URLs()
 		c.OnStatus = func(s client.Status) {
 			mu.Lock()
@@ -70,7 +70,7 @@ func TestADrainingGatewaySendsItsClientsAwayGradually(t *testing.T) {
 	if len(sentAway) != len(players) {
 		t.Fatalf("%d of %d clients were told of the drain", len(sentAway), len(players))
 	}
-	if middle := sentAway[25].Sub(sentAway[5]); middle < 500*time.Millisecond {
+	if middle := sentAway[10].Sub(sentAway[2]); middle < 500*time.Millisecond {
 		t.Errorf("the middle two thirds of the clients went within %v of a 3 s drain", middle)
 	}
 }

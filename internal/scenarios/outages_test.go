@@ -44,7 +44,7 @@ func (f *fleet) whole(services []*cluster.Service, viewers []*probe.Probe) {
 	f.undisturbed(viewers...)
 	f.seated(viewers...)
 	for room := range byRoom(viewers) {
-		f.eventually("room "+room+" to be listed", func() bool { info := f.listed(room); return info.Players == 10 && info.Spectators == 1 })
+		f.eventually("room "+room+" to be listed", func() bool { info := f.listed(room); return info.Players == tableSize() && info.Spectators == 1 })
 	}
 }
 
@@ -124,8 +124,9 @@ func TestRedisThatComesBackEmptyIsFilledAgain(t *testing.T) {
 	f.seated(viewers...)
 }
 
+// This one runs alone: a Redis that is starved of CPU falls behind the TLS handshakes
+// of clients that time out and dial again, and Sentinel then takes it for dead.
 func TestPlaySurvivesASentinelFailoverOverTLS(t *testing.T) {
-	t.Parallel()
 	f := start(t, cluster.Config{Gateways: 2, Workers: 2, Sentinel: true, Secure: true})
 	services, viewers := f.services(), f.audience()
 	f.Redis.Kill()

@@ -85,7 +85,7 @@ func TestSoak(t *testing.T) {
 	f.eventually("the seats of those who dropped to lapse", func() bool { return f.Metric(worker, "roomtide_players") == 0 })
 	f.empty()
 	for _, s := range f.services() {
-		f.shrinksTo(s, fresh[s.Kind], 4<<20)
+		f.shrinksTo(s, fresh[s.Kind], 6<<20) // a fresh process has yet to fill its pools
 	}
 	if now := f.fleetlessKeys(); !slices.Equal(now, keys) {
 		t.Errorf("Redis began with %q and now has %q", keys, now)

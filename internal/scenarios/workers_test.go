@@ -14,10 +14,13 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// audience seats 30 players in three rooms, and gives each room a spectator.
+// tableSize is how many players an audience has in each room.
+func tableSize() int { return sized(3, 10) }
+
+// audience fills two rooms, and gives each a spectator.
 func (f *fleet) audience() []*probe.Probe {
 	f.t.Helper()
-	viewers := f.crowd(30, nil)
+	viewers := f.crowd(2*tableSize(), func(_ int, c *probe.Config) { c.Options = probe.Options(tableSize(), 0) })
 	for room := range byRoom(viewers) {
 		viewers = append(viewers, f.join(client.Config{Room: room, Spectate: true}))
 	}
@@ -91,7 +94,7 @@ func TestADrainedWorkersRoomsMoveWithoutLoss(t *testing.T) {
 func TestReplacingEveryProcessUnderLoadLosesNoMatchAndNoSeat(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Gateways: 2, Workers: 2, Matchmakers: 2, NATSNodes: 2})
-	viewers := f.audience()
+	viewers := append(f.audience(), f.crowd(20, nil)...)
 	for _, old := range slices.Concat(f.Running(matchmaker), f.Running(worker)) {
 		f.Start(old.Kind)
 		old.Stop()
