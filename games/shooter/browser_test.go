@@ -23,6 +23,7 @@ const (
 func onTheRange(t *testing.T, chromium *browser.Browser, url, option string, screen browser.Screen) *browser.Page {
 	p := chromium.Open(t, url+"/play/shooter?scene=range&seats=2&minutes=30&spectator_delay=0&"+option, screen)
 	p.Live()
+	p.Eval(nil, `roomtide.maxRatio = 0.4`) // Pixels are most of what this test costs.
 	p.Until(own + ` && ` + target)
 	p.Eval(nil, `(window.noted = { top: 0, hits: 0 },
 		roomtide.onFrame(() => noted.top = Math.max(noted.top, `+own+`.z)),
@@ -100,7 +101,7 @@ func TestInChromium(t *testing.T) {
 
 	t.Run("by touch on a phone", func(t *testing.T) {
 		// Other options make another room, without the player who was left behind above.
-		p := onTheRange(t, chromium, url, "bots=easy", browser.PhoneWide)
+		p := onTheRange(t, chromium, url, "bots=easy", browser.Screen{Width: 780, Height: 390, Scale: 1, Touch: true})
 		press := func(button string) {
 			var at struct{ X, Y, Width float64 }
 			p.Eval(&at, `document.querySelector(".rt-key[data-button=`+button+`]").getBoundingClientRect().toJSON()`)
@@ -143,15 +144,26 @@ func yawNeverReversesWithATurnKeyHeld(t *testing.T, p *browser.Page, url, room s
 	p.Eval(nil, `roomtide.room.lag.delay = 100`)
 	p.KeyDown("ArrowLeft")
 	defer p.KeyUp("ArrowLeft")
-	cluster.Eventually(t, "a whole turn", func() bool {
-		all, turned := v.Seen(), 0.0
+	progress := func() (turned float64, reversed bool) {
+		all := v.Seen()
 		for i := from; i < len(all); i++ {
 			// A step that is far back is a long way forward, after a stall.
 			step := geom.Arc(all[i-1].State, all[i].State)
-			if turned += step; step < 0 && step > -1 {
-				t.Fatalf("the yaw went back by %v at tick %d", -step, all[i].Tick)
-			}
+			turned, reversed = turned+math.Abs(step), reversed || step < 0 && step > -1
+		}
+		return turned, reversed
+	}
+	cluster.Eventually(t, "a whole turn", func() bool {
+		turned, reversed := progress()
+		if reversed {
+			t.Fatal("the yaw went back")
 		}
 		return turned > 2*math.Pi
+	})
+	cluster.Eventually(t, "the yaw to go back once the server's echo replaces the aim", func() bool {
+		p.Eval(nil, `roomtide.room.resetAim()`)
+		v.Await(tickRate / 2)
+		_, reversed := progress()
+		return reversed
 	})
 }

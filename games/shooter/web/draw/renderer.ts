@@ -54,7 +54,7 @@ export class Renderer {
 
   capsule(a: Vec3, b: Vec3, radius: number, color: Vec3, { sun, shine = 0, yaw = 0 }: Finish): void {
     const { eye } = this.#camera;
-    const small = radius < 0.016 * Math.hypot(a[0] - eye[0], a[1] - eye[1], a[2] - eye[2]);
+    const small = Math.hypot(a[0] - eye[0], a[1] - eye[1], a[2] - eye[2]) > 6 + 30 * radius;
     (small ? this.#distant : this.#capsules).add(...a, radius, ...b, radius, ...color, shine, yaw, sun);
   }
 
