@@ -27,6 +27,8 @@ const (
 	// ioTimeout bounds one command, whatever its context allows.
 	ioTimeout = 2 * time.Second
 	poolSize  = 32
+	// dials at once are few, so that a Redis that has just come back is not buried in TLS handshakes.
+	dials = 2
 	// tombstoneTTL is how long Redis remembers why a room ended.
 	tombstoneTTL = 2 * time.Minute
 )
@@ -124,7 +126,7 @@ func (c Config) client() (client *redis.Client, address string, err error) {
 		}
 		o.TLSConfig, o.MaxRetries, o.DialerRetries, o.PoolSize = secure, -1, 1, max(o.PoolSize, poolSize)
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout = ioTimeout, ioTimeout, ioTimeout
-		o.ContextTimeoutEnabled, o.DisableIdentity = true, true
+		o.ContextTimeoutEnabled, o.DisableIdentity, o.MaxConcurrentDials = true, true, dials
 		return redis.NewFailoverClient(o), strings.Join(o.SentinelAddrs, ","), nil
 	}
 	o, err := redis.ParseURL(raw)
@@ -133,7 +135,7 @@ func (c Config) client() (client *redis.Client, address string, err error) {
 	}
 	o.TLSConfig, o.MaxRetries, o.DialerRetries, o.PoolSize = secure, -1, 1, max(o.PoolSize, poolSize)
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = ioTimeout, ioTimeout, ioTimeout
-	o.ContextTimeoutEnabled, o.DisableIdentity = true, true
+	o.ContextTimeoutEnabled, o.DisableIdentity, o.MaxConcurrentDials = true, true, dials
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	return redis.NewClient(o), o.Addr, nil
 }
