@@ -18,6 +18,8 @@ type commands struct {
 	Codec    codecCommand    `cmd:"" help:"Measure snapshot bytes on a recorded match."`
 	Compare  compareCommand  `cmd:"" help:"Measure CPU, bytes, memory and latency beside Colyseus. Use make bench."`
 	Failover failoverCommand `cmd:"" help:"Measure what players see when a worker, a gateway or Redis goes away."`
+	Gaps     gapsCommand     `cmd:"" help:"Measure how long one game's players wait when its worker is drained or killed."`
+	Sea      seaCommand      `cmd:"" help:"Measure the sea's ticks and snapshots, also at ten times its size."`
 }
 
 func main() {

@@ -4,7 +4,8 @@ package main
 import (
 	"github.com/roomtide/roomtide/cmd/cli"
 	"github.com/roomtide/roomtide/games/dots"
+	"github.com/roomtide/roomtide/games/sea"
 	"github.com/roomtide/roomtide/games/shooter"
 )
 
-func main() { cli.Main(dots.Game, shooter.Game) }
+func main() { cli.Main(dots.Game, shooter.Game, sea.Game) }

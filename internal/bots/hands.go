@@ -31,6 +31,9 @@ type control struct {
 	hold        float64 // seconds until the next goal
 }
 
+// Hands returns what fills in one bot's inputs, for any game.
+func Hands(seed uint64, tickRate int) func(client.Fields) { return newHands(seed, tickRate).move }
+
 func newHands(seed uint64, tickRate int) *hands {
 	return &hands{random: rand.New(rand.NewPCG(seed, rand.Uint64())), dt: 1 / float64(tickRate)}
 }

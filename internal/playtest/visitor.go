@@ -10,10 +10,6 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// maxRollback is the most play that a crash may undo. The journal is flushed
-// ten times a second, and the rest is for a busy machine.
-const maxRollback = 2 * time.Second
-
 // Moment is one snapshot, with what the test read from it.
 type Moment[S any] struct {
 	Tick  proto.Tick
@@ -25,7 +21,8 @@ type Moment[S any] struct {
 // Visitor is a viewer on a real socket that remembers its snapshots.
 type Visitor[S any] struct {
 	*client.Room
-	t cluster.T
+	t       cluster.T
+	playing sync.WaitGroup
 
 	mu      sync.Mutex
 	moments []Moment[S]
@@ -57,23 +54,25 @@ func Visit[S any](t cluster.T, config client.Config, read func(*client.Snapshot)
 	if v.Room, err = client.Join(joining, config); err != nil {
 		t.Fatalf("joining: %v", err)
 	}
-	var playing sync.WaitGroup
-	t.Cleanup(func() { v.Close(); playing.Wait() })
+	t.Cleanup(func() { v.Close(); v.playing.Wait() })
 	if input != nil {
-		playing.Go(func() { v.play(input) })
+		v.Play(input)
 	}
 	return v
 }
 
-func (v *Visitor[S]) play(input func(client.Fields)) {
-	for ticks := time.Tick(v.period()); ; {
-		select {
-		case <-v.Done():
-			return
-		case <-ticks:
-			v.Input(input)
+// Play starts sending an input once a tick, for a Visit that was given none.
+func (v *Visitor[S]) Play(input func(client.Fields)) {
+	v.playing.Go(func() {
+		for ticks := time.Tick(v.period()); ; {
+			select {
+			case <-v.Done():
+				return
+			case <-ticks:
+				v.Input(input)
+			}
 		}
-	}
+	})
 }
 
 func (v *Visitor[S]) period() time.Duration { return time.Second / time.Duration(v.Welcome().TickRate) }
@@ -106,42 +105,6 @@ func (v *Visitor[S]) Until(what string, wanted func(S) bool) (m Moment[S]) {
 		return wanted(m.State)
 	})
 	return m
-}
-
-// Outlive drains the room's worker, and then kills its next, so the cluster
-// needs three. It fails unless the seat survives both, the drain undoes nothing
-// and the kill next to nothing. It returns the longest wait for a snapshot in each.
-func (v *Visitor[S]) Outlive(c *cluster.Cluster) (drain, kill time.Duration) {
-	v.t.Helper()
-	return v.outlive(c, false), v.outlive(c, true)
-}
-
-func (v *Visitor[S]) outlive(c *cluster.Cluster, crash bool) (gap time.Duration) {
-	v.t.Helper()
-	v.Await(1)
-	seat, from := v.Welcome(), len(v.Seen())
-	allowed := time.Duration(0)
-	if worker := c.Owner(seat.Room); crash {
-		allowed = maxRollback
-		worker.Kill()
-	} else {
-		worker.Stop()
-	}
-	c.Owner(seat.Room)
-	v.Await(seat.TickRate)
-
-	if now := v.Welcome(); now.Player != seat.Player || (now.Timeline != seat.Timeline) != crash {
-		v.t.Fatalf("crash %v: player %d on timeline %s became %d on %s", crash, seat.Player, seat.Timeline, now.Player, now.Timeline)
-	}
-	all := v.Seen()
-	for i := from; i < len(all); i++ {
-		before, m := all[i-1], all[i]
-		gap = max(gap, m.At.Sub(before.At))
-		if m.Tick < before.Tick && time.Duration(before.Tick-m.Tick)*v.period() > allowed {
-			v.t.Fatalf("crash %v: the room went back from tick %d to %d", crash, before.Tick, m.Tick)
-		}
-	}
-	return gap
 }
 
 // History is Seen without the snapshots that a crash undid, so its ticks rise.

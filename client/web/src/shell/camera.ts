@@ -23,8 +23,11 @@ export class Camera {
   #arrow: Path2D | undefined;
   #ripples: (Point & { radius: number; color: string; start: number })[] = [];
 
-  /** `world` is the size of the world, which starts at (0, 0). Without it there is no edge and no floor. */
-  constructor(private readonly world?: { width: number; height: number }) {}
+  /**
+   * `world` is the size of the world, which starts at (0, 0). Without it there is
+   * no edge and no floor. Its `floor` paints the ground in place of the usual grid.
+   */
+  constructor(private readonly world?: { width: number; height: number; floor?(g: CanvasRenderingContext2D): void }) {}
 
   /**
    * Starts a frame: clears the canvas, draws the floor, and returns the context
@@ -50,7 +53,8 @@ export class Camera {
     g.fillRect(0, 0, view.canvas.width, view.canvas.height);
     const k = this.scale * ratio;
     g.setTransform(k, 0, 0, k, (width / 2) * ratio - this.x * k, (height / 2) * ratio - this.y * k);
-    if (world) this.#drawFloor(g, world.width, world.height);
+    if (world?.floor) world.floor(g);
+    else if (world) this.#drawFloor(g, world.width, world.height);
     this.#drawRipples(g, view.now);
     return g;
   }

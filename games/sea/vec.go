@@ -1,0 +1,31 @@
+package sea
+
+import (
+	"math"
+
+	"github.com/roomtide/roomtide/roomd/game"
+)
+
+// Every product passes through float64(), which forbids fusing it with an
+// addition, so that a browser gets the same bits.
+
+func plus(a, b game.Vec) game.Vec  { return game.Vec{X: a.X + b.X, Y: a.Y + b.Y} }
+func minus(a, b game.Vec) game.Vec { return game.Vec{X: a.X - b.X, Y: a.Y - b.Y} }
+func dot(a, b game.Vec) float64    { return float64(a.X*b.X) + float64(a.Y*b.Y) }
+func length(a game.Vec) float64    { return math.Sqrt(dot(a, a)) }
+
+func times(a game.Vec, k float64) game.Vec { return game.Vec{X: float64(a.X * k), Y: float64(a.Y * k)} }
+
+// polar returns the vector of a given angle and length.
+func polar(angle, length float64) game.Vec {
+	sin, cos := math.Sincos(angle)
+	return game.Vec{X: cos * length, Y: sin * length}
+}
+
+// limited shortens a vector that is longer than most.
+func limited(a game.Vec, most float64) game.Vec {
+	if square := dot(a, a); square > most*most {
+		return times(a, most/math.Sqrt(square))
+	}
+	return a
+}

@@ -1,0 +1,35 @@
+import { element } from "roomtide/shell";
+import { RIDING, tailwind } from "./coach";
+import "./gauge.css";
+import { length, STROKE, TOP_SPEED } from "./swim";
+import type { Mote } from "./types.gen";
+
+/** Shows a mote's speed, and what the water has to do with it. */
+export class Gauge {
+  readonly #speed = element("b");
+  readonly #state = element("span");
+  readonly #bar = element("i");
+  readonly #root = element("div", "gauge rt-glass", this.#state, this.#speed, element("div", "", this.#bar));
+
+  constructor(layer: HTMLElement) {
+    this.#root.hidden = true;
+    layer.append(this.#root);
+  }
+
+  show(mote: Mote | undefined): void {
+    this.#root.hidden = !mote;
+    if (!mote) return;
+    const speed = length(mote.vel);
+    const [text, state] = [String(Math.round(speed)), stateOf(mote, speed)];
+    if (this.#speed.textContent !== text) this.#speed.textContent = text;
+    if (this.#root.dataset.state !== state) this.#root.dataset.state = this.#state.textContent = state;
+    this.#bar.style.transform = `scaleX(${Math.min(speed / TOP_SPEED, 1)})`;
+  }
+}
+
+function stateOf(mote: Mote, speed: number): string {
+  if (mote.stun > 0) return "Stunned";
+  if (length(mote.thrust) < 0.1) return "Drifting";
+  if (tailwind(mote) < -STROKE / 2) return "Upstream";
+  return speed > RIDING ? "Riding" : "Paddling";
+}
