@@ -12,6 +12,7 @@ import (
 type metrics struct {
 	sweeps                         *prometheus.CounterVec
 	workers, slots, rooms, orphans prometheus.Gauge
+	spare                          prometheus.Gauge
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -22,6 +23,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned),
 		workers: m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),
 		slots:   m.Gauge("fleet_slots", "Room slots on those workers.").WithLabelValues(),
+		spare:   m.Gauge("fleet_spare_slots", "Of the fleet's slots, those that are kept for moves and recoveries.").WithLabelValues(),
 		rooms:   m.Gauge("fleet_rooms", "Rooms in the fleet, with or without a worker.").WithLabelValues(),
 		orphans: m.Gauge("fleet_rooms_without_owner", "Saved rooms that wait for a worker.").WithLabelValues(),
 	}
@@ -54,6 +56,7 @@ func (m *matchmaker) measureFleet(ctx context.Context) {
 	}
 	m.metrics.workers.Set(float64(usable))
 	m.metrics.slots.Set(float64(slots))
+	m.metrics.spare.Set(float64(int(float64(slots)*m.flags.SpareShare + 1e-9))) // rounded as seat.lua does
 	m.metrics.rooms.Set(float64(rooms + orphans))
 	m.metrics.orphans.Set(float64(orphans))
 }

@@ -16,12 +16,14 @@ var sources = map[string]string{
 	"prometheus":              "apt-get install prometheus",
 	"promtool":                "apt-get install prometheus",
 	"buildah":                 "apt-get install buildah",
+	"chroot":                  "apt-get install coreutils",
 	"umoci":                   "apt-get install umoci",
 	"helm":                    "install kubernetes-helm from conda-forge",
 	"kubectl":                 "install kubernetes-client from conda-forge",
 	"kube-apiserver":          "install kubernetes-server from conda-forge",
 	"kube-controller-manager": "install kubernetes-server from conda-forge",
 	"etcd":                    "install etcd from conda-forge",
+	"docker-compose":          "install docker-compose from conda-forge",
 }
 
 // Program returns the path of a program on PATH. Without it the test is skipped.

@@ -1,0 +1,146 @@
+# Prometheus rules, for the chart and for Compose. Every selector names the job "roomtide",
+# which the chart replaces with its release's namespace and job. Each alert has a case in
+# deploy/testdata/alerts_test.yaml and an entry in the runbook.
+groups:
+  - name: roomtide
+    rules:
+      # The count excuses a hiccup in a small fleet, and the share stray ticks in a large one.
+      - alert: RoomtideTickOverruns
+        expr: |
+          sum by (namespace, job, game) (increase(roomtide_tick_overruns_total{job="roomtide"}[5m])) > 100
+          and sum by (namespace, job, game) (rate(roomtide_tick_overruns_total{job="roomtide"}[5m]))
+            / sum by (namespace, job, game) (rate(roomtide_tick_duration_seconds_count{job="roomtide"}[5m])) > 0.001
+        labels: {severity: warning}
+        annotations:
+          summary: "Ticks of {{ $labels.game }} outlast their period."
+          runbook_url: docs/runbook.md#roomtidetickoverruns
+
+      # A worker that is short of CPU runs quick ticks late, and overruns none.
+      - alert: RoomtideTicksLate
+        expr: |
+          histogram_quantile(0.9, sum by (namespace, job, pod, le) (rate(roomtide_tick_lateness_seconds_bucket{job="roomtide"}[5m]))) > 0.02
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Ticks begin late on {{ $labels.pod }}."
+          runbook_url: docs/runbook.md#roomtidetickslate
+
+      # With under 300 snapshots a second, the mean says more about who is playing than about the game.
+      - alert: RoomtideSnapshotGrowth
+        expr: |
+          sum by (namespace, job, game) (rate(roomtide_snapshot_bytes_sum{job="roomtide",kind="delta"}[15m]))
+            / sum by (namespace, job, game) (rate(roomtide_snapshot_bytes_count{job="roomtide",kind="delta"}[15m]))
+          > 1.5 * sum by (namespace, job, game) (rate(roomtide_snapshot_bytes_sum{job="roomtide",kind="delta"}[1d] offset 1h))
+            / sum by (namespace, job, game) (rate(roomtide_snapshot_bytes_count{job="roomtide",kind="delta"}[1d] offset 1h))
+          and sum by (namespace, job, game) (rate(roomtide_snapshot_bytes_count{job="roomtide",kind="delta"}[15m])) > 300
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Snapshots of {{ $labels.game }} are over half as large again as in the past day."
+          runbook_url: docs/runbook.md#roomtidesnapshotgrowth
+
+      # A full room or a bad token is not the fleet's fault.
+      - alert: RoomtideJoinsRefused
+        expr: |
+          sum by (namespace, job) (rate(roomtide_join_refusals_total{job="roomtide",reason=~"overloaded|fleet_full|unavailable|timeout|rate_limited"}[5m]))
+          > 0.05 * sum by (namespace, job) (rate(roomtide_joins_total{job="roomtide"}[5m]))
+          and sum by (namespace, job) (increase(roomtide_join_refusals_total{job="roomtide",reason=~"overloaded|fleet_full|unavailable|timeout|rate_limited"}[5m])) > 30
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The fleet turns players away."
+          runbook_url: docs/runbook.md#roomtidejoinsrefused
+
+      - alert: RoomtideRoomsFailing
+        expr: |
+          sum by (namespace, job, game) (increase(roomtide_room_stops_total{job="roomtide",fate="failed"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A room of {{ $labels.game }} was ended by a fault in the game."
+          runbook_url: docs/runbook.md#roomtideroomsfailing
+
+      # Every matchmaker reports the whole fleet. One that is cut off from Redis repeats old figures, so all must agree.
+      - alert: RoomtideNoSpareSlots
+        expr: |
+          max by (namespace, job) (roomtide_fleet_slots{job="roomtide"} - roomtide_fleet_rooms{job="roomtide"} - roomtide_fleet_spare_slots{job="roomtide"}) <= 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "No slot is left for a new room."
+          runbook_url: docs/runbook.md#roomtidenospareslots
+
+      - alert: RoomtideRoomsWithoutOwner
+        expr: |
+          min by (namespace, job) (roomtide_fleet_rooms_without_owner{job="roomtide"}) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Rooms are paused for want of a worker: {{ $value }}."
+          runbook_url: docs/runbook.md#roomtideroomswithoutowner
+
+      - alert: RoomtideJournalLag
+        expr: |
+          max by (namespace, job, pod) (roomtide_journal_lag_seconds{job="roomtide"}) > 2
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A crash of {{ $labels.pod }} would undo {{ $value | humanizeDuration }} of play."
+          runbook_url: docs/runbook.md#roomtidejournallag
+
+      - alert: RoomtideNATSDown
+        expr: |
+          count by (namespace, job) (roomtide_bus_up{job="roomtide"} == 0)
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "Processes without NATS: {{ $value }}."
+          runbook_url: docs/runbook.md#roomtidenatsdown
+
+      - alert: RoomtideNATSDrops
+        expr: |
+          sum by (namespace, job, pod, reason) (rate(roomtide_bus_drops_total{job="roomtide",reason!="disconnected"}[2m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.pod }} keeps losing bus traffic: {{ $labels.reason }}."
+          runbook_url: docs/runbook.md#roomtidenatsdrops
+
+      - alert: RoomtideRedisDown
+        expr: |
+          count by (namespace, job) (roomtide_redis_up{job="roomtide"} == 0)
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "Processes without Redis: {{ $value }}."
+          runbook_url: docs/runbook.md#roomtideredisdown
+
+      # A Redis that is full or read-only still answers pings.
+      - alert: RoomtideRedisErrors
+        expr: |
+          sum by (namespace, job) (rate(roomtide_redis_errors_total{job="roomtide"}[2m]) and roomtide_redis_up{job="roomtide"} == 1) > 0.5
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "Redis answers, but calls to it fail."
+          runbook_url: docs/runbook.md#roomtiderediserrors
+
+      - alert: RoomtideRedisSlow
+        expr: |
+          histogram_quantile(0.99, sum by (namespace, job, le) (rate(roomtide_redis_duration_seconds_bucket{job="roomtide"}[5m]))) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Redis takes over 100 ms for one call in a hundred."
+          runbook_url: docs/runbook.md#roomtideredisslow
+
+      # The other alerts are silent without data.
+      - alert: RoomtideServiceMissing
+        expr: |
+          absent(roomtide_bus_up{job="roomtide",role="gateway"})
+          or absent(roomtide_bus_up{job="roomtide",role="roomd"})
+          or absent(roomtide_bus_up{job="roomtide",role="matchmaker"})
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "No {{ $labels.role }} reports metrics."
+          runbook_url: docs/runbook.md#roomtideservicemissing

@@ -1,0 +1,132 @@
+{{/*
+The Deployment, disruption budget and autoscaler of one service. Takes a dict:
+  root          $
+  role          the subcommand, which is also its key in the values
+  flags         the flags that its values stand for
+  secrets       optional: a list of (list VARIABLE KEY OPTIONAL)
+  graceSeconds  time enough for its preStop and its drain
+  load          if it autoscales: a dict of the PromQL query, and one pod's capacity
+*/}}
+{{- define "roomtide.service" -}}
+{{- $root := .root }}
+{{- $id := list $root .role }}
+{{- $public := eq .role "gateway" }}
+{{- $v := mergeOverwrite (deepCopy $root.Values.common) (deepCopy (get $root.Values .role)) }}
+{{- $autoscaled := dig "autoscaling" "enabled" false $v }}
+{{- $servers := include "roomtide.servers" $root | fromYaml }}
+{{- $flags := set .flags "ops-listen" ":8081" }}
+{{- range $name, $value := $v.flags }}
+{{- if hasKey $flags $name }}
+{{- fail (printf "the chart sets --%s of %s: use its own value in values.yaml instead of flags" $name $.role) }}
+{{- end }}
+{{- $_ := set $flags $name $value }}
+{{- end -}}
+apiVersion: apps/v1
+kind: Deployment
+{{ include "roomtide.metadata" $id }}
+spec:
+  {{- if not $autoscaled }}
+  replicas: {{ $v.replicas }}
+  {{- end }}
+  minReadySeconds: {{ $v.minReadySeconds }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0, maxSurge: {{ toJson $v.maxSurge }}}
+  selector:
+    matchLabels:
+      {{- include "roomtide.selector" $id | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "roomtide.selector" $id | fromYaml) $v.podLabels | toYaml | nindent 8 }}
+      {{- with $v.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
+    spec:
+      {{- include "roomtide.restrictedPod" 65532 | nindent 6 }}
+      terminationGracePeriodSeconds: {{ .graceSeconds }}
+      {{- range $field, $value := merge (pick $v "nodeSelector" "tolerations" "affinity" "priorityClassName") (dict "imagePullSecrets" $root.Values.image.pullSecrets "volumes" (concat $servers.volumes $v.volumes)) }}
+      {{- if $value }}
+      {{ $field }}: {{ toJson $value }}
+      {{- end }}
+      {{- end }}
+      {{- with $v.spreadOver }}
+      topologySpreadConstraints:
+        {{- range . }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              {{- include "roomtide.selector" $id | nindent 14 }}
+        {{- end }}
+      {{- end }}
+      containers:
+        - name: {{ .role }}
+          {{- with $root.Values.image }}
+          image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $root.Chart.AppVersion | toJson | trimAll "\"" }}{{ end }}"
+          imagePullPolicy: {{ .pullPolicy }}
+          {{- end }}
+          args:
+            - {{ .role }}
+            {{- include "roomtide.args" $flags | trim | nindent 12 }}
+          env:
+            {{- toYaml $servers.env | nindent 12 }}
+            {{- range append (.secrets | default list) (list "ROOMTIDE_ADMIN_TOKEN" "admin-token" true) }}
+            {{- include "roomtide.secretVariable" (prepend . $root) | nindent 12 }}
+            {{- end }}
+            {{- with $v.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - {name: ops, containerPort: 8081}
+            {{- if $public }}
+            - {name: http, containerPort: 8080}
+            {{- end }}
+          # A pod counts for nothing until it has reached NATS and Redis once.
+          startupProbe:
+            httpGet: {path: /readyz, port: ops}
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 600
+          # An outage of NATS or Redis must restart nothing: rooms and sockets outlive it.
+          livenessProbe:
+            httpGet: {path: /healthz, port: ops}
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 3
+          readinessProbe:
+            {{- if $public }}
+            # Nor may it empty the Service, or proxies would drop pages and open sockets.
+            httpGet: {path: /healthz, port: ops}
+            {{- else }}
+            httpGet: {path: /readyz, port: ops}
+            {{- end }}
+            periodSeconds: 2
+            timeoutSeconds: 3
+            failureThreshold: 3
+          {{- if $public }}
+          lifecycle:
+            preStop:
+              sleep: {seconds: {{ $v.preStopSeconds }}}
+          {{- end }}
+          resources: {{ toJson $v.resources }}
+          {{- include "roomtide.restrictedContainer" . | nindent 10 }}
+          {{- with concat $servers.volumeMounts $v.volumeMounts }}
+          volumeMounts: {{ toJson . }}
+          {{- end }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "roomtide.metadata" $id }}
+spec:
+  maxUnavailable: {{ toJson $v.maxEvicted }}
+  selector:
+    matchLabels:
+      {{- include "roomtide.selector" $id | nindent 6 }}
+{{- if $autoscaled }}
+---
+{{ include "roomtide.autoscaler" (dict "id" $id "scaling" $v.autoscaling "load" .load) }}
+{{- end }}
+{{- end -}}

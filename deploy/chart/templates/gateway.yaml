@@ -1,0 +1,32 @@
+{{- $v := .Values.gateway }}
+{{- $flags := dict
+  "listen" ":8080"
+  "max-connections" $v.maxConnections
+  "max-per-address" $v.maxPerAddress
+  "trusted-proxies" $v.trustedProxies
+  "origins" $v.origins
+  "drain-time" (printf "%ds" (int $v.drainSeconds))
+}}
+{{- $secrets := list
+  (list "ROOMTIDE_SECRET" "secret" false)
+  (list "ROOMTIDE_PREVIOUS_SECRET" "previous-secret" true)
+}}
+{{- $load := dict "query" (printf "sum(roomtide_connections{%s})" (include "roomtide.series" .)) "capacity" $v.maxConnections -}}
+{{ include "roomtide.service" (dict "root" . "role" "gateway" "flags" $flags "secrets" $secrets "load" $load "graceSeconds" (add $v.preStopSeconds $v.drainSeconds 15)) }}
+---
+apiVersion: v1
+kind: Service
+{{ include "roomtide.metadata" (list . "gateway") }}
+  {{- with $v.service.annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
+spec:
+  type: {{ $v.service.type }}
+  {{- if ne $v.service.type "ClusterIP" }}
+  # Keeps the players' addresses, which the per-address limit needs.
+  externalTrafficPolicy: Local
+  {{- end }}
+  selector:
+    {{- include "roomtide.selector" (list . "gateway") | nindent 4 }}
+  ports:
+    - {name: http, port: {{ $v.service.port }}, targetPort: http{{ if .Values.httpRoute.enabled }}, appProtocol: kubernetes.io/ws{{ end }}}

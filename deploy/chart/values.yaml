@@ -1,0 +1,181 @@
+# Any image whose entry point is a binary built on cli.Main, as deploy/Dockerfile makes.
+image:
+  repository: roomtide
+  tag: "" # the chart's appVersion by default
+  digest: "" # wins over the tag
+  pullPolicy: IfNotPresent
+  pullSecrets: [] # like [{name: registry}]
+
+# A Secret of your own. Without one, the chart generates these keys at the first install.
+# Set it under `helm template` and Argo CD, which would generate new keys each time.
+#   secret           signs sessions: 32 bytes or more
+#   previous-secret  optional: accepted but never signs, for rotation
+#   admin-token      optional: 16 bytes or more; the admin API is off without it
+#   password         only for the bundled NATS and Redis: letters and digits
+existingSecret: ""
+
+# How long a silent worker keeps its rooms.
+lease: 2s
+
+# Defaults for gateway, roomd and matchmaker. Each of them takes these keys too. Its own
+# map is merged into the one here, and its own list replaces the one here.
+common:
+  # Any flag of docs/configuration.md, without its dashes, like {log-level: debug}.
+  flags: {log-format: json}
+  # Environment variables, as in a container. Flags that are secret belong here.
+  env: []
+  volumes: []
+  volumeMounts: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  # Pods are spread over these node labels where possible.
+  spreadOver: [kubernetes.io/hostname, topology.kubernetes.io/zone]
+  # New pods that a rollout starts at once. It never stops one before its successor is ready.
+  maxSurge: 1
+  # How long a new pod must stay ready before an old one is stopped.
+  minReadySeconds: 5
+  # Pods that evictions may take at once.
+  maxEvicted: 1
+
+gateway:
+  replicas: 2
+  # Past this, a gateway tells clients to retry.
+  maxConnections: 5000
+  # Sockets per client address. Behind a proxy it needs trustedProxies. 0 turns it off.
+  maxPerAddress: 256
+  # Networks of the proxies whose X-Forwarded-For counts, like [10.0.0.0/8].
+  trustedProxies: []
+  # Other sites whose pages may connect, like [play.example.com, "*.example.com"].
+  origins: []
+  # A stopping pod serves as usual for preStopSeconds, while proxies forget it, and then
+  # sends its clients to other gateways over drainSeconds.
+  preStopSeconds: 5
+  drainSeconds: 10
+  service:
+    type: ClusterIP
+    port: 80
+    annotations: {}
+  resources:
+    requests: {cpu: 500m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 20
+    targetLoad: 0.6 # with KEDA: the share of maxConnections in use
+    targetCPU: 70 # without: percent of the request
+
+roomd:
+  replicas: 2
+  # Rooms on one worker.
+  rooms: 100
+  # How long a stopping worker's rooms play on while no other has a free slot, which should
+  # cover the start of a new pod. After that they are saved and wait.
+  drainWaitSeconds: 60
+  # No CPU limit: throttling would freeze every room on the worker for several ticks.
+  resources:
+    requests: {cpu: 500m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 20
+    targetLoad: 0.6 # with KEDA: the share of slots in use
+    targetCPU: 60 # without: percent of the request
+
+matchmaker:
+  replicas: 2
+  # The share of all slots that new rooms leave free for moves and recoveries.
+  spareShare: 0.2
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 256Mi}
+
+# Autoscale on rooms and connections instead of CPU. Needs KEDA, and monitoring.serviceMonitor.
+keda:
+  enabled: false
+  prometheusURL: ""
+  authenticationRef: {} # like {name: prometheus-login}
+
+# With neither url nor urlFrom, the chart runs one NATS server, for a trial.
+nats:
+  url: "" # like nats://nats-0.nats:4222,nats://nats-1.nats:4222
+  urlFrom: {} # for a URL with a login: a Secret's {name, key}
+  credsFrom: {} # a credentials file: a Secret's {name, key}
+  tls:
+    secret: "" # holds ca.crt
+    clientCertificate: false # and tls.crt and tls.key
+  bundled:
+    image: nats:2.15
+    resources:
+      requests: {cpu: 250m, memory: 128Mi}
+      limits: {memory: 1Gi}
+
+# With neither url nor urlFrom, the chart runs one Redis server, for a trial.
+redis:
+  url: "" # like rediss://redis:6379, or redis://sentinel:26379?master_name=main
+  urlFrom: {}
+  tls:
+    secret: ""
+    clientCertificate: false
+  bundled:
+    image: redis:7.2
+    # Redis refuses writes past this and evicts nothing. Rewriting its log can double its memory.
+    maxMemory: 400mb
+    storage: 2Gi
+    storageClassName: ""
+    resources:
+      requests: {cpu: 100m, memory: 256Mi}
+      limits: {memory: 1Gi}
+
+# Gateway API. TLS ends at the Gateway's listener: choose it with sectionName.
+httpRoute:
+  enabled: false
+  parentRefs: [] # like [{name: public, namespace: gateways, sectionName: https}]
+  hostnames: []
+  annotations: {}
+  # The limit on a WebSocket's life. 0s is none, and "" leaves it to the Gateway.
+  socketTimeout: 0s
+
+ingress:
+  enabled: false
+  className: ""
+  hosts: []
+  tlsSecret: ""
+  # Proxy timeouts go here, in your controller's words: see docs/kubernetes.md.
+  annotations: {}
+
+# Limits who may connect to the pods. Nothing may reach a port that is not named here,
+# except that the three services reach the bundled NATS and Redis.
+networkPolicy:
+  enabled: true
+  # Peers that may reach the gateways' public port. Empty means anyone.
+  publicFrom: []
+  # Peers that may reach /metrics and the admin API. Empty means nobody.
+  opsFrom:
+    - namespaceSelector: {}
+      podSelector:
+        matchExpressions:
+          - {key: app.kubernetes.io/name, operator: In, values: [prometheus, prometheus-agent]}
+
+monitoring:
+  # These two need the Prometheus Operator, and the labels by which your Prometheus selects them.
+  serviceMonitor:
+    enabled: false
+    interval: 15s
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+    # Where you publish docs/runbook.md.
+    runbookURL: ""
+  # A ConfigMap for Grafana's dashboard sidecar. One release's is enough for all.
+  dashboards:
+    enabled: true
+    namespace: ""
+    labels: {grafana_dashboard: "1"}
+    annotations: {}

@@ -1,0 +1,113 @@
+package deploy
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+var roles = []string{"gateway", "roomd", "matchmaker"}
+
+func TestValuesThatCannotWorkAreRefusedByName(t *testing.T) {
+	t.Parallel()
+	const operators = "--values=testdata/operators.yaml "
+	for args, cause := range map[string]string{
+		"--set=roomd.room=5":                                 "room",
+		"--set=roomd.rooms=0":                                "rooms",
+		"--set=matchmaker.spareShare=1.5":                    "spareShare",
+		"--set=redis.urlFrom.name=login":                     "key",
+		"--set=gateway.trustedProxies={proxy.local}":         "trustedProxies",
+		"--set=roomd.flags.drain-timeout=1h":                 "the chart sets --drain-timeout",
+		"--set=existingSecret=roomtide-generated":            "copy it under another name",
+		"--set=ingress.enabled=true":                         "set gateway.trustedProxies",
+		"--set=ingress.enabled=true,gateway.maxPerAddress=0": "needs ingress.hosts",
+		operators + "--set=keda.prometheusURL=":              "needs keda.prometheusURL",
+		operators + "--set=roomd.autoscaling.targetLoad=0.8": "too high for matchmaker.spareShare",
+		operators + "--set=roomd.autoscaling.minReplicas=21": "above maxReplicas",
+	} {
+		helmTemplate(t, "roomtide").refuses(cause, strings.Fields(args)...)
+	}
+}
+
+func TestGracePeriodsFollowTheDrain(t *testing.T) {
+	t.Parallel()
+	m := render(t, "--set=gateway.drainSeconds=300,gateway.preStopSeconds=40,roomd.drainWaitSeconds=600")
+	for role, flag := range map[string]string{"gateway": "--drain-time=", "roomd": "--drain-timeout="} {
+		o := m["Deployment/roomtide-"+role]
+		c := o.container()
+		text := c.Args[slices.IndexFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, flag) })]
+		drain, err := time.ParseDuration(strings.TrimPrefix(text, flag))
+		check(t, err)
+		needed := c.Lifecycle.PreStop.Sleep.Seconds + int(drain.Seconds())
+		if grace := o.Spec.Template.Spec.TerminationGracePeriodSeconds; needed < 340 || grace < needed+5 {
+			t.Errorf("%s has %d s to stop, and needs %d s", role, grace, needed)
+		}
+	}
+}
+
+func TestARenderWithASuppliedSecretIsRepeatableAndHoldsNoSecret(t *testing.T) {
+	t.Parallel()
+	helm := helmTemplate(t, "roomtide")
+	text := helm.run("--values=testdata/everything.yaml")
+	if text != helm.run("--values=testdata/everything.yaml") || strings.Contains(text, "kind: Secret") {
+		t.Error("a GitOps tool would see a change, or a Secret, in each render")
+	}
+	m := parseManifest(t, text)
+	for name, o := range m {
+		if strings.HasSuffix(name, "-nats") || strings.HasSuffix(name, "-redis") {
+			t.Errorf("%s was rendered beside external servers", name)
+		}
+		if links := o.Spec.Template.Spec.EnableServiceLinks; o.Kind == "Deployment" && (links == nil || *links) {
+			t.Errorf("%s would get ROOMTIDE_* variables from service links", name)
+		}
+	}
+	gateway, roomd := m["Deployment/roomtide-gateway"], m["Deployment/roomtide-roomd"]
+	if gateway.Spec.Replicas != nil || roomd.Spec.Replicas != nil {
+		t.Error("an upgrade would fight the autoscaler over replicas")
+	}
+	args := slices.Concat(gateway.container().Args, roomd.container().Args)
+	for _, want := range []string{"--max-connections=1000000", "--trusted-proxies=10.0.0.0/8,fd00::/8", "--games=dots,shooter", "--log-level=debug"} {
+		if !slices.Contains(args, want) {
+			t.Errorf("%s is not among %q", want, args)
+		}
+	}
+}
+
+func TestTheLongestReleaseNameFits(t *testing.T) {
+	t.Parallel()
+	for _, o := range parseManifest(t, helmTemplate(t, strings.Repeat("a.", 26)+"z").run()) {
+		// A StatefulSet's pods carry its name and 11 more characters in a label.
+		if !regexp.MustCompile(`^[a-z][a-z0-9-]{0,51}$`).MatchString(o.Metadata.Name) {
+			t.Errorf("%s %s has no valid name", o.Kind, o.Metadata.Name)
+		}
+	}
+}
+
+func TestTheChartShipsTheDashboardsAndScopesTheAlertsToItsRelease(t *testing.T) {
+	t.Parallel()
+	m := parseManifest(t, helmTemplate(t, "eu").run("--values=testdata/operators.yaml"))
+	for _, name := range []string{"overview", "processes"} {
+		var d dashboard
+		check(t, json.Unmarshal([]byte(m["ConfigMap/eu-roomtide-dashboards"].Data["roomtide-"+name+".json"]), &d))
+		if len(d.Panels) == 0 {
+			t.Errorf("the dashboard %s has no panels", name)
+		}
+	}
+	for _, rule := range m["PrometheusRule/eu-roomtide-alerts"].Spec.Groups[0].Rules {
+		if strings.Count(rule.Expr, "roomtide_") != strings.Count(rule.Expr, `{namespace="games",job="eu-roomtide"`) {
+			t.Errorf("%s would read other releases' series: %s", rule.Alert, rule.Expr)
+		}
+		if want := "https://wiki.example.com/runbook#" + strings.ToLower(rule.Alert); rule.Annotations["runbook_url"] != want {
+			t.Errorf("%s links to %s, want %s", rule.Alert, rule.Annotations["runbook_url"], want)
+		}
+	}
+	for _, role := range roles[:2] {
+		want := map[string]string{"gateway": "3000", "roomd": "60"}[role]
+		if got := m["ScaledObject/eu-roomtide-"+role].Spec.Triggers[0].Metadata["threshold"]; got != want {
+			t.Errorf("KEDA adds a %s for each %s of load, want %s", role, got, want)
+		}
+	}
+}

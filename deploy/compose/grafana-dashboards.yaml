@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: Roomtide
+    type: file
+    options: {path: /etc/roomtide/dashboards}

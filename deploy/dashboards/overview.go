@@ -1,0 +1,123 @@
+package main
+
+var (
+	snapshots  = ofGames("snapshot_bytes")
+	deltas     = snapshots.where(`kind="delta"`)
+	ticks      = ofGames("tick_duration_seconds")
+	lateness   = ofGames("tick_lateness_seconds")
+	overruns   = ofGames("tick_overruns_total")
+	roundTrips = ofPods("round_trip_seconds")
+	period     = aggregate("max", ofGames("tick_period_seconds"), "game")
+)
+
+// perPlayer divides by the players, and has no value while there are none.
+func perPlayer(expr string, by ...string) string {
+	return expr + " / (" + ofGames("players").sum(by...) + " > 0)"
+}
+
+var overview = dashboard{
+	name: "overview", title: "Roomtide", about: "Whether players are having a good time, and if not, why.",
+	rows: []row{goodTime, joining, moving, servers},
+}
+
+var goodTime = row{
+	title: "Are players having a good time?",
+	stats: []panel{
+		stat("Players", count, "Seated players, those who have dropped and may return included.", ofGames("players").sum(), 0, 0),
+		stat("Spectators", count, "Viewers without a seat.", ofGames("spectators").sum(), 0, 0),
+		stat("Rooms", count, "Rooms that are running.", ofGames("rooms").sum(), 0, 0),
+		stat("Per player", bytesPerSec, "Snapshot bytes for each player, before WebSocket framing.",
+			perPlayer(snapshots.suffixed("_sum").rate()), 0, 0),
+		stat("Tick budget used", share, "The 99th percentile of a tick's work, over its period, for the worst game.",
+			aggregate("max", ticks.quantile(0.99, "game")+" / "+period), 0.5, 1),
+		stat("Overruns", share, "The share of ticks whose work outlasted their period.",
+			overruns.rate()+" / "+ticks.suffixed("_count").rate(), 0.001, 0.01),
+		stat("Round trip", seconds, "The 95th percentile between players and gateways, over all games.", roundTrips.quantile(0.95), 0.15, 0.3),
+		stat("Paused rooms", count, "Rooms that wait for a worker, over all games and pods.", ofFleet("fleet_rooms_without_owner").once(), 1, 10),
+	},
+	graphs: []panel{
+		graph("Snapshot size", bytes, "Deltas only. A step after a deploy means that the game now sends more.",
+			query{"{{game}} mean", deltas.mean("game")}, query{"{{game}} p99", deltas.quantile(0.99, "game")}),
+		stack("Snapshot bytes by table", bytesPerSec, "What the bytes describe. A scoreboard that is resent on every tick stands out here.",
+			query{"{{game}} {{table}}", ofGames("snapshot_table_bytes_total").rate("game", "table")}),
+		graph("Bytes per player", bytesPerSec, "Snapshots and events for each player. Spectators add one stream for each gateway.",
+			query{"{{game}} snapshots", perPlayer(snapshots.suffixed("_sum").rate("game"), "game")},
+			query{"{{game}} events", perPlayer(ofGames("event_bytes_total").rate("game"), "game")}),
+		graph("Tick duration", seconds, "The work of one tick: messages, rules, encoding and saving. The limit is the tick's period.",
+			query{"{{game}} p50", ticks.quantile(0.5, "game")}, query{"{{game}} p99", ticks.quantile(0.99, "game")},
+			query{budget + " of {{game}}", period}),
+		graph("Tick lateness", seconds, "How long after its time a tick began. Late but quick ticks mean a worker that is short of CPU.",
+			query{"{{game}} p50", lateness.quantile(0.5, "game")}, query{"{{game}} p99", lateness.quantile(0.99, "game")},
+			query{budget + " of {{game}}", period}),
+		graph("Tick overruns", perSecond, `Ticks that outlasted their period, and periods never made up for. Workers log the room as "tick overrun".`,
+			query{"{{game}} overruns", overruns.rate("game")}, query{"{{game}} skipped", ofGames("ticks_skipped_total").rate("game")}),
+		graph("Players, spectators and rooms", count, "Who is here, by game.",
+			query{"{{game}} players", ofGames("players").sum("game")}, query{"{{game}} spectators", ofGames("spectators").sum("game")},
+			query{"{{game}} rooms", ofGames("rooms").sum("game")}),
+		graph("Snapshot rate", perSecond, "Snapshots for each player. A room in which nothing changes sends fewer than its tick rate.",
+			query{"{{game}}", perPlayer(snapshots.suffixed("_count").rate("game"), "game")}),
+		graph("Round trip", seconds, "Between players and their gateways, over all games.",
+			query{"p50", roundTrips.quantile(0.5)}, query{"p95", roundTrips.quantile(0.95)}, query{"p99", roundTrips.quantile(0.99)}),
+	},
+}
+
+var joining = row{
+	title: "Joining and staying",
+	graphs: []panel{
+		stack("Joins", perMinute, "Viewers welcomed, over all games. A wave of resumes follows the loss or rollout of a gateway.",
+			query{"{{kind}}", ofPods("joins_total").perMinute("kind")}),
+		stack("Refusals", perMinute, "fleet_full needs more workers, overloaded more gateways, and rate_limited often --trusted-proxies.",
+			query{"{{reason}}", ofPods("join_refusals_total").perMinute("reason")},
+			query{"HTTP rate_limited", ofPods("requests_limited_total").perMinute()}),
+		stack("Disconnects", perMinute, "Sockets closed after their welcome. A player keeps the seat for the grace period.",
+			query{"{{reason}}", ofPods("disconnects_total").perMinute("reason")}),
+		stack("Seats given up", perMinute, "seat_lost counts players who dropped and did not return in time.",
+			query{"{{reason}}", ofGames("departures_total").perMinute("reason")}),
+		graph("Slow clients", perMinute, "Times that a gateway stopped forwarding to a client that had fallen behind.",
+			query{"{{pod}}", ofPods("slow_clients_total").perMinute("pod")}),
+		graph("Keyframes", perMinute, "Whole states sent, and why gateways asked for them. bus_gap means that NATS lost a message.",
+			query{"sent", snapshots.suffixed("_count").where(`kind="keyframe"`).perMinute()},
+			query{"asked: {{cause}}", ofPods("keyframe_requests_total").perMinute("cause")}),
+	},
+}
+
+var moving = row{
+	title: "Capacity, moves and recoveries",
+	graphs: []panel{
+		graph("Room slots", count, "The whole fleet. New rooms are refused at the limit, and the slots above it are kept for moves.",
+			query{"rooms", ofFleet("fleet_rooms").once()}, query{"without a worker", ofFleet("fleet_rooms_without_owner").once()},
+			query{"slots", ofFleet("fleet_slots").once()},
+			query{budget + " for new rooms", ofFleet("fleet_slots").once() + " - " + ofFleet("fleet_spare_slots").once()}),
+		graph("Moves", perMinute, "Planned handovers, which lose nothing. A parked room found no free worker, and waits.",
+			query{"moved", ofGames("room_starts_total").where(`origin="moved"`).perMinute()},
+			query{"parked", ofGames("room_stops_total").where(`fate="parked"`).perMinute()}),
+		graph("Recoveries", perMinute, "Rooms restored after a crash. A divergence means rules that are not deterministic, or another build.",
+			query{"{{origin}}", ofGames("room_starts_total").where(`origin=~"recovered|fell_back"`).perMinute("origin")},
+			query{"diverged", ofGames("replay_divergences_total").perMinute()},
+			query{"workers died", ofFleet("sweep_changes_total").where(`change="died"`).perMinute()}),
+		graph("Rooms begun and ended", perMinute, "A failed room was ended by a fault in its game.",
+			query{"created", ofGames("room_starts_total").where(`origin="created"`).perMinute()},
+			query{"{{fate}}", ofGames("room_stops_total").where(`fate=~"ended|failed"`).perMinute("fate")}),
+		graph("Journal lag", seconds, "How much play a crash of the worker would undo.",
+			query{"{{pod}}", aggregate("max", ofPods("journal_lag_seconds"), "pod")}),
+		graph("Gateway load", share, "Open sockets, over each gateway's limit.",
+			query{"{{pod}}", ofPods("connections").sum("pod") + " / " + ofPods("connections_limit").sum("pod")}),
+	},
+}
+
+var servers = row{
+	title: "NATS and Redis",
+	graphs: []panel{
+		graph("Processes cut off", count, "Processes that cannot reach a server. Rooms play on without Redis, but nobody can join.",
+			query{"from NATS", aggregate("sum", "1 - "+ofPods("bus_up").String())},
+			query{"from Redis", aggregate("sum", "1 - "+ofPods("redis_up").String())}),
+		graph("NATS traffic", bytesPerSec, "Payload bytes, by service.",
+			query{"{{role}} sent", ofPods("bus_sent_bytes_total").rate("role")}, query{"{{role}} received", ofPods("bus_received_bytes_total").rate("role")}),
+		graph("NATS losses", perMinute, "Times that a process lost bus traffic. Streams mend themselves with a keyframe.",
+			query{"{{reason}}", ofPods("bus_drops_total").perMinute("reason")}, query{"reconnections", ofPods("bus_reconnects_total").perMinute()}),
+		graph("Redis latency", seconds, "One script, network included.",
+			query{"p50", ofPods("redis_duration_seconds").quantile(0.5)}, query{"p99", ofPods("redis_duration_seconds").quantile(0.99)}),
+		graph("Redis calls", perSecond, "Scripts, by service.", query{"{{role}}", ofPods("redis_duration_seconds_count").rate("role")}),
+		graph("Redis errors", perSecond, "Calls that failed, by service.", query{"{{role}}", ofPods("redis_errors_total").rate("role")}),
+	},
+}
