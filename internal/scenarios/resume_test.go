@@ -94,6 +94,26 @@ func TestResumesWithWrongTokensChangeNothingForTheSeatsOwner(t *testing.T) {
 	}
 }
 
+func TestAResumeNeverTakesANewSeatWhileRedisLagsBehind(t *testing.T) {
+	t.Parallel()
+	f := startExactly(t, cluster.Config{Gateways: 1, Matchmakers: 1})
+	link := cluster.NewProxy(t, f.Redis.Addr)
+	f.Start(worker, "--lease=1m", "--redis=redis://"+link.Addr)
+	host, kicked := f.join(client.Config{}), f.join(client.Config{})
+	f.playing(host, kicked)
+
+	link.BlackHole() // so Redis goes on believing in the seat
+	must(t, host.Do(testgame.OpKick, int(kicked.Welcome().Player)))
+	f.closed(kicked, proto.CodeKicked)
+	p, err := f.try(f.patient(), probe.Config{Config: client.Config{Token: kicked.Token(), Room: roomOf(kicked), Resume: true}})
+	if err == nil {
+		t.Fatalf("player %d lost its seat, and resumed as player %d", kicked.Welcome().Player, p.Welcome().Player)
+	}
+	if !hasCode(err, proto.CodeSeatLost) && !hasCode(err, proto.CodeKicked) {
+		t.Fatal(err)
+	}
+}
+
 func TestFinalClosesStopAClientAndALostLinkDoesNot(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{})
