@@ -55,7 +55,7 @@ func (s *stream) call(now time.Duration) {
 	case c.leaving != 0:
 		out.SendJSON(r.worker, r.address(), bus.Leave, s.id, bus.Departure{Session: c.profile.Session, Generation: c.generation, Reason: errLeft})
 	case !c.closing.Load():
-		out.SendJSON(r.worker, r.address(), bus.Attach, s.id, bus.Attachment{Player: &c.profile, Generation: c.generation, Fresh: !c.welcomed.Load()})
+		out.SendJSON(r.worker, r.address(), bus.Attach, s.id, bus.Attachment{Player: &c.profile, Generation: c.generation, Fresh: !c.welcomed.Load() && !c.resuming})
 		c.reportRoundTrip()
 		for input := range c.recent.all(now) {
 			s.send(bus.Client, 0, input)
