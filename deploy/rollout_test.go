@@ -63,8 +63,11 @@ func TestTheRenderedChartKeepsEverySeatThroughRolloutsAnOutageAndScalingIn(t *te
 	redis.deleted = time.Now()
 	redis.template.Spec.TerminationGracePeriodSeconds = 30 // Kubernetes' default
 	before := witness.Seen().Disconnects
+	// One probe more, by which time a gateway that minded would be unready too.
 	servePages("the workers to turn unready without Redis", func(bool) bool {
-		return !slices.ContainsFunc(k.podsOf("roomtide-roomd"), func(p *pod) bool { return p.ready })
+		return !slices.ContainsFunc(k.podsOf("roomtide-roomd"), func(p *pod) bool {
+			return p.failures[p.ReadinessProbe] <= p.ReadinessProbe.FailureThreshold
+		})
 	})
 	k.halted = ""
 	servePages("Redis to return", func(settled bool) bool { return settled })
@@ -73,10 +76,11 @@ func TestTheRenderedChartKeepsEverySeatThroughRolloutsAnOutageAndScalingIn(t *te
 		t.Error("an outage of Redis cost a socket")
 	}
 
-	// The four rooms fill the one worker that is left.
 	k.wanted["Deployment/roomtide-roomd"] = release("image.tag=first")["Deployment/roomtide-roomd"]
 	k.settle("the workers' rollback")
 	playsOn("meadow")
+
+	// The four rooms fill the one worker that is left.
 	*k.wanted["Deployment/roomtide-roomd"].Spec.Replicas = 1
 	k.settle("scaling in")
 	playsOn("meadow")

@@ -29,4 +29,4 @@ spec:
   selector:
     {{- include "roomtide.selector" (list . "gateway") | nindent 4 }}
   ports:
-    - {name: http, port: {{ $v.service.port }}, targetPort: http{{ if .Values.httpRoute.enabled }}, appProtocol: kubernetes.io/ws{{ end }}}
+    - {name: http, port: {{ $v.service.port }}, targetPort: http}
