@@ -134,8 +134,8 @@ func (k *adminKick) Run(c *call, a *adminCommand) error {
 
 type adminBan struct {
 	sessionArgument
-	reasonFlag
-	For time.Duration `placeholder:"DURATION" help:"How long the ban lasts, such as 24h. For good by default."`
+	Reason string        `placeholder:"TEXT" help:"Stored with the ban. The player is told only of the ban."`
+	For    time.Duration `placeholder:"DURATION" help:"How long the ban lasts, such as 24h. For good by default."`
 }
 
 func (b *adminBan) Run(c *call, a *adminCommand) error {

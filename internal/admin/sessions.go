@@ -19,7 +19,7 @@ const (
 
 // Order is the optional body of a request to end a room, kick or ban.
 type Order struct {
-	// Reason is shown to the players concerned.
+	// Reason is shown to the players concerned, or stored with a ban.
 	Reason string `json:"reason,omitempty"`
 	// Seconds is how long a ban lasts. Zero is for good.
 	Seconds int `json:"seconds,omitempty"`
