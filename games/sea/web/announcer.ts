@@ -83,8 +83,5 @@ function verdict(motes: readonly Mote[], me: Mote | undefined): [title: string, 
   if (best === 0) return ["Time", "Nobody found the gate"];
   const place = me && 1 + motes.filter(({ score }) => score > me.score).length;
   const title = winners.length > 1 ? "A dead heat" : place === 1 ? "You win!" : `${winners[0].name} wins`;
-  return [
-    title,
-    me && place !== 1 ? `You came number ${place} of ${motes.length}, with ${me.score}` : `${best} points`,
-  ];
+  return [title, me && place !== 1 ? `Your place: ${place} of ${motes.length}` : `${best} points`];
 }

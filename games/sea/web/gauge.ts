@@ -1,6 +1,5 @@
-import { element } from "roomtide/shell";
+import { element, setText } from "roomtide/shell";
 import { RIDING, tailwind } from "./coach";
-import "./gauge.css";
 import { length, STROKE, TOP_SPEED } from "./swim";
 import type { Mote } from "./types.gen";
 
@@ -20,9 +19,8 @@ export class Gauge {
     this.#root.hidden = !mote;
     if (!mote) return;
     const speed = length(mote.vel);
-    const [text, state] = [String(Math.round(speed)), stateOf(mote, speed)];
-    if (this.#speed.textContent !== text) this.#speed.textContent = text;
-    if (this.#root.dataset.state !== state) this.#root.dataset.state = this.#state.textContent = state;
+    setText(this.#speed, String(Math.round(speed)));
+    setText(this.#state, (this.#root.dataset.state = stateOf(mote, speed)));
     this.#bar.style.transform = `scaleX(${Math.min(speed / TOP_SPEED, 1)})`;
   }
 }

@@ -5,6 +5,7 @@ import { goalOf, paintCompass, paintGate } from "./gate";
 import { Gauge } from "./gauge";
 import { paintMotes } from "./motes";
 import { Sparks } from "./sparks";
+import "./style.css";
 import { controls, RADIUS, SIDE } from "./swim";
 import { game, type Mote } from "./types.gen";
 import { Water } from "./water";

@@ -1,4 +1,4 @@
-import { element } from "roomtide/shell";
+import { element, setText } from "roomtide/shell";
 import type { Camera } from "../draw/camera";
 import { clear } from "../level";
 import { css } from "../palette";
@@ -74,7 +74,7 @@ export class Visor {
       if (!body) return;
       const [x, y] = camera.project(above(body, 2));
       const name = scoreOf(world, body.id)?.name ?? "";
-      if (tag.firstChild!.textContent !== name) tag.firstChild!.textContent = name;
+      setText(tag.firstElementChild!, name);
       tag.style.translate = `${Math.round(x * size.width)}px ${Math.round(y * size.height)}px`;
       tag.style.setProperty("--suit", css(suitOf(world, body.id), 0.2));
       tag.style.setProperty("--health", String(Math.min(body.health / fullHealth, 1)));
