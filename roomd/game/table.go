@@ -83,6 +83,14 @@ func (t *Table[T]) Near(x, y, radius float64) iter.Seq2[ID, *T] {
 	}
 }
 
+// Reaching is [Table.Near] for rows with a [Trail]: it also yields those that have
+// a vertex within radius. [Trail.Near] then finds the vertices.
+func (t *Table[T]) Reaching(x, y, radius float64) iter.Seq2[ID, *T] {
+	return func(yield func(ID, *T) bool) {
+		t.rows.Reaching(x, y, radius, func(row *state.Row) bool { return yield(row.ID, (*T)(row.Data)) })
+	}
+}
+
 // Reindex makes the next Near see where every row is now.
 func (t *Table[T]) Reindex() { t.rows.Reindex() }
 

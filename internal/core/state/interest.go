@@ -114,16 +114,20 @@ type interestGrid struct {
 
 	sorted []placed // by cell, then id
 	starts []int32  // of each cell in sorted, and the end of the last
+
+	// Scratch for View.Near, by slot.
+	marks []mark
+	stamp uint32
 }
 
 type placed struct {
 	point
+	pick
 	index int32 // in Table.rows
-	id    ID
 }
 
 // Reindex makes the next query build the interest grid again.
-func (t *Table) Reindex() { t.grid.fresh = false }
+func (t *Table) Reindex() { t.grid.fresh, t.trails.fresh = false, false }
 
 func (t *Table) plane() *space {
 	if t.space == nil {
@@ -175,7 +179,7 @@ func (t *Table) buildGrid() {
 		starts[i] = sum
 	}
 	for i, cell := range cells {
-		sorted[starts[cell+1]] = placed{points[i], int32(i), t.rows[i].ID}
+		sorted[starts[cell+1]] = placed{points[i], pick{t.rows[i].slot, t.rows[i].ID}, int32(i)}
 		starts[cell+1]++
 	}
 }

@@ -24,6 +24,7 @@ type Row struct {
 	cuts     uint8
 	owner    proto.PlayerID
 	index    int32  // in Table.rows, and so in a captured frame
+	slot     int32  // numbers its memory
 	trailEnd uint32 // the number that follows the last captured vertex
 	// past is a ring of records, of which the newest samples are of this life.
 	samples int32
@@ -41,8 +42,10 @@ type Table struct {
 	lastID ID
 	owned  map[proto.PlayerID][]*Row // by id, and only live ones
 	free   []*Row
+	slots  int // how many rows it has memory for
 
 	grid    interestGrid
+	trails  trailGrid
 	history history
 }
 
@@ -68,7 +71,7 @@ func (t *Table) insert(id ID, owner proto.PlayerID) *Row {
 	}
 	row := t.free[len(t.free)-1]
 	t.free = t.free[:len(t.free)-1]
-	*row = Row{Data: row.Data, ID: id, index: int32(len(t.rows)), past: row.past}
+	*row = Row{Data: row.Data, ID: id, index: int32(len(t.rows)), slot: row.slot, past: row.past}
 	t.rows = append(t.rows, row)
 	t.live++
 	t.own(row, owner)
@@ -86,9 +89,10 @@ func (t *Table) grow() {
 	past := make(proto.Record, n*words)
 	t.rows, t.free = slices.Grow(t.rows, n), slices.Grow(t.free, len(t.rows)+n)
 	for i := n - 1; i >= 0; i-- {
-		rows[i] = Row{Data: data.Index(i).Addr().UnsafePointer(), past: past[i*words : (i+1)*words]}
+		rows[i] = Row{Data: data.Index(i).Addr().UnsafePointer(), slot: int32(t.slots + i), past: past[i*words : (i+1)*words]}
 		t.free = append(t.free, &rows[i])
 	}
+	t.slots += n
 }
 
 func search(rows []*Row, id ID) (int, bool) {

@@ -15,10 +15,16 @@ type Sight struct {
 	near [][]pick // for each table, the rows that the interest grid last gave it
 }
 
-// pick is a row, unless its memory now holds one with another id.
+// pick is a row, unless its slot now holds one with another id.
 type pick struct {
-	row *Row
-	id  ID
+	slot int32
+	id   ID
+}
+
+// mark says that a row was in the view of the viewer whose turn has that stamp.
+type mark struct {
+	stamp uint32
+	id    ID
 }
 
 // View is the untyped half of a game.View: the rows that one viewer may see. One
@@ -97,30 +103,43 @@ func (v *View) Filter(t *Table, visible func(*Row) bool) {
 func (v *View) Near(t *Table, x, y, radius float64) {
 	v.sight.Focus = [3]float64{x, y}
 	s, outer := &v.tables[t.number], radius*hysteresis
-	if s.narrowed || t.trail != nil {
-		// A trail reaches far from its row's cell, but has boxes of its own.
+	if !s.narrowed && t.trail != nil {
+		*s = selection{true, t.appendCandidates(s.indexes, x, y, outer)}
+	}
+	if s.narrowed {
 		v.Filter(t, func(row *Row) bool {
 			return t.reaches(row, x, y, outer) && (v.Shown(t, row.ID) || t.reaches(row, x, y, radius))
 		})
 		return
 	}
-	w, indexes, last := t.window(x, y, radius), s.indexes, v.sight.near[t.number]
-	near := last[:0]
-	for _, p := range last { // those that stay only because they were in view
-		if p.row.ID == p.id && !p.row.Removed {
-			if d := t.grid.points[p.row.index].distance2(x, y); d > radius*radius && d <= outer*outer {
-				near, indexes = append(near, p), append(indexes, p.row.index)
-			}
-		}
+	w, indexes, last := t.window(x, y, outer), s.indexes[:0], v.sight.near[t.number]
+	if t.grid.stamp++; t.grid.stamp == 0 || len(t.grid.marks) < t.slots {
+		t.grid.marks, t.grid.stamp = make([]mark, t.slots), 1
+	}
+	marks, stamp, near := t.grid.marks, t.grid.stamp, last[:0]
+	for _, p := range last {
+		marks[p.slot] = mark{stamp, p.id}
 	}
 	for line := w.top; line <= w.bottom; line++ {
-		for _, p := range t.line(w, line) {
-			if p.distance2(x, y) <= radius*radius {
-				near, indexes = append(near, pick{t.rows[p.index], p.id}), append(indexes, p.index)
-			}
+		// Which rows pass cannot be foreseen, so all are written and only the count is conditional.
+		rows, n := t.line(w, line), len(near)
+		near, indexes = slices.Grow(near, len(rows))[:n+len(rows)], slices.Grow(indexes, len(rows))[:n+len(rows)]
+		for i := range rows {
+			p := &rows[i]
+			d := p.distance2(x, y)
+			near[n], indexes[n] = p.pick, p.index
+			n += one(d <= radius*radius) | one(d <= outer*outer)&one(marks[p.slot].stamp == stamp)&one(marks[p.slot].id == p.id)
 		}
+		near, indexes = near[:n], indexes[:n]
 	}
 	*s, v.sight.near[t.number] = selection{true, indexes}, near
+}
+
+func one(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 func (t *Table) reaches(row *Row, x, y, radius float64) bool {
