@@ -1,8 +1,6 @@
 import type { Point } from "./controller";
 import type { View } from "./view";
 
-/** A screen smaller than this many CSS pixels squared shows less of the world, so that a finger can still hit things. */
-const SMALLEST_SCREEN = 960;
 /** CSS pixels left around a world that is shown whole. A camera that follows leaves twice that, clear of the HUD. */
 const MARGIN = 44;
 const RIPPLE_MS = 550;
@@ -16,6 +14,8 @@ export class Camera {
   y = 0;
   /** CSS pixels for each unit of the world. */
   scale = 1;
+  /** A screen smaller than this many CSS pixels squared shows less of the world, so that a finger can still hit things. */
+  smallestScreen = 960;
 
   #width = 0;
   #height = 0;
@@ -42,7 +42,7 @@ export class Camera {
     this.scale =
       world && !centre
         ? Math.max(1e-3, Math.min((width - MARGIN) / world.width, (height - 2 * MARGIN) / world.height))
-        : Math.max(Math.sqrt(width * height), SMALLEST_SCREEN) / span;
+        : Math.max(Math.sqrt(width * height), this.smallestScreen) / span;
     this.x = this.#confine(centre?.x ?? 0, width, world?.width);
     this.y = this.#confine(centre?.y ?? 0, height, world?.height);
 

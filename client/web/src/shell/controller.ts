@@ -24,6 +24,8 @@ export interface Bindings<B extends string = string> {
   /** What pointing with the mouse does, if the hint should say. */
   point?: string;
   buttons?: Record<B, Button>;
+  /** Spectators cannot choose whom to follow, because the room sends them one part of the world. */
+  sharedCamera?: boolean;
 }
 
 /** The keyboard, mouse and touch screen as one. Everything is released when the page loses the focus. */

@@ -32,7 +32,9 @@ export class Hint {
       list.append(element("li", "", ...caps, element("span", "", label)));
 
     const { move = "Move", point } = bindings;
-    if (watching) {
+    if (watching && bindings.sharedCamera) {
+      for (const list of [desk, touch]) add(list, "All spectators share one camera");
+    } else if (watching) {
       add(desk, "Follow a player", keyCap("ArrowLeft"), keyCap("ArrowRight"));
       add(touch, "Follow a player", gesture("Tap a name"));
     } else {

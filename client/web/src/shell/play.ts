@@ -93,13 +93,15 @@ export function play<G extends GameTypes, B extends string = never>(
     },
     shortcuts,
   );
-  if (watching) shortcuts.set("ArrowLeft", () => scoreboard.step(-1)).set("ArrowRight", () => scoreboard.step(1));
+  if (watching && !options.sharedCamera)
+    shortcuts.set("ArrowLeft", () => scoreboard.step(-1)).set("ArrowRight", () => scoreboard.step(1));
 
   const locks = !!look && !watching;
   const badge = watching ? [watchBadge(scoreboard, () => location.assign(visit.link))] : [];
   const lockPrompt = locks ? [element("p", "rt-lock rt-glass rt-desk-only", "Click to take the controls")] : [];
   document.documentElement.classList.add("rt-page");
   document.documentElement.classList.toggle("rt-watching", watching);
+  document.documentElement.classList.toggle("rt-shared-camera", !!options.sharedCamera);
   document.body.append(
     view.canvas,
     hud.layer,

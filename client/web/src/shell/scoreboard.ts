@@ -13,6 +13,8 @@ export interface Standing {
   readonly color?: string;
   /** A note beside the score, such as "bot" or a count of deaths. */
   readonly detail?: string;
+  /** The place to show, when the list leaves some players out. By default it is the place in the list. */
+  readonly rank?: number;
 }
 
 const REDRAW_MS = 200;
@@ -28,7 +30,7 @@ class Line {
 
   show(standing: Standing, rank: number, marked: boolean): void {
     this.id = standing.id;
-    setText(this.#rank, String(rank));
+    setText(this.#rank, String(standing.rank ?? rank));
     setText(this.#name, standing.name);
     setText(this.#detail, standing.detail ?? "");
     setText(this.#score, Math.round(standing.score).toLocaleString("en"));
