@@ -20,6 +20,7 @@ type commands struct {
 	Failover failoverCommand `cmd:"" help:"Measure what players see when a worker, a gateway or Redis goes away."`
 	Gaps     gapsCommand     `cmd:"" help:"Measure how long one game's players wait when its worker is drained or killed."`
 	Sea      seaCommand      `cmd:"" help:"Measure the sea's ticks and snapshots, also at ten times its size."`
+	Serpent  serpentCommand  `cmd:"" help:"Measure the largest serpent world, and one ten times its size."`
 }
 
 func main() {

@@ -5,7 +5,8 @@ import (
 	"github.com/roomtide/roomtide/cmd/cli"
 	"github.com/roomtide/roomtide/games/dots"
 	"github.com/roomtide/roomtide/games/sea"
+	"github.com/roomtide/roomtide/games/serpent"
 	"github.com/roomtide/roomtide/games/shooter"
 )
 
-func main() { cli.Main(dots.Game, shooter.Game, sea.Game) }
+func main() { cli.Main(dots.Game, shooter.Game, serpent.Game, sea.Game) }

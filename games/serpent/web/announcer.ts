@@ -1,0 +1,74 @@
+import { element, type Page, type Standing } from "roomtide/shell";
+import type { Arena } from "./controls";
+import { skinOf } from "./skin";
+import { sounds } from "./sounds";
+import type { Obituary, Serpent, World } from "./types.gen";
+
+const figure = (n: number) => Math.round(n).toLocaleString("en");
+
+/** Says how things stand: the leaderboard, the player's own figures, and who burst. */
+export class Announcer {
+  readonly #length = element("b");
+  readonly #detail = element("span");
+  readonly root = element("div", "figures", this.#length, this.#detail);
+  #own = 0;
+  #state: Serpent["state"] | undefined;
+  #leads = false;
+
+  constructor(private readonly page: Page<Arena, "boost">) {
+    page.room.on("burst", (news) => this.#tell(news));
+  }
+
+  update(world: World, me: Serpent | undefined, subject: Serpent | undefined): void {
+    const { page } = this;
+    this.#own = me?.id ?? 0;
+    const lines: Standing[] = world.leaders
+      .filter((line) => line.serpent !== subject?.id)
+      .map(({ serpent, name, score, skin, bot }) => {
+        return { id: serpent, owner: 0, name, score, color: skinOf(skin).color, detail: bot ? "bot" : "" };
+      });
+    if (subject) {
+      const { id, owner, name, score, skin } = subject;
+      const listed = world.leaders.some((line) => line.serpent === id);
+      const rank = listed ? undefined : (me?.rank ?? world.count);
+      lines.push({ id, owner, name, score, rank, color: skinOf(skin).color, detail: owner ? "" : "bot" });
+    }
+    page.hud.scores(lines);
+    if (page.watching && page.following !== subject?.id) page.following = subject?.id;
+
+    this.root.hidden = !subject || subject.state === "burst";
+    const length = `Length ${figure(subject?.length ?? 0)}`;
+    const detail = me ? `${me.rank} of ${world.count}${me.kills ? ` · ${me.kills} cut off` : ""}` : "";
+    if (this.#length.textContent !== length) this.#length.textContent = length;
+    if (this.#detail.textContent !== detail) this.#detail.textContent = detail;
+    if (me) this.#follow(me, world);
+  }
+
+  #follow(me: Serpent, world: World): void {
+    const { hud, sound } = this.page;
+    if (me.state === "hatchling" && this.#state !== "hatchling") {
+      hud.banner("");
+      sound(...sounds.hatch);
+    }
+    const leads = world.star === me.id && me.state === "alive" && world.count > 1;
+    if (leads && !this.#leads) {
+      hud.banner("You lead the arena", "", 2000);
+      sound(...sounds.lead);
+    }
+    [this.#state, this.#leads] = [me.state, leads];
+  }
+
+  #tell({ victim, killer, victimName, killerName, score }: Obituary): void {
+    const { hud, sound } = this.page;
+    if (victim === this.#own) {
+      hud.banner(killer ? `You ran into ${killerName}` : "You hit the edge", `Score ${figure(score)}. Hatching again…`);
+    } else if (killer && killer === this.#own) {
+      hud.banner("", `You cut off ${victimName}`, 1800);
+      sound(...sounds.kill);
+    } else if (killer) {
+      hud.feed({ text: victimName }, " ran into ", { text: killerName });
+    } else {
+      hud.feed({ text: victimName }, " hit the edge");
+    }
+  }
+}
