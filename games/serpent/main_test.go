@@ -26,7 +26,7 @@ const (
 //   - largest: the largest world. Collisions are sought but burst nobody, and scores
 //     are held, so that it stays the largest.
 //   - bare: no food and no bots. Players hatch side by side with the given score, which is held.
-//   - meadow: bare, but small and with food, some in a row that a head going straight on just grazes.
+//   - meadow: bare, but with food, some in a row that a head going straight on just grazes.
 //   - shoves: bare, and every player is pushed aside now and then, which no page can predict.
 //   - picnic: a small arena with no bots, players hatch in the middle, and all else is as in a match.
 type rig struct {
@@ -59,7 +59,9 @@ func (g *rig) Init(r *game.Room) {
 			}
 			g.mature(r, s, g.Held[id])
 		}
-	case "meadow", "picnic":
+	case "meadow":
+		g.Radius, g.Plenty = 1000, 2000
+	case "picnic":
 		g.Radius, g.Plenty = 500, 700
 	default:
 		g.Radius = 6000

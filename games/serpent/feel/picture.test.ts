@@ -26,6 +26,7 @@ async function graze(girth: number, options = {}) {
       if (!touched.has(pellet.id) && bites(me.frame.me.serpents!, pellet)) touched.set(pellet.id, now);
     }
   });
+  expect(me.room.stats.corrections).toBeLessThanOrEqual(2);
   return { touched: touched.size, left: left.size };
 }
 
