@@ -25,8 +25,7 @@ func TestInChromium(t *testing.T) {
 	}
 
 	t.Run("played with a mouse and keys", func(t *testing.T) {
-		p := open(t, "scene=picnic&score=40", browser.Desktop)
-		p.Until(own+`.score > %s`, 40)
+		p := open(t, "scene=meadow&score=40", browser.Desktop)
 		p.Do(`await page.mouse.move(600, 400); await page.mouse.move(100, 400)`)
 		p.Until(own + `.dirX < -0.99 && ` + centreIsLit)
 		p.KeyDown("KeyS")
@@ -34,12 +33,15 @@ func TestInChromium(t *testing.T) {
 		p.KeyDown("Space")
 		p.Until(own + `.boosting`)
 		p.Shot("boost")
+	})
 
+	// Left alone it does this over and over, so a slow browser misses nothing.
+	t.Run("eating, bursting on the edge and hatching", func(t *testing.T) {
+		p := open(t, "scene=picnic", browser.Small)
 		p.Eval(nil, `roomtide.room.on("burst", () => (window.said = document.querySelector(".rt-banner").textContent)) && 0`)
-		p.Until(`window.said?.includes("You hit the edge")`)
+		p.Until(`/You hit the edge.*Score [1-9]/.test(window.said)`)
 		p.Shot("edge")
-		p.KeyUp("Space")
-		p.Until(own + `.state !== "burst" && ` + own + `.score < 40 && document.querySelector(".rt-banner").hidden`)
+		p.Until(own + `.state !== "burst" && document.querySelector(".rt-banner").hidden`)
 	})
 
 	t.Run("played by touch", func(t *testing.T) {

@@ -62,7 +62,7 @@ func (g *rig) Init(r *game.Room) {
 	case "meadow":
 		g.Radius, g.Plenty = 1000, 2000
 	case "picnic":
-		g.Radius, g.Plenty = 500, 700
+		g.Radius, g.Plenty = 300, 300
 	default:
 		g.Radius = 6000
 	}

@@ -46,10 +46,7 @@ export class Announcer {
 
   #follow(me: Serpent, world: World): void {
     const { hud, sound } = this.page;
-    if (me.state === "hatchling" && this.#state !== "hatchling") {
-      hud.banner("");
-      sound(...sounds.hatch);
-    }
+    if (me.state === "hatchling" && this.#state !== "hatchling") sound(...sounds.hatch);
     const leads = world.star === me.id && me.state === "alive" && world.count > 1;
     if (leads && !this.#leads) {
       hud.banner("You lead the arena", "", 2000);
@@ -61,7 +58,7 @@ export class Announcer {
   #tell({ victim, killer, victimName, killerName, score }: Obituary): void {
     const { hud, sound } = this.page;
     if (victim === this.#own) {
-      hud.banner(killer ? `You ran into ${killerName}` : "You hit the edge", `Score ${figure(score)}. Hatching again…`);
+      hud.banner(killer ? `You ran into ${killerName}` : "You hit the edge", `Score ${figure(score)}. Hatching again…`, 3000);
     } else if (killer && killer === this.#own) {
       hud.banner("", `You cut off ${victimName}`, 1800);
       sound(...sounds.kill);
