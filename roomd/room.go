@@ -70,6 +70,7 @@ func newRoom(w *worker, id string) *room {
 
 func (r *room) run() {
 	defer r.release()
+	defer r.closeCore()
 	if !r.adopt() {
 		return
 	}

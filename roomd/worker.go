@@ -93,6 +93,10 @@ func Run(ctx context.Context, env *service.Env, flags config.Worker, lease time.
 	env.Started("rooms", flags.Rooms, "games", slices.Sorted(maps.Keys(w.games)))
 
 	<-ctx.Done()
+	if errors.Is(context.Cause(ctx), service.ErrKilled) {
+		stopRenewing()
+		return nil
+	}
 	env.Draining()
 	w.drain()
 	stopRenewing()

@@ -35,6 +35,8 @@ type Config struct {
 	Options []Option
 	// Web holds the game's page: main.ts, at its root or in a folder named web.
 	Web fs.FS
+	// Calls lists every [Call] that the rules start.
+	Calls []AnyCall
 
 	// MaxRewind caps how far back Cmd.Seen can be: 350 ms by default, 1 s at most.
 	MaxRewind time.Duration
@@ -56,7 +58,7 @@ func Define[W, I any](c Config) Definition {
 			TickRate: c.TickRate, Seats: c.Seats, Options: slices.Clone(c.Options),
 		},
 		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, Budget: c.SnapshotBudget,
-		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), New: bind[W, I],
+		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), New: bind[W, I], Handlers: handlersOf(c),
 	})
 	if err == nil {
 		err = checkMethods[W, I]()

@@ -75,6 +75,10 @@ func (r *Room) NumPlayers() int { return r.host.NumPlayers() }
 // Name is the name that p goes by, from its Join until its Leave returns.
 func (r *Room) Name(p Player) string { return r.host.Profile(p).Name }
 
+// Session identifies p outside the room: the subject of a token that the operator's
+// backend signed, or a guest's random id.
+func (r *Room) Session(p Player) string { return r.host.Profile(p).Session }
+
 // Claims is the JSON object that the operator's backend signed for p, or nil for
 // a guest. Do not change it.
 func (r *Room) Claims(p Player) json.RawMessage { return r.host.Profile(p).Claims }

@@ -45,6 +45,7 @@ func (r *Room) AppendCheckpoint(dst []byte) ([]byte, error) {
 	w.Uint(uint64(r.crowd.released))
 	w.Uint(uint64(r.game.schema.Hash))
 	r.crowd.delay.tape.save(&w)
+	r.calls.save(&w)
 	if err := errors.Join(err, w.Err); err != nil {
 		return dst, fmt.Errorf("checkpoint: %w", err)
 	}
@@ -96,6 +97,7 @@ func (g *Game) Restore(checkpoint []byte) (core.Room, error) {
 		r.restoreRoom(in)
 		r.world.Restore(in)
 		r.crowd.restore(in, g.schema.Hash)
+		r.calls.restore(in)
 		err = in.Err
 	}
 	if err != nil {

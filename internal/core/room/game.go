@@ -43,6 +43,7 @@ type Spec struct {
 	Web                       fs.FS
 	MaxRewind, SpectatorDelay time.Duration
 	Budget                    int
+	Handlers                  map[string]Handler
 
 	World, Input reflect.Type
 	// New returns the rules of one room, with a zero world.

@@ -135,6 +135,8 @@ func (r *Room) replayBatch(records []byte) error {
 			r.Leave(proto.PlayerID(in.Uint32()))
 		case recordConnected:
 			r.SetConnected(proto.PlayerID(in.Uint32()), in.Bool())
+		case recordAnswer:
+			r.replayAnswer(in)
 		case recordTick:
 			r.replayTick(in)
 		default:

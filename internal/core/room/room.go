@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"time"
 	"unsafe"
@@ -30,6 +31,7 @@ type Room struct {
 	interval   int
 	ended      bool
 	result     json.RawMessage
+	calls      calls
 
 	// What the rules use while they run.
 	options map[string]any
@@ -247,6 +249,7 @@ func (r *Room) endTick() {
 		r.world.Reindex()
 		r.rules.Step()
 	}
+	r.calls.forgetAnswered()
 	r.settle()
 	if r.sentTick() {
 		r.due = true
@@ -276,6 +279,8 @@ func (r *Room) Diff(other *Room) string {
 		return "Room.Rand has been used a different number of times"
 	case len(r.players) != len(other.players):
 		return fmt.Sprintf("Room.NumPlayers is %d and %d", len(r.players), len(other.players))
+	case !reflect.DeepEqual(append([]Call{}, r.calls.open...), append([]Call{}, other.calls.open...)):
+		return "they have made different backend calls"
 	case r.interval != other.interval:
 		return fmt.Sprintf("the send interval is %d and %d", r.interval, other.interval)
 	case r.ended != other.ended || string(r.result) != string(other.result):

@@ -56,12 +56,14 @@ type Room[W, I any] struct {
 	ended    bool
 	result   json.RawMessage
 	buffer   []byte
+	fakes    map[string]func(request []byte) ([]byte, error)
+	faked    map[uint32]bool // by the call's number
 }
 
 // New starts a room. W and I are the types that the game was defined with.
 func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I] {
 	tb.Helper()
-	r := &Room[W, I]{tb: tb, config: config, game: compiled(tb, def)}
+	r := &Room[W, I]{tb: tb, config: config, game: compiled(tb, def), faked: map[uint32]bool{}}
 	r.types = r.game.Types()
 	if r.types.Values.Type != reflect.TypeFor[W]() || r.types.Input.Type != reflect.TypeFor[I]() {
 		tb.Fatalf("gametest: the game was defined with [%s, %s]", r.types.Values.Type, r.types.Input.Type)
@@ -137,11 +139,15 @@ func (r *Room[W, I]) Step(n int) {
 			c.beforeTick()
 		}
 		r.twinned(func() {
+			r.answerCalls()
 			r.core.Step(r.now)
 			r.emit() // the twin has no viewers, so a View that changes the state shows
 		})
 		for _, c := range r.clients {
 			c.afterTick()
+		}
+		if r.ended {
+			r.answerCalls()
 		}
 	}
 }

@@ -1,0 +1,53 @@
+package save
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"unsafe"
+)
+
+// Leaf is a saved field that is not itself a struct.
+type Leaf struct {
+	// Name is the path from the outer struct, such as "Pos.X".
+	Name   string
+	offset uintptr
+	typ    *Type
+}
+
+// Leaves lists a compiled struct's fields, and those of the structs within it.
+func (t *Type) Leaves() (leaves []Leaf) {
+	for _, f := range t.fields {
+		if f.typ.kind != kindStruct {
+			leaves = append(leaves, Leaf{f.name, f.offset, f.typ})
+		}
+		for _, inner := range f.typ.Leaves() {
+			leaves = append(leaves, Leaf{f.name + "." + inner.Name, f.offset + inner.offset, inner.typ})
+		}
+	}
+	return leaves
+}
+
+// Mark writes the leaf of the struct at p for hashing: whole, unless it is a blob with a sketch.
+func (l *Leaf) Mark(w *Writer, p unsafe.Pointer) {
+	w.Sketch = l.typ.blob != nil && l.typ.blob.Sketch != nil
+	w.Value(l.typ, unsafe.Add(p, l.offset))
+}
+
+// Text shows the leaf of the struct at p to a person, and shortens a long one.
+func (l *Leaf) Text(p unsafe.Pointer) string {
+	const mostElements = 16
+	at := reflect.NewAt(l.typ.goType, unsafe.Add(p, l.offset))
+	switch v, kind := at.Elem(), l.typ.kind; {
+	case kind == kindFloat:
+		return strconv.FormatFloat(v.Float(), 'g', 7, 64)
+	case kind == kindList && v.Len() > mostElements:
+		return fmt.Sprintf("%.200s and %d more", fmt.Sprint(v.Slice(0, mostElements)), v.Len()-mostElements)
+	case kind == kindMap && v.Len() > mostElements:
+		return fmt.Sprint(v.Len(), " entries")
+	}
+	if long, ok := at.Interface().(interface{ Len() int }); ok && l.typ.kind == kindBlob {
+		return fmt.Sprint(long.Len(), " long")
+	}
+	return fmt.Sprintf("%.200s", fmt.Sprint(at.Elem()))
+}
