@@ -130,6 +130,7 @@ type reader struct {
 	held  uint64
 	n     uint
 	err   error
+	meter *meter
 }
 
 func (r *reader) fail(err error) {

@@ -74,6 +74,7 @@ func (b *block) readUpdate(in *reader, r Record, motions []motion) {
 		return
 	}
 	for _, l := range b.moving {
+		b.turnLane(in, l)
 		m := &motions[l.at]
 		var u uint32
 		switch {
@@ -87,12 +88,15 @@ func (b *block) readUpdate(in *reader, r Record, motions []motion) {
 		*m = motion{wrap(uint32(m.step+unzigzag(u)), l.bits), adapt(m.magnitude, u)}
 		r[l.at] = in.within((r[l.at]+uint32(m.step))&mask(l.bits), l.top)
 	}
+	in.turn(nil)
 	if !b.groupsSlow() || in.flag() {
 		for _, f := range b.slow {
+			in.turn(f)
 			if in.flag() {
 				f.readChange(in, r)
 			}
 		}
+		in.turn(nil)
 	}
 }
 
@@ -152,9 +156,11 @@ func (b *block) writeEntry(w *writer, r Record, motions []motion) {
 
 func (b *block) readEntry(in *reader, r Record, motions []motion) {
 	for _, f := range b.fields {
+		in.turn(f)
 		f.readWhole(in, r)
 	}
 	for _, l := range b.moving {
+		b.turnLane(in, l)
 		m := atRest
 		if in.flag() {
 			m.step = unzigzag(in.within(in.golomb(stepOrder), mask(l.bits)))
@@ -162,6 +168,7 @@ func (b *block) readEntry(in *reader, r Record, motions []motion) {
 		}
 		motions[l.at] = m
 	}
+	in.turn(nil)
 }
 
 func resetMotions(motions []motion) {

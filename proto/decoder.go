@@ -22,6 +22,7 @@ type Decoder struct {
 	frame   *Frame
 	motions []motion // of the values
 	tables  []replica
+	meter   *meter
 }
 
 // replica is a decoder's memory of one table.
@@ -56,7 +57,7 @@ func (d *Decoder) Frame() *Frame { return d.frame }
 
 // Decode applies a keyframe or a delta, given as a whole message.
 func (d *Decoder) Decode(message []byte) (Header, error) {
-	in := reader{bytes: message}
+	in := reader{bytes: message, meter: d.meter}
 	switch {
 	case len(message) == 0:
 		in.fail(errTruncated)
@@ -88,7 +89,9 @@ func (d *Decoder) readKeyframe(in *reader) {
 	d.viewer = d.header.readKeyframe(in)
 	d.schema.Values.public.readEntry(in, d.frame.Values, d.motions)
 	for i, cells := range d.frame.Grids {
+		in.turn(&d.schema.Grids[i].Cell)
 		d.schema.Grids[i].readEntry(in, cells)
+		in.turn(nil)
 	}
 	for i := range d.tables {
 		d.tables[i].held.resize(0)
@@ -99,7 +102,9 @@ func (d *Decoder) readDelta(in *reader) {
 	d.header.readDelta(in)
 	d.schema.Values.public.readUpdate(in, d.frame.Values, d.motions)
 	for i, cells := range d.frame.Grids {
+		in.turn(&d.schema.Grids[i].Cell)
 		d.schema.Grids[i].readUpdate(in, cells)
+		in.turn(nil)
 	}
 	for i := range d.tables {
 		d.tables[i].readUpdates(in, d.viewer)
@@ -113,7 +118,9 @@ func (d *Decoder) readFill(in *reader) {
 		return
 	}
 	r := &d.tables[table]
+	in.turn(r.table.trail)
 	r.table.trail.readTrailFill(in, &r.held.rows[index].Trail, &r.held.missing[index])
+	in.turn(nil)
 }
 
 func (r *replica) readUpdates(in *reader, viewer PlayerID) {
@@ -171,7 +178,9 @@ func (r *replica) readUpdate(in *reader, i int, viewer PlayerID) {
 	record, motions := r.held.state(i)
 	t.public.readUpdate(in, record, motions)
 	if t.trail != nil {
+		in.turn(t.trail)
 		t.trail.readTrailUpdate(in, &row.Trail, &r.held.missing[i])
+		in.turn(nil)
 	}
 	if viewer != 0 && row.Owner == viewer && len(t.owner.fields) > 0 {
 		t.owner.readUpdate(in, record, motions)
@@ -212,7 +221,9 @@ func (r *replica) readEntry(in *reader, id RowID, viewer PlayerID) {
 	}
 	t.public.readEntry(in, record, motions)
 	if t.trail != nil {
+		in.turn(t.trail)
 		row.Trail, missing = t.trail.readTrailEntry(in)
+		in.turn(nil)
 	}
 	if viewer != 0 && row.Owner == viewer {
 		t.owner.readEntry(in, record, motions)

@@ -23,6 +23,8 @@ import (
 
 type commands struct {
 	Dev        devCommand        `cmd:"" set:"nats=" set:"redis=" set:"ops=127.0.0.1:8081" set:"rooms=500" set:"drain=0s" set:"origins=localhost:*,127.0.0.1:*" help:"Run everything in one process, on embedded NATS and Redis."`
+	New        newCommand        `cmd:"" help:"Write a small, complete game in a Go module of its own."`
+	Replay     replayCommand     `cmd:"" help:"Watch or verify a recording."`
 	Gateway    gatewayCommand    `cmd:"" set:"ops=127.0.0.1:8081" help:"Serve pages and WebSockets."`
 	Roomd      roomdCommand      `cmd:"" set:"ops=127.0.0.1:8082" help:"Run rooms."`
 	Matchmaker matchmakerCommand `cmd:"" set:"ops=127.0.0.1:8083" help:"Seat players, place rooms and recover them."`
@@ -84,4 +86,9 @@ type botsCommand struct {
 	bots.Config `embed:""`
 }
 
-func (b *botsCommand) Run(c *call) error { return bots.Run(c.ctx, b.Config, c.stdout, c.stderr) }
+func (b *botsCommand) Run(c *call) error {
+	if b.Game == "" && len(c.games) > 0 {
+		b.Game = c.games[0].Info().Name
+	}
+	return bots.Run(c.ctx, b.Config, c.stdout, c.stderr)
+}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net"
 	"time"
@@ -11,23 +10,31 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/roomtide/roomtide/internal/config"
+	"github.com/roomtide/roomtide/internal/dev"
 	"github.com/roomtide/roomtide/internal/servers"
 	"github.com/roomtide/roomtide/internal/service"
 )
 
 type devCommand struct {
+	State string `placeholder:"DIR" help:"Where the match is kept for the next run, or off. The user's cache folder by default."`
+	Fresh bool   `help:"Start without the last run's match and sessions."`
+
 	config.Gateway    `embed:"" group:"Gateway"`
 	config.Worker     `embed:"" group:"Worker"`
 	config.Matchmaker `embed:"" group:"Matchmaker"`
 	config.Lease      `embed:""`
 	config.Common     `embed:""`
+
+	ownRedis string // the embedded server's URL, if there is one
 }
 
 func (d *devCommand) Run(c *call) error {
-	d.Secret = cmp.Or(d.Secret, rand.Text()+rand.Text())
-	if err := cmp.Or(d.Gateway.Check(), d.Worker.Check(), d.Matchmaker.Check(), d.Lease.Check()); err != nil {
+	unsigned := d.Gateway // its secret may yet come from the last run
+	unsigned.Secret = cmp.Or(d.Secret, string(make([]byte, config.MinSecret)))
+	if err := cmp.Or(unsigned.Check(), d.Worker.Check(), d.Matchmaker.Check(), d.Lease.Check()); err != nil {
 		return err
 	}
+	embedsRedis := d.Redis == ""
 	for url, start := range map[*string]func() (string, func(), error){&d.NATS: servers.StartNATS, &d.Redis: servers.StartRedis} {
 		if *url != "" {
 			continue
@@ -39,39 +46,74 @@ func (d *devCommand) Run(c *call) error {
 		defer stop() //nolint:gocritic // the servers must last as long as the command
 		*url = embedded
 	}
+	if embedsRedis {
+		d.ownRedis = d.Redis
+	}
 	return serve(c, d.Common, func(p *service.Process) (runner, error) { return d.prepare(c, p) })
 }
 
 func (d *devCommand) prepare(c *call, p *service.Process) (runner, error) {
-	worker, err := prepareWorker(p, d.Worker, d.Lease, c.games)
+	host, err := newHost(p, d.Worker, d.Lease, c.games)
 	if err != nil {
 		return nil, err
 	}
-	gateway, address, err := prepareGateway(p, d.Gateway, c.games, true)
+	listener, pages, err := listen(d.Listen, c.games, true)
 	if err != nil {
 		return nil, err
 	}
-	matchmaker := prepareMatchmaker(p, d.Matchmaker, d.Lease)
+	// Holding the address makes this the only dev that uses its state.
+	project, url := dev.FindProject(), browsable(listener.Addr())
+	state := dev.LoadState(c.ctx, dev.StatePath(d.State, project, c.games.names(), d.Listen), d.ownRedis, d.Fresh, p.Log)
+	d.Secret = cmp.Or(d.Secret, state.Secret())
+
+	workers := dev.NewWorkers(p, host.serve)
+	inspector := dev.NewInspector(url, host.games.names(), workers, p.Log)
+	host.outermost = inspector.Wrap
+	site := dev.NewSite(project, c.games, c.games.builds(), inspector, pages, p.Log)
+	gateway, matchmaker := prepareGateway(p, d.Gateway, listener, site), prepareMatchmaker(p, d.Matchmaker, d.Lease)
+
 	announce := func(ctx context.Context) error {
 		for p.Ready() != nil {
 			if !service.Sleep(ctx, 10*time.Millisecond) {
 				return nil
 			}
 		}
-		fmt.Fprintf(c.stdout, "Roomtide is running. Open %s\nMetrics are at http://%s/metrics. Ctrl-C stops it.\n", browsable(address), p.OpsAddress)
+		fmt.Fprintf(c.stdout, "Roomtide is running. Open %s\nThe inspector is at %[1]s/inspect, and metrics at http://%s/metrics.\n", url, p.OpsAddress)
+		for _, dir := range site.Watched {
+			fmt.Fprintf(c.stdout, "A change in %s reloads its page.\n", dir)
+		}
+		if state.Rooms(d.Prefix) > 0 {
+			fmt.Fprintln(c.stdout, "The last run's rooms go on. To start without them, add --fresh.")
+		}
+		fmt.Fprintln(c.stdout, "Ctrl-C stops it.")
 		<-ctx.Done()
 		return nil
 	}
 	return func(ctx context.Context) error {
-		// When one service stops, as a worker does when told to drain, they all do.
-		ctx, stop := context.WithCancel(ctx)
-		defer stop()
+		defer host.close()
+		defer site.Stop()
+		// One failure stops everything, in this order: the bots leave, the rooms are
+		// saved in Redis, Redis is saved, and only then is the address given up.
+		ctx, fail := context.WithCancel(ctx)
+		defer fail()
 		var all errgroup.Group
-		for _, run := range []runner{worker, gateway, matchmaker, announce} {
+		start := func(run runner) (stop func()) {
+			own, cancel := context.WithCancel(context.WithoutCancel(ctx))
+			done := make(chan struct{})
 			all.Go(func() error {
-				defer stop()
-				return run(ctx)
+				defer close(done)
+				defer fail()
+				return run(own)
 			})
+			return func() { cancel(); <-done }
+		}
+		stops := []func(){
+			start(announce), inspector.Stop, start(workers.Run),
+			service.Background(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
+		}
+		<-ctx.Done()
+		for _, stop := range stops {
+			stop()
 		}
 		return all.Wait()
 	}, nil

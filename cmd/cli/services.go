@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 
 	"github.com/roomtide/roomtide/gateway"
 	"github.com/roomtide/roomtide/gateway/web"
@@ -13,7 +14,6 @@ import (
 	"github.com/roomtide/roomtide/internal/config"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/matchmaker"
-	"github.com/roomtide/roomtide/roomd"
 )
 
 // runner runs one service until its context ends and it has drained.
@@ -43,13 +43,16 @@ type gatewayCommand struct {
 
 func (g *gatewayCommand) Run(c *call) error {
 	return serve(c, g.Common, func(p *service.Process) (runner, error) {
-		run, _, err := prepareGateway(p, g.Gateway, c.games, false)
-		return run, err
+		listener, pages, err := listen(g.Listen, c.games, false)
+		if err != nil {
+			return nil, err
+		}
+		return prepareGateway(p, g.Gateway, listener, pages), nil
 	}, g.Gateway.Check())
 }
 
-func prepareGateway(p *service.Process, flags config.Gateway, games catalog, dev bool) (runner, net.Addr, error) {
-	listener, err := net.Listen("tcp", flags.Listen)
+func listen(address string, games catalog, dev bool) (net.Listener, http.Handler, error) {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--listen: %w", err)
 	}
@@ -57,11 +60,15 @@ func prepareGateway(p *service.Process, flags config.Gateway, games catalog, dev
 	if err != nil {
 		return nil, nil, errors.Join(err, listener.Close())
 	}
+	return listener, pages, nil
+}
+
+func prepareGateway(p *service.Process, flags config.Gateway, listener net.Listener, pages http.Handler) runner {
 	env := p.Add("gateway", bus.Gateway)
 	return func(ctx context.Context) error {
 		defer listener.Close()
 		return env.Run(ctx, func(ctx context.Context) error { return gateway.Run(ctx, env, flags, listener, pages) })
-	}, listener.Addr(), nil
+	}
 }
 
 type roomdCommand struct {
@@ -72,22 +79,16 @@ type roomdCommand struct {
 
 func (r *roomdCommand) Run(c *call) error {
 	return serve(c, r.Common, func(p *service.Process) (runner, error) {
-		return prepareWorker(p, r.Worker, r.Lease, c.games)
+		host, err := newHost(p, r.Worker, r.Lease, c.games)
+		if err != nil {
+			return nil, err
+		}
+		env := p.Add("roomd", bus.Worker)
+		return func(ctx context.Context) error {
+			defer host.close()
+			return env.Run(ctx, func(ctx context.Context) error { return host.serve(ctx, env) })
+		}, nil
 	}, r.Worker.Check(), r.Lease.Check())
-}
-
-func prepareWorker(p *service.Process, flags config.Worker, lease config.Lease, games catalog) (runner, error) {
-	games, err := games.only(flags.Games...)
-	if err != nil {
-		return nil, fmt.Errorf("--games: %w", err)
-	}
-	if len(games) == 0 {
-		return nil, errors.New("this binary has no games: pass some to cli.Main")
-	}
-	env := p.Add("roomd", bus.Worker)
-	return func(ctx context.Context) error {
-		return env.Run(ctx, func(ctx context.Context) error { return roomd.Run(ctx, env, flags, lease.Lease, games, games.builds()) })
-	}, nil
 }
 
 type matchmakerCommand struct {

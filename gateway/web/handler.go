@@ -1,32 +1,42 @@
 package web
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"html/template"
 	"io/fs"
 	"net/http"
 
+	"github.com/roomtide/roomtide/internal/page"
 	"github.com/roomtide/roomtide/proto"
 )
 
 var (
-	//go:embed templates/icon.svg
-	icon []byte
+	//go:embed lobby
+	source embed.FS
+	//go:embed templates/lobby.html
+	lobbyBody string
+	//go:embed templates/missing.html
+	missingBody string
 	//go:embed templates/cover.svg
 	defaultCover []byte
 )
 
+const (
+	entryFile = "main.ts"
+	ownFolder = "gateway/web/"
+)
+
 // site is read-only once Handler has returned.
 type site struct {
-	lobby, missing *document
+	lobby, missing *page.Document
 	games          map[string]gamePage
 }
 
 type gamePage struct {
 	build string
-	page  *document // nil if the game has no files
+	page  *page.Document // nil if the game has no files
 }
 
 // card is a game in the lobby.
@@ -35,16 +45,10 @@ type card struct {
 	Cover template.URL
 }
 
-// pageSettings reaches the shell as JSON, in the element with the id roomtide-page.
-type pageSettings struct {
-	Game  proto.GameInfo `json:"game"`
-	Build string         `json:"build"`
-	Dev   bool           `json:"dev"`
-}
-
 // Handler bundles the pages and serves /, /play/GAME and /v1/builds/GAME, and a
-// "not found" page for any other path. With dev, scripts have source maps and
-// the net graph can slow the link. An error names the game, file and line.
+// "not found" page for any other path. With dev, scripts have source maps,
+// the net graph can slow the link, and a game's page shows its own mistake.
+// Otherwise that is an error, which names the game, file and line.
 func Handler(pages []Page, dev bool) (http.Handler, error) {
 	s := &site{games: make(map[string]gamePage, len(pages))}
 	var cards []card
@@ -65,7 +69,7 @@ func Handler(pages []Page, dev bool) (http.Handler, error) {
 			if err != nil {
 				cover = defaultCover
 			}
-			cards = append(cards, card{p.Info, svgURL(cover)})
+			cards = append(cards, card{p.Info, page.SVGURL(cover)})
 		}
 		s.games[p.Info.Name] = g
 	}
@@ -74,42 +78,40 @@ func Handler(pages []Page, dev bool) (http.Handler, error) {
 	}
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { s.lobby.serve(w, r, http.StatusOK) })
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { s.lobby.Serve(w, r, http.StatusOK) })
 	mux.HandleFunc("GET /play/{game}", s.play)
 	mux.HandleFunc("GET /v1/builds/{game}", s.build)
 	mux.HandleFunc("GET /favicon.ico", serveIcon)
 	mux.HandleFunc("GET /v1/", func(w http.ResponseWriter, r *http.Request) {
 		notFound(w, proto.Errorf(proto.CodeBadRequest, "no route GET %.80q", r.URL.Path))
 	})
-	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { s.missing.serve(w, r, http.StatusNotFound) })
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { s.missing.Serve(w, r, http.StatusNotFound) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
 	}), nil
 }
 
-func renderGame(p Page, build string, dev bool) (*document, error) {
-	b, err := gameSources(p).bundle(gameFolder+entryFile, dev)
-	if err != nil {
-		return nil, err
+func renderGame(p Page, build string, dev bool) (*page.Document, error) {
+	g := page.Game{Info: p.Info, Build: build, Files: p.root(), Dev: dev}
+	document, err := g.Render()
+	if err != nil && dev {
+		return g.RenderProblem(err)
 	}
-	return render("game.html", frame{
-		Title: p.Info.Title + " · Roomtide", Description: p.Info.Description,
-		Body: pageSettings{Game: p.Info, Build: build, Dev: dev},
-	}, b)
+	return document, err
 }
 
 func (s *site) renderLobby(cards []card, dev bool) error {
-	b, err := ownSources().bundle(ownFolder+"lobby/"+entryFile, dev)
+	b, err := page.Sources{ownFolder: source}.Bundle(dev, ownFolder+"lobby/"+entryFile)
 	if err != nil {
 		return err
 	}
-	f := frame{Title: "Roomtide", Description: "Pick a game and play it in your browser.", Body: cards}
-	if s.lobby, err = render("lobby.html", f, b); err != nil {
+	f := page.Frame{Title: "Roomtide", Description: "Pick a game and play it in your browser.", Body: cards}
+	if s.lobby, err = page.Render(lobbyBody, f, b); err != nil {
 		return err
 	}
 	f.Title = "Not found · Roomtide"
-	s.missing, err = render("missing.html", f, bundle{style: b.style})
+	s.missing, err = page.Render(missingBody, f, page.Bundle{Style: b.Style})
 	return err
 }
 
@@ -117,14 +119,14 @@ func (s *site) play(w http.ResponseWriter, r *http.Request) {
 	g := s.games[r.PathValue("game")]
 	switch want := r.URL.Query().Get("build"); {
 	case g.page == nil:
-		s.missing.serve(w, r, http.StatusNotFound)
+		s.missing.Serve(w, r, http.StatusNotFound)
 	case want != "" && want != g.build:
 		// A running page is reloading to match its room, and reached a gateway
 		// of another build. On 204 a browser keeps the page that it has.
 		w.Header().Set("Cache-Control", "no-store")
 		w.WriteHeader(http.StatusNoContent)
 	default:
-		g.page.serve(w, r, http.StatusOK)
+		g.page.Serve(w, r, http.StatusOK)
 	}
 }
 
@@ -140,7 +142,7 @@ func (s *site) build(w http.ResponseWriter, r *http.Request) {
 func serveIcon(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "image/svg+xml")
 	w.Header().Set("Cache-Control", "max-age=86400")
-	_, _ = w.Write(icon)
+	_, _ = w.Write(page.Icon)
 }
 
 func notFound(w http.ResponseWriter, refusal *proto.Error) {

@@ -112,7 +112,7 @@ func (r *calling) start() {
 }
 
 func (r *calling) run(call room.Call) {
-	ctx, id, handler := r.ctx, r.Bare().ID(), r.Bare().Game().Handler(call.Name)
+	ctx, id, handler := r.ctx, r.Bare().Setup().ID, r.Bare().Game().Handler(call.Name)
 	r.running.Go(func() {
 		answer, err := r.lane.call(ctx, handler, id, call)
 		if ctx.Err() != nil {

@@ -25,7 +25,7 @@ const (
 // Config is the command line of `roomtide bots`.
 type Config struct {
 	URL        []string      `default:"http://127.0.0.1:8080" placeholder:"URL" help:"A gateway. Repeat it to spread the bots over several, between which they fail over (default: ${default})."`
-	Game       string        `default:"dots" help:"The game to play."`
+	Game       string        `placeholder:"NAME" help:"The game to play. This binary's first by default."`
 	Options    string        `placeholder:"JSON" help:"Room options, such as {\"seats\":20}."`
 	Players    int           `default:"10" help:"Bots that take a seat."`
 	Spectators int           `default:"0" help:"Bots that watch the players' rooms."`

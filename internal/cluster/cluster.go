@@ -142,7 +142,9 @@ func (c *Cluster) Launch(kind Kind, flags ...string) *Service {
 		s.URL = "http://" + s.Addr
 		own = append(own, "--listen="+s.Addr, "--max-per-address=0")
 	}
-	if kind != Dev {
+	if kind == Dev {
+		own = append(own, "--state=off") // a later test may get the same port
+	} else {
 		own = append(own, "--nats="+c.natsURLs(), "--redis="+c.redisURL())
 		own = append(own, c.Certs.flags()...)
 	}

@@ -122,6 +122,8 @@ type Worker struct {
 	DrainWait       time.Duration `default:"${drain}" help:"On SIGTERM, how long rooms play on while no other worker is free."`
 	DrainTimeout    time.Duration `default:"20s" help:"On SIGTERM, when to exit even if Redis is unreachable."`
 	ResultTTL       time.Duration `name:"result-ttl" default:"168h" help:"How long results are kept."`
+	Record          string        `placeholder:"DIR" help:"Record every room into this folder, for the replay command."`
+	RecordLimit     int           `default:"4096" placeholder:"MIB" help:"Recording stops while the folder's recordings take this many MiB (default: ${default})."`
 }
 
 // Check reports the first flag that is out of range.
@@ -133,6 +135,7 @@ func (w Worker) Check() error {
 		within("watchdog", w.Watchdog, 100*time.Millisecond, 24*time.Hour),
 		within("drain-wait", w.DrainWait, 0, time.Hour),
 		within("drain-timeout", w.DrainTimeout, time.Second, 2*time.Hour),
+		within("record-limit", w.RecordLimit, 1, 1<<30),
 		within("result-ttl", w.ResultTTL, time.Second, 365*24*time.Hour),
 	)
 }

@@ -79,7 +79,7 @@ func (r *recorder) open() {
 	r.marker = g.NewMarker()
 	r.marks = make([]uint32, len(r.marker.Names))
 	r.file = r.folder.open(Header{
-		Game: g.Info().Name, Room: r.Bare().ID(), TickRate: g.Info().TickRate, Started: time.Now().UTC(), Marks: r.marker.Names,
+		Game: g.Info().Name, Room: r.Bare().Setup().ID, TickRate: g.Info().TickRate, Started: time.Now().UTC(), Marks: r.marker.Names,
 	})
 }
 

@@ -20,8 +20,8 @@ func (r *Room) Close(core.Exit) {}
 // Game returns the room's game.
 func (r *Room) Game() *Game { return r.game }
 
-// ID returns the room's id.
-func (r *Room) ID() string { return r.setup.ID }
+// Setup returns what the room started from.
+func (r *Room) Setup() core.Setup { return r.setup }
 
 // Wrap returns g, with each of its rooms passed through wrap.
 func Wrap(g core.Game, wrap func(Layer) Layer) core.Game { return wrapped{g, wrap} }

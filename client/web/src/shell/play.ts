@@ -8,6 +8,7 @@ import { type Hud, Overlay } from "./hud";
 import { listenToKeys } from "./keyboard";
 import { listenToMouse } from "./mouse";
 import { NetGraph } from "./netgraph";
+import { playback } from "./playback";
 import { savedName } from "./preferences";
 import { Scoreboard } from "./scoreboard";
 import { readSettings } from "./settings";
@@ -71,6 +72,7 @@ export function play<G extends GameTypes, B extends string = never>(
     room: address.room,
     options: address.room || watching ? undefined : address.options,
     spectate: watching,
+    platform: { now: () => playback.time(performance.now()) },
     name: savedName() || undefined,
     input: input && ((local) => controller.sample(() => input(controller, local))),
   });
@@ -135,7 +137,7 @@ export function play<G extends GameTypes, B extends string = never>(
   });
   room.onWelcome((welcome, previous) => {
     if (!previous) hint.showBriefly();
-    else if (welcome.timeline !== previous.timeline) hud.feed("The match was restored on another server.");
+    else if (welcome.timeline !== previous.timeline && !playback.recorded) hud.feed("The match was restored on another server.");
   });
 
   const painters = new Set<(frame: Frame<G>, view: View) => void>();
@@ -164,7 +166,7 @@ export function play<G extends GameTypes, B extends string = never>(
     try {
       view.advance(now, page.maxRatio);
       controller.takeTurn(view.dt, turn);
-      page.frame = room.frame(now);
+      page.frame = room.frame(playback.time(now));
       if (page.frame) for (const draw of painters) draw(page.frame, view);
       scoreboard.update(now, room.info?.player);
       graph.update(now);

@@ -1,7 +1,8 @@
-package web
+// Package page makes whole HTML documents from TypeScript source, with no Node.
+package page
 
 import (
-	"embed"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,17 +16,8 @@ import (
 	sdk "github.com/roomtide/roomtide/client/web"
 )
 
-//go:embed lobby templates
-var source embed.FS
-
-const (
-	entryFile = "main.ts"
-
-	// Where each tree appears to the bundler, and so in errors and source maps.
-	sdkFolder  = "client/web/"
-	ownFolder  = "gateway/web/"
-	gameFolder = "web/"
-)
+// sdkFolder is where the SDK appears to the bundler, and so in errors and source maps.
+const sdkFolder = "client/web/"
 
 var packages = map[string]string{
 	"roomtide":       sdkFolder + "src/index.ts",
@@ -39,20 +31,28 @@ var loaders = map[string]api.Loader{
 	".mp3": api.LoaderDataURL, ".ogg": api.LoaderDataURL, ".wav": api.LoaderDataURL, ".woff2": api.LoaderDataURL,
 }
 
-// bundle is a page's script and style sheet, safe to put inside their tags.
-type bundle struct{ script, style string }
+// Bundle is a page's script and style sheet, safe to put inside their tags.
+type Bundle struct{ Script, Style string }
 
-// sources is the file tree that the bundler sees, by folder. It never reads the disk.
-type sources map[string]fs.FS
+func (b Bundle) revision() string {
+	sum := sha256.Sum256([]byte(b.Script + b.Style))
+	return fmt.Sprintf("%x", sum[:6])
+}
 
-func ownSources() sources { return sources{sdkFolder: sdk.Source, ownFolder: source} }
+// Sources is the file tree that the bundler sees besides the SDK, by folder. It reads nothing else.
+type Sources map[string]fs.FS
 
-func gameSources(p Page) sources { return sources{sdkFolder: sdk.Source, gameFolder: p.root()} }
-
-// bundle compiles entry and all that it imports. A dev bundle keeps its names and has a source map.
-func (s sources) bundle(entry string, dev bool) (bundle, error) {
+// Bundle compiles the entries that are not empty, in order, and all that they
+// import. A dev bundle keeps its names and has a source map.
+func (s Sources) Bundle(dev bool, entries ...string) (Bundle, error) {
+	var imports strings.Builder
+	for _, entry := range entries {
+		if entry != "" {
+			fmt.Fprintf(&imports, "import %q;", "./"+entry)
+		}
+	}
 	options := api.BuildOptions{
-		EntryPoints:       []string{entry},
+		Stdin:             &api.StdinOptions{Contents: imports.String()},
 		Bundle:            true,
 		Outdir:            "out",
 		Format:            api.FormatESModule,
@@ -72,15 +72,15 @@ func (s sources) bundle(entry string, dev bool) (bundle, error) {
 	}
 	result := api.Build(options)
 	if len(result.Errors) > 0 {
-		return bundle{}, describe(result.Errors)
+		return Bundle{}, describe(result.Errors)
 	}
-	var b bundle
+	var b Bundle
 	for _, file := range result.OutputFiles {
 		if strings.HasSuffix(file.Path, ".css") {
-			b.style = string(file.Contents)
+			b.Style = string(file.Contents)
 		} else {
 			// esbuild escapes </script, but after <!-- an HTML parser may miss the real end tag.
-			b.script = strings.ReplaceAll(string(file.Contents), "<!--", `\x3C!--`)
+			b.Script = strings.ReplaceAll(string(file.Contents), "<!--", `\x3C!--`)
 		}
 	}
 	return b, nil
@@ -88,13 +88,11 @@ func (s sources) bundle(entry string, dev bool) (bundle, error) {
 
 const namespace = "source"
 
-func (s sources) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
+func (s Sources) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	name, known := packages[args.Path]
 	inCSS := args.Kind == api.ResolveCSSURLToken || args.Kind == api.ResolveCSSImportRule
 	switch {
 	case known:
-	case args.Kind == api.ResolveEntryPoint:
-		name = path.Clean(args.Path) // esbuild adds "./" if the working directory has such a file
 	case inCSS && (strings.HasPrefix(args.Path, "data:") || strings.HasPrefix(args.Path, "#")):
 		return api.OnResolveResult{Path: args.Path, External: true}, nil
 	case inCSS || strings.HasPrefix(args.Path, "."):
@@ -111,7 +109,7 @@ func (s sources) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	return api.OnResolveResult{}, fmt.Errorf("no file %s", name)
 }
 
-func (s sources) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
+func (s Sources) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	loader, ok := loaders[path.Ext(args.Path)]
 	if !ok {
 		return api.OnLoadResult{}, fmt.Errorf("cannot import %s: the known kinds of file are %s",
@@ -121,7 +119,10 @@ func (s sources) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	return api.OnLoadResult{Contents: new(string(data)), Loader: loader}, err
 }
 
-func (s sources) locate(name string) (fs.FS, string) {
+func (s Sources) locate(name string) (fs.FS, string) {
+	if inner, ok := strings.CutPrefix(name, sdkFolder); ok {
+		return sdk.Source, inner
+	}
 	for folder, files := range s {
 		if inner, ok := strings.CutPrefix(name, folder); ok {
 			return files, inner
@@ -135,10 +136,15 @@ func describe(messages []api.Message) error {
 	errs := make([]error, len(messages))
 	for i, m := range messages {
 		text := strings.ReplaceAll(m.Text, namespace+":", "")
-		if at := m.Location; at != nil {
+		if at := m.Location; at != nil && at.File != "<stdin>" {
 			text = fmt.Sprintf("%s:%d:%d: %s", strings.TrimPrefix(at.File, namespace+":"), at.Line, at.Column+1, text)
 		}
 		errs[i] = errors.New(text)
 	}
 	return errors.Join(errs...)
+}
+
+func isFile(files fs.FS, name string) bool {
+	info, err := fs.Stat(files, name)
+	return err == nil && !info.IsDir()
 }

@@ -1,9 +1,10 @@
-package web
+package page
 
 import (
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
+	_ "embed"
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
@@ -14,17 +15,28 @@ import (
 	"time"
 )
 
-// A document is a whole page with its script, style and pictures inline. One
+var (
+	// Icon is Roomtide's mark, as SVG.
+	//go:embed templates/icon.svg
+	Icon []byte
+	//go:embed templates/frame.html
+	frameText string
+)
+
+// A Document is a whole page with its script, style and pictures inline. One
 // request fetches all of it, so behind a balancer no page can get part of one
 // build and part of another.
-type document struct {
+type Document struct {
+	// Revision changes with the script and the style.
+	Revision string
+
 	plain, gzipped []byte
 	hash           string
 	policy         string
 }
 
-// frame is what templates/frame.html needs of every page.
-type frame struct {
+// Frame is what templates/frame.html needs of every page. Render fills in all after Body.
+type Frame struct {
 	Title, Description string
 	// Body is the data of the page's own template.
 	Body any
@@ -34,15 +46,16 @@ type frame struct {
 	Icon          template.URL
 }
 
-func render(body string, f frame, b bundle) (*document, error) {
-	t, err := template.ParseFS(source, "templates/frame.html", "templates/"+body)
+// Render makes a document. body is the text of a template that defines "body".
+func Render(body string, f Frame, b Bundle) (*Document, error) {
+	t, err := template.Must(template.New("frame").Parse(frameText)).Parse(body)
 	if err != nil {
 		return nil, err
 	}
-	f.Icon = svgURL(icon)
-	f.Style = template.HTML("<style>" + b.style + "</style>")
-	if b.script != "" {
-		f.Script = template.HTML(`<script type="module">` + b.script + "</script>")
+	f.Icon = SVGURL(Icon)
+	f.Style = template.HTML("<style>" + b.Style + "</style>")
+	if b.Script != "" {
+		f.Script = template.HTML(`<script type="module">` + b.Script + "</script>")
 	}
 	var plain, gzipped bytes.Buffer
 	if err := t.Execute(&plain, f); err != nil {
@@ -52,11 +65,11 @@ func render(body string, f frame, b bundle) (*document, error) {
 	_, _ = zipper.Write(plain.Bytes()) // a Buffer takes every write
 	_ = zipper.Close()
 	sum := sha256.Sum256(plain.Bytes())
-	return &document{
-		plain: plain.Bytes(), gzipped: gzipped.Bytes(), hash: hex.EncodeToString(sum[:12]),
+	return &Document{
+		Revision: b.revision(), plain: plain.Bytes(), gzipped: gzipped.Bytes(), hash: hex.EncodeToString(sum[:12]),
 		policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; connect-src 'self' data:; "+
 			"img-src 'self' data: blob:; media-src data: blob:; font-src data:; "+
-			"base-uri 'none'; form-action 'self'; frame-ancestors 'self'", policyHash(b.script), policyHash(b.style)),
+			"base-uri 'none'; form-action 'self'; frame-ancestors 'self'", policyHash(b.Script), policyHash(b.Style)),
 	}, nil
 }
 
@@ -65,12 +78,13 @@ func policyHash(inline string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// svgURL makes a picture for an img element, where no script of its own can run.
-func svgURL(svg []byte) template.URL {
+// SVGURL makes a picture for an img element, where no script of its own can run.
+func SVGURL(svg []byte) template.URL {
 	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 }
 
-func (d *document) serve(w http.ResponseWriter, r *http.Request, status int) {
+// Serve answers with the document, under a policy that allows only what is in it.
+func (d *Document) Serve(w http.ResponseWriter, r *http.Request, status int) {
 	h := w.Header()
 	h.Set("Content-Type", "text/html; charset=utf-8")
 	h.Set("Content-Security-Policy", d.policy)

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/roomtide/roomtide/internal/backend"
+	"github.com/roomtide/roomtide/internal/config"
+	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/recording"
+	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/roomd"
+)
+
+// host runs workers, and puts around their rooms what needs I/O.
+type host struct {
+	flags  config.Worker
+	lease  config.Lease
+	games  catalog
+	folder *recording.Folder // nil without --record
+	// outermost is dev's inspector.
+	outermost func(core.Game) core.Game
+}
+
+func newHost(p *service.Process, flags config.Worker, lease config.Lease, games catalog) (h *host, err error) {
+	h = &host{flags: flags, lease: lease}
+	if h.games, err = games.only(flags.Games...); err != nil {
+		return nil, fmt.Errorf("--games: %w", err)
+	}
+	if len(h.games) == 0 {
+		return nil, errors.New("this binary has no games: pass some to cli.Main")
+	}
+	if flags.Record != "" {
+		if h.folder, err = recording.OpenFolder(flags.Record, int64(flags.RecordLimit)<<20, p.Log); err != nil {
+			return nil, fmt.Errorf("--record: %w", err)
+		}
+	}
+	return h, nil
+}
+
+// serve runs one worker until it has drained, and its calls and recordings are finished.
+func (h *host) serve(ctx context.Context, env *service.Env) error {
+	life, exit := context.WithCancel(context.WithoutCancel(ctx))
+	defer exit()
+	calls := backend.New(life, env.Log, env.Registry)
+	var games []core.Game
+	for _, g := range h.games {
+		if h.folder != nil {
+			g = h.folder.Wrap(g)
+		}
+		if g = calls.Wrap(g); h.outermost != nil {
+			g = h.outermost(g)
+		}
+		games = append(games, g)
+	}
+	err := roomd.Run(ctx, env, h.flags, h.lease.Lease, games, h.games.builds())
+	if !errors.Is(context.Cause(ctx), service.ErrKilled) {
+		calls.Wait()
+	}
+	return err
+}
+
+// close follows the last worker.
+func (h *host) close() {
+	if h.folder != nil {
+		h.folder.Wait()
+	}
+}

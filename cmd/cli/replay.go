@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/core/room"
+	"github.com/roomtide/roomtide/internal/recording"
+	"github.com/roomtide/roomtide/internal/replay"
+)
+
+type replayCommand struct {
+	Files  []string `arg:"" name:"file" help:"A recording. A room that changed workers has several."`
+	Verify bool     `help:"Run it again without serving it, and name the first tick and field that differ."`
+	Listen string   `default:"127.0.0.1:8090" help:"Address for the spectator page."`
+}
+
+func (r *replayCommand) Run(c *call) error {
+	recorded, err := recording.Read(r.Files...)
+	if err != nil {
+		return err
+	}
+	games, err := c.games.only(recorded.Game)
+	if err != nil {
+		return fmt.Errorf("the recording needs its own game's binary: %w", err)
+	}
+	game := games[0].(*room.Game)
+	length := time.Duration(recorded.Last()-recorded.First()) * time.Second / time.Duration(recorded.TickRate)
+	fmt.Fprintf(c.stdout, "Room %.64q of %s, from %s: ticks %d to %d (%v).\n",
+		recorded.Room, recorded.Game, recorded.Started.Format(time.DateTime+" MST"), recorded.First(), recorded.Last(), length.Round(time.Second/10))
+	for _, note := range append(recorded.Notes, recorded.Ending) {
+		fmt.Fprintln(c.stdout, note)
+	}
+	if r.Verify {
+		return recorded.Verify(game, c.stdout)
+	}
+	server, err := replay.New(recorded, game, games.builds()[recorded.Game])
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", r.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	fmt.Fprintf(c.stdout, "Open %s to watch. Ctrl-C stops it.\n", browsable(listener.Addr()))
+	return server.Serve(c.ctx, listener)
+}

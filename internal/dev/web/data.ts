@@ -1,0 +1,33 @@
+// What /inspect/data answers. Go sends an empty list as null.
+
+export interface Overview {
+  games: string[];
+  rooms: { id: string; game: string; players: number }[];
+  bots: number;
+  room?: Insides;
+}
+
+export interface Insides {
+  id: string;
+  game: string;
+  tick: number;
+  players: { id: number; name: string; connected: boolean }[] | null;
+  warnings: string[] | null;
+  state: Sheet[] | null;
+  view: Sheet[] | null;
+  tables: Share[] | null;
+  fields: Share[] | null;
+}
+
+export interface Sheet {
+  name: string;
+  columns: string[];
+  rows: string[][];
+  total: number;
+  cap: number;
+}
+
+export interface Share {
+  name: string;
+  bytes: number;
+}
