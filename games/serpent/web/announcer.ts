@@ -58,7 +58,11 @@ export class Announcer {
   #tell({ victim, killer, victimName, killerName, score }: Obituary): void {
     const { hud, sound } = this.page;
     if (victim === this.#own) {
-      hud.banner(killer ? `You ran into ${killerName}` : "You hit the edge", `Score ${figure(score)}. Hatching again…`, 3000);
+      hud.banner(
+        killer ? `You ran into ${killerName}` : "You hit the edge",
+        `Score ${figure(score)}. Hatching again…`,
+        3000,
+      );
     } else if (killer && killer === this.#own) {
       hud.banner("", `You cut off ${victimName}`, 1800);
       sound(...sounds.kill);
