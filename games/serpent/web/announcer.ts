@@ -1,4 +1,4 @@
-import { element, type Page, type Standing } from "roomtide/shell";
+import { element, type Page, setText, type Standing } from "roomtide/shell";
 import type { Arena } from "./controls";
 import { skinOf } from "./skin";
 import { sounds } from "./sounds";
@@ -39,8 +39,8 @@ export class Announcer {
     this.root.hidden = !subject || subject.state === "burst";
     const length = `Length ${figure(subject?.length ?? 0)}`;
     const detail = me ? `${me.rank} of ${world.count}${me.kills ? ` · ${me.kills} cut off` : ""}` : "";
-    if (this.#length.textContent !== length) this.#length.textContent = length;
-    if (this.#detail.textContent !== detail) this.#detail.textContent = detail;
+    setText(this.#length, length);
+    setText(this.#detail, detail);
     if (me) this.#follow(me, world);
   }
 
