@@ -4,7 +4,7 @@ SKIPS := $(CURDIR)/.cache/skipped
 # Without npm, the suites that need it are skipped and named.
 WEB_DEPS := $(if $(shell command -v npm),$(MODULES))
 
-.PHONY: test test-go test-web lint race fuzz soak bench
+.PHONY: dist test test-go test-web lint race fuzz soak bench
 
 # Runs every suite, then names those that were skipped. Under CI=true a skip fails.
 test:
@@ -60,3 +60,8 @@ $(PEER)/node_modules/.package-lock.json: cmd/bench/colyseus/package-lock.json
 	@node -e 'process.exit(+(parseInt(process.versions.node) < 22))' || \
 		{ echo "Colyseus needs Node.js 22 or later on PATH (conda-forge has it as nodejs)"; exit 1; }
 	mkdir -p $(PEER) && cp cmd/bench/colyseus/package*.json $(PEER) && cd $(PEER) && npm ci --no-audit --no-fund
+
+# Writes release archives, each a binary with the source, to .dist.
+TARGETS ?= linux/amd64 darwin/arm64 windows/amd64
+dist:
+	go run ./internal/dist .dist $(TARGETS)

@@ -9,7 +9,6 @@ import (
 )
 
 func TestSDKPacksWithinItsSizeLimit(t *testing.T) {
-	const limit = 15_000
 	built := api.Build(api.BuildOptions{
 		EntryPoints: []string{"src/index.ts"}, Bundle: true, Format: api.FormatESModule, Target: api.ES2022,
 		MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true,
@@ -17,15 +16,20 @@ func TestSDKPacksWithinItsSizeLimit(t *testing.T) {
 	if len(built.Errors) > 0 {
 		t.Fatal(built.Errors)
 	}
+	checkSize(t, built.OutputFiles[0].Contents)
+}
+
+func checkSize(t *testing.T, code []byte) {
+	const limit = 15_000
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	if _, err := w.Write(built.OutputFiles[0].Contents); err != nil {
+	if _, err := w.Write(code); err != nil {
 		t.Fatal(err)
 	}
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	t.Logf("the SDK with its codec is %d bytes minified, and %d gzipped", len(built.OutputFiles[0].Contents), packed.Len())
+	t.Logf("the SDK with its codec is %d bytes minified, and %d gzipped", len(code), packed.Len())
 	if packed.Len() > limit {
 		t.Errorf("that is over the limit of %d", limit)
 	}

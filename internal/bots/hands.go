@@ -22,7 +22,8 @@ type hands struct {
 	random   *rand.Rand
 	dt       float64
 	layout   *proto.Layout
-	controls []control // indexed like layout.Fields
+	controls []control      // indexed like layout.Fields
+	commands []proto.Layout // read once, in a game with no controls
 }
 
 type control struct {
@@ -65,6 +66,37 @@ func (h *hands) move(in client.Fields) {
 			field.SetInt(in.Record, int64(c.goal))
 		}
 	}
+}
+
+// command makes about one move a second in a game with no controls, so that a
+// bot takes its turn in the end. The rules will refuse most.
+func (h *hands) command(room *client.Room) {
+	if len(h.controls) > 0 || h.random.Float64() > h.dt {
+		return
+	}
+	if h.commands == nil {
+		schema, err := proto.ParseSchema(room.Welcome().Schema)
+		if err != nil || len(schema.Input.Fields) > 0 {
+			return
+		}
+		h.commands = append([]proto.Layout{}, schema.Commands...)
+	}
+	if len(h.commands) == 0 {
+		return
+	}
+	// A command that cannot be sent just now is a move not made.
+	_ = room.Send(h.commands[h.random.IntN(len(h.commands))].Name, func(out client.Fields) {
+		for i := range out.Layout.Fields {
+			var c control
+			switch field := &out.Layout.Fields[i]; field.Kind {
+			case proto.KindLinear:
+				field.SetFloat(out.Record, h.between(field.Min, field.Max))
+			case proto.KindInt, proto.KindEnum:
+				h.decide(&c, field)
+				field.SetInt(out.Record, int64(c.goal))
+			}
+		}
+	})
 }
 
 func (h *hands) decide(c *control, field *proto.Field) {

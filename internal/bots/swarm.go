@@ -76,6 +76,7 @@ func (s *swarm) play(phase int, period time.Duration) {
 		for i := phase; i < s.config.Players; i += phases {
 			if room := s.bots[i].room.Load(); room != nil {
 				room.Input(s.bots[i].hands.move)
+				s.bots[i].hands.command(room)
 			}
 		}
 	}

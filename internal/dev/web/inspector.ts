@@ -37,21 +37,33 @@ let lastSeen = performance.now();
 outcome.role = "status";
 watch.target = "_blank";
 rooms.addEventListener("change", () => choose(rooms.value));
-document.querySelector("header")!.append(
-  element("h1", "", "Inspector"),
-  rooms,
-  games,
-  watch,
-  element(
-    "div",
-    "actions",
-    action("Add a bot", "POST", "bots", "A bot is joining.", 1),
-    action("Add 5", "POST", "bots", "Five bots are joining.", 5),
-    removeBots,
-    action("Drain the worker", "POST", "drain", "The worker drained: its rooms moved to a new one, and lost nothing."),
-    action("Kill the worker", "POST", "kill", "The worker was killed. A new one recovers its rooms when its lease lapses."),
-  ),
-);
+document
+  .querySelector("header")!
+  .append(
+    element("h1", "", "Inspector"),
+    rooms,
+    games,
+    watch,
+    element(
+      "div",
+      "actions",
+      action("Add a bot", "POST", "bots", "A bot is joining.", 1),
+      action("Add 5", "POST", "bots", "Five bots are joining.", 5),
+      removeBots,
+      action(
+        "Drain the worker",
+        "POST",
+        "drain",
+        "The worker drained: its rooms moved to a new one, and lost nothing.",
+      ),
+      action(
+        "Kill the worker",
+        "POST",
+        "kill",
+        "The worker was killed. A new one recovers its rooms when its lease lapses.",
+      ),
+    ),
+  );
 document.body.append(element("main", "", element("div", "lines", status, outcome), warnings, panels));
 void poll();
 
@@ -137,7 +149,10 @@ function showRoom(room: Insides): void {
   watch.href = `/play/${room.game}?room=${room.id}&watch`;
   offer(viewers, [
     ["0", "Spectators"],
-    ...players.map(({ id, name, connected }): [string, string] => [`${id}`, `${id} · ${name}${connected ? "" : " (away)"}`]),
+    ...players.map(({ id, name, connected }): [string, string] => [
+      `${id}`,
+      `${id} · ${name}${connected ? "" : " (away)"}`,
+    ]),
   ]);
   fill(warnings, room.warnings ?? [], () => element("li"), setText);
   setText(viewNote, room.view ? "" : "Nothing is being sent to this viewer.");

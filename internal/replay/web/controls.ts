@@ -32,7 +32,9 @@ playback.time = (now) => clock.shown + (now - clock.real) * clock.rate;
 
 const toggle = button("Pause", "rt-button rt-primary", () => send({ paused: !at?.paused }));
 const slider = Object.assign(element("input"), { type: "range", ariaLabel: "Position" });
-const speed = Object.assign(element("select", "", ...SPEEDS.map((n) => new Option(`${n}×`, `${n}`))), { ariaLabel: "Speed" });
+const speed = Object.assign(element("select", "", ...SPEEDS.map((n) => new Option(`${n}×`, `${n}`))), {
+  ariaLabel: "Speed",
+});
 const time = element("span", "rt-replay-time");
 const notes = element("p", "rt-replay-notes");
 
@@ -47,7 +49,9 @@ slider.addEventListener("change", () => {
 });
 addEventListener("keydown", (event) => {
   if (!at || event.target !== document.body || event.ctrlKey || event.metaKey || event.altKey) return;
-  const ticks = { Comma: -1, Period: 1, KeyJ: -JUMP_SECONDS * at.tick_rate, KeyL: JUMP_SECONDS * at.tick_rate }[event.code];
+  const ticks = { Comma: -1, Period: 1, KeyJ: -JUMP_SECONDS * at.tick_rate, KeyL: JUMP_SECONDS * at.tick_rate }[
+    event.code
+  ];
   if (ticks) seek(at.tick + ticks, Math.abs(ticks) === 1 || undefined);
   else if (event.code === "KeyK" || event.code === "Space") toggle.click();
 });

@@ -54,7 +54,7 @@ export class Hint {
       if (mouse === "left" && !onScreen && !looks) add(touch, label, gesture("Tap"));
     }
     if (looks && !watching) add(desk, "Free the mouse", gesture("Esc"));
-    this.root.append(desk, touch);
+    if (desk.childElementCount + touch.childElementCount > 0) this.root.append(desk, touch);
     this.root.hidden = true;
   }
 

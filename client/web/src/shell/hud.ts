@@ -6,7 +6,7 @@ export type Phrase = string | { readonly text: string; readonly color?: string }
 
 /** What is shown over the canvas. Strings are always text, never markup. All but `feed` may be called every frame. */
 export interface Hud {
-  /** Covers the window, under the shell's parts, for the game's own elements. Clicks pass through it. */
+  /** Covers the window, under the shell's parts, for the game's own elements. Clicks pass through all but its controls. */
   readonly layer: HTMLElement;
   /** Shows the leaders, highest score first. Spectators choose whom to follow among these. */
   scores(standings: readonly Standing[]): void;

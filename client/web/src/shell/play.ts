@@ -64,7 +64,7 @@ export function play<G extends GameTypes, B extends string = never>(
   const address = readAddress(location.search, settings.options);
   const watching = !!address.watch;
   const view = new WindowView(settings.title);
-  const controller = new ControllerState(options, !!look);
+  const controller = new ControllerState(input ? options : { move: false, ...options }, !!look);
   Object.assign(controller.pointer, { x: view.width / 2, y: view.height / 2 });
 
   const room = join<G>(game, {
@@ -137,7 +137,8 @@ export function play<G extends GameTypes, B extends string = never>(
   });
   room.onWelcome((welcome, previous) => {
     if (!previous) hint.showBriefly();
-    else if (welcome.timeline !== previous.timeline && !playback.recorded) hud.feed("The match was restored on another server.");
+    else if (welcome.timeline !== previous.timeline && !playback.recorded)
+      hud.feed("The match was restored on another server.");
   });
 
   const painters = new Set<(frame: Frame<G>, view: View) => void>();
