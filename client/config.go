@@ -11,7 +11,7 @@ import (
 )
 
 // Config says which room to join and what to do with its messages. URLs, and
-// Game or Room, are required.
+// Game, Room or Code, are required.
 //
 // The callbacks run one at a time on the goroutine that reads the socket, and may
 // start before Join returns. They may call Input and Send, but not Leave or Close.
@@ -23,21 +23,23 @@ type Config struct {
 	// HTTPClient makes requests and opens sockets. Nil means http.DefaultClient.
 	HTTPClient *http.Client
 
-	// Token is a session's token. Without one, Join makes a guest session called Name.
+	// Token is a session's token, or one that the operator's backend signed.
+	// Without one, Join makes a guest session called Name.
 	Token, Name string
 
-	// Game asks for any room of that game with the same Options, a JSON object.
-	Game    string
-	Options json.RawMessage
-	// Room asks for one room.
-	Room string
+	// Game asks for any room of that game with the same Options, a JSON object, and Region.
+	Game, Region string
+	Options      json.RawMessage
+	// Room asks for one room, and Code for a private one.
+	Room, Code string
 	// Spectate watches instead of taking a seat.
 	Spectate bool
 	// Resume asks only for the seat that Token's session already holds in Room.
 	Resume bool
 
 	// OnWelcome is called whenever the stream starts anew: after joining, after
-	// reconnecting, and when the room changes workers. The schema may then differ.
+	// reconnecting, when the room changes workers, and when the viewer is in another
+	// room or role. The schema may then differ.
 	OnWelcome func(proto.Welcome)
 	// OnSnapshot gets each snapshot, which is valid only during the call.
 	OnSnapshot func(*Snapshot)
@@ -54,7 +56,7 @@ func (c *Config) check() error {
 	switch {
 	case len(c.URLs) == 0:
 		return errors.New("no gateway URL was given")
-	case c.Game == "" && c.Room == "":
+	case c.Game == "" && c.Room == "" && c.Code == "":
 		return errors.New("neither a game nor a room was given")
 	case c.Resume && (c.Room == "" || c.Token == "" || c.Spectate):
 		return errors.New("resuming needs the room and the token of a player")

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -96,13 +97,14 @@ func (r *Room) connect(ctx context.Context, gateway Gateway) (welcomed bool, err
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	welcomed, r.link = r.link != nil, nil
+	r.answerBecome(errInterrupted)
 	r.outbox.leaveSent = r.outbox.leaveSent || welcomed && r.leaving
 	return welcomed, err
 }
 
 func (r *Room) joinMessage(ctx context.Context, gateway Gateway) ([]byte, error) {
 	c := &r.config
-	join := proto.Join{Token: r.Token(), Game: c.Game, Room: c.Room, Options: c.Options, Resume: c.Resume}
+	join := proto.Join{Token: r.Token(), Game: c.Game, Room: c.Room, Code: c.Code, Options: c.Options, Region: c.Region, Resume: c.Resume}
 	if join.Token == "" {
 		session, err := gateway.NewSession(ctx, c.Name)
 		if err != nil {
@@ -113,10 +115,10 @@ func (r *Room) joinMessage(ctx context.Context, gateway Gateway) ([]byte, error)
 		r.token = session.Token
 		r.mu.Unlock()
 	}
-	if room := r.Welcome().Room; room != "" {
-		join = proto.Join{Token: join.Token, Room: room, Resume: !c.Spectate}
+	if w := r.Welcome(); w.Room != "" {
+		join = proto.Join{Token: cmp.Or(r.resumeToken, join.Token), Room: w.Room, Code: w.Code, Resume: true}
 	}
-	if c.Spectate {
+	if r.watching() {
 		join.Role = proto.RoleSpectator
 	}
 	return json.Marshal(proto.ClientMessage{Join: &join})

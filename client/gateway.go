@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/roomtide/roomtide/proto"
@@ -40,23 +39,14 @@ func (g Gateway) Games(ctx context.Context) ([]proto.GameInfo, error) {
 // Rooms lists the live rooms of a game, or of every game if it is empty, oldest first.
 func (g Gateway) Rooms(ctx context.Context, game string) ([]proto.RoomInfo, error) {
 	var rooms []proto.RoomInfo
-	query := url.Values{}
-	if game != "" {
-		query.Set("game", game)
-	}
-	for {
-		var page struct {
-			Rooms []proto.RoomInfo
-			Next  string
-		}
-		if err := g.call(ctx, http.MethodGet, "/v1/rooms?"+query.Encode(), "", nil, &page); err != nil {
+	for filter := (RoomFilter{Game: game}); ; {
+		page, next, err := g.Browse(ctx, filter)
+		if err != nil {
 			return nil, err
 		}
-		rooms = append(rooms, page.Rooms...)
-		if page.Next == "" {
+		if rooms, filter.Cursor = append(rooms, page...), next; next == "" {
 			return rooms, nil
 		}
-		query.Set("cursor", page.Next)
 	}
 }
 
@@ -67,7 +57,9 @@ func (g Gateway) Reserve(ctx context.Context, join proto.Join) (room string, err
 		Game    string          `json:"game,omitempty"`
 		Room    string          `json:"room,omitempty"`
 		Options json.RawMessage `json:"options,omitempty"`
-	}{join.Game, join.Room, join.Options}
+		Code    string          `json:"code,omitempty"`
+		Region  string          `json:"region,omitempty"`
+	}{join.Game, join.Room, join.Options, join.Code, join.Region}
 	var seat struct{ Room string }
 	err = g.call(ctx, http.MethodPost, "/v1/seats", join.Token, request, &seat)
 	return seat.Room, err

@@ -43,6 +43,12 @@ func (r *Room) read(l *link) error {
 			r.report(fmt.Errorf("decode a control message: %w", err))
 		case m.Close != nil:
 			farewell = m.Close
+		case m.ResumeToken != "":
+			r.resumeToken = m.ResumeToken
+		case m.Refused != nil:
+			r.mu.Lock()
+			r.answerBecome(m.Refused)
+			r.mu.Unlock()
 		case m.Welcome != nil:
 			if err := r.handleWelcome(l, m.Welcome); err != nil {
 				return err
@@ -81,6 +87,9 @@ func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 	r.outbox.resendCommands(l)
 	if r.leaving {
 		l.leave()
+	}
+	if r.becoming != nil && r.becoming.role == w.Role {
+		r.answerBecome(nil)
 	}
 	r.mu.Unlock()
 
@@ -183,7 +192,7 @@ func (r *Room) handleEvent(l *link, message []byte) error {
 			r.config.OnEvent(Event{s.event.Tick, Fields{&schema.Events[s.event.Type], s.event.Record}})
 		}
 	}
-	if !r.config.Spectate {
+	if !r.watching() {
 		l.acks.acknowledge(s.lastEvent)
 	}
 	if errors.Is(err, proto.ErrStale) {

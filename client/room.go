@@ -20,15 +20,18 @@ type Room struct {
 	joined chan struct{} // closed at the first welcome
 	done   chan struct{}
 
-	stream stream // the reading goroutine's own
+	// The reading goroutine's own.
+	stream      stream
+	resumeToken string
 
-	mu      sync.Mutex
-	status  Status
-	token   string
-	welcome proto.Welcome
-	link    *link // nil unless a socket has been welcomed
-	outbox  outbox
-	leaving bool
+	mu       sync.Mutex
+	status   Status
+	token    string
+	becoming *roleRequest
+	welcome  proto.Welcome
+	link     *link // nil unless a socket has been welcomed
+	outbox   outbox
+	leaving  bool
 }
 
 // Join connects and returns once the room has welcomed the viewer. It retries,
@@ -86,7 +89,7 @@ func (r *Room) Leave(ctx context.Context) error {
 	r.leaving = true
 	if r.link != nil {
 		r.link.leave()
-	} else if r.config.Spectate {
+	} else if r.watching() {
 		r.cancel()
 	}
 	r.mu.Unlock()

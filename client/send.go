@@ -28,7 +28,7 @@ func (r *Room) Input(fill func(Fields)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o := &r.outbox
-	if r.config.Spectate || r.leaving {
+	if r.watching() || r.leaving {
 		return
 	}
 	o.record = append(o.record[:0], o.zero...)
@@ -53,7 +53,7 @@ func (r *Room) Send(command string, fill func(Fields)) error {
 	switch {
 	case r.status.State == Closed || r.leaving:
 		return ErrClosed
-	case r.config.Spectate:
+	case r.watching():
 		return errors.New("a spectator cannot send commands")
 	case kind < 0:
 		return fmt.Errorf("%s has no command %q", r.welcome.Game, command)

@@ -16,6 +16,8 @@ func TestValuesThatCannotWorkAreRefusedByName(t *testing.T) {
 	const operators = "--values=testdata/operators.yaml "
 	for args, cause := range map[string]string{
 		"--set=roomd.room=5":                                 "room",
+		"--set=identity.guests=false":                        "identity.issuer must name",
+		"--set=matchmaking.region=EU":                        "region",
 		"--set=roomd.rooms=0":                                "rooms",
 		"--set=matchmaker.spareShare=1.5":                    "spareShare",
 		"--set=redis.urlFrom.name=login":                     "key",

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/netip"
-	"strconv"
 	"time"
 
 	"github.com/coder/websocket"
@@ -49,7 +48,7 @@ func (g *gateway) upgrade(w http.ResponseWriter, r *http.Request) {
 	// Returning frees the HTTP server's buffers and its goroutine's stack.
 	go func() {
 		defer g.unregister(c, address)
-		c.serve()
+		c.serve(address)
 	}()
 }
 
@@ -88,7 +87,7 @@ func (g *gateway) unregister(c *conn, address netip.Addr) {
 
 // join reads the first message and finds the client its place. It reports false
 // if the socket is closing instead.
-func (c *conn) join() bool {
+func (c *conn) join(address netip.Addr) bool {
 	c.ws.SetReadLimit(proto.MaxJoinMessage)
 	late := time.AfterFunc(joinTimeout, func() { c.close(proto.Errorf(proto.CodeTimeout, "no join within %v", joinTimeout)) })
 	kind, data, err := c.ws.Read(context.Background())
@@ -100,7 +99,7 @@ func (c *conn) join() bool {
 
 	request, refusal := parseJoin(kind, data)
 	if refusal == nil {
-		refusal = c.takePlace(request)
+		refusal = c.takePlace(request, address)
 	}
 	if refusal != nil {
 		c.close(refusal)
@@ -123,21 +122,26 @@ func parseJoin(kind websocket.MessageType, data []byte) (*proto.Join, *proto.Err
 	return message.Join, nil
 }
 
-func (c *conn) takePlace(join *proto.Join) *proto.Error {
+func (c *conn) takePlace(join *proto.Join, address netip.Addr) *proto.Error {
 	g := c.gateway
-	profile, refusal := g.tokens.Check(join.Token)
+	who, refusal := g.identify(context.Background(), join.Token, join.Resume)
 	if refusal != nil {
 		return refusal
 	}
-	request := bus.AdmitRequest{Profile: profile, Game: join.Game, Room: join.Room, Options: join.Options, Resume: join.Resume}
-	if join.Role == proto.RoleSpectator {
-		request.Spectator = g.ID + "." + strconv.FormatUint(c.id, 10)
-	}
-	place, refusal := g.admit(request)
+	code, guesser, refusal := g.readCode(join.Code, address, who.Session)
 	if refusal != nil {
 		return refusal
 	}
-	c.profile, c.role, c.spectatorID, c.generation, c.resuming = profile, join.Role, request.Spectator, place.Generation, join.Resume
+	c.identity = who.Profile
+	place, refusal := c.admit(bus.AdmitRequest{
+		Game: join.Game, Room: join.Room, Code: code, Guesser: guesser, Options: join.Options, Region: g.region(join.Region), Resume: join.Resume,
+	}, join.Role)
+	if refusal != nil {
+		return refusal
+	}
+	c.placing.Lock()
+	defer c.placing.Unlock()
+	c.role, c.resuming, c.quick, c.resumeToken = join.Role, join.Resume, join.Room == "" && code == "", g.tokens.ResumeToken(who)
 	c.enter(place)
 	return nil
 }

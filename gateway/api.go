@@ -1,29 +1,60 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"net/http"
+	"net/netip"
+	"net/url"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/ident"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/token"
 	"github.com/roomtide/roomtide/proto"
 )
 
+//go:embed openapi.yaml
+var openAPI []byte
+
+const socketRoute = "GET /v1/ws"
+
+// api is every route under /v1 but the socket. A test holds openapi.yaml to it.
+func (g *gateway) api(pages http.Handler) map[string]http.Handler {
+	return map[string]http.Handler{
+		"POST /v1/sessions":       httpjson.Handle(g.postSession),
+		"GET /v1/games":           httpjson.Handle(g.getGames),
+		"GET /v1/rooms":           httpjson.Handle(g.getRooms),
+		"POST /v1/rooms":          g.signedIn(g.postRoom),
+		"POST /v1/seats":          g.signedIn(g.postSeat),
+		"GET /v1/codes/{code}":    g.signedIn(g.getCode),
+		"POST /v1/tickets":        g.signedIn(g.postTicket),
+		"GET /v1/tickets/{id}":    g.signedIn(g.getTicket),
+		"DELETE /v1/tickets/{id}": g.signedIn(g.deleteTicket),
+		"POST /v1/party":          g.signedIn(g.postParty),
+		"GET /v1/party":           g.signedIn(g.getParty),
+		"DELETE /v1/party":        g.signedIn(g.deleteParty),
+		"GET /v1/builds/{game}":   pages,
+		"GET /v1/openapi.yaml": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/yaml")
+			_, _ = w.Write(openAPI) // a failure means that the caller has gone
+		}),
+	}
+}
+
 func (g *gateway) routes(pages http.Handler) http.Handler {
 	api := http.NewServeMux()
-	api.Handle("POST /v1/sessions", httpjson.Handle(g.postSession))
-	api.Handle("POST /v1/seats", httpjson.Handle(g.postSeat))
-	api.Handle("GET /v1/games", httpjson.Handle(g.getGames))
-	api.Handle("GET /v1/rooms", httpjson.Handle(g.getRooms))
-	api.Handle("GET /v1/builds/", pages)
-
+	for pattern, handler := range g.api(pages) {
+		api.Handle(pattern, handler)
+	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /v1/ws", g.upgrade)
+	mux.HandleFunc(socketRoute, g.upgrade)
 	mux.Handle("/v1/", g.checkOrigin(g.limitRequests(api)))
 	mux.Handle("/", pages)
 	return mux
@@ -40,6 +71,45 @@ func (g *gateway) limitRequests(next http.Handler) http.Handler {
 	})
 }
 
+// signedIn answers the bearer of a valid token.
+func (g *gateway) signedIn(f func(*http.Request, token.Identity) (any, error)) http.Handler {
+	return httpjson.Handle(func(r *http.Request) (any, error) {
+		who, refusal := g.identify(r.Context(), httpjson.Bearer(r), false)
+		if refusal != nil {
+			return nil, refusal
+		}
+		return f(r, who)
+	})
+}
+
+func (g *gateway) identify(ctx context.Context, text string, resuming bool) (token.Identity, *proto.Error) {
+	who, refusal := g.tokens.Check(ctx, text)
+	if refusal == nil && who.ResumeOnly && !resuming {
+		refusal = proto.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting")
+	}
+	if refusal != nil {
+		g.metrics.tokensRefused.Inc()
+	}
+	return who, refusal
+}
+
+// readCode returns a typed code as Redis has it, and who is charged if it is wrong:
+// the address, which is not stored as it is, or the session if addresses have no limits.
+func (g *gateway) readCode(typed string, address netip.Addr, session string) (code, guesser string, refusal *proto.Error) {
+	code, ok := ident.ParseCode(typed)
+	if !ok && typed != "" {
+		return "", "", proto.Errorf(proto.CodeUnknownCode, "a code is %d letters and digits", ident.CodeLength)
+	}
+	if typed == "" || g.flags.MaxPerAddress == 0 {
+		return code, session, nil
+	}
+	mac := hmac.New(sha256.New, []byte(g.flags.Secret))
+	mac.Write([]byte("guesser " + address.String()))
+	return code, hex.EncodeToString(mac.Sum(nil)[:12]), nil
+}
+
+func (g *gateway) region(asked string) string { return cmp.Or(asked, g.flags.DefaultRegion) }
+
 func (g *gateway) postSession(r *http.Request) (any, error) {
 	var body struct {
 		Name string `json:"name"`
@@ -47,28 +117,55 @@ func (g *gateway) postSession(r *http.Request) (any, error) {
 	if err := httpjson.Read(r, &body); err != nil {
 		return nil, err
 	}
-	g.metrics.sessions.Inc()
-	return g.tokens.Guest(body.Name, time.Now())
+	session, err := g.tokens.Guest(body.Name, time.Now())
+	if err == nil {
+		g.metrics.sessions.Inc()
+	}
+	return session, err
 }
 
-func (g *gateway) postSeat(r *http.Request) (any, error) {
-	profile, refusal := g.tokens.Check(httpjson.Bearer(r))
-	if refusal != nil {
-		return nil, refusal
+func (g *gateway) postRoom(r *http.Request, who token.Identity) (any, error) {
+	var body proto.RoomRequest
+	if err := httpjson.Read(r, &body); err != nil {
+		return nil, err
 	}
+	request := bus.AdmitRequest{Profile: who.Profile, Game: body.Game, Options: body.Options, Region: g.region(body.Region), Create: proto.AccessPublic}
+	if body.Private {
+		request.Create = proto.AccessPrivate
+	}
+	return g.reserve(request)
+}
+
+func (g *gateway) postSeat(r *http.Request, who token.Identity) (any, error) {
 	var body struct {
 		Game    string          `json:"game"`
 		Room    string          `json:"room"`
+		Code    string          `json:"code"`
+		Region  string          `json:"region"`
 		Options json.RawMessage `json:"options"`
 	}
 	if err := httpjson.Read(r, &body); err != nil {
 		return nil, err
 	}
-	place, refusal := g.admit(bus.AdmitRequest{Profile: profile, Game: body.Game, Room: body.Room, Options: body.Options})
+	code, guesser, refusal := g.readCode(body.Code, g.addresses.of(r), who.Session)
 	if refusal != nil {
 		return nil, refusal
 	}
-	return map[string]string{"room": place.Room, "game": place.Game}, nil
+	return g.reserve(bus.AdmitRequest{
+		Profile: who.Profile, Game: body.Game, Room: body.Room, Code: code, Guesser: guesser, Options: body.Options, Region: g.region(body.Region),
+	})
+}
+
+func (g *gateway) reserve(request bus.AdmitRequest) (any, error) {
+	place, refusal := g.admit(request)
+	if refusal != nil {
+		return nil, refusal
+	}
+	query := url.Values{"room": {place.Room}}
+	if place.Code != "" {
+		query = url.Values{"code": {place.Code}}
+	}
+	return proto.Reservation{Room: place.Room, Game: place.Game, Code: place.Code, Invite: "/play/" + place.Game + "?" + query.Encode()}, nil
 }
 
 func (g *gateway) admit(request bus.AdmitRequest) (bus.Admission, *proto.Error) {
@@ -77,35 +174,10 @@ func (g *gateway) admit(request bus.AdmitRequest) (bus.Admission, *proto.Error) 
 	return bus.Admit.Call(ctx, g.Bus, bus.Matchmakers, request)
 }
 
-// Equal listings share one call to Redis, so a crowd in the lobby costs about as
-// much as one visitor.
-
-func (g *gateway) getGames(r *http.Request) (any, error) {
-	games, err, _ := g.listings.Do("games", func() (any, error) { return g.Store.Games(context.WithoutCancel(r.Context())) })
-	return map[string]any{"games": games}, err
-}
-
-type roomPage struct {
-	Rooms []proto.RoomInfo `json:"rooms"`
-	Next  string           `json:"next,omitempty"`
-}
-
-func (g *gateway) getRooms(r *http.Request) (any, error) {
-	limit, err := httpjson.Limit(r, store.MaxPage)
-	if err != nil {
-		return nil, err
+func (g *gateway) getCode(r *http.Request, who token.Identity) (any, error) {
+	code, guesser, refusal := g.readCode(r.PathValue("code"), g.addresses.of(r), who.Session)
+	if refusal != nil {
+		return nil, refusal
 	}
-	game, cursor := r.URL.Query().Get("game"), r.URL.Query().Get("cursor")
-	if game != "" && !ident.Valid(game) {
-		return nil, proto.Errorf(proto.CodeUnknownGame, "there is no game %.64q", game)
-	}
-	page, err, _ := g.listings.Do(fmt.Sprintf("rooms/%s/%d/%s", game, limit, cursor), func() (any, error) {
-		records, next, err := g.Store.Rooms(context.WithoutCancel(r.Context()), game, cursor, limit)
-		page := roomPage{Rooms: make([]proto.RoomInfo, len(records)), Next: next}
-		for i, record := range records {
-			page.Rooms[i] = record.RoomInfo
-		}
-		return page, err
-	})
-	return page, err
+	return g.Store.LookUp(r.Context(), code, guesser)
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/netip"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,36 +39,45 @@ type conn struct {
 	welcomed atomic.Bool
 	closed   chan struct{} // once the socket is closed after a goodbye
 
-	// Set before the conn enters its room, and constant from then on.
-	profile     core.Profile
-	role        proto.Role
-	spectatorID string
-	generation  uint64
-	resuming    bool
+	// Constant once the conn has joined.
+	identity core.Profile
+
+	// placing is held to reach the conn's room from the conn, and to change it. It
+	// is taken before a room's lock. These change only while the conn is in no room.
+	placing     sync.Mutex
 	room        *room
 	stream      *stream
+	role        proto.Role
+	profile     core.Profile // a player's, as its seat has it
+	generation  uint64
+	resuming    bool
+	quick       bool   // any room would do
+	resumeToken string // until it has been sent
 
 	// Guarded by the room's lock.
-	entered  time.Duration // when the wait for the first welcome began
-	synced   bool          // has the snapshot that the next delta builds on
-	corked   bool
-	state    proto.RoomState
-	event    uint32        // a spectator's last event
-	timeline string        // of that event
-	leaving  time.Duration // when the player asked to leave
-	flow     flow
-	recent   recentInputs
+	entered    time.Duration // when the wait for the first welcome began
+	synced     bool          // has the snapshot that the next delta builds on
+	corked     bool
+	state      proto.RoomState
+	event      uint32        // a spectator's last event
+	timeline   string        // of that event
+	leaving    time.Duration // when the player asked to leave
+	flow       flow
+	recent     recentInputs
+	relocation relocation
 }
 
-func (c *conn) serve() {
-	if c.join() {
+func (c *conn) serve(address netip.Addr) {
+	if c.join(address) {
 		err := c.read()
 		if c.left() {
 			<-c.closed // the room still has to hear of it, even if the client has gone
 		} else if errors.Is(err, websocket.ErrMessageTooBig) {
 			c.abort(proto.CodeBadRequest)
 		}
+		c.placing.Lock()
 		c.exit()
+		c.placing.Unlock()
 	}
 	c.abort(codeLost)
 	<-c.closed
@@ -91,9 +102,8 @@ func (c *conn) read() error {
 		if c.closing.Load() || !c.spend(len(buffer)) {
 			continue
 		}
-		c.room.mu.Lock()
-		refusal := c.handle(kind, buffer, service.Now())
-		c.room.unlock()
+		var refusal *proto.Error
+		c.inPlace(func() { refusal = c.handle(kind, buffer, service.Now()) })
 		if refusal != nil {
 			c.close(refusal)
 		}
@@ -122,13 +132,14 @@ func (c *conn) handle(kind websocket.MessageType, data []byte, now time.Duration
 			return proto.Errorf(proto.CodeBadRequest, "a pong is two bytes")
 		}
 		c.pong(data[1], now)
+		c.unbar()
 	case proto.UpResync:
 		if c.synced {
 			c.synced = false
 			c.stream.needKeyframe(keyframeForClient, now)
 		}
 	case proto.UpInput, proto.UpCommand, proto.UpEventAck:
-		if c.role == proto.RoleSpectator || c.leaving != 0 {
+		if c.role == proto.RoleSpectator || c.leaving != 0 || c.relocation.stale {
 			break
 		}
 		if data[0] == proto.UpInput {
@@ -145,9 +156,13 @@ var errLeft = proto.Errorf(proto.CodeLeft, "left the room")
 
 func (c *conn) handleText(data []byte, now time.Duration) *proto.Error {
 	var message proto.ClientMessage
-	switch {
-	case json.Unmarshal(data, &message) != nil || message.Leave == nil:
-		return proto.Errorf(proto.CodeBadRequest, `after the join, the only text message is {"leave":{}}`)
+	switch err := json.Unmarshal(data, &message); {
+	case err == nil && (message.Become == proto.RolePlayer || message.Become == proto.RoleSpectator):
+		c.become(message.Become)
+	case err != nil || message.Leave == nil:
+		return proto.Errorf(proto.CodeBadRequest, `after the join, a text message is {"leave":{}}, {"become":"player"} or {"become":"spectator"}`)
+	case c.relocation.steppingOut:
+		c.relocation.steppingOut = false
 	case c.role == proto.RoleSpectator:
 		return errLeft
 	case c.leaving == 0:
@@ -157,10 +172,9 @@ func (c *conn) handleText(data []byte, now time.Duration) *proto.Error {
 	return nil
 }
 
-func (c *conn) left() bool {
-	c.room.mu.Lock()
-	defer c.room.mu.Unlock()
-	return c.leaving != 0
+func (c *conn) left() (left bool) {
+	c.inPlace(func() { left, c.relocation.steppingOut = c.leaving != 0, false })
+	return left
 }
 
 // write queues a message, to go out when the room is unlocked. It never waits.

@@ -15,6 +15,10 @@ func (g *gateway) fanOut(batch *bus.Batch) {
 	var r *room // locked
 	var now time.Duration
 	for record, ok := batch.Next(); ok; record, ok = batch.Next() {
+		if record.Kind == bus.Stirred {
+			g.polls.stir(string(record.Data))
+			continue
+		}
 		if r != nil && (r.id != string(batch.RoomID) || record.Kind == bus.Banned) {
 			r.unlock()
 			r = nil
@@ -87,7 +91,7 @@ func (g *gateway) ban(session string) {
 		r.mu.Lock()
 		for _, s := range r.streams {
 			for _, c := range s.conns {
-				if c.profile.Session == session {
+				if c.identity.Session == session {
 					c.close(proto.Errorf(proto.CodeBanned, "this session is banned"))
 				}
 			}

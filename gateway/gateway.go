@@ -28,13 +28,14 @@ const linger = 2 * time.Millisecond
 type gateway struct {
 	*service.Env
 	flags     config.Gateway
-	tokens    *token.Signer
+	tokens    *token.Authority
 	addresses *addresses
 	outbox    *bus.Outbox
 	poller    *poller
 	metrics   *metrics
 	listings  singleflight.Group
 	presence  presence
+	polls     polls
 	// lastID numbers connections and streams.
 	lastID atomic.Uint64
 	// sockets waits for the goroutines of all connections.
@@ -55,9 +56,15 @@ func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener n
 		return err
 	}
 	g := &gateway{
-		Env: env, flags: flags, tokens: token.NewSigner(flags.Secret, flags.PreviousSecret, flags.SessionTTL),
+		Env: env, flags: flags, tokens: token.New(flags.Secret, flags.PreviousSecret, flags.SessionTTL),
 		addresses: newAddresses(flags.MaxPerAddress, proxies), outbox: env.Bus.NewOutbox(linger),
 		metrics: newMetrics(env.Registry), conns: map[*conn]struct{}{}, rooms: map[string]*room{},
+	}
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
+	g.tokens.NoGuests = !flags.Guests
+	if g.tokens.Operator, err = token.NewOperator(life, flags.Identity, env.Log); err != nil {
+		return err
 	}
 	g.metrics.capacity.Set(float64(flags.MaxConnections))
 	inbox, err := env.Bus.Listen(bus.Gateways)

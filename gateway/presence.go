@@ -26,7 +26,7 @@ type presence struct {
 }
 
 func (c *conn) spectator() store.Spectator {
-	return store.Spectator{Room: c.room.id, Session: c.profile.Session, Connection: c.spectatorID}
+	return store.Spectator{Room: c.room.id, Session: c.identity.Session, Connection: c.spectatorID()}
 }
 
 func (p *presence) set(who store.Spectator, watching bool) {

@@ -98,14 +98,18 @@ func (c *conn) enter(place bus.Admission) {
 	defer r.unlock()
 	now := service.Now()
 	r.follow(place.Owner, now)
-	c.room, c.entered, c.state = r, now, proto.RoomLive
+	c.room, c.entered, c.state, c.profile, c.generation = r, now, proto.RoomLive, place.Profile, place.Generation
+	if c.resumeToken != "" {
+		c.writeJSON(proto.ServerMessage{ResumeToken: c.resumeToken})
+		c.resumeToken = ""
+	}
 	if c.role == proto.RoleSpectator {
 		g.presence.set(c.spectator(), true)
 		c.stream = r.spectators
 	}
 	if c.stream == nil {
-		c.stream = &stream{room: r, id: c.id, heard: now}
-		r.streams[c.id] = c.stream
+		c.stream = &stream{room: r, id: g.lastID.Add(1), heard: now}
+		r.streams[c.stream.id] = c.stream
 		if c.role == proto.RoleSpectator {
 			r.spectators = c.stream
 		} else {
@@ -116,7 +120,7 @@ func (c *conn) enter(place bus.Admission) {
 	c.ping(now)
 }
 
-// exit takes the conn out of its room. A player keeps the seat for the grace period.
+// exit takes the conn out of its room, under its placing lock. A player keeps the seat for the grace period.
 func (c *conn) exit() {
 	r, s, g := c.room, c.stream, c.gateway
 	r.mu.Lock()
@@ -131,6 +135,7 @@ func (c *conn) exit() {
 	if c.role == proto.RoleSpectator {
 		g.presence.set(c.spectator(), false)
 	}
+	c.room, c.stream = nil, nil
 
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -53,7 +53,7 @@ func (s *stream) call(now time.Duration) {
 		out.SendJSON(r.worker, r.address(), bus.Attach, s.id, bus.Attachment{Timeline: s.shared.welcome.Timeline, Event: s.shared.event})
 		s.reportAudience(now)
 	case c.leaving != 0:
-		out.SendJSON(r.worker, r.address(), bus.Leave, s.id, bus.Departure{Session: c.profile.Session, Generation: c.generation, Reason: errLeft})
+		out.SendJSON(r.worker, r.address(), bus.Leave, s.id, bus.Departure{Session: c.identity.Session, Generation: c.generation, Reason: errLeft})
 	case !c.closing.Load():
 		out.SendJSON(r.worker, r.address(), bus.Attach, s.id, bus.Attachment{Player: &c.profile, Generation: c.generation, Fresh: !c.welcomed.Load() && !c.resuming})
 		c.reportRoundTrip()
@@ -82,7 +82,7 @@ func (s *stream) remove(c *conn) {
 
 func (s *stream) closeAll(reason *proto.Error) {
 	for _, c := range s.conns {
-		c.close(reason)
+		c.dismiss(reason)
 	}
 }
 
@@ -104,6 +104,7 @@ func (s *stream) welcome(data []byte, now time.Duration) {
 
 func (c *conn) greeted(now time.Duration) {
 	c.synced, c.state = false, proto.RoomLive
+	c.bar(now)
 	if !c.welcomed.Swap(true) {
 		c.gateway.metrics.joined(c, now-c.entered)
 	}

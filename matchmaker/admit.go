@@ -10,24 +10,27 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
+var errUnknownRoom = proto.Errorf(proto.CodeUnknownRoom, "there is no such room")
+
 func (m *matchmaker) admit(ctx context.Context, request bus.AdmitRequest) (bus.Admission, *proto.Error) {
 	place, err := m.findPlace(ctx, request)
-	if refusal, ok := errors.AsType[*proto.Error](err); ok {
-		return bus.Admission{}, refusal
-	} else if err != nil {
-		m.Log.Debug("cannot admit", "error", err)
-		return bus.Admission{}, proto.Errorf(proto.CodeUnavailable, "seats cannot be looked up just now")
+	if err != nil {
+		return bus.Admission{}, m.refusal(err)
 	}
 	if place.Created {
 		m.host(place.Room, place.Owner)
 	}
-	if place.LeftWorker != "" {
-		m.outbox.SendJSON(bus.Worker(place.LeftWorker), bus.Room{ID: place.LeftRoom}, bus.Leave, 0, bus.Departure{
-			Session: request.Profile.Session, Generation: place.Generation - 1,
-			Reason: proto.Errorf(proto.CodeSeatLost, "the player joined another room"),
-		})
+	m.unseat(store.LeftSeat{Session: request.Profile.Session, Room: place.LeftRoom, Worker: place.LeftWorker, Generation: place.Generation - 1})
+	return bus.Admission{Room: place.Room, Game: place.Game, Code: place.Code, Owner: place.Owner, Generation: place.Generation, Profile: place.Profile}, nil
+}
+
+// refusal keeps the details of Redis's failures from clients.
+func (m *matchmaker) refusal(err error) *proto.Error {
+	if refusal, ok := errors.AsType[*proto.Error](err); ok {
+		return refusal
 	}
-	return bus.Admission{Room: place.Room, Game: place.Game, Owner: place.Owner, Generation: place.Generation}, nil
+	m.Log.Debug("cannot answer a request", "error", err)
+	return proto.Errorf(proto.CodeUnavailable, "seats cannot be looked up just now")
 }
 
 func (m *matchmaker) findPlace(ctx context.Context, request bus.AdmitRequest) (place store.Place, err error) {
@@ -36,28 +39,40 @@ func (m *matchmaker) findPlace(ctx context.Context, request bus.AdmitRequest) (p
 	case !ident.Valid(request.Profile.Session):
 		return place, proto.Errorf(proto.CodeUnauthorized, "the session's id is malformed")
 	case request.Room != "" && !ident.Valid(request.Room):
-		return place, proto.Errorf(proto.CodeUnknownRoom, "there is no such room")
-	case request.Room != "":
-	case request.Resume:
+		return place, errUnknownRoom
+	case request.Room == "" && request.Resume:
 		return place, proto.Errorf(proto.CodeBadRequest, "a resume must name its room")
+	case request.Room != "" || request.Code != "":
 	case request.Game == "":
-		return place, proto.Errorf(proto.CodeBadRequest, "name a game or a room")
+		return place, proto.Errorf(proto.CodeBadRequest, "name a game, a room or a code")
 	default:
-		if spec, err = m.catalog.spec(ctx, request.Game, request.Options); err != nil {
+		if spec, err = m.catalog.spec(ctx, request.Game, request.Options, request.Region); err != nil {
 			return place, err
 		}
+		spec.Access = request.Create
 	}
+	ask := store.Ask{Room: request.Room, Code: request.Code, Guesser: request.Guesser, Resume: request.Resume, Inside: request.Inside}
 	if request.Spectator != "" {
-		who := store.Spectator{Room: request.Room, Session: request.Profile.Session, Connection: request.Spectator}
-		return m.Store.Watch(ctx, who, spec.Game, request.Resume, m.flags.MaxSpectators)
+		who := store.Spectator{Session: request.Profile.Session, Connection: request.Spectator}
+		return m.Store.Watch(ctx, who, ask, spec.Game, m.flags.MaxSpectators)
 	}
-	return m.Store.Seat(ctx, store.SeatRequest{
-		Profile: request.Profile, Room: request.Room, Resume: request.Resume, Spec: spec,
-		ReserveFor: m.flags.ReserveFor, SpareShare: m.flags.SpareShare,
-	})
+	return m.Store.Seat(ctx, store.SeatRequest{Profile: request.Profile, Ask: ask, Spec: spec, Create: request.Create != "", Placement: m.placement()})
+}
+
+func (m *matchmaker) placement() store.Placement {
+	return store.Placement{ReserveFor: m.flags.ReserveFor, SpareShare: m.flags.SpareShare}
 }
 
 // host tells a worker of a room that is now its own. Its next renewal would too.
 func (m *matchmaker) host(room string, owner ident.Owner) {
 	m.outbox.Send(bus.Worker(owner.Worker), bus.Room{ID: room, Fence: owner.Fence}, bus.Record{Kind: bus.Host})
+}
+
+// unseat tells a worker, if there is one, of a seat that Redis has freed. Its next save would too.
+func (m *matchmaker) unseat(left store.LeftSeat) {
+	if left.Worker != "" {
+		m.outbox.SendJSON(bus.Worker(left.Worker), bus.Room{ID: left.Room}, bus.Leave, 0, bus.Departure{
+			Session: left.Session, Generation: left.Generation, Reason: proto.Errorf(proto.CodeSeatLost, "the player joined another room"),
+		})
+	}
 }

@@ -1,13 +1,16 @@
 package matchmaker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/store"
 	"github.com/roomtide/roomtide/proto"
@@ -32,7 +35,10 @@ func (l *listing) find(name string) int {
 }
 
 // spec checks a request for a game's room. A refusal is a *proto.Error.
-func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage) (store.Spec, error) {
+func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage, region string) (store.Spec, error) {
+	if region = strings.ToLower(strings.TrimSpace(region)); !ident.ValidRegion(region) {
+		return store.Spec{}, proto.Errorf(proto.CodeBadRequest, "a region is at most 32 letters, digits, dashes and underscores")
+	}
 	l := c.cached.Load()
 	if l == nil || service.Now()-l.read > catalogAge || l.find(game) < 0 {
 		games, err := c.store.Games(ctx)
@@ -53,9 +59,31 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 		}
 		return store.Spec{}, proto.Errorf(proto.CodeUnknownGame, "there is no game %.64q; the games are %s", game, strings.Join(names, ", "))
 	}
-	resolved, seats, err := l.games[i].ResolveOptions(options)
+	spec, err := specOf(l.games[i], options)
 	if err != nil {
-		return store.Spec{}, proto.Errorf(proto.CodeBadRequest, "%v", err)
+		return spec, proto.Errorf(proto.CodeBadRequest, "%v", err)
 	}
-	return store.Spec{Game: game, Seats: seats, Options: resolved}, nil
+	spec.Region = region
+	return spec, nil
+}
+
+func specOf(game proto.GameInfo, options json.RawMessage) (spec store.Spec, err error) {
+	spec = store.Spec{Game: game.Name, Teams: game.Teams, MinPlayers: game.MinPlayers, MaxSpectators: game.MaxSpectators}
+	if spec.Options, spec.Seats, err = game.ResolveOptions(options); err != nil {
+		return spec, err
+	}
+	if err := json.Unmarshal(spec.Options, &struct {
+		Teams      *int `json:"teams"`
+		MinPlayers *int `json:"min_players"`
+	}{&spec.Teams, &spec.MinPlayers}); err != nil {
+		return spec, err
+	}
+	if spec.Teams < 2 {
+		spec.Teams = 0
+	}
+	if spec.Teams > spec.Seats {
+		return spec, fmt.Errorf("%d teams need more than %d seats", spec.Teams, spec.Seats)
+	}
+	spec.MinPlayers = min(cmp.Or(spec.MinPlayers, 2), spec.Seats)
+	return spec, nil
 }

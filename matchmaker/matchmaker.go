@@ -1,5 +1,6 @@
-// Package matchmaker seats players, places rooms on workers, and finds new
-// workers for the rooms of dead ones. It keeps nothing that Redis does not, so
+// Package matchmaker seats players, matches tickets, carries out transfers, places
+// rooms on workers, and finds new workers for the rooms of dead ones.
+// It keeps nothing that Redis does not, so
 // any number may run.
 package matchmaker
 
@@ -15,6 +16,7 @@ import (
 type matchmaker struct {
 	*service.Env
 	flags   config.Matchmaker
+	lease   time.Duration
 	outbox  *bus.Outbox
 	catalog catalog
 	metrics *metrics
@@ -24,17 +26,24 @@ type matchmaker struct {
 // requests that it has received and returns.
 func Run(ctx context.Context, env *service.Env, flags config.Matchmaker, lease time.Duration) error {
 	m := &matchmaker{
-		Env: env, flags: flags, outbox: env.Bus.NewOutbox(time.Millisecond),
+		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),
 		catalog: catalog{store: env.Store}, metrics: newMetrics(env.Registry),
 	}
 	defer service.Background(ctx, m.outbox.Run)()
-	sweeper := &sweeper{matchmaker: m, lease: lease}
-	defer service.Background(ctx, service.Every(lease/sweepsPerLease, sweeper.sweep), service.Every(time.Second, m.measureFleet))()
-	stop, err := bus.Admit.Serve(env.Bus, bus.Matchmakers, m.admit)
-	if err != nil {
-		return err
+	sweeper := &sweeper{matchmaker: m}
+	defer service.Background(ctx, service.Every(lease/sweepsPerLease, sweeper.sweep), service.Every(time.Second, m.measureFleet),
+		service.Every(lookEvery, m.matchQueues))()
+	for _, serve := range []func() (func(), error){
+		func() (func(), error) { return bus.Admit.Serve(env.Bus, bus.Matchmakers, m.admit) },
+		func() (func(), error) { return bus.Enqueue.Serve(env.Bus, bus.Matchmakers, m.enqueue) },
+		func() (func(), error) { return bus.Transfer.Serve(env.Bus, bus.Matchmakers, m.transfer) },
+	} {
+		stop, err := serve()
+		if err != nil {
+			return err
+		}
+		defer stop()
 	}
-	defer stop()
 	env.Started()
 	<-ctx.Done()
 	env.Draining()

@@ -9,7 +9,16 @@ import (
 	"github.com/roomtide/roomtide/internal/store"
 )
 
+// The values of labels.
+const (
+	ticketQueued, ticketMatched, ticketBackfilled, ticketExpired = "queued", "matched", "backfilled", "expired"
+	transferDone, transferRefused                                = "moved", "refused"
+)
+
 type metrics struct {
+	tickets, transfers             *prometheus.CounterVec
+	waiting                        *prometheus.GaugeVec
+	waits, passes                  prometheus.Observer
 	sweeps                         *prometheus.CounterVec
 	workers, slots, rooms, orphans prometheus.Gauge
 	spare                          prometheus.Gauge
@@ -18,6 +27,13 @@ type metrics struct {
 func newMetrics(registry prometheus.Registerer) *metrics {
 	m := service.MetricsIn(registry)
 	return &metrics{
+		tickets: service.AtZero(m.Counter("tickets_total", "Tickets queued, put in a new match or a running one, or expired.", "event"),
+			ticketQueued, ticketMatched, ticketBackfilled, ticketExpired),
+		transfers: service.AtZero(m.Counter("transfers_total", "Players whom a game sent to another room, by outcome.", "outcome"),
+			transferDone, transferRefused),
+		waiting: m.Gauge("tickets_waiting", "Tickets in the fleet's queues.", "game"),
+		waits:   m.Histogram("ticket_wait_seconds", "How long matched tickets waited.", []float64{0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 40, 80, 160, 320}).WithLabelValues(),
+		passes:  m.Histogram("queue_pass_duration_seconds", "One pass over a queue: reading, planning and seating.", prometheus.ExponentialBuckets(0.001, 2, 12)).WithLabelValues(),
 		sweeps: service.AtZero(m.Counter("sweep_changes_total",
 			"Workers that died, and rooms placed again, emptied or abandoned.", "change"),
 			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned),
@@ -40,6 +56,10 @@ func (m *matchmaker) measureFleet(ctx context.Context) {
 	if err != nil {
 		return
 	}
+	queued, err := m.Store.Queued(ctx)
+	if err != nil {
+		return
+	}
 	var usable, slots, rooms, orphans int
 	for _, w := range workers {
 		rooms += w.Rooms
@@ -53,6 +73,7 @@ func (m *matchmaker) measureFleet(ctx context.Context) {
 			return
 		}
 		orphans += n
+		m.metrics.waiting.WithLabelValues(g.Name).Set(float64(queued[g.Name]))
 	}
 	m.metrics.workers.Set(float64(usable))
 	m.metrics.slots.Set(float64(slots))

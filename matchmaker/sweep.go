@@ -18,7 +18,6 @@ const (
 // sweeper recovers the rooms of dead workers and ends empty ones.
 type sweeper struct {
 	*matchmaker
-	lease time.Duration
 	// NATS and Redis have answered without a break from steadySince to lastSweep.
 	steadySince, lastSweep time.Duration
 }

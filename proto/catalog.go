@@ -16,6 +16,12 @@ type GameInfo struct {
 	// Seats is the size of a room unless the game has an option named "seats".
 	Seats   int      `json:"seats"`
 	Options []Option `json:"options,omitempty"`
+	// Teams is the number of teams, or zero, and MinPlayers the fewest with which
+	// tickets start a match. Options named "teams" and "min_players" replace them.
+	Teams      int `json:"teams,omitempty"`
+	MinPlayers int `json:"min_players,omitempty"`
+	// MaxSpectators is the game's own cap for a room, or zero.
+	MaxSpectators int `json:"max_spectators,omitempty"`
 }
 
 // Option is a setting that is chosen when a room is created: one of Choices,
@@ -37,6 +43,11 @@ type RoomInfo struct {
 	Spectators int             `json:"spectators"`
 	Seats      int             `json:"seats"`
 	Options    json.RawMessage `json:"options"`
+	Access     Access          `json:"access"`
+	Region     string          `json:"region,omitempty"`
+	// Locked rooms take no new player.
+	Locked           bool `json:"locked,omitempty"`
+	SpectatorsLocked bool `json:"spectators_locked,omitempty"`
 }
 
 // Session is the answer to POST /v1/sessions.

@@ -20,20 +20,32 @@ const (
 
 // Codes after which a client must not retry by itself.
 const (
-	CodeLeft           Code = "left"
-	CodeBadRequest     Code = "bad_request"
-	CodeUnauthorized   Code = "unauthorized"
-	CodeBanned         Code = "banned"
-	CodeUnknownGame    Code = "unknown_game"
-	CodeUnknownRoom    Code = "unknown_room"
-	CodeRoomFull       Code = "room_full"
-	CodeSpectatorsFull Code = "spectators_full"
-	CodeSeatLost       Code = "seat_lost"
-	CodeReplaced       Code = "replaced"
-	CodeKicked         Code = "kicked"
-	CodeRoomEnded      Code = "room_ended"
-	CodeRoomFailed     Code = "room_failed"
-	CodeNotFound       Code = "not_found" // HTTP only: no such route, worker or player
+	CodeLeft             Code = "left"
+	CodeBadRequest       Code = "bad_request"
+	CodeUnauthorized     Code = "unauthorized"
+	CodeBanned           Code = "banned"
+	CodeUnknownGame      Code = "unknown_game"
+	CodeUnknownRoom      Code = "unknown_room"
+	CodeRoomFull         Code = "room_full"
+	CodeSpectatorsFull   Code = "spectators_full"
+	CodeSeatLost         Code = "seat_lost"
+	CodeReplaced         Code = "replaced"
+	CodeKicked           Code = "kicked"
+	CodeRoomEnded        Code = "room_ended"
+	CodeRoomFailed       Code = "room_failed"
+	CodeRoomLocked       Code = "room_locked"
+	CodeRefused          Code = "refused" // by the game, whose reason is the message
+	CodeIdle             Code = "idle"    // an idle player could not become a spectator
+	CodeSpectatorsLocked Code = "spectators_locked"
+	CodeUnknownCode      Code = "unknown_code"
+)
+
+// Codes that only HTTP requests get.
+const (
+	CodeNotFound       Code = "not_found"        // no such route, worker, player, ticket or party
+	CodeSignInRequired Code = "sign_in_required" // guests are turned off
+	CodePartyFull      Code = "party_full"
+	CodeNotLeader      Code = "not_leader"
 )
 
 var closeCodes = map[Code]int{
@@ -46,6 +58,7 @@ var closeCodes = map[Code]int{
 	CodeUnknownGame: 4103, CodeUnknownRoom: 4104, CodeRoomFull: 4105,
 	CodeSpectatorsFull: 4106, CodeSeatLost: 4107, CodeReplaced: 4108,
 	CodeKicked: 4109, CodeRoomEnded: 4110, CodeRoomFailed: 4111,
+	CodeRoomLocked: 4112, CodeRefused: 4113, CodeIdle: 4114, CodeSpectatorsLocked: 4115, CodeUnknownCode: 4116,
 }
 
 // CloseCode returns the WebSocket close code that goes with c.

@@ -40,6 +40,9 @@ const (
 type ClientMessage struct {
 	Join  *Join     `json:"join,omitempty"`
 	Leave *struct{} `json:"leave,omitempty"`
+	// Become asks for a seat in the room that is being watched, or to give the seat
+	// up and watch. The answer is a Welcome, or Refused.
+	Become Role `json:"become,omitempty"`
 }
 
 // Join is the first message on a socket.
@@ -49,6 +52,10 @@ type Join struct {
 	// both are set.
 	Game string `json:"game,omitempty"`
 	Room string `json:"room,omitempty"`
+	// Code asks for a private room, and may be written as people type it.
+	Code string `json:"code,omitempty"`
+	// Region is a label. A quick join only meets rooms with the same one.
+	Region string `json:"region,omitempty"`
 	// Role is RolePlayer if empty.
 	Role Role `json:"role,omitempty"`
 	// Options are a JSON object of the game's room options. A quick join only
@@ -65,10 +72,15 @@ type ServerMessage struct {
 	Welcome *Welcome `json:"welcome,omitempty"`
 	Status  *Status  `json:"status,omitempty"`
 	Close   *Error   `json:"close,omitempty"`
+	// Refused answers a Become. The viewer stays as it was.
+	Refused *Error `json:"refused,omitempty"`
+	// ResumeToken replaces the join's token when reconnecting. It is good for
+	// nothing else, and outlasts that token's expiry and its key.
+	ResumeToken string `json:"resume_token,omitempty"`
 }
 
 // Welcome starts a viewer's stream, and starts it again whenever the room has
-// a new owner. The next snapshot is a keyframe.
+// a new owner or the viewer has a new room or role. The next snapshot is a keyframe.
 type Welcome struct {
 	Room string `json:"room"`
 	Game string `json:"game"`
@@ -77,6 +89,11 @@ type Welcome struct {
 	Player   PlayerID `json:"player,omitempty"`
 	TickRate int      `json:"tick_rate"`
 	Seats    int      `json:"seats"`
+	// Team counts from 1, and is zero for a spectator and in a room without teams.
+	Team int `json:"team,omitempty"`
+	// Code is a private room's.
+	Code   string `json:"code,omitempty"`
+	Region string `json:"region,omitempty"`
 	// Build identifies the schema and page that the room's worker was built with.
 	Build string `json:"build"`
 	// Timeline stays the same across a planned move and changes after a crash.

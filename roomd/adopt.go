@@ -191,6 +191,7 @@ func (r *room) begin(how origin, saved header, seats map[string]store.Seat) {
 		r.core.NewTimeline()
 	}
 	r.matchSeats(seats, saved.Away)
+	r.locks.Store(uint32(r.core.Locks()))
 	if missed := time.Since(saved.LastTick); how == moved && missed < maxMissed {
 		for range (missed - (now - r.slot.Due(r.round)) + r.game.period/2) / r.game.period {
 			r.core.Step(now)

@@ -3,6 +3,7 @@ package roomd
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/proto"
@@ -28,10 +29,10 @@ type metrics struct {
 	slots, journalLag prometheus.Gauge
 	mailDropped       prometheus.Counter
 
-	rooms, players, spectators, period, build                *prometheus.GaugeVec
-	duration, lateness, snapshotBytes, checkpointBytes       *prometheus.HistogramVec
-	overruns, skipped, partBytes, eventBytes, inputs         *prometheus.CounterVec
-	starts, stops, departures, divergences, checkpointErrors *prometheus.CounterVec
+	rooms, players, spectators, period, build                          *prometheus.GaugeVec
+	duration, lateness, snapshotBytes, checkpointBytes                 *prometheus.HistogramVec
+	overruns, skipped, partBytes, eventBytes, inputs                   *prometheus.CounterVec
+	starts, stops, departures, refusals, divergences, checkpointErrors *prometheus.CounterVec
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -59,6 +60,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		inputs:           m.Counter("inputs_total", "Players' inputs, applied or dropped as too old.", "game", "outcome"),
 		starts:           m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered or fell_back.", "game", "origin"),
 		stops:            m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, ended or failed.", "game", "fate"),
+		refusals:         m.Counter("players_refused_total", "Players whom the Admit of a game turned away.", "game"),
 		departures:       m.Counter("departures_total", "Players who gave up or lost a seat.", "game", "reason"),
 		divergences:      m.Counter("replay_divergences_total", "Recoveries whose replay differed from the recorded play.", "game"),
 		checkpointErrors: m.Counter("checkpoint_errors_total", "Checkpoints that a game's state did not allow.", "game"),
@@ -72,6 +74,7 @@ type gameMetrics struct {
 	overruns, skipped, eventBytes, applied, dropped                prometheus.Counter
 	divergences, checkpointErrors                                  prometheus.Counter
 	parts                                                          []prometheus.Counter
+	refusals                                                       prometheus.Counter
 	starts, stops, departures                                      *prometheus.CounterVec
 }
 
@@ -88,7 +91,8 @@ func (m *metrics) forGame(h *hosted) gameMetrics {
 		divergences: m.divergences.With(label), checkpointErrors: m.checkpointErrors.With(label),
 		starts:     service.AtZero(m.starts.MustCurryWith(label), created, moved, recovered, fellBack),
 		stops:      service.AtZero(m.stops.MustCurryWith(label), handedOver, parked, finished, failed),
-		departures: service.AtZero(m.departures.MustCurryWith(label), proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked),
+		departures: service.AtZero(m.departures.MustCurryWith(label), proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
+		refusals:   m.refusals.With(label),
 	}
 	for _, part := range h.Parts() {
 		g.parts = append(g.parts, m.partBytes.WithLabelValues(name, part))

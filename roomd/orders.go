@@ -12,7 +12,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// serveOrders answers the admin API's requests until the returned function is called.
+// serveOrders answers the requests of the admin API and of matchmakers until the returned function is called.
 func (w *worker) serveOrders() (stop func(), err error) {
 	self := bus.Worker(w.ID)
 	var stops []func()
@@ -25,6 +25,7 @@ func (w *worker) serveOrders() (stop func(), err error) {
 	serve(bus.Inspect.Serve(w.Bus, self, w.inspect))
 	serve(bus.MoveRoom.Serve(w.Bus, self, w.moveRoom))
 	serve(bus.EndRoom.Serve(w.Bus, self, w.endRoom))
+	serve(bus.Offer.Serve(w.Bus, self, w.offer))
 	serve(bus.Kick.Serve(w.Bus, self, w.kick))
 	serve(bus.Drain.Serve(w.Bus, self, func(context.Context, struct{}) (struct{}, *proto.Error) {
 		w.startDrain(nil)

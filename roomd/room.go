@@ -35,6 +35,8 @@ type room struct {
 	inRules             atomic.Uint64
 	players, spectators atomic.Int64 // as last added to the gauges
 	released            sync.Once
+	locks               atomic.Uint32  // the core's, as of the last tick
+	sending             sync.WaitGroup // transfers, which end with ctx
 
 	// Set before the game's code first runs, and constant from then on.
 	game    *hosted
@@ -168,6 +170,7 @@ func (r *room) count(players, spectators int) {
 func (r *room) release() {
 	r.released.Do(func() {
 		r.stop()
+		r.sending.Wait()
 		r.worker.mu.Lock()
 		delete(r.worker.rooms, r.id)
 		r.worker.mu.Unlock()

@@ -179,7 +179,8 @@ func TestAVersion1CheckpointAndJournalStillOpen(t *testing.T) {
 	r := testRoom(t.Context(), testEnv(t), stillGame)
 	if _, err := os.Stat("testdata/v1.checkpoint"); *update && err != nil {
 		r.timeline = "timeline"
-		r.seat(store.Seat{Profile: core.Profile{Session: "s", Name: "Zoë"}}).away = time.Second
+		s, _ := r.seat(store.Seat{Profile: core.Profile{Session: "s", Name: "Zoë"}})
+		s.away = time.Second
 		r.core.Step(0)
 		r.core.AppendJournal(nil)
 		checkpoint, err := r.checkpoint()

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/store"
 	"github.com/roomtide/roomtide/proto"
@@ -93,7 +94,7 @@ func (r *room) takeWrite(buffer *[]byte) store.Write {
 		w.Journal = (*buffer)[start:]
 	}
 	if u.seats != nil {
-		w.Roster, u.departed = &store.Roster{Seats: u.seats, Departed: u.departed}, nil
+		w.Roster, u.departed = &store.Roster{Seats: u.seats, Departed: u.departed, Locks: core.Locks(r.locks.Load())}, nil
 	}
 	u.journal, u.checkpoint, u.seats = u.journal[:0], nil, nil
 	return w

@@ -30,8 +30,9 @@ type seat struct {
 	player proto.PlayerID
 	store.Seat
 	viewer   *viewer
-	presence presence      // as the rules know it
-	away     time.Duration // of the grace period, used up
+	presence presence            // as the rules know it
+	away     time.Duration       // of the grace period, used up
+	outcome  <-chan *proto.Error // of a transfer under way: nil once the player has moved
 }
 
 type departure struct {
@@ -72,10 +73,13 @@ func (r *room) attachPlayer(from route, a bus.Attachment, now time.Duration) {
 			r.refuse(from, errSeatLost)
 			return
 		}
-		if s = r.seat(store.Seat{Profile: *a.Player}); s == nil {
+		var refusal *proto.Error
+		if s, refusal = r.letIn(*a.Player, a.Generation, now); refusal == errNoSeat {
 			// Redis has freed a seat that is still held here. Saving the roster
 			// brings that to light, and the gateway asks again.
-			r.changed = true
+			return
+		} else if refusal != nil {
+			r.refuse(from, refusal)
 			return
 		}
 	}
@@ -92,18 +96,6 @@ func (r *room) attachPlayer(from route, a bus.Attachment, now time.Duration) {
 	v.seat, s.viewer, s.Generation, s.away = s, v, a.Generation, 0
 	r.setPresence(s, present)
 	r.welcome(v, r.core.Attach(v.id, s.player))
-}
-
-// seat joins a player, or returns nil if the room is full.
-func (r *room) seat(held store.Seat) *seat {
-	player, err := r.core.Join(held.Profile)
-	if err != nil {
-		return nil
-	}
-	s := &seat{player: player, Seat: held}
-	r.seats[held.Profile.Session] = s
-	delete(r.expected, held.Profile.Session)
-	return s
 }
 
 func (r *room) setPresence(s *seat, p presence) {
@@ -159,6 +151,10 @@ func (r *room) tidySeats(now, elapsed time.Duration) {
 		}
 	}
 	for _, s := range r.seats {
+		if s.viewer != nil && s.outcome == nil && r.core.Idle(s.player) {
+			r.unseat(s, errIdle, now)
+			continue
+		}
 		// Gateways first have to find a room that has just come here.
 		if s.viewer != nil || now-r.started < reattachTime && s.presence == unknown {
 			continue
@@ -199,7 +195,9 @@ func (r *room) matchSeats(held map[string]store.Seat, away map[string]time.Durat
 		case in.Generation == 0:
 			r.expected[session] = true
 		default:
-			r.seat(in)
+			if _, refusal := r.seat(in); refusal != nil && !refusal.Retry {
+				r.noteDeparture(session, departure{in.Generation, refusal, r.started})
+			}
 		}
 	}
 }

@@ -90,7 +90,8 @@ func (r *room) obey(report *core.Report, now time.Duration) {
 			}
 		}
 	}
-	if report.Ended && r.ending == nil {
+	r.mindDoors(now)
+	if report.Ended && r.ending == nil && len(r.core.Transfers()) == 0 {
 		r.ending = proto.Errorf(proto.CodeRoomEnded, "the game is over")
 		r.ending.Result = append([]byte(nil), report.Result...)
 	}

@@ -101,6 +101,10 @@ func (r *room) viewerAt(at route, now time.Duration) *viewer {
 }
 
 func (r *room) attachSpectators(from route, a bus.Attachment, now time.Duration) {
+	if r.core.Locks()&core.SpectatorsLocked != 0 {
+		r.refuse(from, errHidden)
+		return
+	}
 	v := r.viewerAt(from, now)
 	var lastEvent *uint32
 	if a.Timeline == r.timeline {
@@ -113,10 +117,10 @@ func (r *room) welcome(v *viewer, at core.Cursors) {
 	w := proto.Welcome{
 		Room: r.id, Game: r.game.name, Role: proto.RoleSpectator, TickRate: r.game.rate, Seats: r.claim.Seats,
 		Build: r.game.build, Timeline: r.timeline, Input: at.Input, Command: at.Command, Event: at.Event,
-		Options: r.claim.Options, Schema: r.game.Schema(),
+		Options: r.claim.Options, Schema: r.game.Schema(), Code: r.claim.Code, Region: r.claim.Region,
 	}
 	if v.seat != nil {
-		w.Role, w.Player = proto.RolePlayer, v.seat.player
+		w.Role, w.Player, w.Team = proto.RolePlayer, v.seat.player, v.seat.Profile.Team
 	}
 	r.worker.outbox.SendJSON(v.gateway.peer, r.address, bus.Welcome, v.stream, w)
 }

@@ -112,7 +112,7 @@ func newWorker(env *service.Env, flags config.Worker, lease time.Duration, games
 	host, _ := os.Hostname() // only shown to operators
 	w := &worker{
 		Env: env, flags: flags, games: map[string]*hosted{}, metrics: newMetrics(env.Registry), schedule: newSchedule(),
-		lease:   store.Lease{Worker: env.ID, Host: host, Length: lease, Slots: flags.Rooms, Started: time.Now()},
+		lease:   store.Lease{Worker: env.ID, Host: host, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: time.Now()},
 		saveNow: make(chan struct{}, 1), loading: make(chan struct{}, 16), probation: make(chan struct{}, 1),
 		overrunLogs: rate.NewLimiter(1, 10), gateways: map[bus.Peer]*gateway{}, rooms: map[string]*room{},
 	}

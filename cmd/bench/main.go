@@ -21,6 +21,8 @@ type commands struct {
 	Gaps     gapsCommand     `cmd:"" help:"Measure how long one game's players wait when its worker is drained or killed."`
 	Sea      seaCommand      `cmd:"" help:"Measure the sea's ticks and snapshots, also at ten times its size."`
 	Serpent  serpentCommand  `cmd:"" help:"Measure the largest serpent world, and one ten times its size."`
+	Joins    joinsCommand    `cmd:"" help:"Measure whole joins a second."`
+	Tickets  ticketsCommand  `cmd:"" help:"Measure the cost of a ticket in short and long queues."`
 }
 
 func main() {

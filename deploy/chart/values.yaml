@@ -10,12 +10,31 @@ image:
 # Set it under `helm template` and Argo CD, which would generate new keys each time.
 #   secret           signs sessions: 32 bytes or more
 #   previous-secret  optional: accepted but never signs, for rotation
+#   jwt-secret       optional: checks your backend's JWTs; jwt-previous-secret is for its rotation
 #   admin-token      optional: 16 bytes or more; the admin API is off without it
 #   password         only for the bundled NATS and Redis: letters and digits
 existingSecret: ""
 
 # How long a silent worker keeps its rooms.
 lease: 2s
+
+# Who may play: see docs/identity.md. A shared secret goes in existingSecret.
+identity:
+  guests: true
+  issuer: "" # your backend's iss claim, which jwksURL and jwt-secret need
+  audience: roomtide
+  jwksURL: ""
+  ratingClaim: rating
+
+# How tickets are matched: see docs/matchmaking.md.
+matchmaking:
+  # Labels this release's workers, and the joins through its gateways that name no region.
+  region: ""
+  defaultRating: 1000
+  ratingWindow: 100
+  ratingGrowth: 25 # for each second of waiting
+  fillWait: 500ms
+  maxSpectators: 10000
 
 # Defaults for gateway, roomd and matchmaker. Each of them takes these keys too. Its own
 # map is merged into the one here, and its own list replaces the one here.

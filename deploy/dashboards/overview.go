@@ -17,7 +17,7 @@ func perPlayer(expr string, by ...string) string {
 
 var overview = dashboard{
 	name: "overview", title: "Roomtide", about: "Whether players are having a good time, and if not, why.",
-	rows: []row{goodTime, joining, moving, servers},
+	rows: []row{goodTime, joining, matching, moving, servers},
 }
 
 var goodTime = row{
@@ -78,6 +78,26 @@ var joining = row{
 		graph("Keyframes", perMinute, "Whole states sent, and why gateways asked for them. bus_gap means that NATS lost a message.",
 			query{"sent", snapshots.suffixed("_count").where(`kind="keyframe"`).perMinute()},
 			query{"asked: {{cause}}", ofPods("keyframe_requests_total").perMinute("cause")}),
+	},
+}
+
+var matching = row{
+	title: "Matchmaking and identity",
+	graphs: []panel{
+		stack("Tickets waiting", count, "The whole fleet's queues. One that grows while room slots are free lacks compatible players.",
+			query{"{{game}}", aggregate("sum", aggregate("max", ofFleet("tickets_waiting").where(`game=~"$game"`), "namespace", "job", "game"), "game")}),
+		graph("Tickets", perMinute, "A backfilled ticket took seats in a running match. An expired one was abandoned.",
+			query{"{{event}}", ofPods("tickets_total").perMinute("event")}, query{"cancelled", ofPods("tickets_cancelled_total").perMinute()}),
+		graph("Wait for a match", perMinute, "Matched tickets, by how long they waited. --rating-growth trades the wait against even matches.",
+			query{"all", ofPods("ticket_wait_seconds_count").perMinute()},
+			query{"within 10 s", ofPods("ticket_wait_seconds_bucket").where(`le=~"10|10[.]0"`).perMinute()},
+			query{"within 1 s", ofPods("ticket_wait_seconds_bucket").where(`le=~"1|1[.]0"`).perMinute()}),
+		graph("Time in queue passes", share, "Of each matchmaker's time. Near 100%, add matchmakers: they share the queues.",
+			query{"{{pod}}", ofPods("queue_pass_duration_seconds_sum").rate("pod")}),
+		stack("Transfers", perMinute, "Players whom a game sent to another room. After a refusal the player stays.",
+			query{"{{outcome}}", ofPods("transfers_total").perMinute("outcome")}),
+		graph("Turned away", perMinute, "A jump in refused tokens after a deploy points to a key, an issuer or an audience.",
+			query{"tokens", ofPods("tokens_refused_total").perMinute()}, query{"by {{game}}", ofGames("players_refused_total").perMinute("game")}),
 	},
 }
 

@@ -115,7 +115,7 @@ func (b *bot) look(r *game.Room, w *world, me *body) {
 	for id, other := range w.Bodies.All() {
 		line := other.feet().Sub(me.feet())
 		d := line.Len()
-		if id != b.Body && d < nearest && (id == me.Attacker || line.Dot(facing) > d*math.Cos(halfView)) && inSight(other) {
+		if id != b.Body && !me.allied(other) && d < nearest && (id == me.Attacker || line.Dot(facing) > d*math.Cos(halfView)) && inSight(other) {
 			b.Enemy, nearest = id, d
 		}
 	}

@@ -50,7 +50,7 @@ func (w *world) trace(by game.ID, ray geom.Ray, seen float64) hit {
 
 func (w *world) damage(r *game.Room, h hit) {
 	victim := w.Bodies.Get(h.Victim)
-	if victim.Health == 0 || victim.Shielded {
+	if victim.Health == 0 || victim.Shielded || victim.allied(w.Bodies.Get(h.By)) {
 		return
 	}
 	damage := bodyDamage

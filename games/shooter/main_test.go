@@ -1,6 +1,7 @@
 package shooter
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -80,7 +81,9 @@ type (
 )
 
 func start(tb testing.TB, o options) *room {
-	return gametest.New[world, input](tb, Game, gametest.Config{Seed: 1, Options: o})
+	live := options{"spectator_delay": 0}
+	maps.Copy(live, o)
+	return gametest.New[world, input](tb, Game, gametest.Config{Seed: 1, Options: live})
 }
 
 // duel seats Ann and Bob alone, and waits for their shields to drop.
@@ -105,6 +108,18 @@ func put(r *room, p *player, at geom.Vec) {
 func shotAt(from *body, feet geom.Vec, height float64) input {
 	yaw, pitch := feet.Add(geom.Vec{Z: height}).Sub(from.eye()).Angles()
 	return input{Yaw: yaw, Pitch: pitch, Fire: true}
+}
+
+func TestSpectatorsLagByDefault(t *testing.T) {
+	r := gametest.New[world, input](t, Game, gametest.Config{Options: options{"bots": "none"}})
+	watcher := r.Watch()
+	r.Step(tickRate)
+	r.Join("Ann")
+	for _, want := range []int{0, 1} {
+		if r.Step(4 * tickRate); watcher.World().Bodies.Len() != want {
+			t.Fatalf("at tick %d a spectator sees %d bodies", r.Tick(), watcher.World().Bodies.Len())
+		}
+	}
 }
 
 func TestTypesAreCurrent(t *testing.T) { gametest.CheckTypes(t, Game, "web/types.gen.ts") }

@@ -18,10 +18,14 @@ const (
 )
 
 // enter adds a fighter, in the first free seat.
-func (w *world) enter(r *game.Room, p game.Player, name string) game.ID {
+func (w *world) enter(r *game.Room, p game.Player, name string, team int) game.ID {
 	seat := w.freeSeat()
-	id := w.Bodies.Add(p, body{Seat: seat})
-	w.Bodies.Get(id).Score = w.Scores.Add(p, score{Body: id, Name: name, Color: seat})
+	id := w.Bodies.Add(p, body{Seat: seat, Team: team})
+	color := seat
+	if team > 0 {
+		color = team - 1
+	}
+	w.Bodies.Get(id).Score = w.Scores.Add(p, score{Body: id, Name: name, Color: color})
 	w.spawn(r, id)
 	return id
 }
@@ -40,8 +44,9 @@ func (w *world) remove(id game.ID) {
 }
 
 // seatBots adds or removes bots until they fill exactly the empty seats. The
-// one with the fewest kills goes first, so that a rivalry is not cut short.
-func (w *world) seatBots(r *game.Room) {
+// one with the fewest kills goes first, so that a rivalry is not cut short,
+// from the team that a player is joining if that has a bot.
+func (w *world) seatBots(r *game.Room, joining int) {
 	empty := r.Seats() - r.NumPlayers()
 	if r.Choice("bots") == "none" {
 		empty = 0
@@ -49,7 +54,8 @@ func (w *world) seatBots(r *game.Room) {
 	for len(w.Bots) > empty {
 		last := 0
 		for i, b := range w.Bots {
-			if w.scoreOf(b.Body).Kills <= w.scoreOf(w.Bots[last].Body).Kills {
+			mate, lastMate := w.Bodies.Get(b.Body).Team == joining, w.Bodies.Get(w.Bots[last].Body).Team == joining
+			if mate && !lastMate || mate == lastMate && w.scoreOf(b.Body).Kills <= w.scoreOf(w.Bots[last].Body).Kills {
 				last = i
 			}
 		}
@@ -57,9 +63,23 @@ func (w *world) seatBots(r *game.Room) {
 		w.Bots = slices.Delete(w.Bots, last, last+1)
 	}
 	for len(w.Bots) < empty {
-		w.Bots = append(w.Bots, newBot(r, w.enter(r, game.Nobody, botName(w.freeSeat()))))
+		w.Bots = append(w.Bots, newBot(r, w.enter(r, game.Nobody, botName(w.freeSeat()), w.smallestTeam(r))))
 	}
 }
+
+// smallestTeam is zero in a room without teams.
+func (w *world) smallestTeam(r *game.Room) int {
+	if r.Teams() == 0 {
+		return 0
+	}
+	sizes := make([]int, r.Teams()+1)
+	for _, b := range w.Bodies.All() {
+		sizes[b.Team]++
+	}
+	return 1 + slices.Index(sizes[1:], slices.Min(sizes[1:]))
+}
+
+func (b *body) allied(other *body) bool { return b.Team > 0 && b.Team == other.Team }
 
 func (w *world) scoreOf(id game.ID) *score { return w.Scores.Get(w.Bodies.Get(id).Score) }
 
@@ -115,7 +135,7 @@ func (w *world) spawn(r *game.Room, id game.ID) {
 		}
 	}
 	b := w.Bodies.Get(id)
-	*b = body{Seat: b.Seat, Score: b.Score, Shots: b.Shots, Life: (b.Life + 1) % 16}
+	*b = body{Seat: b.Seat, Team: b.Team, Score: b.Score, Shots: b.Shots, Life: (b.Life + 1) % 16}
 	b.Health, b.Shielded, b.Born = fullHealth, true, r.Tick()
 	w.place(r, id, best.at, best.yaw)
 }

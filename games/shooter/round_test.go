@@ -3,6 +3,7 @@ package shooter
 import (
 	"testing"
 
+	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
 )
 
@@ -81,5 +82,25 @@ func TestATwinRoomThatIsRestoredOnEveryTickPlaysTheSame(t *testing.T) {
 	}
 	if kills := gametest.Events[hit](ann, "Kill"); len(kills) == 0 || r.World().Round != 2 || len(r.Warnings()) > 0 {
 		t.Errorf("%d kills, round %d, warnings %q", len(kills), r.World().Round, r.Warnings())
+	}
+}
+
+func TestBotsKeepTeamsEvenAndNobodyHurtsAnAlly(t *testing.T) {
+	r := start(t, options{"teams": 2, "seats": 6})
+	for range 3 {
+		if _, err := r.Arrive(gametest.Arrival{Team: 2}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w, kills := r.World(), [3]int{}
+	r.Step(60 * tickRate)
+	for id, b := range w.Bodies.All() {
+		if (b.Team == 1) != (w.Bodies.Owner(id) == game.Nobody) || w.scoreOf(id).Color != b.Team-1 || b.Team == 1 && b.Health < fullHealth {
+			t.Errorf("body %d of player %d is %+v", id, w.Bodies.Owner(id), *b)
+		}
+		kills[b.Team] += w.scoreOf(id).Kills
+	}
+	if kills[1] == 0 {
+		t.Error("the bots left the other team alone")
 	}
 }

@@ -27,10 +27,11 @@ var config = game.Config{
 	Seats:       10,
 	Options: []game.Option{
 		{Name: "seats", Label: "Seats", Min: 2, Max: maxSeats, Default: 10},
+		{Name: "teams", Label: "Teams (0 is everyone alone)", Max: 4},
 		{Name: "minutes", Label: "Minutes in a round", Min: 1, Max: 30, Default: 3},
 		{Name: "bots", Label: "Bots", Choices: []string{"normal", "easy", "hard", "none"}},
 		{Name: "full_rate", Label: "Most people at the full send rate", Min: 1, Max: maxSeats, Default: 16},
-		{Name: "spectator_delay", Label: "Seconds that spectators lag", Max: 30},
+		{Name: "spectator_delay", Label: "Seconds that spectators lag", Max: 30, Default: 5},
 	},
 	Web: web,
 }
@@ -58,10 +59,10 @@ type body struct {
 	// Life wraps, and resets its owner's aim when it changes.
 	Life int `net:"min=0,max=15,owner"`
 
-	// Seat is its own among the bodies, from 0, and gives it its colour.
-	Seat     int
-	Score    game.ID
-	Watchers watchers
+	// Seat is its own among the bodies, from 0, and gives it its colour unless it has a Team.
+	Seat, Team int
+	Score      game.ID
+	Watchers   watchers
 	// Born, Fell and Arrived are when it last spawned, went down, and spawned or left a portal.
 	Born, Fell, Arrived game.Tick
 	Attacker            game.ID
@@ -113,20 +114,20 @@ func (w *world) Derive(*game.Room) { w.level, w.routes = temple(), templeRoutes(
 
 // Init fills the arena with bots and starts the first round.
 func (w *world) Init(r *game.Room) {
-	w.seatBots(r)
+	w.seatBots(r, 0)
 	w.startRound(r)
 }
 
 // Join puts the player in the place of a bot.
 func (w *world) Join(r *game.Room, p game.Player) {
-	w.seatBots(r)
-	w.enter(r, p, r.Name(p))
+	w.seatBots(r, r.Team(p))
+	w.enter(r, p, r.Name(p), r.Team(p))
 }
 
 // Leave hands the place back to a bot.
 func (w *world) Leave(r *game.Room, p game.Player) {
 	w.remove(w.Bodies.IDOf(p))
-	w.seatBots(r)
+	w.seatBots(r, 0)
 }
 
 // Apply runs one input of a player.

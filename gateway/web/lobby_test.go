@@ -35,6 +35,7 @@ func newFakeFleet(t *testing.T) *fakeFleet {
 			writeJSON(w, http.StatusServiceUnavailable, map[string]any{"error": proto.Errorf(proto.CodeUnavailable, "no Redis")})
 		}
 	})
+	mux.HandleFunc("/v1/games", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, struct{}{}) })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	f.url = server.URL
@@ -93,7 +94,7 @@ func TestLobby(t *testing.T) {
 	t.Run("puts chosen options in the link, by keyboard alone", func(t *testing.T) {
 		fleet := newFakeFleet(t)
 		p := chromium.Open(t, fleet.url, browser.Desktop)
-		for _, key := range []string{"Tab", "Tab", "Tab", "Enter", "Tab", "9", "9", "Enter"} {
+		for _, key := range []string{"Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "Enter", "Tab", "9", "9", "Enter"} {
 			p.Press(key)
 		}
 		p.Until(`document.activeElement.validity.rangeOverflow && location.pathname === "/"`)

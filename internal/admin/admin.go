@@ -24,16 +24,17 @@ func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.H
 	a := api{s, b}
 	mux := http.NewServeMux()
 	for pattern, f := range map[string]func(*http.Request) (any, error){
-		"GET /admin/v1/results":              a.results,
-		"GET /admin/v1/workers":              a.workers,
-		"POST /admin/v1/workers/{id}/drain":  a.drain,
-		"GET /admin/v1/rooms":                a.rooms,
-		"GET /admin/v1/rooms/{id}":           a.room,
-		"POST /admin/v1/rooms/{id}/move":     a.move,
-		"POST /admin/v1/rooms/{id}/end":      a.end,
-		"POST /admin/v1/sessions/{id}/kick":  a.kick,
-		"PUT /admin/v1/sessions/{id}/ban":    a.ban,
-		"DELETE /admin/v1/sessions/{id}/ban": a.unban,
+		"GET /admin/v1/results":                      a.results,
+		"GET /admin/v1/workers":                      a.workers,
+		"POST /admin/v1/workers/{id}/drain":          a.drain,
+		"GET /admin/v1/rooms":                        a.rooms,
+		"GET /admin/v1/rooms/{id}":                   a.room,
+		"POST /admin/v1/rooms/{id}/move":             a.move,
+		"POST /admin/v1/rooms/{id}/end":              a.end,
+		"POST /admin/v1/sessions/{id}/kick":          a.kick,
+		"PUT /admin/v1/sessions/{id}/ban":            a.ban,
+		"DELETE /admin/v1/sessions/{id}/ban":         a.unban,
+		"PUT /admin/v1/sessions/{id}/ratings/{game}": a.rate,
 		"/": func(*http.Request) (any, error) {
 			return nil, proto.Errorf(proto.CodeNotFound, "no such route or method")
 		},

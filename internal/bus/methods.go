@@ -21,6 +21,14 @@ type AdmitRequest struct {
 	Room    string          `json:"room,omitempty"`
 	Options json.RawMessage `json:"options,omitempty"`
 	Resume  bool            `json:"resume,omitempty"`
+	Region  string          `json:"region,omitempty"`
+	// Code is in its plain form, and Guesser is charged if it is wrong.
+	Code    string `json:"code,omitempty"`
+	Guesser string `json:"guesser,omitempty"`
+	// Create, if not empty, asks for a new room with that access.
+	Create proto.Access `json:"create,omitempty"`
+	// Inside is for a viewer who is in the room already, and needs no code.
+	Inside bool `json:"inside,omitempty"`
 	// Spectator is the gateway's id for a spectator's connection, and empty for a player.
 	Spectator string `json:"spectator,omitempty"`
 }
@@ -31,6 +39,9 @@ type Admission struct {
 	Game       string      `json:"game"`
 	Owner      ident.Owner `json:"owner"`
 	Generation uint64      `json:"generation,omitempty"`
+	Code       string      `json:"code,omitempty"`
+	// Profile is a player's as the seat has it, with its team.
+	Profile core.Profile `json:"profile"`
 }
 
 // An operator's requests to one worker.

@@ -33,6 +33,7 @@ const (
 	Waiting = Kind(33) // the room is saved and has no worker
 	Ended   = Kind(34) // Data is a proto.Error; also tells a worker that its room was ended
 	Banned  = Kind(35) // Data is a session id; there is no room
+	Stirred = Kind(36) // Data is sessions, with commas, whose tickets or parties changed; there is no room
 )
 
 // To a worker.

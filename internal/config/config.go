@@ -58,6 +58,8 @@ type Gateway struct {
 	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For counts."`
 	IdleTimeout    time.Duration `default:"10s" help:"How long a client may leave pings unanswered."`
 	DrainTime      time.Duration `default:"${drain}" help:"On SIGTERM, the time over which clients are sent away."`
+	DefaultRegion  string        `placeholder:"LABEL" help:"The region of joins and tickets that name none."`
+	Identity       `embed:""`
 }
 
 // Check reports the first flag that is out of range.
@@ -80,6 +82,7 @@ func (g Gateway) Check() error {
 		return err
 	}
 	return cmp.Or(
+		g.Identity.check(), region("default-region", g.DefaultRegion),
 		within("session-ttl", g.SessionTTL, time.Second, 365*24*time.Hour),
 		within("max-per-address", g.MaxPerAddress, 0, 1_000_000),
 		within("max-connections", g.MaxConnections, 1, 1_000_000),
@@ -116,6 +119,7 @@ func (l Lease) Check() error { return within("lease", l.Lease, 200*time.Millisec
 type Worker struct {
 	Rooms           int           `default:"${rooms}" help:"Rooms that this worker runs at once."`
 	Games           []string      `placeholder:"NAME" help:"Games to host. All of the binary's by default."`
+	Region          string        `placeholder:"LABEL" help:"Rooms with this region label come here before they go to other workers."`
 	Grace           time.Duration `default:"60s" help:"How long a dropped player keeps the seat."`
 	CheckpointEvery time.Duration `default:"5s" help:"Time between a room's checkpoints. The journal covers the rest."`
 	Watchdog        time.Duration `default:"5s" help:"How long a tick may run before its room is ended and the worker drained."`
@@ -129,6 +133,7 @@ type Worker struct {
 // Check reports the first flag that is out of range.
 func (w Worker) Check() error {
 	return cmp.Or(
+		region("region", w.Region),
 		within("rooms", w.Rooms, 1, 100_000),
 		within("grace", w.Grace, 0, 24*time.Hour),
 		within("checkpoint-every", w.CheckpointEvery, 100*time.Millisecond, 5*time.Minute),
@@ -147,6 +152,11 @@ type Matchmaker struct {
 	WaitForWorker time.Duration `default:"1h" help:"How long a saved room waits for a free worker."`
 	SpareShare    float64       `default:"0" help:"Share of the fleet's slots, rounded down, that is kept for moves and recoveries."`
 	MaxSpectators int           `default:"10000" help:"Spectators in one room."`
+	DefaultRating int           `default:"1000" help:"The rating of a player who has none."`
+	RatingWindow  int           `default:"100" help:"How far apart the ratings in a match may be at first."`
+	RatingGrowth  int           `default:"25" help:"How much that window widens for each second of the longest wait."`
+	FillWait      time.Duration `default:"500ms" help:"How long a match that has enough players waits for more."`
+	MaxQueue      int           `default:"100000" help:"Tickets in one queue. Past it players are told to retry."`
 }
 
 // Check reports the first flag that is out of range.
@@ -156,8 +166,20 @@ func (m Matchmaker) Check() error {
 		within("empty-after", m.EmptyAfter, 0, 24*time.Hour),
 		within("wait-for-worker", m.WaitForWorker, time.Second, 30*24*time.Hour),
 		within("spare-share", m.SpareShare, 0, 0.9),
+		within("default-rating", m.DefaultRating, -1_000_000_000, 1_000_000_000),
+		within("rating-window", m.RatingWindow, 0, 1_000_000_000),
+		within("rating-growth", m.RatingGrowth, 0, 1_000_000),
+		within("fill-wait", m.FillWait, 0, 10*time.Minute),
+		within("max-queue", m.MaxQueue, 1, 1_000_000),
 		within("max-spectators", m.MaxSpectators, 0, 1_000_000),
 	)
+}
+
+func region(flag, label string) error {
+	if ident.ValidRegion(label) {
+		return nil
+	}
+	return fmt.Errorf("--%s must be at most 32 lower-case letters, digits, dashes and underscores", flag)
 }
 
 func within[T int | float64 | time.Duration](flag string, value, low, high T) error {

@@ -52,6 +52,7 @@ type Profile struct {
 	Session string          `json:"session"`
 	Name    string          `json:"name"`
 	Claims  json.RawMessage `json:"claims,omitempty"`
+	Arrival
 }
 
 // Player is a seated player.
@@ -71,7 +72,8 @@ type Cursors struct{ Input, Command, Event uint32 }
 // passes through to that goroutine. Every "now" is read from one monotonic
 // clock of the caller's choosing. Slices passed in are not kept.
 type Room interface {
-	// Join seats a player, who is not yet connected. It fails if every seat is taken.
+	// Join seats a player, who is not yet connected. It fails if every seat is taken,
+	// or with a Refusal.
 	Join(Profile) (proto.PlayerID, error)
 	// Leave frees a seat and detaches its viewer. An unknown id is ignored.
 	Leave(proto.PlayerID)
@@ -79,6 +81,16 @@ type Room interface {
 	Players() []Player
 	// SetConnected tells the rules whether a seated player has a connection.
 	SetConnected(p proto.PlayerID, connected bool)
+
+	// Locks returns what the rules have locked. The caller keeps newcomers out.
+	Locks() Locks
+	// Idle reports whether a player has done nothing for too long to keep the seat.
+	Idle(proto.PlayerID) bool
+	// Transfers lists the players whom the rules want in other rooms. Each stays on
+	// the list until Leave or FailTransfer. The slice is valid until the next call.
+	Transfers() []Transfer
+	// FailTransfer tells the rules that a player stays, and why.
+	FailTransfer(p proto.PlayerID, reason string)
 
 	// Attach makes v the player's only viewer, empties the player's input queue
 	// and starts the stream again with a keyframe and all unacknowledged events.

@@ -36,6 +36,7 @@ var statuses = map[proto.Code]int{
 	proto.CodeBadRequest: http.StatusBadRequest, proto.CodeUnauthorized: http.StatusUnauthorized,
 	proto.CodeBanned: http.StatusForbidden, proto.CodeRateLimited: http.StatusTooManyRequests,
 	proto.CodeUnknownGame: http.StatusNotFound, proto.CodeUnknownRoom: http.StatusNotFound, proto.CodeNotFound: http.StatusNotFound,
+	proto.CodeUnknownCode: http.StatusNotFound, proto.CodeSignInRequired: http.StatusForbidden, proto.CodeNotLeader: http.StatusForbidden,
 	proto.CodeRoomEnded: http.StatusGone, proto.CodeRoomFailed: http.StatusGone,
 }
 

@@ -5,6 +5,7 @@ package ident
 import (
 	"crypto/rand"
 	"encoding/binary"
+	"strings"
 )
 
 const alphabet = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -28,6 +29,11 @@ func Valid(s string) bool {
 		}
 	}
 	return len(s) >= 1 && len(s) <= 64
+}
+
+// ValidRegion reports whether s is empty, or a region's label: Valid, in lower case and at most 32 long.
+func ValidRegion(s string) bool {
+	return s == "" || Valid(s) && len(s) <= 32 && s == strings.ToLower(s)
 }
 
 // Fence orders the owners of a room. The token is random, because a Redis

@@ -21,6 +21,7 @@ const sdkFolder = "client/web/"
 
 var packages = map[string]string{
 	"roomtide":       sdkFolder + "src/index.ts",
+	"roomtide/lobby": sdkFolder + "src/lobby/index.ts",
 	"roomtide/shell": sdkFolder + "src/shell/index.ts",
 }
 
@@ -99,7 +100,7 @@ func (s Sources) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 		name = path.Join(path.Dir(args.Importer), args.Path)
 	default:
 		return api.OnResolveResult{}, fmt.Errorf(
-			`cannot import %q: a page imports "roomtide", "roomtide/shell" and files in its own folder`, args.Path)
+			`cannot import %q: a page imports "roomtide", "roomtide/shell", "roomtide/lobby" and files in its own folder`, args.Path)
 	}
 	for _, candidate := range []string{name, name + ".ts", strings.TrimSuffix(name, ".js") + ".ts", name + ".js", name + "/index.ts"} {
 		if files, inner := s.locate(candidate); files != nil && isFile(files, inner) {

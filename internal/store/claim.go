@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/proto"
 )
 
 var claimScript = newScript("claim")
@@ -49,7 +49,10 @@ func (s *Store) Claim(ctx context.Context, room, worker string, token uint32, ta
 		return Claim{}, ErrSuspect
 	}
 	return Claim{
-		Spec:    Spec{Game: r.text(1), Seats: r.int(2), Options: []byte(r.text(3))},
+		Spec: Spec{
+			Game: r.text(1), Seats: r.int(2), Options: []byte(r.text(3)), Access: proto.Access(r.text(8)), Code: r.text(9),
+			Alias: r.text(10), Region: r.text(11), Teams: r.int(12), MaxSpectators: r.int(13), Rating: r.signed(14),
+		},
 		Created: r.time(4), Fence: ident.Fence{Epoch: r.uint(5), Token: token},
 		Handed: r.flag(6), Strikes: r.int(7),
 	}, nil
@@ -105,14 +108,15 @@ func (s *Store) Seats(ctx context.Context, room string) (map[string]Seat, error)
 	return seats, nil
 }
 
-// parseSeat reads the layout that lua/room.lua describes.
+// parseSeat reads the layout that lua/seated.lua describes.
 func parseSeat(text string) (seat Seat, err error) {
-	parts := strings.SplitN(text, ":", 4)
-	if len(parts) != 4 {
+	parts := strings.SplitN(text, ":", 5)
+	if len(parts) != 5 {
 		return seat, errors.New("malformed record")
 	}
 	if seat.Generation, err = strconv.ParseUint(parts[1], 10, 64); err != nil {
 		return seat, err
 	}
-	return seat, json.Unmarshal([]byte(parts[3]), &seat.Profile)
+	seat.Profile, err = profileOf(row{parts[3], parts[4]}, 0)
+	return seat, err
 }

@@ -63,7 +63,7 @@ func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		w := started(r)
 		r.must(r.redis.FlushAll(r.Context()).Err())
-		_, code := r.ask("s", SeatRequest{Room: w.Room, Resume: true})
+		_, code := r.ask("s", SeatRequest{Ask: Ask{Room: w.Room, Resume: true}})
 		r.equal(code, proto.CodeUnavailable)
 		r.equal(r.save("a", w.journal(2, "x")).Behind, true)
 		w.Seq = 3
@@ -71,7 +71,7 @@ func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
 
 		room := r.room(w.Room)
 		r.equal([]any{room.Owner, room.Players, room.Created}, []any{ident.Owner{Worker: "a", Fence: w.Claim.Fence}, 1, w.Claim.Created})
-		_, code = r.ask("s", SeatRequest{Room: w.Room, Resume: true})
+		_, code = r.ask("s", SeatRequest{Ask: Ask{Room: w.Room, Resume: true}})
 		r.equal(code, "")
 	})
 }

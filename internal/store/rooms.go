@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -25,9 +26,39 @@ type Room struct {
 const MaxPage = 1000
 
 // Rooms lists up to limit rooms after a cursor, oldest first, of one game or of
-// all. The cursor that it returns is empty on the last page.
+// all, private ones included. The cursor that it returns is empty on the last page.
 func (s *Store) Rooms(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
-	index, after := "rooms", "-"
+	return s.page(ctx, "rooms", game, cursor, limit)
+}
+
+// maxBrowsed is how many rooms one call of Browse looks at.
+const maxBrowsed = 5 * MaxPage
+
+// Browse is Rooms for players: it has no private room, and only those that keep
+// accepts. A page may be short, or empty, before the last.
+func (s *Store) Browse(ctx context.Context, game, cursor string, limit int, keep func(proto.RoomInfo) bool) ([]proto.RoomInfo, string, error) {
+	found := []proto.RoomInfo{}
+	for size, seen := limit, 0; ; size = min(4*size, MaxPage) {
+		rooms, next, err := s.page(ctx, "listed", game, cursor, size)
+		for _, room := range rooms {
+			if keep(room.RoomInfo) {
+				if len(found) == limit {
+					return found, cursor, err
+				}
+				found = append(found, room.RoomInfo)
+			}
+			cursor = room.cursor()
+		}
+		if seen += size; next == "" || len(found) == limit || seen >= maxBrowsed {
+			return found, next, err
+		}
+	}
+}
+
+func (r Room) cursor() string { return fmt.Sprintf("%d:%s", r.Created.UnixMilli(), r.ID) }
+
+func (s *Store) page(ctx context.Context, index, game, cursor string, limit int) (rooms []Room, next string, err error) {
+	after := "-"
 	if game != "" {
 		index += ":" + game
 	}
@@ -36,7 +67,7 @@ func (s *Store) Rooms(ctx context.Context, game, cursor string, limit int) (room
 	}
 	if rooms, err = s.list(ctx, index, after, limit+1); len(rooms) > limit {
 		rooms = rooms[:limit]
-		next = fmt.Sprintf("%d:%s", rooms[limit-1].Created.UnixMilli(), rooms[limit-1].ID)
+		next = rooms[limit-1].cursor()
 	}
 	return rooms, next, err
 }
@@ -61,6 +92,9 @@ func (s *Store) list(ctx context.Context, args ...any) ([]Room, error) {
 			room.Game, room.Seats, room.Options = r.text(1), r.int(2), []byte(r.text(3))
 			room.Created, room.Owner = r.time(4), ownerOf(r, 5)
 			room.Players, room.Spectators = r.int(8), r.int(9)
+			room.Access, room.Region = proto.Access(r.text(10)), r.text(11)
+			locks := core.Locks(r.int(12))
+			room.Locked, room.SpectatorsLocked = locks&core.PlayersLocked != 0, locks&core.SpectatorsLocked != 0
 		case r.text(1) != "":
 			room.Ended = decodeReason(r.text(1))
 		}

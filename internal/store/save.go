@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/ident"
 )
 
 var (
-	saveScript     = newScript("save", "room", "write")
-	handoverScript = newScript("handover", "room", "fleet", "write")
+	saveScript     = newScript("save", "room", "seated", "write")
+	handoverScript = newScript("handover", "room", "seated", "fleet", "write")
 )
 
 // Write is what an owner has to store for one room.
@@ -34,6 +35,7 @@ type Roster struct {
 	Seats []Seat
 	// Departed gives, by session, the generation with which a player left.
 	Departed map[string]uint64
+	Locks    core.Locks
 }
 
 // Outcome is Redis's answer to a Write.
@@ -50,18 +52,18 @@ func (w Write) appendArgs(args []any) ([]any, error) {
 	c := w.Claim
 	args = append(args, w.Room, c.Fence.Epoch, c.Fence.Token, w.Seq, w.Proven, w.Journal, w.Checkpoint)
 	if len(w.Checkpoint) > 0 {
-		args = append(args, c.Game, c.pool(), c.Seats, []byte(c.Options), c.Created.UnixMilli())
+		args = append(c.appendArgs(args), c.Created.UnixMilli())
 	}
 	if w.Roster == nil {
 		return append(args, -1), nil
 	}
-	args = append(args, len(w.Roster.Seats))
+	args = append(args, len(w.Roster.Seats), int(w.Roster.Locks))
 	for _, seat := range w.Roster.Seats {
 		profile, err := json.Marshal(seat.Profile)
 		if err != nil {
 			return nil, fmt.Errorf("encode a profile in room %s: %w", w.Room, err)
 		}
-		args = append(args, seat.Profile.Session, seat.Generation, profile)
+		args = append(args, seat.Profile.Session, seat.Generation, seat.Profile.Team, profile)
 	}
 	args = append(args, len(w.Roster.Departed))
 	for session, generation := range w.Roster.Departed {

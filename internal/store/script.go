@@ -73,6 +73,18 @@ func (r row) uint(i int) uint64 {
 	return n
 }
 
+func (r row) signed(i int) int {
+	n, _ := strconv.Atoi(r.text(i))
+	return n
+}
+
+func (r row) row(i int) row {
+	if i >= len(r) {
+		return nil
+	}
+	return rowOf(r[i])
+}
+
 func (r row) int(i int) int        { return int(r.uint(i)) }
 func (r row) flag(i int) bool      { return r.text(i) == "1" }
 func (r row) time(i int) time.Time { return time.UnixMilli(int64(r.uint(i))).UTC() }

@@ -1,9 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,42 +16,52 @@ import (
 )
 
 var (
-	seatScript       = newScript("seat", "room", "fleet", "admit")
-	watchScript      = newScript("watch", "admit")
+	seatScript       = newScript("seat", "room", "seated", "fleet", "place", "code", "admit")
+	watchScript      = newScript("watch", "code", "admit")
 	spectatorsScript = newScript("spectators")
 )
 
-// Spec is what a room is made from. It never changes.
-type Spec struct {
-	Game    string
-	Seats   int
-	Options json.RawMessage
+// Ask names one room, by id or by code. A private room needs its code.
+type Ask struct {
+	Room, Code string
+	// Guesser is who is charged for a wrong code.
+	Guesser string
+	// Resume never takes a new seat.
+	Resume bool
+	// Inside is for a viewer who is in the room already, and needs no code.
+	Inside bool
 }
 
-// pool names the rooms among which a quick join chooses.
-func (s Spec) pool() string {
-	sum := sha256.Sum256(s.Options)
-	return s.Game + ":" + hex.EncodeToString(sum[:8])
+func (a Ask) appendArgs(args []any) []any {
+	return append(args, a.Room, a.Code, a.Guesser, a.Resume, a.Inside)
 }
 
-// SeatRequest asks for a seat in Room or, if that is empty, in any room of Spec.
-type SeatRequest struct {
-	Profile core.Profile
-	Room    string
-	Resume  bool
-	Spec    Spec
-	// ReserveFor is how long the seat waits for its player.
+// Placement is the operator's rules for new seats and rooms.
+type Placement struct {
+	// ReserveFor is how long a seat waits for its player.
 	ReserveFor time.Duration
 	// SpareShare is the part of the fleet's slots that new rooms leave free.
 	SpareShare float64
 }
 
+// SeatRequest asks for a seat in one room or, if Ask names none, in any room of Spec.
+type SeatRequest struct {
+	Profile core.Profile
+	Ask
+	Spec Spec
+	// Create asks for a new room of Spec.
+	Create bool
+	Placement
+}
+
 // Place is a viewer's place in a room.
 type Place struct {
-	Room, Game string
-	Owner      ident.Owner
+	Room, Game, Code string
+	Owner            ident.Owner
 	// Generation rises with every grant of one seat.
 	Generation uint64
+	// Profile is the player's, as of when the seat was first reserved.
+	Profile core.Profile
 	// Created is true if the room was made for this request.
 	Created bool
 	// LeftRoom is the room in which the session gave up a seat, if any, and LeftWorker its worker.
@@ -62,20 +71,45 @@ type Place struct {
 // Seat reserves a seat, or returns the one that the session already has there.
 // A refusal is a *proto.Error.
 func (s *Store) Seat(ctx context.Context, r SeatRequest) (Place, error) {
-	profile, err := json.Marshal(r.Profile)
-	if err != nil {
-		return Place{}, fmt.Errorf("encode the profile: %w", err)
-	}
-	newRoom := ident.New()
-	reply, err := s.run(ctx, seatScript, r.Profile.Session, profile, r.Room, r.Resume,
-		r.Spec.Game, r.Spec.pool(), []byte(r.Spec.Options), r.Spec.Seats,
-		newRoom, r.ReserveFor.Milliseconds(), r.SpareShare)
+	profile, err := encodeProfile(r.Profile)
 	if err != nil {
 		return Place{}, err
 	}
-	place, err := placeOf(rowOf(reply))
+	return s.reserve(ctx, seatScript, append(r.Ask.appendArgs([]any{r.Profile.Session, profile}), r.Create), r.Spec, r.Placement)
+}
+
+// reserve runs a script that may make a room of the spec.
+func (s *Store) reserve(ctx context.Context, script script, args []any, spec Spec, p Placement) (Place, error) {
+	newRoom := ident.New()
+	r, err := s.runWithCode(ctx, script, func(code string) []any {
+		if spec.Access == proto.AccessPrivate {
+			spec.Code = code
+		}
+		return append(spec.appendArgs(args), newRoom, p.ReserveFor.Milliseconds(), p.SpareShare)
+	})
+	if err != nil {
+		return Place{}, err
+	}
+	place, err := placeOf(r)
 	place.Created = place.Room == newRoom
 	return place, err
+}
+
+func encodeProfile(p core.Profile) ([]byte, error) {
+	text, err := json.Marshal(p)
+	if err != nil {
+		return nil, fmt.Errorf("encode the profile: %w", err)
+	}
+	return text, nil
+}
+
+// profileOf reads a team and the profile that follows it.
+func profileOf(r row, first int) (p core.Profile, err error) {
+	if text := r.text(first + 1); text != "" {
+		err = json.Unmarshal([]byte(text), &p)
+	}
+	p.Team = r.int(first)
+	return p, err
 }
 
 // SpectatorTTL is how long a spectator is counted after its gateway last reported it.
@@ -88,10 +122,10 @@ type Spectator struct {
 
 func (w Spectator) member() string { return w.Session + "/" + w.Connection }
 
-// Watch admits a spectator to who.Room or, if that is empty, to the game's
-// fullest room. A refusal is a *proto.Error.
-func (s *Store) Watch(ctx context.Context, who Spectator, game string, resume bool, limit int) (Place, error) {
-	reply, err := s.run(ctx, watchScript, who.Session, who.member(), who.Room, resume, game, limit, SpectatorTTL.Milliseconds())
+// Watch admits a spectator to the room that is asked for or, if none is, to the
+// game's fullest public one. A refusal is a *proto.Error.
+func (s *Store) Watch(ctx context.Context, who Spectator, ask Ask, game string, limit int) (Place, error) {
+	reply, err := s.run(ctx, watchScript, append(ask.appendArgs([]any{who.Session, who.member()}), game, limit, SpectatorTTL.Milliseconds())...)
 	if err != nil {
 		return Place{}, err
 	}
@@ -99,27 +133,42 @@ func (s *Store) Watch(ctx context.Context, who Spectator, game string, resume bo
 }
 
 var refusals = map[proto.Code]string{
-	proto.CodeBanned:         "this session is banned",
-	proto.CodeUnknownRoom:    "there is no such room",
-	proto.CodeRoomFull:       "every seat in the room is taken",
-	proto.CodeSpectatorsFull: "the room takes no more spectators",
-	proto.CodeSeatLost:       "the seat is no longer held",
-	proto.CodeFleetFull:      "no worker has a free slot for a new room",
-	proto.CodeUnavailable:    "the room is between workers",
+	proto.CodeBanned:           "this session is banned",
+	proto.CodeUnknownRoom:      "there is no such room",
+	proto.CodeUnknownCode:      "no room or party has that code",
+	proto.CodeRateLimited:      "too many wrong codes: wait a minute",
+	proto.CodeRoomFull:         "every seat in the room is taken",
+	proto.CodeRoomLocked:       "the room is locked",
+	proto.CodeSpectatorsFull:   "the room takes no more spectators",
+	proto.CodeSpectatorsLocked: "the room is closed to spectators",
+	proto.CodeSeatLost:         "the seat is no longer held",
+	proto.CodeFleetFull:        "no worker has a free slot for a new room",
+	proto.CodeUnavailable:      "the room is between workers",
+	proto.CodeNotLeader:        "only the party's leader can queue it",
+	proto.CodeOverloaded:       "the queue is full",
+}
+
+// refusal reads a reply that starts with "ok", or with a code and perhaps its own message.
+func (r row) refusal() error {
+	switch code := proto.Code(r.text(0)); code {
+	case "ok":
+		return nil
+	case "ended":
+		return decodeReason(r.text(1))
+	default:
+		return proto.Errorf(code, "%s", cmp.Or(r.text(1), refusals[code]))
+	}
 }
 
 func placeOf(r row) (Place, error) {
-	switch status := r.text(0); status {
-	case "ok":
-		return Place{
-			Room: r.text(1), Game: r.text(2), Owner: ownerOf(r, 3), Generation: r.uint(6),
-			LeftRoom: r.text(7), LeftWorker: r.text(8),
-		}, nil
-	case "ended":
-		return Place{}, decodeReason(r.text(1))
-	default:
-		return Place{}, proto.Errorf(proto.Code(status), "%s", refusals[proto.Code(status)])
+	if err := r.refusal(); err != nil {
+		return Place{}, err
 	}
+	profile, err := profileOf(r, 8)
+	return Place{
+		Room: r.text(1), Game: r.text(2), Owner: ownerOf(r, 3), Generation: r.uint(6), Code: r.text(7),
+		Profile: profile, LeftRoom: r.text(10), LeftWorker: r.text(11),
+	}, err
 }
 
 func ownerOf(r row, first int) ident.Owner {

@@ -49,13 +49,13 @@ func TestASessionHoldsOneSeat(t *testing.T) {
 		r.seat("b")
 		second := r.seat("c")
 
-		moved, _ := r.ask("a", SeatRequest{Room: second.Room})
+		moved, _ := r.ask("a", SeatRequest{Ask: Ask{Room: second.Room}})
 		r.equal(moved.LeftRoom, first.Room)
 		r.equal(r.room(first.Room).Players, 1)
-		_, code := r.ask("a", SeatRequest{Room: first.Room, Resume: true})
+		_, code := r.ask("a", SeatRequest{Ask: Ask{Room: first.Room, Resume: true}})
 		r.equal(code, proto.CodeSeatLost)
 		// A refused join leaves the seat where it was.
-		_, code = r.ask("b", SeatRequest{Room: second.Room})
+		_, code = r.ask("b", SeatRequest{Ask: Ask{Room: second.Room}})
 		r.equal(code, proto.CodeRoomFull)
 		r.equal(r.room(first.Room).Players, 1)
 
@@ -68,10 +68,10 @@ func TestSpareSlotsAndOrphansComeBeforeNewRooms(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.worker("old", 4)
 		for i := range 6 {
-			_, code := r.ask(fmt.Sprint("s", i), SeatRequest{SpareShare: 0.4})
+			_, code := r.ask(fmt.Sprint("s", i), SeatRequest{Placement: Placement{SpareShare: 0.4}})
 			r.equal(code, "")
 		}
-		_, code := r.ask("late", SeatRequest{SpareShare: 0.4})
+		_, code := r.ask("late", SeatRequest{Placement: Placement{SpareShare: 0.4}})
 		r.equal(code, proto.CodeFleetFull)
 
 		r.lapse("old")
@@ -87,7 +87,7 @@ func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.worker("w", 1)
 		a := r.seat("a")
-		r.ask("never", SeatRequest{ReserveFor: -time.Second})
+		r.ask("never", SeatRequest{Placement: Placement{ReserveFor: -time.Second}})
 		write := Write{Room: a.Room, Claim: r.claim(a.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{seated("a", a)}}}
 		r.save("w", write)
 		seats, err := r.Seats(r.Context(), a.Room)
@@ -106,7 +106,7 @@ func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
 		r.equal(r.room(a.Room).Players, 0)
 
 		r.equal(r.sweep(SweepRules{Judge: true}), []ChangeKind{RoomEmptied})
-		_, code := r.ask("a", SeatRequest{Room: a.Room})
+		_, code := r.ask("a", SeatRequest{Ask: Ask{Room: a.Room}})
 		r.equal(code, proto.CodeRoomEnded)
 		r.must(r.Retire(r.Context(), "w"))
 		r.equal(slices.Sorted(slices.Values(r.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:ended:" + a.Room, "t:games", "t:games:seen"})
@@ -118,10 +118,10 @@ func TestSpectatorsAreCappedAndTakeNoSeat(t *testing.T) {
 		r.worker("w", 1)
 		room := r.seat("a").Room
 		one := Spectator{Session: "s", Connection: "1"}
-		place, err := r.Watch(r.Context(), one, "g", false, 1)
+		place, err := r.Watch(r.Context(), one, Ask{}, "g", 1)
 		r.must(err)
 		r.equal(place.Room, room)
-		_, err = r.Watch(r.Context(), Spectator{room, "s", "2"}, "", false, 1)
+		_, err = r.Watch(r.Context(), Spectator{room, "s", "2"}, Ask{Room: room}, "", 1)
 		refusal, _ := errors.AsType[*proto.Error](err)
 		r.equal(refusal.Code, proto.CodeSpectatorsFull)
 		r.equal([]int{r.room(room).Players, r.room(room).Spectators}, []int{1, 1})

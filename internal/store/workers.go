@@ -22,6 +22,7 @@ var (
 // Lease is what a worker tells Redis about itself.
 type Lease struct {
 	Worker, Host string
+	Region       string
 	Length       time.Duration
 	Slots        int
 	Started      time.Time
@@ -37,7 +38,7 @@ type HostedGame struct {
 
 // Renew registers the worker or extends its lease, and returns the rooms that are assigned to it.
 func (s *Store) Renew(ctx context.Context, l Lease) ([]string, error) {
-	args := []any{l.Worker, l.Length.Milliseconds(), l.Slots, l.Started.UnixMilli(), l.Draining, l.Host}
+	args := []any{l.Worker, l.Length.Milliseconds(), l.Slots, l.Started.UnixMilli(), l.Draining, l.Host, l.Region}
 	for _, g := range l.Games {
 		info, err := json.Marshal(g.Info)
 		if err != nil {
@@ -74,6 +75,7 @@ func (s *Store) Vacancies(ctx context.Context, game, except string) (int, error)
 type Worker struct {
 	ID       string    `json:"id"`
 	Host     string    `json:"host"`
+	Region   string    `json:"region,omitempty"`
 	Slots    int       `json:"slots"`
 	Rooms    int       `json:"rooms"`
 	Started  time.Time `json:"started"`
@@ -91,7 +93,7 @@ func (s *Store) Workers(ctx context.Context) ([]Worker, error) {
 		r := rowOf(item)
 		w := Worker{
 			ID: r.text(0), Host: r.text(1), Slots: r.int(2), Started: r.time(3), Draining: r.flag(4),
-			Rooms: r.int(7), Alive: r.flag(8), Games: map[string]string{},
+			Rooms: r.int(7), Alive: r.flag(8), Region: r.text(9), Games: map[string]string{},
 		}
 		builds := strings.Split(r.text(6), ",")
 		for i, game := range strings.Split(r.text(5), ",") {

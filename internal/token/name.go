@@ -54,4 +54,10 @@ var (
 	animals = strings.Fields("Auk Crab Eel Egret Gull Heron Krill Marlin Newt Orca Otter Pike Puffin Ray Seal Shark Squid Tern Tuna Walrus")
 )
 
-func guestName() string { return moods[rand.N(len(moods))] + " " + animals[rand.N(len(animals))] }
+// nameOrAny cleans a name, and makes one up if nothing is left.
+func nameOrAny(name string) string {
+	if name = CleanName(name); name != "" {
+		return name
+	}
+	return moods[rand.N(len(moods))] + " " + animals[rand.N(len(animals))]
+}

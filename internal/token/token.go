@@ -1,7 +1,10 @@
-// Package token issues and checks session tokens, which are JWTs signed with HS256.
+// Package token issues and checks the JWTs that say who a player is: guests'
+// sessions, which gateways sign, and those of the operator's own backend.
 package token
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -12,65 +15,141 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-const issuer = "roomtide"
+// Issuer marks the tokens that gateways sign.
+const Issuer = "roomtide"
 
 type claims struct {
 	Name string `json:"name"`
+	// Resume marks a token that is good only for reconnecting. Claims are then the operator's, if any.
+	Resume bool            `json:"resume,omitempty"`
+	Claims json.RawMessage `json:"claims,omitempty"`
 	jwt.RegisteredClaims
 }
 
-// Signer is safe for concurrent use.
-type Signer struct {
-	secret   []byte
-	accepted jwt.VerificationKeySet
-	lifetime time.Duration
-	parser   *jwt.Parser
+// Identity is what a valid token says.
+type Identity struct {
+	core.Profile
+	// Rating is the operator's rating claim, if it is a number or an object of numbers.
+	Rating json.RawMessage
+	// ResumeOnly means that the token may do nothing but reconnect.
+	ResumeOnly bool
+
+	// reissueUntil is set if the current secret did not sign the token.
+	reissueUntil time.Time
 }
 
-// NewSigner signs with secret, and also accepts what previous signed unless it is empty.
-func NewSigner(secret, previous string, lifetime time.Duration) *Signer {
-	s := &Signer{
-		secret: []byte(secret), lifetime: lifetime,
-		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(issuer), jwt.WithExpirationRequired()),
-	}
-	s.accepted.Keys = append(s.accepted.Keys, s.secret)
-	if previous != "" {
-		s.accepted.Keys = append(s.accepted.Keys, []byte(previous))
-	}
-	return s
+// Authority is safe for concurrent use.
+type Authority struct {
+	// NoGuests refuses guests' sessions. Operator, if not nil, checks the tokens of
+	// other issuers. Set both before use.
+	NoGuests bool
+	Operator *Operator
+
+	secret, previous []byte
+	lifetime         time.Duration
+	parser           *jwt.Parser
 }
 
-// Guest makes a new session.
-func (s *Signer) Guest(name string, now time.Time) (proto.Session, error) {
-	session := proto.Session{ID: ident.New(), Name: CleanName(name), ExpiresAt: now.Add(s.lifetime).Unix()}
-	if session.Name == "" {
-		session.Name = guestName()
+// New signs with secret, and also accepts what previous signed unless it is empty.
+func New(secret, previous string, lifetime time.Duration) *Authority {
+	return &Authority{
+		secret: []byte(secret), previous: []byte(previous), lifetime: lifetime,
+		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(Issuer), jwt.WithExpirationRequired()),
 	}
-	var err error
-	session.Token, err = jwt.NewWithClaims(jwt.SigningMethodHS256, claims{session.Name, jwt.RegisteredClaims{
-		Issuer: issuer, Subject: session.ID, ExpiresAt: jwt.NewNumericDate(time.Unix(session.ExpiresAt, 0)),
-	}}).SignedString(s.secret)
+}
+
+const guestsOff = "this server takes no guests: sign in first"
+
+// Guest makes a new session. A refusal is a *proto.Error.
+func (a *Authority) Guest(name string, now time.Time) (session proto.Session, err error) {
+	if a.NoGuests {
+		return session, proto.Errorf(proto.CodeSignInRequired, guestsOff)
+	}
+	session = proto.Session{ID: ident.New(), Name: nameOrAny(name), ExpiresAt: now.Add(a.lifetime).Unix()}
+	session.Token, err = a.sign(claims{Name: session.Name}, session.ID, time.Unix(session.ExpiresAt, 0))
 	return session, err
 }
 
-// Check returns whose token it is, or why it is refused.
-func (s *Signer) Check(token string) (core.Profile, *proto.Error) {
-	var c claims
-	_, err := s.parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return s.accepted, nil })
-	var cause string
-	switch {
-	case token == "":
-		cause = "is missing: get one from POST /v1/sessions"
-	case errors.Is(err, jwt.ErrTokenMalformed):
-		cause = "is malformed"
-	case errors.Is(err, jwt.ErrTokenSignatureInvalid), errors.Is(err, jwt.ErrTokenUnverifiable):
-		cause = "has no valid signature"
-	case errors.Is(err, jwt.ErrTokenExpired):
-		cause = "has expired"
-	case err != nil || !ident.Valid(c.Subject):
-		cause = "is not a session token"
-	default:
-		return core.Profile{Session: c.Subject, Name: c.Name}, nil
+func (a *Authority) sign(c claims, session string, expires time.Time) (string, error) {
+	c.RegisteredClaims = jwt.RegisteredClaims{Issuer: Issuer, Subject: session, ExpiresAt: jwt.NewNumericDate(expires)}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(a.secret)
+}
+
+// ResumeToken returns a token with which a viewer can reconnect after its own has
+// expired or lost its key, or "" if the current secret signed its own.
+func (a *Authority) ResumeToken(who Identity) string {
+	if who.reissueUntil.IsZero() {
+		return ""
 	}
-	return core.Profile{}, proto.Errorf(proto.CodeUnauthorized, "the token %s", cause)
+	token, _ := a.sign(claims{Name: who.Name, Resume: true, Claims: who.Claims}, who.Session, who.reissueUntil) // the claims are JSON
+	return token
+}
+
+// Check returns whose token it is, or why it is refused.
+func (a *Authority) Check(ctx context.Context, token string) (who Identity, refusal *proto.Error) {
+	if token == "" {
+		return who, refuse("is missing: get one from POST /v1/sessions")
+	}
+	if a.Operator != nil && !a.issued(token) {
+		who, refusal = a.Operator.check(ctx, token)
+		who.reissueUntil = time.Now().Add(a.lifetime)
+		return who, refusal
+	}
+	c, err := a.parse(token, a.secret)
+	old := errors.Is(err, jwt.ErrTokenSignatureInvalid) && len(a.previous) > 0
+	if old {
+		c, err = a.parse(token, a.previous)
+	}
+	switch {
+	case err != nil:
+		return who, explain(token, err)
+	case !ident.Valid(c.Subject):
+		return who, refuse("is not a session token")
+	case a.NoGuests && c.Claims == nil:
+		return who, proto.Errorf(proto.CodeUnauthorized, guestsOff)
+	case old:
+		who.reissueUntil = c.ExpiresAt.Time
+	}
+	who.Profile, who.ResumeOnly = core.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}, c.Resume
+	return who, nil
+}
+
+func (a *Authority) issued(token string) bool {
+	var c jwt.RegisteredClaims
+	_, _, err := a.parser.ParseUnverified(token, &c)
+	return err == nil && c.Issuer == Issuer
+}
+
+func (a *Authority) parse(token string, secret []byte) (c claims, err error) {
+	_, err = a.parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil })
+	return c, err
+}
+
+func refuse(cause string) *proto.Error {
+	return proto.Errorf(proto.CodeUnauthorized, "the token %s", cause)
+}
+
+// explain names the cause, and never repeats any part of the token.
+func explain(token string, err error) *proto.Error {
+	if t, _, _ := jwt.NewParser().ParseUnverified(token, jwt.MapClaims{}); t != nil && t.Method == jwt.SigningMethodNone {
+		return refuse("is unsigned")
+	}
+	for _, known := range []struct {
+		err   error
+		cause string
+	}{
+		{jwt.ErrTokenMalformed, "is malformed"},
+		{jwt.ErrTokenSignatureInvalid, "has no valid signature"},
+		{jwt.ErrTokenUnverifiable, "is not signed with a known key"},
+		{jwt.ErrTokenExpired, "has expired"},
+		{jwt.ErrTokenNotValidYet, "is not valid yet"},
+		{jwt.ErrTokenInvalidAudience, "is for another audience"},
+		{jwt.ErrTokenInvalidIssuer, "is from another issuer"},
+		{jwt.ErrTokenRequiredClaimMissing, "lacks one of the claims iss, aud and exp"},
+	} {
+		if errors.Is(err, known.err) {
+			return refuse(known.cause)
+		}
+	}
+	return refuse("has a claim of the wrong type")
 }

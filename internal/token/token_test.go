@@ -13,7 +13,7 @@ import (
 var secret, other = strings.Repeat("s", 32), strings.Repeat("o", 32)
 
 func guest(t *testing.T, secret string, at time.Time) string {
-	session, err := NewSigner(secret, "", time.Hour).Guest("Ada", at)
+	session, err := New(secret, "", time.Hour).Guest("Ada", at)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,23 +21,23 @@ func guest(t *testing.T, secret string, at time.Time) string {
 }
 
 func TestATokenOfThePreviousSecretStillHolds(t *testing.T) {
-	profile, refusal := NewSigner(other, secret, time.Hour).Check(guest(t, secret, time.Now()))
+	profile, refusal := New(other, secret, time.Hour).Check(t.Context(), guest(t, secret, time.Now()))
 	if refusal != nil || profile.Name != "Ada" || profile.Session == "" {
 		t.Fatalf("got %v, %v", profile, refusal)
 	}
 }
 
 func TestEachBadTokenIsRefusedWithItsCause(t *testing.T) {
-	valid := jwt.MapClaims{"iss": issuer, "sub": "a", "exp": time.Now().Add(time.Hour).Unix()}
+	valid := jwt.MapClaims{"iss": Issuer, "sub": "a", "exp": time.Now().Add(time.Hour).Unix()}
 	unsigned, _ := jwt.NewWithClaims(jwt.SigningMethodNone, valid).SignedString(jwt.UnsafeAllowNoneSignatureType)
 	valid["sub"] = "a:b *"
 	oddSubject, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, valid).SignedString([]byte(secret))
 	for token, cause := range map[string]string{
-		"": "missing", "abc": "malformed", unsigned: "signature", oddSubject: "not a session",
+		"": "missing", "abc": "malformed", unsigned: "unsigned", oddSubject: "not a session",
 		guest(t, other, time.Now()):                    "signature",
 		guest(t, secret, time.Now().Add(-2*time.Hour)): "expired",
 	} {
-		if _, refusal := NewSigner(secret, "", time.Hour).Check(token); refusal == nil || !strings.Contains(refusal.Message, cause) {
+		if _, refusal := New(secret, "", time.Hour).Check(t.Context(), token); refusal == nil || !strings.Contains(refusal.Message, cause) {
 			t.Errorf("want %q, got %v", cause, refusal)
 		}
 	}
@@ -65,13 +65,13 @@ func TestNamesKeepTheirScriptAndLoseWhatDisturbsOthers(t *testing.T) {
 func FuzzNameAndToken(f *testing.F) {
 	f.Add("Ada\u202e\n")
 	f.Add("eyJhbGciOiJIUzI1NiJ9.e30.AAAA")
-	signer := NewSigner(secret, "", time.Hour)
+	signer := New(secret, "", time.Hour)
 	f.Fuzz(func(t *testing.T, text string) {
 		name := CleanName(text)
 		if !utf8.ValidString(name) || len(name) > maxNameBytes || strings.ContainsFunc(name, unicode.IsControl) {
 			t.Fatalf("%q became %q", text, name)
 		}
-		if _, refusal := signer.Check(text); refusal == nil {
+		if _, refusal := signer.Check(t.Context(), text); refusal == nil {
 			t.Fatalf("%q passed for a token", text)
 		}
 	})

@@ -17,9 +17,9 @@ import (
 type Definition = core.Definition
 
 // Option is a setting that is chosen when a room is created. The rules read it
-// with [Room.Option] or [Room.Choice]. Two names mean something to the runtime:
-// "seats" replaces Config.Seats, and "spectator_delay", in seconds, replaces
-// Config.SpectatorDelay.
+// with [Room.Option] or [Room.Choice]. Some names replace a field of Config:
+// "seats", "teams", "min_players", and in seconds "spectator_delay" and
+// "idle_after", for which zero is never.
 type Option = proto.Option
 
 // Config describes a game. Name, TickRate and Seats are required.
@@ -33,6 +33,11 @@ type Config struct {
 	// Seats is the most players in a room, up to 1,024.
 	Seats   int
 	Options []Option
+	// Teams, if 2 or more, splits the seats evenly. See [Room.Team].
+	Teams int
+	// MinPlayers is the fewest with which tickets start a match: 2 by default, and
+	// always one for each team.
+	MinPlayers int
 	// Web holds the game's page: main.ts, at its root or in a folder named web.
 	Web fs.FS
 	// Calls lists every [Call] that the rules start.
@@ -42,6 +47,11 @@ type Config struct {
 	MaxRewind time.Duration
 	// SpectatorDelay holds back what spectators see, by up to two minutes.
 	SpectatorDelay time.Duration
+	// MaxSpectators caps a room's spectators below the operator's limit. Zero is no cap.
+	MaxSpectators int
+	// IdleAfter is when a player who has sent no command, and always the same input,
+	// leaves the seat and becomes a spectator: 5 minutes by default, and never if negative.
+	IdleAfter time.Duration
 	// SnapshotBudget is the size in bytes at which a snapshot stops taking in rows
 	// that are new to its viewer. They follow in later snapshots, nearest first.
 	// The viewer's own rows and rows already in view never wait. Zero is no budget.
@@ -56,8 +66,9 @@ func Define[W, I any](c Config) Definition {
 		Info: proto.GameInfo{
 			Name: c.Name, Title: c.Title, Description: c.Description,
 			TickRate: c.TickRate, Seats: c.Seats, Options: slices.Clone(c.Options),
+			Teams: c.Teams, MinPlayers: c.MinPlayers, MaxSpectators: c.MaxSpectators,
 		},
-		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, Budget: c.SnapshotBudget,
+		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, IdleAfter: c.IdleAfter, Budget: c.SnapshotBudget,
 		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), New: bind[W, I], Handlers: handlersOf(c),
 	})
 	if err == nil {
@@ -75,6 +86,8 @@ type (
 	initer         interface{ Init(*Room) }
 	joiner         interface{ Join(*Room, Player) }
 	leaver         interface{ Leave(*Room, Player) }
+	admitter       interface{ Admit(*Room, Player) error }
+	stayer         interface{ TransferFailed(*Room, Player, string) }
 	applier[I any] interface{ Apply(*Room, Cmd[I]) }
 	stepper        interface{ Step(*Room) }
 	viewer         interface{ View(*View) }
@@ -86,6 +99,7 @@ func checkMethods[W, I any]() error {
 	for _, wanted := range []reflect.Type{
 		reflect.TypeFor[deriver](), reflect.TypeFor[initer](), reflect.TypeFor[joiner](), reflect.TypeFor[leaver](),
 		reflect.TypeFor[applier[I]](), reflect.TypeFor[stepper](), reflect.TypeFor[viewer](),
+		reflect.TypeFor[admitter](), reflect.TypeFor[stayer](),
 	} {
 		method := wanted.Method(0)
 		if _, onCopy := world.Elem().MethodByName(method.Name); onCopy {
@@ -113,6 +127,12 @@ func bind[W, I any](host room.Host) room.Rules {
 	}
 	if w, ok := any(world).(leaver); ok {
 		rules.Leave = func(p Player) { w.Leave(r, p) }
+	}
+	if w, ok := any(world).(admitter); ok {
+		rules.Admit = func(p Player) error { return w.Admit(r, p) }
+	}
+	if w, ok := any(world).(stayer); ok {
+		rules.TransferFailed = func(p Player, reason string) { w.TransferFailed(r, p, reason) }
 	}
 	if w, ok := any(world).(applier[I]); ok {
 		rules.Apply = func(p Player, seen float64, filler bool) {

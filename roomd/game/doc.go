@@ -23,6 +23,9 @@
 //	Step(r *Room)                once per tick
 //	View(v *View)                narrows what one viewer sees, and changes nothing
 //
+//	Admit(r *Room, p Player) error                    before Join; an error refuses p, who is shown its text
+//	TransferFailed(r *Room, p Player, reason string)  p stays, after a [Room.Transfer]
+//
 // Rules must be deterministic: use [Room.Time] and [Room.Rand], start no
 // goroutine, and never let the order of a map decide anything. Package gametest
 // checks this.

@@ -72,7 +72,7 @@ func (r *Room) Players() iter.Seq[Player] {
 // NumPlayers counts what Players yields.
 func (r *Room) NumPlayers() int { return r.host.NumPlayers() }
 
-// Name is the name that p goes by, from its Join until its Leave returns.
+// Name is the name that p goes by, from its Admit until its Leave returns.
 func (r *Room) Name(p Player) string { return r.host.Profile(p).Name }
 
 // Session identifies p outside the room: the subject of a token that the operator's

@@ -13,14 +13,17 @@ export interface GatewayOptions {
 
 /** What `join` takes. */
 export interface JoinOptions<G extends GameTypes = GameTypes> extends GatewayOptions, Controls<G> {
-  /** One room's id. Without it, any open room with the same `options`. */
+  /** One room's id. Without it, any open room with the same `options` and `region`. */
   room?: string | undefined;
   options?: RoomOptions | undefined;
+  region?: string | undefined;
+  /** A private room's code, as people type it. */
+  code?: string | undefined;
   /** Watches instead of taking a seat. */
   spectate?: boolean | undefined;
   /** The player's name. It is used when a guest session is made, once for each tab. */
   name?: string | undefined;
-  /** A session's token, instead of a guest session. */
+  /** A session's token, or one that your backend signed, instead of a guest session. */
   token?: string | undefined;
 }
 
@@ -45,7 +48,7 @@ export interface Room<G extends GameTypes = GameTypes> {
   on<K extends keyof G["events"]>(event: K, listener: (body: G["events"][K]) => void): () => void;
   /** Listens for changes of `status`. Returns the way to stop. */
   onStatus(listener: (status: Status) => void): () => void;
-  /** Listens for each start of the stream: a join, a resume or a change of worker. Returns the way to stop. */
+  /** Listens for each start of the stream: a join, a resume, or a change of worker, room or role. Returns the way to stop. */
   onWelcome(listener: (welcome: Welcome, previous: Welcome | undefined) => void): () => void;
   /** Resolves once the room is live, and rejects with a `RoomtideError` if it closes first. */
   ready(signal?: AbortSignal): Promise<void>;
@@ -57,6 +60,11 @@ export interface Room<G extends GameTypes = GameTypes> {
   send<K extends keyof G["commands"]>(command: K, body: G["commands"][K]): boolean;
   /** Sets `aim` from the newest snapshot, as at the start of a round. */
   resetAim(): void;
+  /**
+   * Takes a free seat, or gives the seat up and watches, on the same socket. If it is
+   * refused it rejects with a `RoomtideError`, and the viewer stays as it was.
+   */
+  become(role: "player" | "spectator"): Promise<void>;
   /** Gives the seat up and closes. */
   leave(): void;
 }
@@ -81,6 +89,11 @@ export interface Welcome {
   readonly game: string;
   /** A spectator has none. */
   readonly player: number | undefined;
+  /** From 1, for a player in a room with teams. */
+  readonly team: number | undefined;
+  /** A private room's. */
+  readonly code: string | undefined;
+  readonly region: string | undefined;
   readonly tickRate: number;
   readonly seats: number;
   readonly options: RoomOptions;
@@ -157,6 +170,9 @@ export interface GameInfo {
   readonly description: string;
   readonly tickRate: number;
   readonly seats: number;
+  readonly teams?: number;
+  readonly minPlayers?: number;
+  readonly maxSpectators?: number;
   /** Each is one of `choices`, or else a whole number from `min` to `max`. */
   readonly options: readonly {
     readonly name: string;
@@ -174,6 +190,11 @@ export interface RoomInfo {
   readonly game: string;
   readonly players: number;
   readonly spectators: number;
+  /** The seats of a `match` go to tickets, and a `private` room needs its code. */
+  readonly access: "public" | "private" | "match";
+  readonly region?: string;
+  readonly locked?: boolean;
+  readonly spectatorsLocked?: boolean;
   readonly seats: number;
   readonly options: RoomOptions;
 }

@@ -81,6 +81,7 @@ describe("resume", () => {
 
   test("a spectator returns to the same room as a spectator", async () => {
     const { fleet } = await live({ spectate: true });
+    fleet.welcome({ role: "spectator", player: undefined });
     fleet.last.socket.closed(1006);
     await fleet.wait(1000);
     expect(fleet.open()).toMatchObject({ room: "r1", role: "spectator" });

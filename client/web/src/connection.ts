@@ -21,6 +21,9 @@ export interface WireWelcome {
   room: string;
   game: string;
   player?: number;
+  team?: number;
+  code?: string;
+  region?: string;
   tick_rate: number;
   seats: number;
   build: string;
@@ -40,7 +43,7 @@ export interface Receiver {
   status(status: Status): void;
 }
 
-type Target = Pick<JoinOptions, "url" | "room" | "options" | "spectate" | "name" | "token">;
+type Target = Pick<JoinOptions, "url" | "room" | "code" | "region" | "options" | "spectate" | "name" | "token">;
 
 /** Keeps a viewer connected to its room, through any gateway, until a close that is final. */
 export class Connection {
@@ -58,8 +61,11 @@ export class Connection {
   #token: string | undefined;
   /** Whether the token came from storage, so that a restarted fleet may not know it. */
   #stored: boolean;
-  /** The room, once welcomed: from then on every join is a resume. */
-  #room: string | undefined;
+  /** The last welcome: from the first on, every join is a resume. */
+  #room: WireWelcome | undefined;
+  #resumeToken: string | undefined;
+  /** Settles the change of role that is under way. */
+  #becoming: { seated: boolean; settle: (refusal?: Refusal) => void } | undefined;
   #failures = 0;
 
   // The current attempt. Its one timer is either the wait before it or the watch on its socket.
@@ -94,6 +100,21 @@ export class Connection {
   send(message: Uint8Array<ArrayBuffer>, early = false): void {
     const socket = this.#socket;
     if (early || this.joined) this.#upstream(() => socket === this.#socket && socket?.send(message));
+  }
+
+  become(role: string): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const seated = role === "player";
+      if (!this.joined || this.#becoming) throw new RoomtideError("unavailable", "the room cannot be asked now", true);
+      if (seated === !!this.#room!.player) return resolve();
+      const settle = (refusal?: Refusal) => {
+        this.#becoming = undefined;
+        if (refusal) reject(new RoomtideError(refusal.code, refusal.message, refusal.retry));
+        else resolve();
+      };
+      this.#becoming = { seated, settle };
+      this.#socket!.send(JSON.stringify({ become: role }));
+    });
   }
 
   leave(): void {
@@ -133,12 +154,13 @@ export class Connection {
   }
 
   #join(socket: Socket): void {
-    const { room, options, spectate } = this.#target;
+    const { room, code, region, options, spectate } = this.#target;
+    const last = this.#room;
     const join = {
-      token: this.#token,
+      token: (last && this.#resumeToken) ?? this.#token,
       game: this.#game,
-      role: spectate ? "spectator" : undefined,
-      ...(this.#room ? { room: this.#room, resume: !spectate } : { room, options }),
+      role: (last ? !last.player : spectate) ? "spectator" : undefined,
+      ...(last ? { room: last.room, code: last.code, resume: true } : { room, code, region, options }),
     };
     this.#open = true;
     socket.send(JSON.stringify({ join }));
@@ -148,12 +170,20 @@ export class Connection {
   #receive(data: unknown): void {
     this.#heardAt = this.#platform.now();
     if (typeof data !== "string") return this.#receiver.binary(new Uint8Array(data as ArrayBuffer));
-    let message: { welcome?: WireWelcome; status?: { state: string }; close?: Refusal } | null;
+    let message: {
+      welcome?: WireWelcome;
+      status?: { state: string };
+      close?: Refusal;
+      refused?: Refusal;
+      resume_token?: string;
+    } | null;
     try {
       message = JSON.parse(data);
     } catch {
       return;
     }
+    this.#resumeToken = message?.resume_token ?? this.#resumeToken;
+    if (message?.refused) return this.#becoming?.settle(message.refused);
     if (message?.close) return this.#fail(message.close);
     if (message?.welcome) return this.#welcome(message.welcome);
     const state = message?.status?.state;
@@ -163,13 +193,14 @@ export class Connection {
   #welcome(welcome: WireWelcome): void {
     const first = !this.joined;
     this.#welcomedAt ??= this.#heardAt;
-    this.#room = welcome.room;
+    this.#room = welcome;
     this.#watch(SILENCE);
     try {
       this.#receiver.welcome(welcome, first);
     } catch (error) {
       return this.#fail({ code: "incompatible", message: `cannot use the room: ${String(error)}`, retry: false });
     }
+    if (this.#becoming?.seated === !!welcome.player) this.#becoming.settle();
     if (this.joined) this.#enter("live");
   }
 
@@ -213,6 +244,7 @@ export class Connection {
     this.#open = false;
     this.#cancelTimer?.();
     socket?.close();
+    this.#becoming?.settle({ code, message, retry });
 
     if (code === "unauthorized" && this.#stored && !this.#room) {
       this.#stored = false;

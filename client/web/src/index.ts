@@ -1,5 +1,15 @@
 export { RoomtideError } from "./api";
-export type { GameInfo, GatewayOptions, JoinOptions, Platform, Room, RoomInfo, Stats, Status, Welcome } from "./api";
+export type {
+  GameInfo,
+  GatewayOptions,
+  JoinOptions,
+  Platform,
+  Room,
+  RoomInfo,
+  RoomOptions,
+  Stats,
+  Status,
+  Welcome,
+} from "./api";
 export type { Controls, Frame, Game, GameTypes, Grid, Row, Step, Trail, Vec } from "./game";
-export { listGames, listRooms } from "./http";
 export { join } from "./room";

@@ -41,7 +41,7 @@ class JoinedRoom implements Room {
   info: Welcome | undefined;
 
   readonly #platform: Platform;
-  readonly #spectating: boolean;
+  readonly #game: string;
   readonly #connection: Connection;
   readonly #seat: Seat;
   readonly #commands: Commands;
@@ -49,6 +49,7 @@ class JoinedRoom implements Room {
   readonly #bytes = new Meter();
   readonly #snapshots = new Meter();
 
+  #spectating: boolean;
   #stream: Stream | undefined;
   #schemaText = "";
   /** The last frame, which stands until a new stream has its first snapshot. */
@@ -62,6 +63,7 @@ class JoinedRoom implements Room {
     const platform = (this.#platform = platformOf(options));
     const developing = gatewaysOf(options).some((url) => LOOPBACK.test(url));
     const send = (message: Uint8Array) => this.#connection.send(message as Uint8Array<ArrayBuffer>);
+    this.#game = game;
     this.#spectating = !!options.spectate;
     this.#commands = new Commands(platform, send);
     this.#seat = {
@@ -162,6 +164,10 @@ class JoinedRoom implements Room {
     this.#seat.aim.reset();
   }
 
+  become(role: string): Promise<void> {
+    return this.#connection.become(role);
+  }
+
   leave(): void {
     this.#connection.leave();
   }
@@ -180,13 +186,16 @@ class JoinedRoom implements Room {
   }
 
   #welcome(wire: WireWelcome, newSocket: boolean): void {
-    const { room, game, player, tick_rate: tickRate, seats, build, timeline } = wire;
+    const { room, game, player, team, code, region, tick_rate: tickRate, seats, build, timeline } = wire;
     if (!(tickRate >= 1 && tickRate <= 1000)) throw new WireError("its tick rate is out of range");
     const previous = this.info;
     const info = {
       room,
       game,
       player: player || undefined,
+      team,
+      code,
+      region,
       tickRate,
       seats,
       build,
@@ -197,10 +206,14 @@ class JoinedRoom implements Room {
     const sameTimeline = sameSeat && previous.timeline === timeline;
     const schemaText = JSON.stringify(wire.schema);
     if (!sameTimeline || schemaText !== this.#schemaText || tickRate !== previous.tickRate) {
-      this.#stream = new Stream(this.#seat, parseSchema(wire.schema), info);
+      // A transfer may lead to another game, which the controls know nothing of.
+      const seat = game === this.#game ? this.#seat : { ...this.#seat, controls: {}, aim: new LocalAim(undefined) };
+      this.#stream = new Stream(seat, parseSchema(wire.schema), info);
       this.#schemaText = schemaText;
     }
     this.info = info;
+    this.#spectating = !player;
+    if (previous && !sameSeat) this.#commands.stop();
 
     if (!sameTimeline || wire.event > this.#lastEvent) this.#lastEvent = wire.event;
     this.#ack.owed = this.#resync.owed = false;

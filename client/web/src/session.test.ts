@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Fleet } from "./fleet.testkit";
-import { listGames, listRooms } from "./index";
+import { listGames, listRooms } from "./lobby/index";
 import { SESSION_KEY } from "./platform";
 
 const refusal = (code: string, retry: boolean) =>

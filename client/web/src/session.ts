@@ -30,8 +30,9 @@ export function storedToken(platform: Platform, name: string | undefined): strin
 /** Makes a guest session, keeps it for this tab and returns its token. */
 export async function newToken(platform: Platform, gateway: string, name: string | undefined): Promise<string> {
   const url = `${gateway}/v1/sessions`;
-  const { token, expires_at } = await request<{ token: string; expires_at: number }>(platform, url, undefined, {
-    name,
+  const { token, expires_at } = await request<{ token: string; expires_at: number }>(platform, url, {
+    method: "POST",
+    body: JSON.stringify({ name }),
   });
   try {
     platform.storage?.setItem(SESSION_KEY, JSON.stringify({ token, name, expires: expires_at } satisfies Stored));

@@ -1,5 +1,15 @@
 {{- $v := .Values.gateway }}
+{{- $who := .Values.identity }}
+{{- if and (or $who.jwksURL (not $who.guests)) (not $who.issuer) }}
+{{- fail "identity.issuer must name your backend when identity.jwksURL is set or identity.guests is off" }}
+{{- end }}
 {{- $flags := dict
+  "guests" (toString $who.guests)
+  "jwt-issuer" $who.issuer
+  "jwt-audience" $who.audience
+  "jwks-url" $who.jwksURL
+  "rating-claim" $who.ratingClaim
+  "default-region" .Values.matchmaking.region
   "listen" ":8080"
   "max-connections" $v.maxConnections
   "max-per-address" $v.maxPerAddress
@@ -10,6 +20,8 @@
 {{- $secrets := list
   (list "ROOMTIDE_SECRET" "secret" false)
   (list "ROOMTIDE_PREVIOUS_SECRET" "previous-secret" true)
+  (list "ROOMTIDE_JWT_SECRET" "jwt-secret" true)
+  (list "ROOMTIDE_JWT_PREVIOUS_SECRET" "jwt-previous-secret" true)
 }}
 {{- $load := dict "query" (printf "sum(roomtide_connections{%s})" (include "roomtide.series" .)) "capacity" $v.maxConnections -}}
 {{ include "roomtide.service" (dict "root" . "role" "gateway" "flags" $flags "secrets" $secrets "load" $load "graceSeconds" (add $v.preStopSeconds $v.drainSeconds 15)) }}

@@ -1,5 +1,11 @@
 {{- $v := .Values.matchmaker }}
+{{- $rules := .Values.matchmaking }}
 {{- $flags := dict
+  "default-rating" $rules.defaultRating
+  "rating-window" $rules.ratingWindow
+  "rating-growth" $rules.ratingGrowth
+  "fill-wait" $rules.fillWait
+  "max-spectators" $rules.maxSpectators
   "lease" .Values.lease
   "spare-share" $v.spareShare
 -}}

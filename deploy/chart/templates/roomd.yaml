@@ -6,6 +6,7 @@
 {{- $timeout := add $v.drainWaitSeconds 20 }}
 {{- $flags := dict
   "rooms" $v.rooms
+  "region" .Values.matchmaking.region
   "lease" .Values.lease
   "drain-wait" (printf "%ds" (int $v.drainWaitSeconds))
   "drain-timeout" (printf "%ds" $timeout)

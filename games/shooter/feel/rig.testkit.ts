@@ -9,7 +9,8 @@ import { game, type Input } from "../web/types.gen";
 
 const simulate = simulator("./games/shooter.test");
 
-export const arena = (options: RoomOptions) => simulate(game, { options: { minutes: 30, ...options } });
+export const arena = (options: RoomOptions) =>
+  simulate(game, { options: { minutes: 30, spectator_delay: 0, ...options } });
 
 /** The page's own controls, with `keys` in the place of a person. */
 export function playing(keys: () => Partial<Input> = () => ({}), deeds: Deeds = {}) {

@@ -1,20 +1,13 @@
+import { type RoomInfo, RoomtideError } from "roomtide";
+import { listRooms } from "roomtide/lobby";
 import { element, setText } from "../../../client/web/src/shell/dom";
 import type { GameCard } from "./games";
-
-interface RoomInfo {
-  id: string;
-  game: string;
-  players: number;
-  spectators: number;
-  seats: number;
-  options: Record<string, unknown> | null;
-}
+import { byId } from "./visitor";
 
 const REFRESH_MS = 2500;
-const TIMEOUT_MS = 8000;
 const ROWS_AT_A_TIME = 12;
-/** Rooms fetched at each refresh. Past this the totals say "over". */
-const MOST_ROOMS = 240;
+/** Rooms in a page. A refresh reads as many pages as are shown, and past them the totals say "over". */
+const PAGE = 240;
 
 const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const sum = (rooms: RoomInfo[]) => rooms.reduce((total, room) => total + room.players, 0);
@@ -51,15 +44,20 @@ class RoomRow {
 
   /** Shows the room, or that it has ended. */
   show(room: RoomInfo | undefined): void {
-    const full = !!room && room.players >= room.seats;
-    const verb = !room ? "Ended" : full ? "Full" : "Play";
+    const shut = room && (room.players >= room.seats ? "Full" : room.locked || room.access === "match" ? "Locked" : "");
+    const verb = room ? shut || "Play" : "Ended";
     setText(this.play, verb);
     this.play.ariaLabel = `${verb}: ${this.card.title}, room ${this.root.dataset.room}`;
-    this.play.ariaDisabled = String(!room || full);
-    this.watch.ariaDisabled = String(!room);
+    this.play.ariaDisabled = String(verb !== "Play");
+    this.watch.ariaDisabled = String(!room || !!room.spectatorsLocked);
     if (!room) return;
     const watching = room.spectators > 0 ? [`${room.spectators} watching`] : [];
-    setText(this.detail, [...watching, ...this.card.describe(room.options ?? {}), room.id].join(" · "));
+    setText(
+      this.detail,
+      [room.access === "match" && "Match", room.region, ...watching, ...this.card.describe(room.options ?? {}), room.id]
+        .filter(Boolean)
+        .join(" · "),
+    );
     setText(this.seats, `${room.players} of ${count(room.seats, "seat")}`);
     this.meter.style.width = `${(100 * room.players) / room.seats}%`;
   }
@@ -74,7 +72,11 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
   let rooms: RoomInfo[] = [];
   let shown = ROWS_AT_A_TIME;
   let timer = 0;
-  let fetching = false;
+  let fetching: AbortController | undefined;
+  let next: string | undefined;
+  const game = byId<HTMLSelectElement>("only-game");
+  const open = byId<HTMLInputElement>("only-open");
+  const region = byId<HTMLSelectElement>("region");
 
   function showRows(): void {
     const wanted = new Map(rooms.slice(0, shown).map((room) => [room.id, room]));
@@ -97,7 +99,7 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
       }
       row.show(room);
     }
-    more.hidden = rooms.length <= shown;
+    more.hidden = rooms.length <= shown && !next;
   }
 
   function showNote(text: string, trouble: boolean): void {
@@ -109,24 +111,34 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
   async function refresh(): Promise<void> {
     clearTimeout(timer);
     if (document.hidden || fetching) return;
-    fetching = true;
-    let answered = false;
+    const { signal } = (fetching = new AbortController());
+    const filter = { game: game.value, open: open.checked, region: region.value };
     try {
-      const response = await fetch(`/v1/rooms?limit=${MOST_ROOMS}`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-      answered = true;
-      if (!response.ok) throw new Error(`status ${response.status}`);
-      const page = (await response.json()) as { rooms: RoomInfo[] | null; next?: string };
-      rooms = (page.rooms ?? []).filter((room) => cards.has(room.game));
+      const found: RoomInfo[] = [];
+      let cursor: string | undefined;
+      do {
+        const page = await listRooms({ ...filter, limit: PAGE, cursor, signal });
+        found.push(...page.rooms.filter((room) => cards.has(room.game)));
+        cursor = page.next;
+      } while (cursor && found.length < shown);
+      [rooms, next] = [found, cursor];
       showRows();
-      for (const card of cards.values()) card.showPlayers(sum(rooms.filter((room) => room.game === card.name)));
+      const filtered = Object.values(filter).some(Boolean);
+      for (const card of filtered ? [] : cards.values())
+        card.showPlayers(sum(rooms.filter((room) => room.game === card.name)));
       const total = `${count(sum(rooms), "player")} in ${count(rooms.length, "room")}`;
-      setText(totals, rooms.length === 0 ? "" : page.next ? `Over ${total}` : total);
-      showNote(rows.size === 0 ? "Nobody is playing yet. Press Play to open the first room." : "", false);
-    } catch {
+      setText(totals, rooms.length === 0 ? "" : next ? `Over ${total}` : total);
+      const empty = filtered
+        ? "No room fits that. Press Play to open one."
+        : "Nobody is playing yet. Press Play to open the first room.";
+      showNote(rows.size === 0 ? empty : "", false);
+    } catch (error) {
+      if (signal.aborted) return;
+      const answered = error instanceof RoomtideError && error.code !== "network";
       const cause = answered ? "The server cannot list its rooms just now." : "The server cannot be reached.";
       showNote(`${cause}${rows.size > 0 ? " This list may be out of date." : ""} Trying again…`, true);
     }
-    fetching = false;
+    fetching = undefined;
     timer = window.setTimeout(refresh, REFRESH_MS);
   }
 
@@ -135,7 +147,18 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
     shown += ROWS_AT_A_TIME;
     showRows();
     list.children[firstNew]?.querySelector("a")?.focus();
+    if (rooms.length < shown) void refresh();
   });
+  for (const filter of [game, open, region]) {
+    filter.addEventListener("change", () => {
+      fetching?.abort();
+      fetching = undefined;
+      shown = ROWS_AT_A_TIME;
+      rows.clear();
+      list.replaceChildren();
+      void refresh();
+    });
+  }
   document.addEventListener("visibilitychange", refresh);
   window.addEventListener("online", refresh);
   void refresh();

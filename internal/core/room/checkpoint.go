@@ -10,8 +10,8 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// A checkpoint is its version, the game's name, and three sections: the room, the
-// world and the spectators. Readers ignore what follows the last, so a later
+// A checkpoint is its version, the game's name, and its sections: the room, the
+// world, the spectators, the calls and the door. Readers ignore what follows the last, so a later
 // release can add a section that its rollback can do without, and keep the version.
 const checkpointVersion = 1
 
@@ -46,6 +46,8 @@ func (r *Room) AppendCheckpoint(dst []byte) ([]byte, error) {
 	w.Uint(uint64(r.game.schema.Hash))
 	r.crowd.delay.tape.save(&w)
 	r.calls.save(&w)
+
+	r.saveDoor(&w)
 	if err := errors.Join(err, w.Err); err != nil {
 		return dst, fmt.Errorf("checkpoint: %w", err)
 	}
@@ -98,6 +100,7 @@ func (g *Game) Restore(checkpoint []byte) (core.Room, error) {
 		r.world.Restore(in)
 		r.crowd.restore(in, g.schema.Hash)
 		r.calls.restore(in)
+		r.restoreDoor(in)
 		err = in.Err
 	}
 	if err != nil {

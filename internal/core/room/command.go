@@ -46,7 +46,7 @@ func (r *Room) deliver(p *player, message []byte) {
 		r.world.Deliver(p.ID, r.command)
 	}
 	p.commands.waiting.dropThrough(p.commands.waiting.dropped + 1)
-	p.commands.ackDue = true
+	p.commands.ackDue, p.active = true, r.tick
 }
 
 func (r *Room) ackCommands(v *viewer, out core.Sink) {

@@ -35,6 +35,9 @@ const (
 const (
 	seatsOption = "seats"
 	delayOption = "spectator_delay"
+	teamsOption = "teams"
+	minOption   = "min_players"
+	idleOption  = "idle_after"
 )
 
 // Spec is a game as its author declared it.
@@ -42,6 +45,7 @@ type Spec struct {
 	Info                      proto.GameInfo
 	Web                       fs.FS
 	MaxRewind, SpectatorDelay time.Duration
+	IdleAfter                 time.Duration
 	Budget                    int
 	Handlers                  map[string]Handler
 
@@ -59,6 +63,8 @@ type Rules struct {
 
 	Derive, Init, Step, Look func()
 	Join, Leave              func(proto.PlayerID)
+	Admit                    func(proto.PlayerID) error
+	TransferFailed           func(p proto.PlayerID, reason string)
 	Apply                    func(p proto.PlayerID, seen float64, filler bool)
 }
 
@@ -102,6 +108,12 @@ func (s *Spec) check() error {
 		return fmt.Errorf("MaxRewind must be from 0 to %v", maxRewind)
 	case s.SpectatorDelay < 0 || s.SpectatorDelay > maxSpectatorDelay:
 		return fmt.Errorf("SpectatorDelay must be from 0 to %v", maxSpectatorDelay)
+	case s.Info.Teams < 0 || s.Info.Teams > min(maxTeams, s.Info.Seats):
+		return fmt.Errorf("the number of Teams must be from 0 to %d, and at most Seats", maxTeams)
+	case s.Info.MinPlayers < 0 || s.Info.MinPlayers > s.Info.Seats:
+		return errors.New("MinPlayers must be from 0 to Seats")
+	case s.Info.MaxSpectators < 0:
+		return errors.New("MaxSpectators must not be negative")
 	case s.Budget < 0:
 		return errors.New("SnapshotBudget must not be negative")
 	}
@@ -116,6 +128,10 @@ func (s *Spec) check() error {
 			return fmt.Errorf("option %s: Default must be from Min to Max", o.Name)
 		case o.Name == seatsOption && (!numeric || o.Min < 1 || o.Max > maxSeats):
 			return fmt.Errorf("option %s must be a number within 1 to %d", o.Name, maxSeats)
+		case o.Name == teamsOption && (!numeric || o.Min < 0 || o.Max > maxTeams):
+			return fmt.Errorf("option %s must be a number within 0 to %d", o.Name, maxTeams)
+		case (o.Name == minOption || o.Name == idleOption) && (!numeric || o.Min < 0):
+			return fmt.Errorf("option %s must be a number, and not negative", o.Name)
 		case o.Name == delayOption && (!numeric || o.Min < 0 || float64(o.Max) > maxSpectatorDelay.Seconds()):
 			return fmt.Errorf("option %s must be a number within 0 to %v", o.Name, maxSpectatorDelay.Seconds())
 		}

@@ -58,12 +58,12 @@ func (h Host) EachPlayer(yield func(proto.PlayerID) bool) {
 // NumPlayers counts the seated players.
 func (h Host) NumPlayers() int { return len(h.r.players) }
 
-// Profile returns the profile of a seated or leaving player, or else a zero one.
+// Profile returns the profile of a seated, arriving or leaving player, or else a zero one.
 func (h Host) Profile(id proto.PlayerID) core.Profile {
 	if p := h.r.player(id); p != nil {
 		return p.Profile
 	}
-	if p := h.r.leaving; p != nil && p.ID == id {
+	if p := h.r.passing; p != nil && p.ID == id {
 		return p.Profile
 	}
 	return core.Profile{}

@@ -3,6 +3,7 @@ package room
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/roomtide/roomtide/proto"
@@ -131,6 +132,9 @@ func (r *Room) apply(p *player, in proto.Input) {
 	r.message = r.game.schema.Wire.AppendInput(r.message[:0], in)
 	r.journal.action(actionInput, p.ID).Bytes(r.message)
 	p.inputs.taken, p.inputs.fillers = in.Number, 0
+	if !slices.Equal(p.inputs.held, in.Record) {
+		p.active = r.tick
+	}
 	copy(p.inputs.held, in.Record)
 	r.game.schema.Input.Load(r.rules.Input, in.Record)
 	r.rules.Apply(p.ID, in.Seen, false)

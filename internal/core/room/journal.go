@@ -30,6 +30,12 @@ const (
 	recordTick                 // actions, in the order that they were taken
 )
 
+// More kinds of record.
+const (
+	recordArrival        = 9  // a profile and its arrival; it replaces recordJoin
+	recordTransferFailed = 11 // a player and a reason
+)
+
 // The actions within a tick. Each but the last is followed by a player.
 const (
 	actionEnd     = iota
@@ -125,12 +131,17 @@ func (r *Room) replayBatch(records []byte) error {
 	for len(in.Buf) > 0 {
 		count := r.journal.count + 1
 		switch kind := in.Uint(); kind {
-		case recordJoin:
-			if profile := readProfile(in); in.Err == nil {
-				if _, err := r.Join(profile); err != nil {
-					r.lastPlayer++ // later records must still find their players
-				}
+		case recordJoin, recordArrival:
+			profile, id := readProfile(in), r.lastPlayer+1
+			if kind == recordArrival {
+				profile.Arrival = readArrival(in)
 			}
+			if in.Err == nil {
+				_, _ = r.Join(profile) // refused or not, later records must find their players
+				r.lastPlayer = id
+			}
+		case recordTransferFailed:
+			r.FailTransfer(proto.PlayerID(in.Uint32()), in.String())
 		case recordLeave:
 			r.Leave(proto.PlayerID(in.Uint32()))
 		case recordConnected:

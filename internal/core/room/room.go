@@ -32,11 +32,12 @@ type Room struct {
 	ended      bool
 	result     json.RawMessage
 	calls      calls
+	door       door
 
 	// What the rules use while they run.
 	options map[string]any
 	random  *rand.Rand
-	leaving *player     // during Leave
+	passing *player     // during Admit and Leave
 	kicks   []core.Kick // to be carried out when they return
 
 	// The connections, which end with this copy of the room.
@@ -61,6 +62,7 @@ type Room struct {
 type player struct {
 	core.Player
 	connected bool
+	active    proto.Tick // of its last command, or input that differed from the one before
 	inputs    inputQueue
 	commands  commandQueue
 	events    queue
@@ -160,11 +162,17 @@ func (r *Room) Join(profile core.Profile) (proto.PlayerID, error) {
 	case len(r.players) >= r.setup.Seats:
 		return 0, fmt.Errorf("all %d seats are taken", r.setup.Seats)
 	}
-	writeProfile(r.journal.record(recordJoin), profile)
-	profile.Claims = slices.Clone(profile.Claims)
+	w := r.journal.record(recordArrival)
+	writeProfile(w, profile)
+	writeArrival(w, profile.Arrival)
+	profile.Claims, profile.Payload = slices.Clone(profile.Claims), slices.Clone(profile.Payload)
 	r.lastPlayer++
 	id := r.lastPlayer
-	r.seat(core.Player{ID: id, Profile: profile})
+	who := core.Player{ID: id, Profile: profile}
+	if err := r.admit(who); err != nil {
+		return 0, err
+	}
+	r.seat(who)
 	if r.rules.Join != nil {
 		r.rules.Join(id)
 	}
@@ -173,7 +181,7 @@ func (r *Room) Join(profile core.Profile) (proto.PlayerID, error) {
 }
 
 func (r *Room) seat(who core.Player) *player {
-	p := &player{Player: who, inputs: r.game.newInputQueue()}
+	p := &player{Player: who, active: r.tick, inputs: r.game.newInputQueue()}
 	r.players = append(r.players, p)
 	return p
 }
@@ -194,10 +202,11 @@ func (r *Room) unseat(p *player) {
 	i, _ := r.findPlayer(p.ID)
 	r.players = slices.Delete(r.players, i, i+1)
 	if r.rules.Leave != nil && !r.ended {
-		r.leaving = p
+		r.passing = p
 		r.rules.Leave(p.ID)
-		r.leaving = nil
+		r.passing = nil
 	}
+	r.door.forget(p.ID)
 	r.world.RemoveOwned(p.ID)
 	r.world.Settle()
 }
@@ -281,6 +290,8 @@ func (r *Room) Diff(other *Room) string {
 		return fmt.Sprintf("Room.NumPlayers is %d and %d", len(r.players), len(other.players))
 	case !reflect.DeepEqual(append([]Call{}, r.calls.open...), append([]Call{}, other.calls.open...)):
 		return "they have made different backend calls"
+	case r.door.locks != other.door.locks || len(r.door.transfers) != len(other.door.transfers):
+		return "the locks or the transfers differ"
 	case r.interval != other.interval:
 		return fmt.Sprintf("the send interval is %d and %d", r.interval, other.interval)
 	case r.ended != other.ended || string(r.result) != string(other.result):

@@ -19,4 +19,5 @@ end
 return {
   'ok', room.game, int(room.seats), f[1], room.created, int(room.epoch),
   handed == int(token) and '1' or '0', int(strikes),
+  room.access, room.code, room.alias, room.region, int(room.teams), int(room.watchers), room.rating,
 }

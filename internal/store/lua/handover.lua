@@ -3,7 +3,7 @@
 local worker, lease_ms = arg(), num()
 local reply, room = write_room(worker, lease_ms, read_write())
 if not room then return reply end
-local target = newest_host(room.game, worker)
+local target = newest_host(room.game, worker, room.region)
 bind(room, target and target.id or '', next_epoch(room), 0)
 call('HSET', room.key, 'handed', 'open')
 return { 'ok', room.worker, int(room.epoch) }

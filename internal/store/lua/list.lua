@@ -16,6 +16,7 @@ for i, id in ipairs(ids) do
       id, room.game, int(room.seats), call('HGET', room.key, 'options'), room.created,
       room.worker, int(room.epoch), int(room.token),
       int(call('HLEN', room.key .. ':seats')), int(call('ZCOUNT', room.key .. ':spectators', int(now), '+inf')),
+      room.access, room.region, int(room.locks),
     }
   else
     rows[i] = { id, call('GET', P .. 'ended:' .. id) or '' }

@@ -6,12 +6,14 @@ local function remove_room(id, room, reason, tombstone_ms)
   if not room then return end
   for _, session in ipairs(call('HKEYS', room.key .. ':seats')) do free_seat(room, session) end
   unbind(room)
-  call('ZREM', P .. 'rooms', room.created .. ':' .. id)
-  call('ZREM', P .. 'rooms:' .. room.game, room.created .. ':' .. id)
+  for _, index in ipairs(listings(room)) do call('ZREM', P .. index, room.created .. ':' .. id) end
+  if call('GET', P .. 'code:' .. room.code) == 'room:' .. id then call('DEL', P .. 'code:' .. room.code) end
+  if call('GET', P .. 'alias:' .. room.alias) == id then call('DEL', P .. 'alias:' .. room.alias) end
+  call('HDEL', P .. 'backfill:' .. room.pool, id)
   call('ZREM', P .. 'busy:' .. room.game, id)
   call('ZREM', P .. 'open:' .. room.pool, id)
   local k = room.key
-  call('DEL', k, k .. ':spectators', k .. ':checkpoint', k .. ':checkpoint:previous', k .. ':journal', k .. ':journal:previous')
+  call('DEL', k, k .. ':matched', k .. ':spectators', k .. ':checkpoint', k .. ':checkpoint:previous', k .. ':journal', k .. ':journal:previous')
 end
 
 -- Its rooms keep their fence, so a worker that was only slow gets back those that

@@ -1,5 +1,5 @@
 -- Registers a worker or renews its lease, and lists the rooms assigned to it.
-local id, lease_ms, slots, started, draining, host = arg(), num(), arg(), arg(), arg(), arg()
+local id, lease_ms, slots, started, draining, host, region = arg(), num(), arg(), arg(), arg(), arg(), arg()
 local key = P .. 'worker:' .. id
 local known = call('EXISTS', key) == 1
 
@@ -12,7 +12,7 @@ while more() do
   call('ZADD', P .. 'games:seen', int(now), name)
 end
 call('SETNX', P .. 'born', int(now))
-call('HSET', key, 'v', 1, 'slots', slots, 'started', started, 'draining', draining, 'host', host,
+call('HSET', key, 'v', 1, 'slots', slots, 'started', started, 'draining', draining, 'host', host, 'region', region,
   'games', table.concat(names, ','), 'builds', table.concat(builds, ','))
 call('ZADD', P .. 'workers', int(now + lease_ms), id)
 return call('SMEMBERS', key .. ':rooms')

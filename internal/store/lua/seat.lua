@@ -1,43 +1,37 @@
 -- Finds or makes a room and reserves a seat in it.
-local session, profile, wanted, resume = arg(), arg(), arg(), arg() == '1'
-local game, pool, options, seats = arg(), arg(), arg(), num()
+local session, profile, ask = arg(), arg(), read_ask()
+local create, spec = arg() == '1', read_spec()
 local new_id, reserve_ms, spare_share = arg(), num(), num()
 
 if call('EXISTS', P .. 'ban:' .. session) == 1 then return { 'banned' } end
+local held, seat = seat_of(session)
 
-local held = call('HGET', P .. 'session:' .. session, 'room')
-held = held and load_room(held)
-local seat = held and call('HGET', held.key .. ':seats', session)
-if seat then seat = parse_seat(seat) else held = nil end
-
--- A new room goes to the least loaded worker, and leaves the spare share and a
--- slot for each room that is waiting for one.
-local function place()
-  local best, slots, free = nil, 0, 0
-  for _, w in ipairs(hosts_of(game)) do
-    slots, free = slots + w.slots, free + math.max(w.slots - w.rooms, 0)
-    if w.rooms < w.slots and (not best or w.rooms * best.slots < best.rooms * w.slots) then best = w end
+local function returning()
+  if create then -- a repeated request
+    return held.pool == spec.pool and held.access == spec.access and seat.seen == 0
+      and call('HLEN', held.key .. ':seats') == 1
   end
-  if not best then return nil end
-  for name in string.gmatch(best.games, '[^,]+') do free = free - call('ZCARD', P .. 'orphans:' .. name) end
-  if free <= math.floor(slots * spare_share + 1e-9) then return nil end
-  local room = create_room(new_id, game, pool, seats, options, int(now))
-  bind(room, best.id, now, 0)
-  return room
+  if ask.room ~= '' then return held.id == ask.room or sent_on(session, ask.room) end
+  if ask.code ~= '' then return held.code == ask.code end
+  return held.pool == spec.pool and held.access == 'public'
 end
 
-local room
-if held and (held.id == wanted or wanted == '' and held.pool == pool) then
+local room, refusal, wish
+if held and returning() then
   room, held = held, nil
-elseif wanted ~= '' then
-  room = load_room(wanted)
-  if not room then return missing(wanted, resume) end
-  if resume then return { 'seat_lost' } end
-  if call('HLEN', room.key .. ':seats') >= room.seats then return { 'room_full' } end
-  if room.worker == '' then return { 'unavailable' } end
+elseif ask.room ~= '' or ask.code ~= '' then
+  if ask.resume and call('EXISTS', P .. 'room:' .. ask.room) == 1 then return { 'seat_lost' } end
+  room, refusal = find_room(ask)
+  if not room then return refusal end
+  if room.access == 'match' then
+    wish = tonumber(call('HGET', room.key .. ':matched', session) or '')
+    if not wish then return { 'room_locked', 'the seats of this room go to tickets' } end
+  end
+  refusal = shut(room)
+  if refusal then return refusal end
 else
-  local fullest = call('ZREVRANGE', P .. 'open:' .. pool, 0, 0)[1]
-  room = fullest and load_room(fullest) or place()
+  if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return { 'code_taken' } end
+  room = not create and fullest_open(spec.pool) or place(new_id, spec, spare_share)
   if not room then return { 'fleet_full' } end
 end
 
@@ -47,9 +41,11 @@ if held then
   reindex(held)
   seat = nil
 end
-write_seat(room, session, { issued = generation, seen = seat and seat.seen or 0, deadline = now + reserve_ms, profile = profile })
+seat = seat or { seen = 0, team = pick_team(room, wish), profile = profile }
+seat.issued, seat.deadline = generation, now + reserve_ms
+write_seat(room, session, seat)
 reindex(room)
 
-local reply = admitted(room, generation)
-if held then reply[8], reply[9] = held.id, held.worker end
+local reply = admitted(room, seat)
+if held then reply[11], reply[12] = held.id, held.worker end
 return reply

@@ -23,10 +23,10 @@ for i = 1, #games, 2 do
   local game, key = games[i], P .. 'orphans:' .. games[i]
   local orphans = call('ZRANGE', key, 0, batch - 1, 'WITHSCORES')
   for j = 1, #orphans, 2 do
-    local id, target = orphans[j], newest_host(game, '')
+    local id, room = orphans[j], load_room(orphans[j])
+    local target = newest_host(game, '', room and room.region or '')
     local expired = judge and now - tonumber(orphans[j + 1]) > wait_ms
     if not target and not expired then break end
-    local room = load_room(id)
     if not room then
       call('ZREM', key, id)
     elseif target then

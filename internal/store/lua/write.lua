@@ -2,13 +2,13 @@
 
 local function read_write()
   local w = { id = arg(), epoch = num(), token = num(), seq = num(), proven = arg() == '1', journal = arg(), checkpoint = arg() }
-  if w.checkpoint ~= '' then w.game, w.pool, w.seats, w.options, w.created = arg(), arg(), arg(), arg(), arg() end
+  if w.checkpoint ~= '' then w.spec, w.created = read_spec(), arg() end
   local seated = num()
   if seated >= 0 then
-    w.roster, w.departed = {}, {}
+    w.roster, w.departed, w.locks = {}, {}, num()
     for _ = 1, seated do
       local session = arg()
-      w.roster[session] = { generation = num(), profile = arg() }
+      w.roster[session] = { generation = num(), team = num(), profile = arg() }
     end
     for _ = 1, num() do
       local session = arg()
@@ -34,7 +34,17 @@ local function repair_seats(room, w, reply)
       if seat.seen ~= seen then
         seat.seen, seat.issued = seen, math.max(seat.issued, seen)
         if seen == seat.issued then seat.deadline = 0 end
-        write_seat(room, session, seat)
+        -- The player of a seat that is only held for a transfer sits elsewhere until it shows up here.
+        if live and call('HGET', P .. 'session:' .. session, 'next') == room.id then
+          arrive(room, session, seat)
+        elseif live and (call('HGET', P .. 'session:' .. session, 'room') or room.id) ~= room.id then
+          free_seat(room, session)
+          count, reply[#reply + 1] = count - 1, session
+        elseif live then
+          write_seat(room, session, seat)
+        else
+          store_seat(room, session, seat)
+        end
       end
     end
   end
@@ -44,9 +54,12 @@ local function repair_seats(room, w, reply)
       reply[#reply + 1] = session
     elseif count < room.seats then
       count = count + 1
-      write_seat(room, session, { issued = live.generation, seen = live.generation, deadline = 0, profile = live.profile })
+      write_seat(room, session, { issued = live.generation, seen = live.generation, deadline = 0, team = live.team, profile = live.profile })
+      if room.access == 'match' then call('HSET', room.key .. ':matched', session, live.team) end
     end
   end
+  if room.locks ~= w.locks then call('HSET', room.key, 'locks', w.locks) end
+  room.locks = w.locks
   reindex(room)
 end
 
@@ -67,7 +80,7 @@ local function write_room(worker, lease_ms, w)
 
   if not ours then
     -- Redis lost the room or its newest owner, or gave this worker up for dead.
-    room = room or create_room(w.id, w.game, w.pool, w.seats, w.options, w.created)
+    room = room or create_room(w.id, w.spec, w.created)
     call('HSET', room.key, 'claimed', 1, 'handed', '')
     call('ZADD', P .. 'workers', 'NX', int(now + lease_ms), worker)
     bind(room, worker, w.epoch, w.token)

@@ -13,7 +13,6 @@ package gametest
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 	"testing"
@@ -112,13 +111,8 @@ func (r *Room[W, I]) Warnings() []string { return slices.Clone(r.warnings) }
 // Join seats a connected player, who sees the room from the next Step on.
 func (r *Room[W, I]) Join(name string) *Client[W, I] {
 	r.tb.Helper()
-	c := r.newClient()
-	r.twinned(func() {
-		var err error
-		c.player, err = r.core.Join(core.Profile{Session: fmt.Sprint("session-", c.id), Name: name})
-		r.check(err)
-	})
-	c.Resume()
+	c, err := r.Arrive(Arrival{Name: name})
+	r.check(err)
 	return c
 }
 

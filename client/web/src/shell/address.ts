@@ -1,8 +1,10 @@
 import type { GameInfo, RoomOptions } from "../api";
 
-/** What a page's address asks for: `/play/GAME?room=ID&watch`, or `/play/GAME?OPTION=VALUE`. */
+/** What a page's address asks for: `?room=ID&watch`, `?code=CODE`, or `?OPTION=VALUE&region=LABEL`. */
 export interface Address {
   room?: string | undefined;
+  code?: string | undefined;
+  region?: string | undefined;
   watch?: boolean;
   options?: RoomOptions | undefined;
 }
@@ -18,17 +20,25 @@ export function readAddress(search: string, declared: Declared): Address {
     // A value that is no number goes as it is, and the gateway says what is wrong with it.
     if (value) options[name] = !choices?.length && /^-?\d+$/.test(value) ? Number(value) : value;
   }
-  return { room: query.get("room") || undefined, watch: query.has("watch"), options };
+  const [room, code, region] = ["room", "code", "region"].map(
+    (name) => (!(name in options) && query.get(name)) || undefined,
+  );
+  return { room, code, region, watch: query.has("watch"), options };
 }
 
 /** Returns the query string for an address. Options at their defaults are left out, and a room implies its own. */
-export function writeAddress({ room, watch, options = {} }: Address, declared: Declared): string {
+export function writeAddress({ room, code, region, watch, options = {} }: Address, declared: Declared): string {
   const pair = (name: string, value: string | number) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`;
-  const parts = room
-    ? [pair("room", room)]
-    : declared
-        .filter((option) => option.name in options && options[option.name] !== (option.choices?.[0] ?? option.default))
-        .map(({ name }) => pair(name, options[name]));
+  const parts = code
+    ? [pair("code", code)]
+    : room
+      ? [pair("room", room)]
+      : declared
+          .filter(
+            (option) => option.name in options && options[option.name] !== (option.choices?.[0] ?? option.default),
+          )
+          .map(({ name }) => pair(name, options[name]));
+  if (region && !room && !code) parts.push(pair("region", region));
   if (watch) parts.push("watch");
   return parts.length > 0 ? `?${parts.join("&")}` : "";
 }

@@ -24,7 +24,12 @@ export class Hint {
   readonly root = element("div", "rt-hint rt-glass");
   #timer = 0;
 
-  constructor({ bindings, buttons, looks }: ControllerState, watching: boolean) {
+  constructor(private readonly state: ControllerState) {
+    this.root.hidden = true;
+  }
+
+  setRole(watching: boolean): void {
+    const { bindings, buttons, looks } = this.state;
     const desk = element("ul", "rt-desk-only");
     const touch = element("ul", "rt-touch-only");
     const gesture = (name: string) => element("kbd", "", name);
@@ -54,11 +59,11 @@ export class Hint {
       if (mouse === "left" && !onScreen && !looks) add(touch, label, gesture("Tap"));
     }
     if (looks && !watching) add(desk, "Free the mouse", gesture("Esc"));
-    if (desk.childElementCount + touch.childElementCount > 0) this.root.append(desk, touch);
-    this.root.hidden = true;
+    this.root.replaceChildren(...(desk.childElementCount + touch.childElementCount > 0 ? [desk, touch] : []));
   }
 
   showBriefly(): void {
+    clearTimeout(this.#timer);
     this.root.hidden = false;
     this.#timer = window.setTimeout(() => (this.root.hidden = true), SHOWN_MS);
   }

@@ -16,11 +16,11 @@ export function drag(state: ControllerState, view: View, dx: number, dy: number,
 }
 
 /**
- * Feeds the mouse to the controller. With `locks`, a click takes pointer lock.
+ * Feeds the mouse to the controller. While `locks`, a click takes pointer lock.
  * Without the lock, dragging turns the view. These are mouse events because
  * pointer events say nothing of a second button while the first is down.
  */
-export function listenToMouse(state: ControllerState, view: View, locks: boolean): void {
+export function listenToMouse(state: ControllerState, view: View, locks: () => boolean): void {
   const { canvas } = view;
   const locked = () => document.pointerLockElement === canvas;
   let dragging = false;
@@ -29,7 +29,7 @@ export function listenToMouse(state: ControllerState, view: View, locks: boolean
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener("mousedown", (event) => {
     dragging = true;
-    if (locks && !locked()) {
+    if (locks() && !locked()) {
       // The click that takes the lock is not a shot, unless there is no lock to be had.
       const plays = lockRefused || state.pointing;
       if (!state.pointing)

@@ -9,7 +9,8 @@ import { listenToKeys } from "./keyboard";
 import { listenToMouse } from "./mouse";
 import { NetGraph } from "./netgraph";
 import { playback } from "./playback";
-import { savedName } from "./preferences";
+import { savedName, savedToken } from "./preferences";
+import { Roles } from "./roles";
 import { Scoreboard } from "./scoreboard";
 import { readSettings } from "./settings";
 import { Synthesizer, type Tone } from "./sound";
@@ -39,6 +40,7 @@ export interface Page<G extends GameTypes = GameTypes, B extends string = string
   readonly canvas: HTMLCanvasElement;
   readonly controller: Controller<B>;
   readonly hud: Hud;
+  /** It changes when the viewer takes a seat or steps out. */
   readonly watching: boolean;
   /** The `id` of the line of `hud.scores` that a spectator follows. Undefined means everyone. */
   following: number | undefined;
@@ -70,6 +72,9 @@ export function play<G extends GameTypes, B extends string = never>(
   const room = join<G>(game, {
     ...options,
     room: address.room,
+    code: address.code,
+    region: address.region,
+    token: savedToken(),
     options: address.room || watching ? undefined : address.options,
     spectate: watching,
     platform: { now: () => playback.time(performance.now()) },
@@ -79,30 +84,28 @@ export function play<G extends GameTypes, B extends string = never>(
   const visit = new Visit(room, game.name, address, settings, options.result);
   const scoreboard = new Scoreboard(watching);
   const hud = new Overlay(scoreboard);
+  const roles = new Roles(room, watching, hud.feed);
   const sound = new Synthesizer();
-  const hint = new Hint(controller, watching);
+  const hint = new Hint(controller);
   const graph = new NetGraph(room, settings.dev);
-  const touch = new TouchControls(controller, view, watching);
+  const touch = new TouchControls(controller, view);
   const shortcuts = new Map<string, () => void>();
   const tools = toolbar(
     {
       sound,
       leave: () => visit.leave(),
       link: () => visit.link,
+      stepOut: roles.swap,
       say: hud.feed,
       toggleHint: () => hint.toggle(),
       toggleGraph: () => graph.toggle(),
     },
     shortcuts,
   );
-  if (watching && !options.sharedCamera)
-    shortcuts.set("ArrowLeft", () => scoreboard.step(-1)).set("ArrowRight", () => scoreboard.step(1));
 
-  const locks = !!look && !watching;
-  const badge = watching ? [watchBadge(scoreboard, () => location.assign(visit.link))] : [];
-  const lockPrompt = locks ? [element("p", "rt-lock rt-glass rt-desk-only", "Click to take the controls")] : [];
+  const badge = watchBadge(scoreboard, roles.swap);
+  const lockPrompt = element("p", "rt-lock rt-glass rt-desk-only", "Click to take the controls");
   document.documentElement.classList.add("rt-page");
-  document.documentElement.classList.toggle("rt-watching", watching);
   document.documentElement.classList.toggle("rt-shared-camera", !!options.sharedCamera);
   document.body.append(
     view.canvas,
@@ -111,11 +114,11 @@ export function play<G extends GameTypes, B extends string = never>(
     element(
       "div",
       "rt-hud",
-      element("div", "rt-left", tools, graph.root, hud.feedRoot),
+      element("div", "rt-left", tools, roles.label, graph.root, hud.feedRoot),
       element("div", "rt-top", hud.clockRoot),
       element("div", "rt-right", scoreboard.root),
       element("div", "rt-middle", visit.view.line, hud.bannerRoot),
-      element("div", "rt-bottom", ...lockPrompt, hint.root, ...badge),
+      element("div", "rt-bottom", lockPrompt, hint.root, badge),
     ),
     visit.view.dialog,
   );
@@ -125,8 +128,26 @@ export function play<G extends GameTypes, B extends string = never>(
     touch.releaseAll();
     controller.releaseAll();
   };
+  const showRole = ({ watching }: Roles) => {
+    releaseAll();
+    document.documentElement.classList.toggle("rt-watching", watching);
+    scoreboard.watching = watching;
+    badge.hidden = !watching;
+    lockPrompt.hidden = watching || !look;
+    hint.setRole(watching);
+    touch.setRole(watching);
+    for (const [key, by] of [
+      ["ArrowLeft", -1],
+      ["ArrowRight", 1],
+    ] as const) {
+      if (watching && !options.sharedCamera) shortcuts.set(key, () => scoreboard.step(by));
+      else shortcuts.delete(key);
+    }
+    if (watching && document.pointerLockElement) document.exitPointerLock();
+  };
+  showRole(roles);
   listenToKeys(controller, shortcuts);
-  listenToMouse(controller, view, locks);
+  listenToMouse(controller, view, () => !!look && !roles.watching);
   addEventListener("blur", releaseAll);
   document.addEventListener("visibilitychange", () => document.hidden && releaseAll());
   room.onStatus(({ state }) => {
@@ -136,8 +157,9 @@ export function play<G extends GameTypes, B extends string = never>(
     if (document.pointerLockElement) document.exitPointerLock();
   });
   room.onWelcome((welcome, previous) => {
-    if (!previous) hint.showBriefly();
-    else if (welcome.timeline !== previous.timeline && !playback.recorded)
+    if (roles.watching !== scoreboard.watching) showRole(roles);
+    if (!previous || !previous.player !== !welcome.player) hint.showBriefly();
+    else if (welcome.room === previous.room && welcome.timeline !== previous.timeline && !playback.recorded)
       hud.feed("The match was restored on another server.");
   });
 
@@ -147,7 +169,9 @@ export function play<G extends GameTypes, B extends string = never>(
     canvas: view.canvas,
     controller,
     hud,
-    watching,
+    get watching() {
+      return roles.watching;
+    },
     get following() {
       return scoreboard.following;
     },
@@ -167,7 +191,8 @@ export function play<G extends GameTypes, B extends string = never>(
     try {
       view.advance(now, page.maxRatio);
       controller.takeTurn(view.dt, turn);
-      page.frame = room.frame(playback.time(now));
+      // A room of another game is about to load its own page.
+      page.frame = room.info?.game === game.name ? room.frame(playback.time(now)) : undefined;
       if (page.frame) for (const draw of painters) draw(page.frame, view);
       scoreboard.update(now, room.info?.player);
       graph.update(now);

@@ -37,3 +37,8 @@ export function saveName(typed: string): void {
   remember("localStorage", "name", name);
   remember("sessionStorage", "name", `"${name}`);
 }
+
+/** The token that an operator's own sign-in page, on the same origin, has left for these pages. */
+export function savedToken(): string | undefined {
+  return recall("sessionStorage", "token") || recall("localStorage", "token") || undefined;
+}

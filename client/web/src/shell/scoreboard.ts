@@ -51,7 +51,7 @@ export class Scoreboard {
   #ranked: Standing[] = [];
   #drawnAt = -Infinity;
 
-  constructor(private readonly watching: boolean) {
+  constructor(public watching: boolean) {
     this.root.ariaLabel = "Scores";
     this.root.hidden = this.switch.hidden = true;
   }
@@ -70,7 +70,7 @@ export class Scoreboard {
     for (const line of this.#lines.splice(places.length)) line.root.remove();
     places.forEach((place, i) => (this.#lines[i] ?? this.#addLine()).show(ranked[place], place + 1, place === marked));
     this.root.hidden = this.switch.hidden = ranked.length === 0;
-    if (!this.watching) return;
+    if (!this.watching) this.following = undefined;
     if (marked < 0) this.following = undefined;
     setText(this.#followed, ranked[marked]?.name ?? "Everyone");
   }

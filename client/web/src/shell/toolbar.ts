@@ -1,3 +1,4 @@
+import { copyLink } from "./clipboard";
 import { button, element } from "./dom";
 import type { Synthesizer } from "./sound";
 
@@ -6,6 +7,7 @@ const SPEAKER = "M4 9.5v5h3.5L12 18.5v-13L7.5 9.5z";
 const ICONS = {
   leave: "M10 5H6a1 1 0 0 0-1 1v12a1 1 0 0 0 1 1h4M15 8l4 4-4 4M19 12h-9",
   link: "M9.5 14.5l5-5M11 7l1.5-1.5a4.2 4.2 0 0 1 6 6L17 13M13 17l-1.5 1.5a4.2 4.2 0 0 1-6-6L7 11",
+  watch: "M3 12s3.2-6 9-6 9 6 9 6-3.2 6-9 6-9-6-9-6zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z",
   sound: `${SPEAKER}M15.5 9.5a3.5 3.5 0 0 1 0 5M18 7a7 7 0 0 1 0 10`,
   muted: `${SPEAKER}M16 9.5l5 5M21 9.5l-5 5`,
   help: "M8.5 9a3.5 3.5 0 1 1 5.2 3c-1.1.7-1.7 1.3-1.7 2.6M12 18.4v.1",
@@ -25,6 +27,7 @@ interface Tools {
   leave(): void;
   /** The address that brings a friend into this room. */
   link(): string;
+  stepOut(): void;
   say(text: string): void;
   toggleHint(): void;
   toggleGraph(): void;
@@ -47,7 +50,8 @@ export function toolbar(tools: Tools, shortcuts: Map<string, () => void>): HTMLE
   };
 
   add("leave", "Leave", "", tools.leave);
-  add("link", "Copy the link to this room", "", () => void copy(tools.link(), tools.say));
+  add("link", "Copy the link to this room", "", () => void copyLink(tools.link(), tools.say));
+  add("watch", "Give up the seat and watch", "", tools.stepOut);
   const mute = add("sound", "Mute", "M", () => {
     tools.sound.toggle();
     showSound();
@@ -64,14 +68,4 @@ export function toolbar(tools: Tools, shortcuts: Map<string, () => void>): HTMLE
     });
   }
   return root;
-}
-
-async function copy(link: string, say: (text: string) => void): Promise<void> {
-  try {
-    await navigator.clipboard.writeText(link);
-    say("Link copied. Send it to a friend.");
-  } catch {
-    // There is no clipboard on plain HTTP, as when a phone plays over the LAN.
-    prompt("Copy this link and send it to a friend:", link);
-  }
 }

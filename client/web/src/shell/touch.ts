@@ -27,13 +27,24 @@ export class TouchControls {
   readonly #stick = element("div", "rt-stick", this.#knob);
   readonly #buttons = new Map<string, HTMLElement>();
   readonly #fingers = new Map<number, Finger>();
-  readonly #moves: boolean;
+  #moves = false;
 
   constructor(
     private readonly state: ControllerState,
     private readonly view: View,
-    watching: boolean,
   ) {
+    const showTouch = (on: boolean) => document.documentElement.classList.toggle("rt-touching", on);
+    showTouch(matchMedia("(pointer: coarse)").matches);
+    addEventListener("pointerdown", (event) => showTouch(event.pointerType !== "mouse"), true);
+    view.canvas.addEventListener("pointerdown", (event) => event.pointerType !== "mouse" && this.#down(event));
+    addEventListener("pointermove", (event) => this.#move(event));
+    addEventListener("pointerup", (event) => this.#up(event.pointerId, true));
+    addEventListener("pointercancel", (event) => this.#up(event.pointerId, false));
+  }
+
+  setRole(watching: boolean): void {
+    const { state } = this;
+    this.#buttons.clear();
     this.#moves = !watching && state.bindings.move !== false;
     const pad = element("div", "rt-pad");
     for (const [name, { label, touch, spectators }] of state.buttons) {
@@ -43,15 +54,7 @@ export class TouchControls {
       button.addEventListener("pointerdown", (event) => this.#down(event, `touch:${name}`));
       this.#buttons.set(`touch:${name}`, button);
     }
-    this.root.append(...(this.#moves ? [this.#stick] : []), pad);
-
-    const showTouch = (on: boolean) => document.documentElement.classList.toggle("rt-touching", on);
-    showTouch(matchMedia("(pointer: coarse)").matches);
-    addEventListener("pointerdown", (event) => showTouch(event.pointerType !== "mouse"), true);
-    view.canvas.addEventListener("pointerdown", (event) => event.pointerType !== "mouse" && this.#down(event));
-    addEventListener("pointermove", (event) => this.#move(event));
-    addEventListener("pointerup", (event) => this.#up(event.pointerId, true));
-    addEventListener("pointercancel", (event) => this.#up(event.pointerId, false));
+    this.root.replaceChildren(...(this.#moves ? [this.#stick] : []), pad);
   }
 
   releaseAll(): void {

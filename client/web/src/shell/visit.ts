@@ -30,7 +30,10 @@ export class Visit {
     this.#updater = settings.build ? new Updater(game, settings.build, () => this.show()) : undefined;
     room.onStatus(() => this.show());
     room.onWelcome((welcome) => {
-      history.replaceState(null, "", this.#url({ room: welcome.room, watch: address.watch }));
+      address.watch = !welcome.player;
+      const query = writeAddress({ room: welcome.room, code: welcome.code, watch: address.watch }, []);
+      if (welcome.game !== game) return location.replace(`/play/${welcome.game}${query}`);
+      history.replaceState(null, "", location.pathname + query);
       this.#updater?.want(welcome.build);
     });
     // An error outside a frame, such as a refused WebGL context, would otherwise leave a blank page.
@@ -45,7 +48,7 @@ export class Visit {
   }
 
   get link(): string {
-    return this.#url({ room: this.room.info?.room });
+    return this.#url({ room: this.room.info?.room, code: this.room.info?.code });
   }
 
   leave(): void {
@@ -68,7 +71,10 @@ export class Visit {
     document.documentElement.classList.toggle("rt-joined", !!this.room.info);
     if (closed) this.#updater?.want(undefined);
     if (this.#leaving) return;
-    const words = describe(status, { watching: !!this.address.watch, named: !!this.address.room });
+    const words = describe(status, {
+      watching: !!this.address.watch,
+      named: !!(this.address.room ?? this.address.code),
+    });
     if (words && (closed || !this.room.info)) {
       this.view.showLine("");
       this.view.showDialog(words, closed, closed && status.result != null ? this.showResult(status.result) : []);
@@ -88,22 +94,22 @@ export class Visit {
   }
 
   #act(action: Action): void {
-    const { options, room } = this.room.info ?? this.address;
+    const { options, room, code, region } = this.room.info ?? this.address;
     const go = (address: Address) => location.replace(this.#url(address));
     switch (action) {
       case "lobby":
         return this.leave();
       case "again":
       case "another":
-        return go({ options });
+        return go({ options, region });
       case "play":
         return go({});
       case "watch":
-        return go({ room, watch: true });
+        return go({ room, code, watch: true });
       case "watchAnother":
         return go({ watch: true });
       case "rejoin":
-        return go({ options, watch: this.address.watch });
+        return go({ options, region, watch: this.address.watch });
       case "retry":
       case "takeOver":
         return location.reload();

@@ -1,4 +1,4 @@
-import type { Status } from "../api";
+import type { RoomtideError, Status } from "../api";
 
 /** A way on from a closed room. */
 export type Action =
@@ -32,7 +32,7 @@ const DELAYS: Record<string, string> = {
   draining: "The server is restarting.",
   overloaded: "The server is busy.",
   fleet_full: "Every room is in use just now.",
-  rate_limited: "Too many requests came from your network.",
+  rate_limited: "Too many requests or wrong codes came from your network.",
   timeout: "The connection is too slow.",
 };
 
@@ -56,11 +56,46 @@ const ENDINGS: Record<string, Words> = {
   kicked: ending("You were removed from the room", "The game or a moderator took your seat away."),
   room_ended: ending("The match is over", "This room has closed.", "again"),
   room_failed: ending("The room has crashed", "Something went wrong in the game, and it was not your doing.", "again"),
+  room_locked: ending(
+    "This room is locked",
+    "It takes no new players, or only those from its queue.",
+    "another",
+    "watch",
+  ),
+  refused: ending("The game turned you away", "You cannot take a seat in this room."),
+  idle: ending(
+    "You were idle for too long",
+    "Your seat went to others, and there was no place to watch from.",
+    "again",
+  ),
+  spectators_locked: ending("This room cannot be watched", "The game has closed it to spectators.", "another"),
+  unknown_code: ending(
+    "That code opens nothing",
+    "Check it for a slip. Its room or party may also have closed.",
+    "another",
+  ),
+  sign_in_required: ending("Sign in to play", "This server takes no guests. Sign in on the site that sent you here."),
   incompatible: ending("This page is out of date", "The room runs another version of the game.", "retry"),
 };
 const OTHER_ENDING = ending("The connection has closed", "The server turned this page away.", "retry");
 const NOTHING_TO_WATCH = ending("Nobody is playing", "There is no room to watch just now.", "play", "retry");
-const EXPLAINED_BY_GATEWAY = ["bad_request", "unauthorized", "kicked"];
+const EXPLAINED_BY_GATEWAY = ["bad_request", "unauthorized", "kicked", "refused"];
+
+/** Refusals that only the lobby meets. */
+const LOBBY_REFUSALS: Record<string, string> = {
+  not_leader: "Only your party's leader can look for a match. Leave the party to look alone.",
+  cancelled: "The search was stopped, or your party changed.",
+  not_found: "That search or party is over.",
+};
+
+/** Says in one line why something that leaves the page as it is was refused. */
+export function refusalWords({ code, message, retry }: RoomtideError): string {
+  const sentence = `${message.charAt(0).toUpperCase()}${message.slice(1)}${/[.!?]$/.test(message) ? "" : "."}`;
+  if (retry) return `${DELAYS[code] ?? DELAYS.unavailable} Try again in a moment.`;
+  if (code === "refused") return `${ENDINGS.refused.title}. ${sentence}`;
+  if (!(code in ENDINGS) || EXPLAINED_BY_GATEWAY.includes(code)) return LOBBY_REFUSALS[code] ?? sentence;
+  return `${ENDINGS[code].title}. ${ENDINGS[code].text}`;
+}
 
 /** What the viewer asked for. */
 export interface Visit {

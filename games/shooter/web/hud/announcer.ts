@@ -109,7 +109,8 @@ export class Announcer {
     if (world.playing || ranked.length === 0) return;
     const [first, second] = [ranked[0], ranked.at(1)];
     const drawn = first.kills === second?.kills && first.deaths === second.deaths;
-    const title = drawn ? ["A draw"] : first.body === me?.id ? ["You win!"] : [element("bdi", "", first.name), " wins"];
+    const alone = drawn ? ["A draw"] : first.body === me?.id ? ["You win!"] : [element("bdi", "", first.name), " wins"];
+    const title = Number(this.page.room.info?.options.teams) > 1 ? [teamResult(world)] : alone;
     const row = (kind: "th" | "td", ...cells: (string | number)[]) =>
       element("tr", "", ...cells.map((cell) => element(kind, "", String(cell))));
     this.#table.replaceChildren(element("caption", "", ...title), row("th", "", "", "Kills", "Deaths"));
@@ -120,4 +121,12 @@ export class Announcer {
       line.classList.toggle("own", body === me?.id);
     });
   }
+}
+
+/** In a room with teams, a fighter's colour is its team's number less one. */
+function teamResult({ scores }: World): string {
+  const kills = new Map<number, number>();
+  for (const score of scores) kills.set(score.color, (kills.get(score.color) ?? 0) + score.kills);
+  const [[color, most], [, next] = [0, 0]] = [...kills].sort((a, b) => b[1] - a[1]);
+  return most === next ? "A draw" : `Team ${color + 1} wins, ${most} to ${next}`;
 }

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Spec is what a room is made from. It never changes, and its owner keeps it, to
+// write back to a Redis that has lost it.
+type Spec struct {
+	Game    string          `json:"game"`
+	Seats   int             `json:"seats"`
+	Options json.RawMessage `json:"options"`
+	Region  string          `json:"region,omitempty"`
+	// Teams and MaxSpectators are zero for none.
+	Teams         int `json:"teams,omitempty"`
+	MaxSpectators int `json:"max_spectators,omitempty"`
+	// MinPlayers matters only to a queue.
+	MinPlayers int `json:"min_players,omitempty"`
+
+	// Access is public if empty.
+	Access proto.Access `json:"access,omitempty"`
+	// Code opens a private room. Alias is how transfers with one key find theirs.
+	Code  string `json:"-"`
+	Alias string `json:"-"`
+	// Rating is the mean of the tickets that started a match.
+	Rating int `json:"-"`
+}
+
+// TeamSize is the most players on one team, or in a room without teams.
+func (s Spec) TeamSize() int {
+	teams := max(s.Teams, 1)
+	return (s.Seats + teams - 1) / teams
+}
+
+// Keyed returns the spec of the private room that all transfers with this key share.
+func (s Spec) Keyed(key string) Spec {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s", s.pool(), key))
+	s.Access, s.Alias = proto.AccessPrivate, hex.EncodeToString(sum[:16])
+	return s
+}
+
+// pool names the rooms among which a quick join chooses, and the queue of a ticket.
+func (s Spec) pool() string {
+	sum := sha256.Sum256(append([]byte(s.Region), s.Options...))
+	return s.Game + ":" + hex.EncodeToString(sum[:8])
+}
+
+// appendArgs writes what read_spec reads.
+func (s Spec) appendArgs(args []any) []any {
+	return append(args, s.Game, s.pool(), s.Seats, []byte(s.Options), string(cmp.Or(s.Access, proto.AccessPublic)),
+		s.Code, s.Alias, s.Region, s.Teams, s.MaxSpectators, s.Rating)
+}

@@ -1,0 +1,3 @@
+import { play } from "roomtide/shell";
+
+play({ name: "hall" });
