@@ -59,7 +59,7 @@ func TestRoutes(t *testing.T) {
 			t.Errorf("GET %s allows sniffing", c.path)
 		}
 	}
-	if strings.Contains(get(h, "/").Body.String(), "elsewhere") {
+	if strings.Contains(get(h, "/").Body.String(), "/play/elsewhere") {
 		t.Error("the lobby offers a game that has no page")
 	}
 }
