@@ -13,6 +13,9 @@ const (
 	maxCheckpoint = 32 << 20
 	// journalEvery spaces the cuts of the journal, each of which hashes the state.
 	journalEvery = 60 * time.Millisecond
+	// quietJournalEvery spaces them while viewers are sent nothing. A crash then
+	// undoes only ticks that nobody saw, and a room at rest costs Redis little.
+	quietJournalEvery = 2 * time.Second
 	// checkpointRetry spaces the checkpoints that make up for a failed write.
 	checkpointRetry = 250 * time.Millisecond
 	// provingTime is how long a recovered room must run before the crash is no
@@ -23,6 +26,7 @@ const (
 type checkpointTimes struct {
 	last, next time.Duration
 	journal    time.Duration // when it was last cut
+	shown      bool          // a frame has gone out since then
 	size       int           // of the last, to allocate once
 	failing    bool          // so that one fault is logged once
 }
@@ -51,10 +55,14 @@ func (r *room) record(now time.Duration) {
 		c.failing = err != nil
 	}
 
-	if checkpoint == nil && !r.changed && now-c.journal < journalEvery {
+	every := journalEvery
+	if !c.shown && c.journal-r.started >= provingTime {
+		every = quietJournalEvery
+	}
+	if checkpoint == nil && !r.changed && now-c.journal < every {
 		return
 	}
-	c.journal = now
+	c.journal, c.shown = now, false
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.journal = r.core.AppendJournal(u.journal)

@@ -146,6 +146,7 @@ func (r *room) Frame(id core.ViewerID, kind core.FrameKind, number uint32, messa
 		r.game.metrics.eventBytes.Add(float64(len(message)))
 	}
 	r.usage.filling.bytes += len(message)
+	r.checkpoints.shown = true
 	r.worker.outbox.Send(v.gateway.peer, r.address, bus.Record{Kind: bus.Kind(kind), Stream: v.stream, Number: uint64(number), Data: message})
 }
 

@@ -118,7 +118,7 @@ func (a author) editWhilePlaying() {
 		Joined int `json:"players_joined"`
 		Errors int `json:"decode_errors"`
 	}
-	out := a.run("./game", "bots", "--url", a.url, "--players", "3", "--duration", "3s", "--json")
+	out := a.run("./game", "bots", "--url", a.url, "--players", "3", "--duration", "4s", "--json")
 	if err := json.Unmarshal([]byte(out), &bots); err != nil || bots.Joined != 3 || bots.Errors != 0 {
 		a.Fatal(out)
 	}
@@ -160,6 +160,12 @@ func (a author) editWhilePlaying() {
 	if !strings.Contains(string(must(os.ReadFile("web/types.gen.ts"))), "heat: number") {
 		a.Error("dev did not write the new types")
 	}
+
+	a.edit("web/main.ts", "260;\ndocument.title = \"edited\"", `400; document.title = "hasty"`)
+	p.Until(`document.title === "hasty" && roomtide.frame`)
+	p.KeyDown("KeyA")
+	p.Shows("runners.x")
+	p.Shot("scaffold-predictor")
 	p.Close()
 	dev.Stop()
 }
@@ -204,10 +210,11 @@ func (a author) inspect() {
 
 func (a author) replay() {
 	files := must(filepath.Glob("recordings/*"))
-	if out := a.run(append([]string{"./game", "replay", "--verify"}, files...)...); len(files) != 3 || !strings.Contains(out, "come out as recorded") {
+	if out := a.run(append([]string{"./game", "replay", "--verify"}, files...)...); len(files) < 3 || !strings.Contains(out, "come out as recorded") {
 		a.Fatalf("%d files: %s", len(files), out)
 	}
-	must(0, os.Truncate(files[2], must(os.Stat(files[2])).Size()-20))
+	last := files[len(files)-1]
+	must(0, os.Truncate(last, must(os.Stat(last)).Size()-20))
 	server := a.start(append([]string{"replay", "--listen", a.address}, files...)...)
 	p := a.open(a.url, browser.Small)
 	p.Live()

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/roomtide/roomtide/roomd/game"
@@ -70,7 +71,7 @@ func TestViewersWhoJoinAtRandomDecodeExactlyTheirView(t *testing.T) {
 			}
 		}
 	}
-	if len(r.peers) < 15 || len(r.warnings) > 0 {
+	if len(r.peers) < 15 || len(r.warnings) > 1 || !strings.HasPrefix(r.warnings[0], "body.Vel") { // which is too long on purpose
 		t.Errorf("%d viewers took part, with warnings %q", len(r.peers), r.warnings)
 	}
 }

@@ -121,7 +121,7 @@ func (l *Layout) Quantize(rec proto.Record, p unsafe.Pointer, warnings *Warnings
 			f.wire.SetInt(rec, n)
 			x = float64(n)
 		default:
-			f.quantizeOther(rec, at)
+			f.quantizeOther(rec, at, warnings)
 			continue
 		}
 		if !(x >= f.low && x <= f.high) && warnings != nil && warnings.first(f) {
@@ -131,14 +131,18 @@ func (l *Layout) Quantize(rec proto.Record, p unsafe.Pointer, warnings *Warnings
 	}
 }
 
-func (f *field) quantizeOther(rec proto.Record, at unsafe.Pointer) {
+func (f *field) quantizeOther(rec proto.Record, at unsafe.Pointer, warnings *Warnings) {
 	switch f.class {
 	case classBool:
 		f.wire.SetInt(rec, int64(*(*uint8)(at)))
 	case classString:
 		f.wire.SetText(rec, *(*string)(at))
 	case classVector:
-		f.wire.SetVector(rec, f.loadVector(at))
+		v, most := f.loadVector(at), f.wire.Max+f.wire.Step
+		f.wire.SetVector(rec, v)
+		if square := v[0]*v[0] + v[1]*v[1] + v[2]*v[2]; !(square <= most*most) && warnings != nil && warnings.first(f) {
+			warnings.Add(fmt.Sprintf("%s is %.6g long, over its tag's length=%v, so viewers get it shortened", f.path, math.Sqrt(square), f.wire.Max))
+		}
 	}
 }
 

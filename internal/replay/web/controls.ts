@@ -56,7 +56,11 @@ addEventListener("keydown", (event) => {
   else if (event.code === "KeyK" || event.code === "Space") toggle.click();
 });
 
-document.body.append(element("div", "rt-replay rt-glass", toggle, slider, time, speed, notes));
+const bar = document.body.appendChild(element("div", "rt-replay rt-glass", toggle, slider, time, speed, notes));
+// The shell's and the game's own parts move up, clear of the bar.
+new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--rt-safe-bottom", `${bar.offsetHeight + 20}px`);
+}).observe(bar);
 connect();
 
 function connect(): void {

@@ -77,7 +77,14 @@ export function play<G extends GameTypes, B extends string = never>(
     token: savedToken(),
     options: address.room || watching ? undefined : address.options,
     spectate: watching,
-    platform: { now: () => playback.time(performance.now()) },
+    platform: {
+      now: () => playback.time(performance.now()),
+      warn(message) {
+        console.warn(`roomtide: ${message}`);
+        // It may come before the HUD exists.
+        if (settings.dev) queueMicrotask(() => hud.feed(message));
+      },
+    },
     name: savedName() || undefined,
     input: input && ((local) => controller.sample(() => input(controller, local))),
   });
