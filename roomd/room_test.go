@@ -218,3 +218,26 @@ func FuzzSealedCheckpoint(f *testing.F) {
 		}
 	})
 }
+
+func TestARoomThatShowsNothingCutsItsJournalLessOften(t *testing.T) {
+	env := testEnv(t)
+	synctest.Test(t, func(t *testing.T) {
+		r := testRoom(t.Context(), env, stillGame)
+		cutsIn := func(ticks int) (cuts int) {
+			for range ticks {
+				time.Sleep(r.game.period)
+				r.unsaved.checkpoint, r.unsaved.journal = nil, nil // as the saver would
+				if r.tick(); len(r.unsaved.journal) > 0 {
+					cuts++
+				}
+			}
+			return cuts
+		}
+		cutsIn(30)
+		quiet := cutsIn(300)
+		r.post(&gateway{peer: bus.Gateway("g")}, bus.Attach, 1, bus.Attachment{Player: &core.Profile{Session: "a"}, Generation: 1, Fresh: true})
+		if shown := cutsIn(30); quiet < 4 || quiet > 5 || shown < 12 {
+			t.Errorf("%d cuts in ten quiet seconds, and %d in one with a viewer", quiet, shown)
+		}
+	})
+}
