@@ -45,10 +45,11 @@ func (g *gateway) upgrade(w http.ResponseWriter, r *http.Request) {
 		c.sayGoodbye(refusal)
 		return
 	}
-	// Returning frees the HTTP server's buffers and its goroutine's stack.
+	// The join needs a deep stack, which returning frees along with the HTTP server's buffers.
+	joined := c.join(address)
 	go func() {
 		defer g.unregister(c, address)
-		c.serve(address)
+		c.serve(joined)
 	}()
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,8 +66,8 @@ type conn struct {
 	relocation relocation
 }
 
-func (c *conn) serve(address netip.Addr) {
-	if c.join(address) {
+func (c *conn) serve(joined bool) {
+	if joined {
 		err := c.read()
 		if c.left() {
 			<-c.closed // the room still has to hear of it, even if the client has gone

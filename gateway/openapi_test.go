@@ -122,7 +122,9 @@ func TestEveryRouteAnswersAsOpenAPISays(t *testing.T) {
 	call(200, "GET", fmt.Sprint("/v1/codes/", call(200, "POST", "/v1/party", `{}`)["code"]), "")
 	call(200, "DELETE", fmt.Sprint("/v1/tickets/", call(200, "POST", "/v1/tickets", `{"game":"hall"}`)["id"]), "")
 	ticket := call(200, "POST", "/v1/tickets", `{"game":"hall","fresh":true,"options":{"teams":0,"min_players":1}}`)["id"]
-	cluster.Eventually(t, "a match", func() bool { return call(200, "GET", fmt.Sprint("/v1/tickets/", ticket, "?wait=true"), "")["room"] != nil })
+	cluster.Eventually(t, "a match", func() bool {
+		return call(200, "GET", fmt.Sprint("/v1/tickets/", ticket, "?wait=true"), "")["room"] != nil
+	})
 	call(200, "GET", "/v1/party?after=1", "")
 	call(200, "DELETE", "/v1/party", "")
 	if rooms := call(200, "GET", "/v1/rooms?game=hall&options[mode]=open&limit=5", "")["rooms"].([]any); len(rooms) != 1 {

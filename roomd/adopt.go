@@ -36,7 +36,7 @@ func (r *room) adopt() bool {
 		r.fail("the room crashed its worker again after being restored")
 		return true
 	}
-	r.slot = r.worker.schedule.emptiest(r.game.rate)
+	r.slot = r.worker.schedule.slotOf(r.id, r.game.rate)
 
 	var latest store.Saved
 	var seats map[string]store.Seat

@@ -11,7 +11,7 @@ import (
 
 // movesAtOnce keeps a packed worker from stopping more rooms than Redis and their
 // new owners can take at once. The others play on until their turn.
-const movesAtOnce = 8
+const movesAtOnce = 16
 
 // drain moves every room to another worker. While there is none, rooms play on for
 // DrainWait and are then saved to wait for one. While Redis is unreachable they

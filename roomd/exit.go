@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/ident"
@@ -14,11 +15,22 @@ import (
 
 // move hands the room over, and returns when that is done or ctx ends.
 func (r *room) move(ctx context.Context) {
-	if r.order(ctx, r.stopForMove) {
+	if r.order(ctx, r.startMove) {
 		select {
 		case <-r.done:
 		case <-ctx.Done():
 		}
+	}
+}
+
+// longestMoveWait is the longest period that a move waits out.
+const longestMoveWait = 100 * time.Millisecond
+
+// startMove has the room stop just after its next tick, which leaves the move a
+// whole period before any snapshot is missed.
+func (r *room) startMove() {
+	if r.moving = true; r.game.period > longestMoveWait {
+		r.stopForMove()
 	}
 }
 

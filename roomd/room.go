@@ -54,6 +54,7 @@ type room struct {
 	audience
 	checkpoints checkpointTimes
 	usage       usage
+	moving      bool // after the next tick
 	// Either of these makes the room stop between ticks.
 	ending  *proto.Error
 	leaving *store.Write
@@ -109,6 +110,10 @@ func (r *room) play() {
 			}
 			if r.slot.pending.Add(-1) <= 0 {
 				r.worker.outbox.Flush()
+			}
+			if r.moving && r.ending == nil {
+				r.worker.outbox.Flush()
+				r.guard(r.stopForMove)
 			}
 		}
 	}

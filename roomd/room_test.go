@@ -75,7 +75,7 @@ func testRoom(ctx context.Context, env *service.Env, definition game.Definition)
 	w.life, w.outbox = ctx, env.Bus.NewOutbox(time.Hour)
 	r := newRoom(w, "room")
 	r.claim = store.Claim{Spec: store.Spec{Game: g.Info().Name, Seats: g.Info().Seats, Options: []byte("{}")}}
-	r.game, r.slot = w.games[g.Info().Name], w.schedule.emptiest(g.Info().TickRate)
+	r.game, r.slot = w.games[g.Info().Name], w.schedule.slotOf(r.id, g.Info().TickRate)
 	how, saved := r.build(store.Saved{})
 	r.begin(how, saved, nil)
 	return r

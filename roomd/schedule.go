@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"context"
+	"hash/crc32"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -65,13 +66,11 @@ func (s *schedule) running(now, slack time.Duration) bool {
 	return true
 }
 
-// emptiest returns the slot of that rate with the fewest rooms.
-func (s *schedule) emptiest(rate int) *slot {
-	return slices.MinFunc(s.slots[rate], func(a, b *slot) int {
-		m, _ := a.state()
-		n, _ := b.state()
-		return m - n
-	})
+// slotOf returns a room's slot. It is the same on every worker, so a move that
+// takes less than a period does not disturb the room's rhythm.
+func (s *schedule) slotOf(room string, rate int) *slot {
+	slots := s.slots[rate]
+	return slots[crc32.Checksum([]byte(room), castagnoli)%uint32(len(slots))]
 }
 
 func (s *slot) state() (rooms int, fired time.Duration) {

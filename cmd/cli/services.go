@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"runtime/debug"
 
 	"github.com/roomtide/roomtide/gateway"
 	"github.com/roomtide/roomtide/gateway/web"
@@ -36,6 +38,14 @@ func serve(c *call, flags config.Common, prepare func(*service.Process) (runner,
 	return run(c.ctx)
 }
 
+// collectSooner trades collections for memory, unless GOGC is set. The services
+// make next to no garbage once their players have joined.
+func collectSooner(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
+
 type gatewayCommand struct {
 	config.Gateway `embed:""`
 	config.Common  `embed:""`
@@ -47,6 +57,7 @@ func (g *gatewayCommand) Run(c *call) error {
 		if err != nil {
 			return nil, err
 		}
+		collectSooner(25)
 		return prepareGateway(p, g.Gateway, listener, pages), nil
 	}, g.Gateway.Check())
 }
@@ -78,6 +89,7 @@ type roomdCommand struct {
 }
 
 func (r *roomdCommand) Run(c *call) error {
+	collectSooner(50) // a game's rules may make garbage
 	return serve(c, r.Common, func(p *service.Process) (runner, error) {
 		host, err := newHost(p, r.Worker, r.Lease, c.games)
 		if err != nil {
@@ -98,6 +110,7 @@ type matchmakerCommand struct {
 }
 
 func (m *matchmakerCommand) Run(c *call) error {
+	collectSooner(50)
 	return serve(c, m.Common, func(p *service.Process) (runner, error) {
 		return prepareMatchmaker(p, m.Matchmaker, m.Lease), nil
 	}, m.Matchmaker.Check(), m.Lease.Check())

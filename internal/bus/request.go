@@ -80,10 +80,10 @@ func (m Method[Request, Reply]) Serve(c *Conn, at Peer, handle func(context.Cont
 		message  *nats.Msg
 		deadline time.Time
 	}
-	jobs := make(chan job, queuedRequests)
+	jobs := make(chan *job, queuedRequests)
 	subscription, err := c.nats.QueueSubscribe(c.subject(at)+"."+m.name, "roomtide", func(message *nats.Msg) {
 		select {
-		case jobs <- job{message, time.Now().Add(RequestTimeout)}:
+		case jobs <- &job{message, time.Now().Add(RequestTimeout)}:
 		default:
 			c.metrics.dropped.WithLabelValues(dropSlowConsumer).Inc()
 		}
