@@ -82,7 +82,7 @@ func (g Gateway) Check() error {
 		return err
 	}
 	return cmp.Or(
-		g.Identity.check(), region("default-region", g.DefaultRegion),
+		g.checkIdentity(), region("default-region", g.DefaultRegion),
 		within("session-ttl", g.SessionTTL, time.Second, 365*24*time.Hour),
 		within("max-per-address", g.MaxPerAddress, 0, 1_000_000),
 		within("max-connections", g.MaxConnections, 1, 1_000_000),

@@ -18,7 +18,7 @@ type Identity struct {
 	RatingClaim       string `default:"rating" help:"The claim that holds a rating: a number, or an object of numbers by game."`
 }
 
-func (i Identity) check() error {
+func (i Identity) checkIdentity() error {
 	for flag, secret := range map[string]string{"jwt-secret": i.JWTSecret, "jwt-previous-secret": i.JWTPreviousSecret} {
 		if secret != "" && len(secret) < MinSecret {
 			return fmt.Errorf("--%s must be at least %d bytes, and is %d", flag, MinSecret, len(secret))

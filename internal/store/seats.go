@@ -75,7 +75,7 @@ func (s *Store) Seat(ctx context.Context, r SeatRequest) (Place, error) {
 	if err != nil {
 		return Place{}, err
 	}
-	return s.reserve(ctx, seatScript, append(r.Ask.appendArgs([]any{r.Profile.Session, profile}), r.Create), r.Spec, r.Placement)
+	return s.reserve(ctx, seatScript, append(r.appendArgs([]any{r.Profile.Session, profile}), r.Create), r.Spec, r.Placement)
 }
 
 // reserve runs a script that may make a room of the spec.
