@@ -98,10 +98,10 @@ func TestTheTutorialQuotesThisCode(t *testing.T) {
 		return string(text)
 	}
 	code := read("dots.go") + read("dots_test.go")
-	quotes := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/games.md"), -1)
+	quotes := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/games.md")+read("../../README.md"), -1)
 	for _, quote := range quotes {
 		if !strings.Contains(code, quote[1]) {
-			t.Errorf("docs/games.md quotes code that is not here:\n%s", quote[1])
+			t.Errorf("the README or docs/games.md quotes code that is not here:\n%s", quote[1])
 		}
 	}
 	if len(quotes) == 0 {
