@@ -94,7 +94,7 @@ func (p *poller) forget(fd int) {
 }
 
 func (p *poller) run(ctx context.Context) {
-	defer unix.Close(p.epoll) //nolint:errcheck // nothing to do about it
+	defer unix.Close(p.epoll)
 	beat := service.Grid{Rate: service.BeatRate}
 	var work time.Duration // how long a poll takes, smoothed
 	var round int64
