@@ -164,7 +164,7 @@ func (a author) editWhilePlaying() {
 	a.edit("web/main.ts", "260;\ndocument.title = \"edited\"", `400; document.title = "hasty"`)
 	p.Until(`document.title === "hasty" && roomtide.frame`)
 	p.KeyDown("KeyA")
-	p.Shows("runners.x")
+	p.Shows("the predictor of runners keeps disagreeing")
 	p.Shot("scaffold-predictor")
 	p.Close()
 	dev.Stop()
