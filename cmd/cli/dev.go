@@ -43,7 +43,7 @@ func (d *devCommand) Run(c *call) error {
 		if err != nil {
 			return err
 		}
-		defer stop() //nolint:gocritic // the servers must last as long as the command
+		defer stop() // the servers must last as long as the command
 		*url = embedded
 	}
 	if embedsRedis {

@@ -88,7 +88,7 @@ func (r *recorder) checkpoint() {
 	var err error
 	r.nextCheckpoint = 0
 	clear(r.marks)
-	if r.content, err = r.Layer.AppendCheckpoint(binary.AppendUvarint(r.content[:0], uint64(r.Tick()))); err != nil {
+	if r.content, err = r.AppendCheckpoint(binary.AppendUvarint(r.content[:0], uint64(r.Tick()))); err != nil {
 		r.file.close(string(core.Failed)) // the worker logs the same error
 	} else if r.file.add(kindCheckpoint, r.content) {
 		r.nextCheckpoint = r.Tick() + proto.Tick(checkpointEvery.Seconds())*proto.Tick(r.Bare().Game().Info().TickRate)

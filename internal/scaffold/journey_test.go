@@ -77,7 +77,8 @@ func (a author) open(url string, screen browser.Screen) *browser.Page {
 }
 
 func (a author) rooms(url string) int {
-	resp := must(http.Get(url + "/v1/rooms"))
+	resp, err := http.Get(url + "/v1/rooms")
+	must(0, err)
 	defer resp.Body.Close()
 	var listing struct{ Rooms []any }
 	must(0, json.NewDecoder(resp.Body).Decode(&listing))
@@ -192,7 +193,8 @@ func (a author) inspect() {
 		if req.Header.Set(header, value); header == "Host" {
 			req.Host = value
 		}
-		resp := must(http.DefaultClient.Do(req))
+		resp, err := http.DefaultClient.Do(req)
+		must(0, err)
 		if resp.Body.Close(); resp.StatusCode != http.StatusForbidden {
 			a.Errorf("with %s: %s, the answer is %s", header, value, resp.Status)
 		}
