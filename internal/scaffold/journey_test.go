@@ -164,7 +164,10 @@ func (a author) editWhilePlaying() {
 
 	a.edit("web/main.ts", "260;\ndocument.title = \"edited\"", `400; document.title = "hasty"`)
 	p.Until(`document.title === "hasty" && roomtide.frame`)
-	p.KeyDown("KeyA")
+	p.KeyDown("KeyA") // there and back, since one crossing may not fill the SDK's window of snapshots
+	p.Until(`roomtide.frame.me.runners.x < 100`)
+	p.KeyUp("KeyA")
+	p.KeyDown("KeyD")
 	p.Shows("the predictor of runners keeps disagreeing")
 	p.Shot("scaffold-predictor")
 	p.Close()
