@@ -109,7 +109,8 @@ func post(ctx context.Context, address, path, body string, into any) error {
 }
 
 func (c *client) send(opcode byte, message []byte) error {
-	f := append(c.frame[:0], 0x80|opcode, 0x80|byte(min(len(message), 126)))
+	f := c.frame[:0]
+	f = append(f, 0x80|opcode, 0x80|byte(min(len(message), 126)))
 	if len(message) >= 126 {
 		f = binary.BigEndian.AppendUint16(f, uint16(len(message)))
 	}

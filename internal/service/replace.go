@@ -8,7 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 )
 
-// ErrKilled, as the cause that ends a worker's context, makes it stop as in a
+// ErrKilled is the cause that ends a worker's context to make it stop as in a
 // crash: it saves nothing more and tells nobody.
 var ErrKilled = errors.New("killed")
 
