@@ -8,6 +8,7 @@ import (
 
 	"github.com/roomtide/roomtide/gateway/web"
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/page"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -48,17 +49,17 @@ func (c catalog) only(names ...string) (catalog, error) {
 	}), nil
 }
 
-func (c catalog) pages() (pages []web.Page) {
+func (c catalog) pages() (pages []page.Spec) {
 	for _, g := range c {
-		pages = append(pages, web.Page{Info: g.Info(), Schema: g.Schema(), Files: g.Web()})
+		pages = append(pages, page.Spec{Info: g.Info(), Schema: g.Schema(), Files: g.Web()})
 	}
 	return pages
 }
 
 func (c catalog) builds() map[string]string {
 	builds := map[string]string{}
-	for _, page := range c.pages() {
-		builds[page.Info.Name] = web.Build(page)
+	for _, p := range c.pages() {
+		builds[p.Info.Name] = web.Build(p)
 	}
 	return builds
 }

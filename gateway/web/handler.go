@@ -49,7 +49,7 @@ type card struct {
 // "not found" page for any other path. With dev, scripts have source maps,
 // the net graph can slow the link, and a game's page shows its own mistake.
 // Otherwise that is an error, which names the game, file and line.
-func Handler(pages []Page, dev bool) (http.Handler, error) {
+func Handler(pages []page.Spec, dev bool) (http.Handler, error) {
 	s := &site{games: make(map[string]gamePage, len(pages))}
 	var cards []card
 	for _, p := range pages {
@@ -65,7 +65,7 @@ func Handler(pages []Page, dev bool) (http.Handler, error) {
 			if g.page, err = renderGame(p, g.build, dev); err != nil {
 				return nil, fmt.Errorf("bundle the page of %s: %w", p.Info.Name, err)
 			}
-			cover, err := fs.ReadFile(p.root(), "cover.svg")
+			cover, err := fs.ReadFile(root(p), "cover.svg")
 			if err != nil {
 				cover = defaultCover
 			}
@@ -92,8 +92,8 @@ func Handler(pages []Page, dev bool) (http.Handler, error) {
 	}), nil
 }
 
-func renderGame(p Page, build string, dev bool) (*page.Document, error) {
-	g := page.Game{Info: p.Info, Build: build, Files: p.root(), Dev: dev}
+func renderGame(p page.Spec, build string, dev bool) (*page.Document, error) {
+	g := page.Game{Info: p.Info, Build: build, Files: root(p), Dev: dev}
 	document, err := g.Render()
 	if err != nil && dev {
 		return g.RenderProblem(err)

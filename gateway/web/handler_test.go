@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/roomtide/roomtide/internal/page"
 	"github.com/roomtide/roomtide/proto"
 )
 
-func handlerOf(t *testing.T, pages ...Page) http.Handler {
+func handlerOf(t *testing.T, pages ...page.Spec) http.Handler {
 	t.Helper()
 	h, err := Handler(pages, false)
 	if err != nil {
@@ -32,7 +33,7 @@ func get(h http.Handler, path string, header ...string) *httptest.ResponseRecord
 
 func TestRoutes(t *testing.T) {
 	game := pageOf("chase", map[string]string{"main.ts": `import { n } from "./rules.js"; alert(n)`, "rules.ts": `export const n: number = 4711`})
-	h := handlerOf(t, game, Page{Info: proto.GameInfo{Name: "elsewhere"}})
+	h := handlerOf(t, game, page.Spec{Info: proto.GameInfo{Name: "elsewhere"}})
 	for _, c := range []struct {
 		path   string
 		status int
@@ -117,16 +118,16 @@ func TestBundlingErrorsNameTheGameAndThePlace(t *testing.T) {
 		{`import "./notes.md"`, "cannot import web/notes.md"},
 		{`import { plya } from "roomtide/shell"; plya()`, `No matching export in "client/web/src/shell/index.ts" for import "plya"`},
 	} {
-		_, err := Handler([]Page{pageOf("chase", map[string]string{"main.ts": c.script, "notes.md": ""})}, false)
+		_, err := Handler([]page.Spec{pageOf("chase", map[string]string{"main.ts": c.script, "notes.md": ""})}, false)
 		if err == nil || !strings.Contains(err.Error(), "page of chase") || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %s", c.script, err, c.want)
 		}
 	}
-	if _, err := Handler([]Page{pageOf("chase", nil)}, false); err == nil || !strings.Contains(err.Error(), "no file web/main.ts") {
+	if _, err := Handler([]page.Spec{pageOf("chase", nil)}, false); err == nil || !strings.Contains(err.Error(), "no file web/main.ts") {
 		t.Errorf("no main.ts: got %v", err)
 	}
-	twin := Page{Info: proto.GameInfo{Name: "chase"}}
-	if _, err := Handler([]Page{twin, twin}, false); err == nil {
+	twin := page.Spec{Info: proto.GameInfo{Name: "chase"}}
+	if _, err := Handler([]page.Spec{twin, twin}, false); err == nil {
 		t.Error("two games of one name were accepted")
 	}
 }

@@ -1,5 +1,6 @@
 // Package web serves the lobby and each game's page. Pages are bundled once, at
-// start-up, from TypeScript source that is embedded in the binary.
+// start-up, from TypeScript source that is embedded in the binary. It serves cmd/cli,
+// and takes internal types.
 package web
 
 import (
@@ -12,27 +13,16 @@ import (
 	"sync"
 
 	sdk "github.com/roomtide/roomtide/client/web"
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/page"
 )
-
-// Page is what the gateway knows of a game.
-type Page struct {
-	Info proto.GameInfo
-	// Schema is the game's wire schema. It counts towards the build.
-	Schema []byte
-	// Files holds main.ts, what it imports and perhaps cover.svg, either at the
-	// root or in a folder named web. It is nil for a game whose page is hosted
-	// elsewhere.
-	Files fs.FS
-}
 
 // Build returns a short hash of everything that a page and a room must agree
 // on: the schema, the game's web files and the SDK. Tests do not count.
-func Build(p Page) string {
+func Build(p page.Spec) string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%x %d %s", sdkHash(), len(p.Schema), p.Schema)
 	if p.Files != nil {
-		hashTree(h, p.root())
+		hashTree(h, root(p))
 	}
 	return hex.EncodeToString(h.Sum(nil)[:6])
 }
@@ -44,7 +34,7 @@ var sdkHash = sync.OnceValue(func() []byte {
 })
 
 // root returns the folder that holds main.ts.
-func (p Page) root() fs.FS {
+func root(p page.Spec) fs.FS {
 	if isFile(p.Files, "web/"+entryFile) {
 		if sub, err := fs.Sub(p.Files, "web"); err == nil {
 			return sub
