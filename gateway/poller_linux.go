@@ -17,7 +17,7 @@ const (
 	// busySockets is the load from which polling pays. Below it, a message is read as it arrives.
 	busySockets = 48
 	// busLead is how long before the beat inputs leave, to be at their worker by then.
-	busLead = 1500 * time.Microsecond
+	busLead = 800 * time.Microsecond
 	// pollBytes is the most that one poll reads from a socket, and holds for its reader.
 	pollBytes = 16 << 10
 )

@@ -12,7 +12,7 @@ import (
 )
 
 // slotsPerPeriod trades the size of batches against the wait within one.
-const slotsPerPeriod = 4
+const slotsPerPeriod = 8
 
 // schedule wakes rooms in a few aligned slots for each tick rate. Its set of slots
 // is fixed before the worker starts.

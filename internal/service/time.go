@@ -14,7 +14,7 @@ func Now() time.Duration { return time.Duration(start.UnixNano()) + time.Since(s
 // BeatRate is how often a second the fleet's beat falls, counted on Now. Workers
 // tick on the beat where a game's rate allows, and a busy gateway sends its inputs
 // just before it. Clocks that disagree cost an input up to one beat, and no more.
-const BeatRate = 120
+const BeatRate = 240
 
 // Grid is the instants Phase + n/Rate on Now. Each is computed from n alone, so
 // neither rounding nor lateness makes the period drift.
