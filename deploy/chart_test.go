@@ -107,7 +107,7 @@ func TestTheChartShipsTheDashboardsAndScopesTheAlertsToItsRelease(t *testing.T) 
 		}
 	}
 	for _, role := range roles[:2] {
-		want := map[string]string{"gateway": "3000", "roomd": "60"}[role]
+		want := map[string]string{"gateway": "1200", "roomd": "60"}[role]
 		if got := m["ScaledObject/eu-roomtide-"+role].Spec.Triggers[0].Metadata["threshold"]; got != want {
 			t.Errorf("KEDA adds a %s for each %s of load, want %s", role, got, want)
 		}
