@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"slices"
 	"time"
@@ -86,7 +85,7 @@ func (s *stream) shareEvent(number uint32, message []byte, now time.Duration) {
 			s.replayEvents(c, now)
 		}
 	}
-	s.send(bus.Client, 0, binary.AppendUvarint([]byte{proto.UpEventAck}, uint64(shared.event)))
+	s.send(bus.Client, 0, proto.AppendAck(nil, proto.UpEventAck, shared.event))
 }
 
 func (s *stream) reportAudience(now time.Duration) {
