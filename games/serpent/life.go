@@ -85,7 +85,7 @@ func (w *world) hatch(r *game.Room, id game.ID, s *serpent) {
 // place lays the shortest body out straight behind a head.
 func (s *serpent) place(at game.Vec, heading float64, score int) {
 	sin, cos := math.Sincos(heading)
-	s.Head = Head{X: at.X, Y: at.Y, DirX: cos, DirY: sin}
+	s.head = head{X: at.X, Y: at.Y, DirX: cos, DirY: sin}
 	s.setScore(score)
 	s.Body.Trim(0)
 	s.Length, s.Arc, s.Gap, s.Burnt = minLength, 0, 0, 0

@@ -12,8 +12,8 @@ const (
 	burnEvery = 5
 )
 
-// Head is the part of a serpent that its player's page predicts.
-type Head struct {
+// head is the part of a serpent that its player's page predicts.
+type head struct {
 	X, Y float64 `net:"min=-6144,max=6144,step=0.0625,predict"`
 	// The heading is a vector, so that steering needs no sine or cosine.
 	DirX, DirY float64 `net:"min=-1,max=1,step=0.00390625,predict"`

@@ -45,7 +45,7 @@ type input struct {
 
 // serpent keeps its row from one life to the next.
 type serpent struct {
-	Head
+	head
 	Body game.Trail `net:"min=-6144,max=6144,step=0.5,cap=16384"`
 	// Length is how much of Body is drawn. It follows the score at a crawl.
 	Length float64 `net:"min=0,max=65536,step=0.25"`

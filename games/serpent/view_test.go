@@ -72,7 +72,7 @@ func checkView(t *testing.T, w, before, seen *world, eye *serpent) {
 			continue
 		}
 		rows++
-		if got.Head != s.Head || got.Girth != s.Girth || got.Score != s.Score || got.State != s.State || got.Name != s.Name ||
+		if got.head != s.head || got.Girth != s.Girth || got.Score != s.Score || got.State != s.State || got.Name != s.Name ||
 			!near(got.Length, s.Length, 0.126) || got.Body.Len() != s.Body.Len() {
 			t.Fatalf("%+v was decoded as %+v", *s, *got)
 		}
@@ -142,8 +142,8 @@ func TestBulkStateStreamsInNearestFirstAndNeverDelaysTheOwnState(t *testing.T) {
 			if _, n := ann.Received(); n-before > config.SnapshotBudget+100 || snapshots > tickRate {
 				t.Fatalf("snapshot %d has %d bytes", snapshots, n-before)
 			}
-			if got := seen.Serpents.Of(ann.Player()); got.Head != own.Head || between(got.Body.At(got.Body.Len()-1), own.Body.At(own.Body.Len()-1)) > 0.36 {
-				t.Fatalf("snapshot %d has the own head as %+v, not %+v", snapshots, got.Head, own.Head)
+			if got := seen.Serpents.Of(ann.Player()); got.head != own.head || between(got.Body.At(got.Body.Len()-1), own.Body.At(own.Body.Len()-1)) > 0.36 {
+				t.Fatalf("snapshot %d has the own head as %+v, not %+v", snapshots, got.head, own.head)
 			}
 			furthestSent, nearestWaiting := 0.0, math.Inf(1)
 			for id, p := range w.Pellets.Near(own.X, own.Y, sight(own.Girth)) {

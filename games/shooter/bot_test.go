@@ -66,7 +66,7 @@ func sparring(t *testing.T, skill string) (accuracy float64, reaction int) {
 	shots, reaction := 0, math.MaxInt
 	for range 40 {
 		put(r, ann, targetLine)
-		it.Motion, it.Yaw, mind.Enemy = Motion{X: firingLine.X, Y: firingLine.Y, Grounded: true}, -math.Pi/2, 0
+		it.motion, it.Yaw, mind.Enemy = motion{X: firingLine.X, Y: firingLine.Y, Grounded: true}, -math.Pi/2, 0
 		for tick := range 3 * tickRate {
 			me.Health = fullHealth
 			ann.Hold(input{Yaw: math.Pi / 2, Right: float64(tick/12%2*2 - 1)})

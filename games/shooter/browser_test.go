@@ -35,7 +35,7 @@ func onTheRange(t *testing.T, chromium *browser.Browser, url, option string, scr
 func offTarget(p *browser.Page) (right, down float64) {
 	var at struct{ X, Y, Z, Yaw, Pitch float64 }
 	p.Eval(&at, `({ ...`+own+`, ...`+aim+` })`)
-	want := shotAt(&body{Motion: Motion{X: at.X, Y: at.Y, Z: at.Z}}, targetLine, 1.1)
+	want := shotAt(&body{motion: motion{X: at.X, Y: at.Y, Z: at.Z}}, targetLine, 1.1)
 	return geom.Arc(want.Yaw, at.Yaw), at.Pitch - want.Pitch
 }
 

@@ -104,7 +104,7 @@ func TestARespawnOutOfSightIsNotSentToWhoeverSawTheFall(t *testing.T) {
 		bodyOf(r, bob).Health, bodyOf(r, bob).Fell = 0, 0
 		r.Step(1)
 		s := sight{level: temple()}
-		s.from(bodyOf(r, ann).Motion, lookAhead, int(r.Tick())/2)
+		s.from(bodyOf(r, ann).motion, lookAhead, int(r.Tick())/2)
 		if !s.sees(bodyOf(r, bob).feet(), geom.Vec{}) {
 			if hidden++; ann.World().Bodies.Len() != 1 {
 				t.Fatalf("Ann was sent Bob's new place, %v", bodyOf(r, bob).feet())

@@ -64,7 +64,7 @@ func crowd(tb testing.TB) (shot func()) {
 	w.Bots = nil
 	for range 3 {
 		for id, b := range w.Bodies.All() {
-			b.Motion, b.Yaw = Motion{X: 18 - float64(id), Y: 14, Grounded: true}, math.Pi
+			b.motion, b.Yaw = motion{X: 18 - float64(id), Y: 14, Grounded: true}, math.Pi
 		}
 		r.Step(1)
 	}

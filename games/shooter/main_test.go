@@ -62,7 +62,7 @@ func (g *rig) Step(r *game.Room) {
 	for id, b := range g.Bodies.All() {
 		b.Health, b.Shielded = fullHealth, false
 		if scene == "range" && g.Bodies.Owner(id) == game.Nobody {
-			b.Motion, b.Cooldown = Motion{X: targetLine.X, Y: targetLine.Y, Grounded: true}, reloadTicks
+			b.motion, b.Cooldown = motion{X: targetLine.X, Y: targetLine.Y, Grounded: true}, reloadTicks
 			b.Yaw, b.Pitch, b.Stride = math.Pi/2, 0, 0
 		}
 	}
@@ -100,7 +100,7 @@ func bodyOf(r *room, p *player) *body { return r.World().Bodies.Of(p.Player()) }
 
 func put(r *room, p *player, at geom.Vec) {
 	b := bodyOf(r, p)
-	b.Motion, b.Watchers = Motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, watchers{}
+	b.motion, b.Watchers = motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, watchers{}
 	r.World().Bodies.Teleport(r.World().Bodies.IDOf(p.Player()))
 }
 

@@ -35,8 +35,8 @@ const (
 	portalExit  = 1.25
 )
 
-// Motion is the part of a body that a client predicts.
-type Motion struct {
+// motion is the part of a body that a client predicts.
+type motion struct {
 	X, Y     float64 `net:"min=-128,max=127.99609375,step=0.00390625,predict"`
 	Z        float64 `net:"min=-3.75,max=56.24908447265625,step=0.00091552734375,predict"`
 	VelX     float64 `net:"min=-8,max=8,step=0.015625,predict,owner"`
@@ -45,11 +45,11 @@ type Motion struct {
 	Grounded bool    `net:"predict,owner"`
 }
 
-func (m *Motion) feet() geom.Vec { return geom.Vec{X: m.X, Y: m.Y, Z: m.Z} }
-func (m *Motion) eye() geom.Vec  { return geom.Vec{X: m.X, Y: m.Y, Z: m.Z + eyeHeight} }
+func (m *motion) feet() geom.Vec { return geom.Vec{X: m.X, Y: m.Y, Z: m.Z} }
+func (m *motion) eye() geom.Vec  { return geom.Vec{X: m.X, Y: m.Y, Z: m.Z + eyeHeight} }
 
 // move advances m by dt, and reports whether it went through a portal.
-func (l *level) move(m *Motion, in input, dt float64) bool {
+func (l *level) move(m *motion, in input, dt float64) bool {
 	near := l.around(m.X, m.Y)
 	m.accelerate(in, dt)
 	m.slide(near, clamp(m.X+float64(m.VelX*dt), l.halfX-bodyRadius), clamp(m.Y+float64(m.VelY*dt), l.halfY-bodyRadius))
@@ -60,7 +60,7 @@ func (l *level) move(m *Motion, in input, dt float64) bool {
 	return l.crossPortal(m)
 }
 
-func (m *Motion) accelerate(in input, dt float64) {
+func (m *motion) accelerate(in input, dt float64) {
 	forward, right := in.Forward, in.Right
 	push := math.Sqrt(float64(forward*forward) + float64(right*right))
 	if push > 1 {
@@ -87,7 +87,7 @@ func (m *Motion) accelerate(in input, dt float64) {
 }
 
 // slide goes to (x, y) one axis at a time, stopping each at the first wall.
-func (m *Motion) slide(near []*geom.Ramp, x, y float64) {
+func (m *motion) slide(near []*geom.Ramp, x, y float64) {
 	for _, s := range near {
 		if m.blocked(s, x, m.Y) {
 			x, m.VelX = stop(m.X, x, s.Min.X, s.Max.X), 0
@@ -102,7 +102,7 @@ func (m *Motion) slide(near []*geom.Ramp, x, y float64) {
 	m.Y = y
 }
 
-func (m *Motion) blocked(s *geom.Ramp, x, y float64) bool {
+func (m *motion) blocked(s *geom.Ramp, x, y float64) bool {
 	return covers(s, x, y, bodyRadius) && s.Min.Z < m.Z+bodyHeight-headroom && top(s, x, y) > m.Z+stepHeight
 }
 
@@ -133,7 +133,7 @@ func drop(slope, at, lo, hi float64) float64 {
 
 // fall applies gravity. Whether a body stands is state of its own and is never
 // inferred from its height, which rounding leaves a little off the floor.
-func (m *Motion) fall(near []*geom.Ramp, dt float64) {
+func (m *motion) fall(near []*geom.Ramp, dt float64) {
 	floor, ceiling := 0.0, math.Inf(1)
 	for _, s := range near {
 		if !covers(s, m.X, m.Y, bodyRadius) {
@@ -173,7 +173,7 @@ func (l *level) onPad(feet geom.Vec) bool {
 
 // crossPortal moves a body that has reached a portal to the other one. The two
 // face each other, so it keeps its heading and its player's aim is left alone.
-func (l *level) crossPortal(m *Motion) bool {
+func (l *level) crossPortal(m *motion) bool {
 	side := math.Copysign(1, m.X)
 	y := float64(side * l.portal.Y)
 	if math.Abs(m.X) < l.portal.X-portalDepth || math.Abs(m.Y-y) > l.portalWidth/2 ||

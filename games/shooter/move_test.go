@@ -49,7 +49,7 @@ func TestArrivingThroughAPortalNeverBouncesABodyBack(t *testing.T) {
 	crossings := 0
 	for range 2000 {
 		side := float64(rng.IntN(2)*2 - 1)
-		m := Motion{X: side * 24, Y: side * (l.portal.Y + rng.Float64()*3 - 1.5), Grounded: true}
+		m := motion{X: side * 24, Y: side * (l.portal.Y + rng.Float64()*3 - 1.5), Grounded: true}
 		in := input{Forward: rng.Float64(), Yaw: (1-side)*math.Pi/2 + rng.Float64()*2 - 1, Jump: rng.IntN(3) == 0}
 		crossed := false
 		for tick := 0; tick < 60 && !crossed; tick++ {

@@ -142,7 +142,7 @@ func (w *world) spawn(r *game.Room, id game.ID) {
 
 func (w *world) place(r *game.Room, id game.ID, at geom.Vec, yaw float64) {
 	b := w.Bodies.Get(id)
-	b.Motion, b.Yaw = Motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, yaw
+	b.motion, b.Yaw = motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, yaw
 	w.arrive(r, id)
 }
 

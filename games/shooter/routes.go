@@ -36,7 +36,7 @@ func findRoutes(l *level) *routes {
 		for x := 0.5 - l.halfX; x < l.halfX; x++ {
 			near := l.around(x, y)
 			for _, s := range near {
-				m := Motion{X: x, Y: y, Z: top(s, x, y)}
+				m := motion{X: x, Y: y, Z: top(s, x, y)}
 				walled := slices.ContainsFunc(near, func(s *geom.Ramp) bool { return m.blocked(s, x, y) })
 				if covers(s, x, y, 0) && !walled && !l.crossPortal(&m) {
 					rt.squares[rt.square(m.feet())] = append(rt.squares[rt.square(m.feet())], len(rt.spots))
@@ -105,7 +105,7 @@ func (rt *routes) hopsFrom(from int) []*hop {
 // try runs a hop, and fills in where it ends and what it costs, in ticks.
 func (rt *routes) try(h *hop) bool {
 	start := rt.spots[h.from]
-	m := Motion{X: start.X, Y: start.Y, Z: start.Z, Grounded: true}
+	m := motion{X: start.X, Y: start.Y, Z: start.Z, Grounded: true}
 	for tick := range 2 * tickRate {
 		to := h.aim.Sub(m.feet())
 		in := input{Yaw: math.Atan2(to.Y, to.X), Forward: min(math.Hypot(to.X, to.Y)*2, 1), Jump: h.jump && tick == 0}

@@ -45,7 +45,7 @@ type input struct {
 
 // body is a fighter in the arena. It is sent only to those who could see it.
 type body struct {
-	Motion
+	motion
 	Yaw, Pitch float64 `net:"angle"`
 	// Stride is the phase of the legs, which are hit where they are drawn.
 	Stride float64 `net:"angle,bits=4"`
@@ -177,7 +177,7 @@ func (w *world) act(r *game.Room, id game.ID, in input, seen float64) {
 		b.Cooldown = reloadTicks
 		w.fire(r, id, in, seen)
 	}
-	if w.level.move(&b.Motion, in, r.Dt()) {
+	if w.level.move(&b.motion, in, r.Dt()) {
 		w.arrive(r, id)
 	}
 	b.walk(in)

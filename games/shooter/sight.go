@@ -47,7 +47,7 @@ func (w *world) watch(r *game.Room, ahead float64) {
 				return
 			}
 			if s.eyes[0] != me.eye() {
-				s.from(me.Motion, ahead, int(now)/2)
+				s.from(me.motion, ahead, int(now)/2)
 			}
 			if s.sees(at, velocity) {
 				*until = now + linger
@@ -81,7 +81,7 @@ type sight struct {
 //
 // Eyes and rays shift from one turn to the next, so that over a few turns they
 // find a gap that is narrower than their spacing.
-func (s *sight) from(m Motion, ahead float64, turn int) {
+func (s *sight) from(m motion, ahead float64, turn int) {
 	const steps = 3
 	l, shift := s.level, func(by float64) float64 { return math.Mod(float64(turn)*by, 1) }
 	s.eyes[0], s.bounds = m.eye(), boxOf(m.eye())
