@@ -18,12 +18,17 @@ linters:
         proto:
           files: ["${base-path}/proto/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/roomtide/roomtide/proto]
+          allow: [$gostd]
+        wire:
+          files: ["${base-path}/internal/wire/**", "${base-path}/internal/codec/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/roomtide/roomtide/proto, github.com/roomtide/roomtide/internal/wire]
         gateway:
-          files: ["${base-path}/gateway/**"]
+          files: ["${base-path}/gateway/**", "${base-path}/internal/site/**"]
           deny:
             - {pkg: github.com/roomtide/roomtide/roomd$, desc: the services never import each other}
             - {pkg: github.com/roomtide/roomtide/matchmaker, desc: the services never import each other}
+            - {pkg: github.com/roomtide/roomtide/internal/codec, desc: a gateway knows no game's schema}
         roomd:
           files: ["${base-path}/roomd/**"]
           deny:

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/wire"
 )
 
 // ackEvery keeps a flood of events from carrying their answers over the gateway's rate limit.
@@ -47,7 +47,7 @@ func (a *acks) acknowledge(number uint32) {
 func (a *acks) pay() {
 	if a.owed {
 		a.owed, a.sentAt = false, time.Now()
-		a.message = proto.AppendAck(a.message[:0], proto.UpEventAck, a.number)
+		a.message = wire.AppendAck(a.message[:0], wire.UpEventAck, a.number)
 		a.send(a.message)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -121,5 +122,5 @@ func (r *Room) joinMessage(ctx context.Context, gateway Gateway) ([]byte, error)
 	if r.watching() {
 		join.Role = proto.RoleSpectator
 	}
-	return json.Marshal(proto.ClientMessage{Join: &join})
+	return json.Marshal(wire.ClientMessage{Join: &join})
 }

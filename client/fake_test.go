@@ -11,6 +11,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -18,7 +20,7 @@ import (
 // works on the stepped clock of testing/synctest.
 type fake struct {
 	t       testing.TB
-	schema  *proto.Schema
+	schema  *codec.Schema
 	conns   chan net.Conn
 	sockets chan *socket
 	closed  chan struct{}
@@ -33,18 +35,18 @@ type socket struct {
 	at       time.Time
 	join     proto.Join
 	received chan []byte
-	encoder  *proto.Encoder
-	view     *proto.View
-	frame    *proto.Frame
+	encoder  *codec.Encoder
+	view     *codec.View
+	frame    *codec.Frame
 }
 
 func newFake(t testing.TB) *fake {
-	n := []proto.Field{{Name: "n", Kind: proto.KindInt, Max: 1 << 20}}
-	f := &fake{t: t, conns: make(chan net.Conn), sockets: make(chan *socket, 64), closed: make(chan struct{}), schema: &proto.Schema{
-		Tables:   []proto.Table{{Cap: 4, Layout: proto.Layout{Name: "dots", Fields: []proto.Field{{Name: "x", Kind: proto.KindLinear, Max: 4096, Step: 0.5}}}}},
-		Input:    proto.Layout{Fields: n},
-		Commands: []proto.Layout{{Name: "say", Fields: n}},
-		Events:   []proto.Layout{{Name: "said", Fields: n}},
+	n := []codec.Field{{Name: "n", Kind: codec.KindInt, Max: 1 << 20}}
+	f := &fake{t: t, conns: make(chan net.Conn), sockets: make(chan *socket, 64), closed: make(chan struct{}), schema: &codec.Schema{
+		Tables:   []codec.Table{{Cap: 4, Layout: codec.Layout{Name: "dots", Fields: []codec.Field{{Name: "x", Kind: codec.KindLinear, Max: 4096, Step: 0.5}}}}},
+		Input:    codec.Layout{Fields: n},
+		Commands: []codec.Layout{{Name: "say", Fields: n}},
+		Events:   []codec.Layout{{Name: "said", Fields: n}},
 	}}
 	must(t, f.schema.Compile())
 	server := &http.Server{Handler: f}
@@ -79,7 +81,7 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path == "/v1/sessions":
 		_ = json.NewEncoder(w).Encode(proto.Session{Token: "token"})
 	default:
-		conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{proto.Subprotocol}})
+		conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{wire.Subprotocol}})
 		if err != nil {
 			return
 		}
@@ -88,7 +90,7 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		defer close(s.received)
 		for {
 			_, message, err := conn.Read(context.Background())
-			var m proto.ClientMessage
+			var m wire.ClientMessage
 			switch {
 			case err != nil:
 				return
@@ -127,7 +129,7 @@ func (f *fake) join(c Config) (*Room, *socket) {
 	return room, <-welcomed
 }
 
-func (s *socket) text(m proto.ServerMessage) {
+func (s *socket) text(m wire.ServerMessage) {
 	message, _ := json.Marshal(m)
 	_ = s.conn.Write(context.Background(), websocket.MessageText, message)
 }
@@ -139,15 +141,15 @@ func (s *socket) send(message ...byte) {
 func (s *socket) welcome(w proto.Welcome) *socket {
 	w.Room, w.Game, w.Player = "r", "dots", 1
 	w.Schema, _ = json.Marshal(s.schema)
-	s.encoder, s.frame = proto.NewEncoder(s.schema), s.schema.NewFrame()
+	s.encoder, s.frame = codec.NewEncoder(s.schema), s.schema.NewFrame()
 	s.view = s.encoder.NewView(1)
-	s.text(proto.ServerMessage{Welcome: &w})
+	s.text(wire.ServerMessage{Welcome: &w})
 	return s
 }
 
 func (s *socket) refuse(code proto.Code) {
-	s.text(proto.ServerMessage{Close: proto.Errorf(code, "no")})
-	_ = s.conn.Close(websocket.StatusCode(code.CloseCode()), "")
+	s.text(wire.ServerMessage{Close: wire.Errorf(code, "no")})
+	_ = s.conn.Close(websocket.StatusCode(wire.CloseCode(code)), "")
 }
 
 // snapshot returns the next snapshot, in which one dot stands at x = tick.
@@ -166,5 +168,5 @@ func (s *socket) snapshot() []byte {
 func (s *socket) event(number uint32) {
 	record := s.schema.Events[0].NewRecord()
 	s.schema.Events[0].Fields[0].SetInt(record, int64(number))
-	s.send(proto.AppendEvent(nil, number, s.schema.AppendEventBody(nil, proto.Event{Record: record}))...)
+	s.send(codec.AppendEvent(nil, number, s.schema.AppendEventBody(nil, codec.Event{Record: record}))...)
 }

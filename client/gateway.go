@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -108,7 +109,7 @@ func (g Gateway) refusal(resp *http.Response) *proto.Error {
 		return body.Error
 	}
 	if s := resp.StatusCode; s >= http.StatusInternalServerError || s == http.StatusRequestTimeout || s == http.StatusTooManyRequests {
-		return proto.Errorf(proto.CodeUnavailable, "%s answered %s", g.URL, resp.Status)
+		return wire.Errorf(proto.CodeUnavailable, "%s answered %s", g.URL, resp.Status)
 	}
-	return proto.Errorf(proto.CodeBadRequest, "%s answered %s: is it a Roomtide gateway's public address?", g.URL, resp.Status)
+	return wire.Errorf(proto.CodeBadRequest, "%s answered %s: is it a Roomtide gateway's public address?", g.URL, resp.Status)
 }

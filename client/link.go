@@ -12,6 +12,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -44,7 +45,7 @@ type link struct {
 
 func dial(ctx context.Context, gateway Gateway) (*link, error) {
 	conn, resp, err := websocket.Dial(ctx, gateway.resolve("/v1/ws"), &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
-		HTTPClient: gateway.HTTPClient, Subprotocols: []string{proto.Subprotocol},
+		HTTPClient: gateway.HTTPClient, Subprotocols: []string{wire.Subprotocol},
 	})
 	if err != nil {
 		if resp != nil && resp.Body != nil && resp.StatusCode != http.StatusSwitchingProtocols {
@@ -102,9 +103,9 @@ func (l *link) explain(err error) error {
 	case l.silent.Load():
 		return errSilent
 	case errors.As(err, &closed) && closed.Code == websocket.StatusNormalClosure:
-		return proto.Errorf(proto.CodeLeft, "the gateway closed the socket")
-	case errors.As(err, &closed) && !proto.Retryable(int(closed.Code)):
-		return proto.Errorf(proto.CodeBadRequest, "the gateway closed the socket with code %d %s", closed.Code, closed.Reason)
+		return wire.Errorf(proto.CodeLeft, "the gateway closed the socket")
+	case errors.As(err, &closed) && !wire.Retryable(int(closed.Code)):
+		return wire.Errorf(proto.CodeBadRequest, "the gateway closed the socket with code %d %s", closed.Code, closed.Reason)
 	}
 	return fmt.Errorf("the connection was lost: %w", err)
 }

@@ -9,16 +9,18 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
 // stream is the state of what comes from the room.
 type stream struct {
-	decoder   *proto.Decoder
+	decoder   *codec.Decoder
 	snapshot  Snapshot
 	resyncing bool
 	lastEvent uint32
-	event     proto.Event
+	event     codec.Event
 	pong      [2]byte
 }
 
@@ -37,7 +39,7 @@ func (r *Room) read(l *link) error {
 			r.report(r.handleBinary(l, message))
 			continue
 		}
-		var m proto.ServerMessage
+		var m wire.ServerMessage
 		switch err := json.Unmarshal(message, &m); {
 		case err != nil:
 			r.report(fmt.Errorf("decode a control message: %w", err))
@@ -70,7 +72,7 @@ func (r *Room) report(err error) {
 func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 	parsed, err := parseSchema(w.Schema)
 	if err != nil {
-		return proto.Errorf(proto.CodeBadRequest, "this client cannot read the room's schema: %v", err)
+		return wire.Errorf(proto.CodeBadRequest, "this client cannot read the room's schema: %v", err)
 	}
 	w.Schema = parsed.source
 	l.allowSilence(deadAfter)
@@ -94,7 +96,7 @@ func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 	r.mu.Unlock()
 
 	s := &r.stream
-	s.decoder, s.snapshot.Schema, s.resyncing = proto.NewDecoder(parsed.schema), parsed.schema, false
+	s.decoder, s.snapshot.schema, s.resyncing = codec.NewDecoder(parsed.schema), parsed.schema, false
 	if !sameSeat || w.Timeline != before.Timeline || w.Event > s.lastEvent {
 		s.lastEvent = w.Event
 	}
@@ -110,7 +112,7 @@ func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 
 type parsedSchema struct {
 	source json.RawMessage
-	schema *proto.Schema
+	schema *codec.Schema
 }
 
 // lastSchema lets the thousands of rooms in a load test share one schema.
@@ -120,7 +122,7 @@ func parseSchema(source json.RawMessage) (*parsedSchema, error) {
 	if last := lastSchema.Load(); last != nil && bytes.Equal(last.source, source) {
 		return last, nil
 	}
-	schema, err := proto.ParseSchema(source)
+	schema, err := codec.ParseSchema(source)
 	if err != nil {
 		return nil, err
 	}
@@ -133,19 +135,19 @@ func (r *Room) handleBinary(l *link, message []byte) error {
 	s := &r.stream
 	switch {
 	case len(message) == 0:
-	case message[0] == proto.DownPing && len(message) > 1:
-		s.pong = [2]byte{proto.UpPong, message[1]}
+	case message[0] == wire.DownPing && len(message) > 1:
+		s.pong = [2]byte{wire.UpPong, message[1]}
 		l.send(s.pong[:])
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.outbox.resendIfDue(r.link)
 	case s.decoder == nil:
-	case message[0] == proto.DownKeyframe || message[0] >= proto.DownDelta:
+	case message[0] == wire.DownKeyframe || message[0] >= wire.DownDelta:
 		return r.handleSnapshot(l, message)
-	case message[0] == proto.DownEvent:
+	case message[0] == wire.DownEvent:
 		return r.handleEvent(l, message)
-	case message[0] == proto.DownCommandAck:
-		number, err := proto.MessageNumber(message)
+	case message[0] == wire.DownCommandAck:
+		number, err := codec.MessageNumber(message)
 		if err != nil {
 			return err
 		}
@@ -159,12 +161,12 @@ func (r *Room) handleBinary(l *link, message []byte) error {
 
 func (r *Room) handleSnapshot(l *link, message []byte) error {
 	s := &r.stream
-	if s.resyncing && message[0] != proto.DownKeyframe {
+	if s.resyncing && message[0] != wire.DownKeyframe {
 		return nil
 	}
 	header, err := s.decoder.Decode(message)
 	if s.resyncing = err != nil; s.resyncing {
-		l.send([]byte{proto.UpResync})
+		l.send([]byte{wire.UpResync})
 		return err
 	}
 	r.mu.Lock()
@@ -172,7 +174,7 @@ func (r *Room) handleSnapshot(l *link, message []byte) error {
 	r.outbox.resendIfDue(l)
 	r.mu.Unlock()
 	if r.config.OnSnapshot != nil {
-		s.snapshot.Header, s.snapshot.Size, s.snapshot.Frame = header, len(message), s.decoder.Frame()
+		s.snapshot.Header, s.snapshot.Size, s.snapshot.frame = header, len(message), s.decoder.Frame()
 		r.config.OnSnapshot(&s.snapshot)
 	}
 	return nil
@@ -180,22 +182,23 @@ func (r *Room) handleSnapshot(l *link, message []byte) error {
 
 func (r *Room) handleEvent(l *link, message []byte) error {
 	s := &r.stream
-	number, err := proto.MessageNumber(message)
+	number, err := codec.MessageNumber(message)
 	if err != nil {
 		return err
 	}
 	// An event that cannot be read is accepted too, or it would come again for ever.
 	if number == s.lastEvent+1 {
 		s.lastEvent = number
-		schema := s.snapshot.Schema
+		schema := s.snapshot.schema
 		if err = schema.DecodeEvent(message, &s.event); err == nil && r.config.OnEvent != nil {
-			r.config.OnEvent(Event{s.event.Tick, Fields{&schema.Events[s.event.Type], s.event.Record}})
+			layout := &schema.Events[s.event.Type]
+			r.config.OnEvent(Event{layout.Name, s.event.Tick, bind(layout, s.event.Record)})
 		}
 	}
 	if !r.watching() {
 		l.acks.acknowledge(s.lastEvent)
 	}
-	if errors.Is(err, proto.ErrStale) {
+	if errors.Is(err, codec.ErrStale) {
 		return nil
 	}
 	return err

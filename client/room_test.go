@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -28,18 +30,18 @@ func (s *socket) transcript() (lines []string) {
 	synctest.Wait()
 	for len(s.received) > 0 {
 		message := <-s.received
-		number, _ := proto.MessageNumber(message)
+		number, _ := codec.MessageNumber(message)
 		switch message[0] {
-		case proto.UpInput:
+		case wire.UpInput:
 			lines = append(lines, fmt.Sprint("input:", number))
-		case proto.UpEventAck:
+		case wire.UpEventAck:
 			lines = append(lines, fmt.Sprint("ack:", number))
-		case proto.UpPong:
+		case wire.UpPong:
 			lines = append(lines, fmt.Sprint("pong:", message[1]))
-		case proto.UpResync:
+		case wire.UpResync:
 			lines = append(lines, "resync")
-		case proto.UpCommand:
-			var c proto.Command
+		case wire.UpCommand:
+			var c codec.Command
 			must(s.t, s.schema.DecodeCommand(message, &c))
 			lines = append(lines, fmt.Sprintf("command:%d=%d", number, s.schema.Commands[0].Fields[0].Int(c.Record)))
 		default:
@@ -57,7 +59,7 @@ func TestASilentLinkIsLeftWithinThreeSecondsAndTheSeatResumedElsewhere(t *testin
 		_, s := f.join(Config{URLs: []string{"http://a", "http://b"}, OnStatus: func(s Status) { states = append(states, s.State) }})
 		for range 3 {
 			time.Sleep(2500 * time.Millisecond)
-			s.send(proto.DownPing, 7, 0)
+			s.send(wire.DownPing, 7, 0)
 		}
 		same(t, s.transcript(), "[pong:7 pong:7 pong:7]")
 		silentSince := time.Now()
@@ -66,8 +68,8 @@ func TestASilentLinkIsLeftWithinThreeSecondsAndTheSeatResumedElsewhere(t *testin
 			t.Fatalf("reconnected after %v", waited)
 		}
 		same(t, []any{next.host, next.join.Token, next.join.Room, next.join.Resume}, "[b token r true]")
-		next.text(proto.ServerMessage{Status: &proto.Status{State: proto.RoomWaiting}})
-		next.text(proto.ServerMessage{Status: &proto.Status{State: "from a later release"}})
+		next.text(wire.ServerMessage{Status: &wire.Status{State: wire.RoomWaiting}})
+		next.text(wire.ServerMessage{Status: &wire.Status{State: "from a later release"}})
 		synctest.Wait()
 		same(t, states, "[live reconnecting live waiting]")
 	})
@@ -135,7 +137,7 @@ func TestABadSnapshotCostsOneResync(t *testing.T) {
 		})
 		s.send(s.snapshot()...)
 		s.send(s.snapshot()...)
-		s.send(proto.DownKeyframe)
+		s.send(wire.DownKeyframe)
 		s.send(s.snapshot()...)
 		s.send(0x7f, 1, 2, 3) // a message from a later release
 		s.view.Reset()
@@ -173,7 +175,7 @@ func TestCommandsAreResentAndRenumberedUntilAcknowledged(t *testing.T) {
 			must(t, say(room, 10+n))
 		}
 		same(t, s.transcript(), "[command:1=10 command:2=11 command:3=12]")
-		s.send(proto.DownCommandAck, 1)
+		s.send(wire.DownCommandAck, 1)
 		time.Sleep(time.Second)
 		s.send(s.snapshot()...)
 		same(t, s.transcript(), "[command:2=11 command:3=12]")

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -32,11 +34,11 @@ func (r *Room) Input(fill func(Fields)) {
 		return
 	}
 	o.record = append(o.record[:0], o.zero...)
-	fill(Fields{&o.schema.Input, o.record})
+	fill(bind(&o.schema.Input, o.record))
 	o.lastInput++
 	kept := &o.inputs[o.lastInput%keptInputs]
 	kept.number, kept.at = o.lastInput, time.Now()
-	kept.message = o.schema.AppendInput(kept.message[:0], proto.Input{Number: o.lastInput, Seen: float64(o.seen), Record: o.record})
+	kept.message = o.schema.AppendInput(kept.message[:0], codec.Input{Number: o.lastInput, Seen: float64(o.seen), Record: o.record})
 	if r.link != nil {
 		r.link.send(kept.message)
 	}
@@ -49,7 +51,7 @@ func (r *Room) Send(command string, fill func(Fields)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o := &r.outbox
-	kind := slices.IndexFunc(o.schema.Commands, func(l proto.Layout) bool { return l.Name == command })
+	kind := slices.IndexFunc(o.schema.Commands, func(l codec.Layout) bool { return l.Name == command })
 	switch {
 	case r.status.State == Closed || r.leaving:
 		return ErrClosed
@@ -63,19 +65,19 @@ func (r *Room) Send(command string, fill func(Fields)) error {
 	layout := &o.schema.Commands[kind]
 	record := layout.NewRecord()
 	if fill != nil {
-		fill(Fields{layout, record})
+		fill(bind(layout, record))
 	}
 	// The body is kept without the type byte and the number, which a welcome may change.
 	const header = 2
-	o.commands = append(o.commands, o.schema.AppendCommand(nil, proto.Command{Type: kind, Record: record})[header:])
+	o.commands = append(o.commands, o.schema.AppendCommand(nil, codec.Command{Type: kind, Record: record})[header:])
 	o.sendCommands(r.link)
 	return nil
 }
 
 // outbox is what a player has sent and the room has not yet acknowledged.
 type outbox struct {
-	schema       *proto.Schema
-	zero, record proto.Record
+	schema       *codec.Schema
+	zero, record codec.Record
 	seen         proto.Tick
 	leaveSent    bool
 
@@ -94,7 +96,7 @@ type keptInput struct {
 	message []byte
 }
 
-func (o *outbox) restart(w *proto.Welcome, schema *proto.Schema, sameSeat bool) {
+func (o *outbox) restart(w *proto.Welcome, schema *codec.Schema, sameSeat bool) {
 	if !sameSeat {
 		*o = outbox{}
 	}
@@ -128,7 +130,7 @@ func (o *outbox) sendCommands(l *link) {
 			o.waitingSince = time.Now()
 		}
 		number := uint64(o.acknowledged) + uint64(o.inFlight) + 1
-		l.send(append(binary.AppendUvarint([]byte{proto.UpCommand}, number), o.commands[o.inFlight]...))
+		l.send(append(binary.AppendUvarint([]byte{wire.UpCommand}, number), o.commands[o.inFlight]...))
 	}
 }
 

@@ -1,7 +1,5 @@
 package client
 
-import "github.com/roomtide/roomtide/proto"
-
 // State is where a Room stands.
 type State string
 
@@ -10,11 +8,11 @@ const (
 	// Connecting lasts until the first welcome.
 	Connecting State = "connecting"
 	// Live means that snapshots flow.
-	Live = State(proto.RoomLive)
+	Live State = "live"
 	// Recovering means that the room's worker has fallen silent.
-	Recovering = State(proto.RoomRecovering)
+	Recovering State = "recovering"
 	// Waiting means that the room is saved and no worker is free to run it.
-	Waiting = State(proto.RoomWaiting)
+	Waiting State = "waiting"
 	// Reconnecting means that the socket was lost, and that the room keeps trying.
 	Reconnecting State = "reconnecting"
 	// Closed is final.

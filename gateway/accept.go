@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -28,7 +29,7 @@ func (g *gateway) upgrade(w http.ResponseWriter, r *http.Request) {
 	c := &conn{gateway: g, id: g.lastID.Add(1), budget: rate.NewLimiter(messageRate, messageBurst), closed: make(chan struct{})}
 	hijack := &hijacker{ResponseWriter: w}
 	ws, err := websocket.Accept(hijack, r, &websocket.AcceptOptions{
-		Subprotocols:       []string{proto.Subprotocol},
+		Subprotocols:       []string{wire.Subprotocol},
 		InsecureSkipVerify: true, // checked above
 		OnPingReceived:     func(context.Context, []byte) bool { return c.spend(0) },
 		OnPongReceived:     func(context.Context, []byte) { c.spend(0) },
@@ -54,8 +55,8 @@ func (g *gateway) upgrade(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *gateway) register(c *conn, address netip.Addr) *proto.Error {
-	if c.ws.Subprotocol() != proto.Subprotocol {
-		return proto.Errorf(proto.CodeBadRequest, "offer the WebSocket subprotocol %s", proto.Subprotocol)
+	if c.ws.Subprotocol() != wire.Subprotocol {
+		return wire.Errorf(proto.CodeBadRequest, "offer the WebSocket subprotocol %s", wire.Subprotocol)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -63,7 +64,7 @@ func (g *gateway) register(c *conn, address netip.Addr) *proto.Error {
 		return errDraining
 	}
 	if len(g.conns) >= g.flags.MaxConnections {
-		return proto.Errorf(proto.CodeOverloaded, "this gateway has its %d connections", g.flags.MaxConnections)
+		return wire.Errorf(proto.CodeOverloaded, "this gateway has its %d connections", g.flags.MaxConnections)
 	}
 	if refusal := g.addresses.open(address); refusal != nil {
 		return refusal
@@ -89,14 +90,14 @@ func (g *gateway) unregister(c *conn, address netip.Addr) {
 // join reads the first message and finds the client its place. It reports false
 // if the socket is closing instead.
 func (c *conn) join(address netip.Addr) bool {
-	c.ws.SetReadLimit(proto.MaxJoinMessage)
-	late := time.AfterFunc(joinTimeout, func() { c.close(proto.Errorf(proto.CodeTimeout, "no join within %v", joinTimeout)) })
+	c.ws.SetReadLimit(wire.MaxJoinMessage)
+	late := time.AfterFunc(joinTimeout, func() { c.close(wire.Errorf(proto.CodeTimeout, "no join within %v", joinTimeout)) })
 	kind, data, err := c.ws.Read(context.Background())
 	late.Stop()
 	if err != nil {
 		return false
 	}
-	c.ws.SetReadLimit(proto.MaxClientMessage)
+	c.ws.SetReadLimit(wire.MaxClientMessage)
 
 	request, refusal := parseJoin(kind, data)
 	if refusal == nil {
@@ -109,16 +110,16 @@ func (c *conn) join(address netip.Addr) bool {
 }
 
 func parseJoin(kind websocket.MessageType, data []byte) (*proto.Join, *proto.Error) {
-	var message proto.ClientMessage
+	var message wire.ClientMessage
 	if kind != websocket.MessageText || json.Unmarshal(data, &message) != nil || message.Join == nil {
-		return nil, proto.Errorf(proto.CodeBadRequest, `the first message must be text, like {"join":{"token":"…","game":"…"}}`)
+		return nil, wire.Errorf(proto.CodeBadRequest, `the first message must be text, like {"join":{"token":"…","game":"…"}}`)
 	}
 	switch message.Join.Role {
 	case "":
 		message.Join.Role = proto.RolePlayer
 	case proto.RolePlayer, proto.RoleSpectator:
 	default:
-		return nil, proto.Errorf(proto.CodeBadRequest, "role must be player or spectator")
+		return nil, wire.Errorf(proto.CodeBadRequest, "role must be player or spectator")
 	}
 	return message.Join, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -80,10 +81,10 @@ func (a *addresses) take(client netip.Addr, sockets int) *proto.Error {
 		a.usage[client] = u
 	}
 	if !u.requests.Allow() {
-		return proto.Errorf(proto.CodeRateLimited, "more than %d requests a second from this address (--max-per-address)", a.limit)
+		return wire.Errorf(proto.CodeRateLimited, "more than %d requests a second from this address (--max-per-address)", a.limit)
 	}
 	if u.sockets+sockets > a.limit {
-		return proto.Errorf(proto.CodeRateLimited, "more than %d sockets from this address (--max-per-address)", a.limit)
+		return wire.Errorf(proto.CodeRateLimited, "more than %d sockets from this address (--max-per-address)", a.limit)
 	}
 	u.sockets += sockets
 	return nil

@@ -17,6 +17,7 @@ import (
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/token"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -85,7 +86,7 @@ func (g *gateway) signedIn(f func(*http.Request, token.Identity) (any, error)) h
 func (g *gateway) identify(ctx context.Context, text string, resuming bool) (token.Identity, *proto.Error) {
 	who, refusal := g.tokens.Check(ctx, text)
 	if refusal == nil && who.ResumeOnly && !resuming {
-		refusal = proto.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting")
+		refusal = wire.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting")
 	}
 	if refusal != nil {
 		g.metrics.tokensRefused.Inc()
@@ -98,7 +99,7 @@ func (g *gateway) identify(ctx context.Context, text string, resuming bool) (tok
 func (g *gateway) readCode(typed string, address netip.Addr, session string) (code, guesser string, refusal *proto.Error) {
 	code, ok := ident.ParseCode(typed)
 	if !ok && typed != "" {
-		return "", "", proto.Errorf(proto.CodeUnknownCode, "a code is %d letters and digits", ident.CodeLength)
+		return "", "", wire.Errorf(proto.CodeUnknownCode, "a code is %d letters and digits", ident.CodeLength)
 	}
 	if typed == "" || g.flags.MaxPerAddress == 0 {
 		return code, session, nil

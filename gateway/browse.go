@@ -12,6 +12,7 @@ import (
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -57,7 +58,7 @@ func (g *gateway) getRooms(r *http.Request) (any, error) {
 	}
 	game := query.Get("game")
 	if game != "" && !ident.Valid(game) {
-		return nil, proto.Errorf(proto.CodeUnknownGame, "there is no game %.64q", game)
+		return nil, wire.Errorf(proto.CodeUnknownGame, "there is no game %.64q", game)
 	}
 	keep, err := roomFilter(query)
 	if err != nil {
@@ -104,7 +105,7 @@ func readFlag(query url.Values, name string) (bool, error) {
 	}
 	on, err := strconv.ParseBool(query.Get(name))
 	if err != nil {
-		return false, proto.Errorf(proto.CodeBadRequest, "%s must be true or false", name)
+		return false, wire.Errorf(proto.CodeBadRequest, "%s must be true or false", name)
 	}
 	return on, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -57,7 +58,7 @@ type conn struct {
 	entered    time.Duration // when the wait for the first welcome began
 	synced     bool          // has the snapshot that the next delta builds on
 	corked     bool
-	state      proto.RoomState
+	state      wire.RoomState
 	event      uint32        // a spectator's last event
 	timeline   string        // of that event
 	leaving    time.Duration // when the player asked to leave
@@ -114,7 +115,7 @@ func (c *conn) spend(bytes int) bool {
 	if c.budget.AllowN(time.Now(), 1+bytes/bytesPerMessage) {
 		return true
 	}
-	c.close(proto.Errorf(proto.CodeRateLimited, "more than %d messages a second", messageRate))
+	c.close(wire.Errorf(proto.CodeRateLimited, "more than %d messages a second", messageRate))
 	return false
 }
 
@@ -123,43 +124,43 @@ func (c *conn) handle(kind websocket.MessageType, data []byte, now time.Duration
 		return c.handleText(data, now)
 	}
 	if len(data) == 0 {
-		return proto.Errorf(proto.CodeBadRequest, "an empty message")
+		return wire.Errorf(proto.CodeBadRequest, "an empty message")
 	}
 	switch data[0] {
-	case proto.UpPong:
+	case wire.UpPong:
 		if len(data) != 2 {
-			return proto.Errorf(proto.CodeBadRequest, "a pong is two bytes")
+			return wire.Errorf(proto.CodeBadRequest, "a pong is two bytes")
 		}
 		c.pong(data[1], now)
 		c.unbar()
-	case proto.UpResync:
+	case wire.UpResync:
 		if c.synced {
 			c.synced = false
 			c.stream.needKeyframe(keyframeForClient, now)
 		}
-	case proto.UpInput, proto.UpCommand, proto.UpEventAck:
+	case wire.UpInput, wire.UpCommand, wire.UpEventAck:
 		if c.role == proto.RoleSpectator || c.leaving != 0 || c.relocation.stale {
 			break
 		}
-		if data[0] == proto.UpInput {
+		if data[0] == wire.UpInput {
 			c.recent.add(data, now)
 		}
 		c.stream.send(bus.Client, 0, data)
 	default:
-		return proto.Errorf(proto.CodeBadRequest, "unknown message type %#02x", data[0])
+		return wire.Errorf(proto.CodeBadRequest, "unknown message type %#02x", data[0])
 	}
 	return nil
 }
 
-var errLeft = proto.Errorf(proto.CodeLeft, "left the room")
+var errLeft = wire.Errorf(proto.CodeLeft, "left the room")
 
 func (c *conn) handleText(data []byte, now time.Duration) *proto.Error {
-	var message proto.ClientMessage
+	var message wire.ClientMessage
 	switch err := json.Unmarshal(data, &message); {
 	case err == nil && (message.Become == proto.RolePlayer || message.Become == proto.RoleSpectator):
 		c.become(message.Become)
 	case err != nil || message.Leave == nil:
-		return proto.Errorf(proto.CodeBadRequest, `after the join, a text message is {"leave":{}}, {"become":"player"} or {"become":"spectator"}`)
+		return wire.Errorf(proto.CodeBadRequest, `after the join, a text message is {"leave":{}}, {"become":"player"} or {"become":"spectator"}`)
 	case c.relocation.steppingOut:
 		c.relocation.steppingOut = false
 	case c.role == proto.RoleSpectator:
@@ -191,16 +192,16 @@ func (c *conn) write(kind websocket.MessageType, message []byte) {
 	c.room.written += len(message)
 }
 
-func (c *conn) writeJSON(message proto.ServerMessage) {
+func (c *conn) writeJSON(message wire.ServerMessage) {
 	if data, err := json.Marshal(message); err == nil {
 		c.write(websocket.MessageText, data)
 	}
 }
 
-func (c *conn) tell(state proto.RoomState) {
+func (c *conn) tell(state wire.RoomState) {
 	if c.state != state {
 		c.state = state
-		c.writeJSON(proto.ServerMessage{Status: &proto.Status{State: state}})
+		c.writeJSON(wire.ServerMessage{Status: &wire.Status{State: state}})
 	}
 }
 
@@ -238,9 +239,9 @@ func (c *conn) startClosing(code proto.Code) bool {
 
 // sayGoodbye may wait some seconds for the client's answer.
 func (c *conn) sayGoodbye(reason *proto.Error) {
-	if data, err := json.Marshal(proto.ServerMessage{Close: reason}); err == nil {
+	if data, err := json.Marshal(wire.ServerMessage{Close: reason}); err == nil {
 		_ = c.ws.Write(context.Background(), websocket.MessageText, data)
 	}
-	_ = c.ws.Close(websocket.StatusCode(reason.Code.CloseCode()), string(reason.Code))
+	_ = c.ws.Close(websocket.StatusCode(wire.CloseCode(reason.Code)), string(reason.Code))
 	_ = c.ws.CloseNow()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -26,8 +27,8 @@ func FuzzClientMessage(f *testing.F) {
 		if join, refusal := parseJoin(kind, data); refusal == nil && join.Role != proto.RolePlayer && join.Role != proto.RoleSpectator {
 			t.Fatalf("a join as %q passed", join.Role)
 		}
-		var message proto.ClientMessage
-		if len(data) > proto.MaxClientMessage || text && json.Unmarshal(data, &message) == nil && message.Become != "" {
+		var message wire.ClientMessage
+		if len(data) > wire.MaxClientMessage || text && json.Unmarshal(data, &message) == nil && message.Become != "" {
 			return // the socket refuses the first, and the second needs a fleet
 		}
 
@@ -39,7 +40,7 @@ func FuzzClientMessage(f *testing.F) {
 			t.Fatalf("refused with %v", refusal)
 		}
 		kept := slices.Concat(slices.Collect(c.recent.all(time.Hour))...)
-		if isInput := !text && len(data) > 0 && data[0] == proto.UpInput; isInput != (len(kept) > 0) || isInput && !bytes.Equal(kept, data) {
+		if isInput := !text && len(data) > 0 && data[0] == wire.UpInput; isInput != (len(kept) > 0) || isInput && !bytes.Equal(kept, data) {
 			t.Fatalf("of %x it kept %x", data, kept)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -80,7 +81,7 @@ func (g *gateway) disown(batch *bus.Batch, record bus.Record) {
 }
 
 func reasonIn(record bus.Record) *proto.Error {
-	reason := proto.Errorf(proto.CodeUnavailable, "the room closed the stream")
+	reason := wire.Errorf(proto.CodeUnavailable, "the room closed the stream")
 	_ = json.Unmarshal(record.Data, reason) // an unreadable reason leaves the general one
 	return reason
 }
@@ -92,7 +93,7 @@ func (g *gateway) ban(session string) {
 		for _, s := range r.streams {
 			for _, c := range s.conns {
 				if c.identity.Session == session {
-					c.close(proto.Errorf(proto.CodeBanned, "this session is banned"))
+					c.close(wire.Errorf(proto.CodeBanned, "this session is banned"))
 				}
 			}
 		}

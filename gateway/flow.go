@@ -8,6 +8,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -90,7 +91,7 @@ func (c *conn) ping(now time.Duration) {
 	f.last = ping{f.last.id + 1, now, f.sent}
 	f.pings = append(f.pings, f.last)
 	roundTrip := uint64((f.roundTrip() + time.Millisecond - 1) / time.Millisecond)
-	c.write(websocket.MessageBinary, binary.AppendUvarint(append(f.buffer[:0], proto.DownPing, f.last.id), roundTrip))
+	c.write(websocket.MessageBinary, binary.AppendUvarint(append(f.buffer[:0], wire.DownPing, f.last.id), roundTrip))
 }
 
 func (c *conn) pong(id byte, now time.Duration) {
@@ -124,7 +125,7 @@ func (c *conn) keepFlowing(now time.Duration) {
 	f, limit := &c.flow, c.gateway.flags.IdleTimeout
 	switch {
 	case f.waited(now) > limit || f.paused() && f.backlog > maxUnacknowledged && now-f.pausedAt > limit:
-		c.close(proto.Errorf(proto.CodeTimeout, "the client has not kept up for %v", limit))
+		c.close(wire.Errorf(proto.CodeTimeout, "the client has not kept up for %v", limit))
 	case now-f.last.at >= pingEvery-keepEvery/2:
 		c.ping(now)
 	}

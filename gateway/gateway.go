@@ -19,6 +19,7 @@ import (
 	"github.com/roomtide/roomtide/internal/config"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/token"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -108,7 +109,7 @@ func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener n
 	return err
 }
 
-var errDraining = proto.Errorf(proto.CodeDraining, "this gateway is shutting down")
+var errDraining = wire.Errorf(proto.CodeDraining, "this gateway is shutting down")
 
 // drain spreads the reconnections over DrainTime, so that the other gateways and
 // the matchmakers do not meet them all at once. Everyone plays until their turn.

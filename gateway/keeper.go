@@ -8,6 +8,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -92,12 +93,12 @@ func (s *stream) keep(now time.Duration) bool {
 		case leaving && now-c.leaving > joinTimeout:
 			c.close(errLeft) // the grace period frees the seat instead
 		case s.room.waiting && (silent || !s.open):
-			c.tell(proto.RoomWaiting)
+			c.tell(wire.RoomWaiting)
 			c.entered = now
 		case !c.welcomed.Load() && now-c.entered > joinTimeout:
-			c.close(proto.Errorf(proto.CodeUnavailable, "the room's worker did not answer"))
+			c.close(wire.Errorf(proto.CodeUnavailable, "the room's worker did not answer"))
 		case silent && c.welcomed.Load():
-			c.tell(proto.RoomRecovering)
+			c.tell(wire.RoomRecovering)
 		}
 	}
 	return !unanswered
@@ -137,7 +138,7 @@ func (r *room) located(record store.Room) {
 		if r.missing == 0 || r.gateway.Bus.Ready() != nil {
 			r.missing = now
 		} else if now-r.missing > missingFor {
-			r.closeAll(proto.Errorf(proto.CodeRoomFailed, "the room was lost, with both its worker and its saved state"))
+			r.closeAll(wire.Errorf(proto.CodeRoomFailed, "the room was lost, with both its worker and its saved state"))
 		}
 	case r.owner.Above(record.Owner.Fence):
 		// Either this answer is older than a move, or Redis has lost the owner that

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/roomtide/roomtide/internal/httpjson"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -38,7 +39,7 @@ func originAllowed(r *http.Request, patterns []string) bool {
 }
 
 func refuseOrigin(w http.ResponseWriter, r *http.Request) {
-	httpjson.RefuseAs(w, http.StatusForbidden, proto.Errorf(proto.CodeUnauthorized,
+	httpjson.RefuseAs(w, http.StatusForbidden, wire.Errorf(proto.CodeUnauthorized,
 		"pages from %.100q may not use this gateway: add their host to --origins", r.Header.Get("Origin")))
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -44,7 +45,7 @@ func (c *conn) become(role proto.Role) {
 		}
 		c.inPlace(func() {
 			if c.relocation.busy = false; refusal != nil {
-				c.writeJSON(proto.ServerMessage{Refused: refusal})
+				c.writeJSON(wire.ServerMessage{Refused: refusal})
 			} else if c.leaving == 0 { // there is a place to watch from, so the seat can go
 				c.relocation.steppingOut, c.leaving = true, service.Now()
 				c.stream.call(c.leaving)
@@ -66,7 +67,7 @@ func (c *conn) dismiss(reason *proto.Error) {
 		c.relocate(func(room string) { c.follow(room, generation, reason) })
 	case turnedAway && m.wasWatching:
 		if !m.busy {
-			c.writeJSON(proto.ServerMessage{Refused: reason})
+			c.writeJSON(wire.ServerMessage{Refused: reason})
 		}
 		fallthrough
 	case code == proto.CodeIdle, code == proto.CodeLeft && m.steppingOut:
@@ -78,7 +79,7 @@ func (c *conn) dismiss(reason *proto.Error) {
 			}
 		})
 	case turnedAway && c.quick && code == proto.CodeRoomLocked:
-		c.close(proto.Errorf(proto.CodeUnavailable, "the room was locked just now; another will be found"))
+		c.close(wire.Errorf(proto.CodeUnavailable, "the room was locked just now; another will be found"))
 	default:
 		c.close(reason)
 	}
@@ -93,7 +94,7 @@ func (c *conn) follow(from string, generation uint64, reason *proto.Error) {
 	case moved && place.Generation > generation:
 		c.moveTo(bus.Admission{Room: place.Room, Owner: place.Owner, Generation: place.Generation, Profile: place.Profile}, proto.RolePlayer, false)
 	case reason.Code == bus.CodeTransferred: // a resume leads to the new seat
-		c.close(proto.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))
+		c.close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))
 	default:
 		c.close(reason)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -98,9 +99,9 @@ func (c *conn) enter(place bus.Admission) {
 	defer r.unlock()
 	now := service.Now()
 	r.follow(place.Owner, now)
-	c.room, c.entered, c.state, c.profile, c.generation = r, now, proto.RoomLive, place.Profile, place.Generation
+	c.room, c.entered, c.state, c.profile, c.generation = r, now, wire.RoomLive, place.Profile, place.Generation
 	if c.resumeToken != "" {
-		c.writeJSON(proto.ServerMessage{ResumeToken: c.resumeToken})
+		c.writeJSON(wire.ServerMessage{ResumeToken: c.resumeToken})
 		c.resumeToken = ""
 	}
 	if c.role == proto.RoleSpectator {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -54,7 +55,7 @@ func (s *stream) greet(c *conn, now time.Duration) {
 		c.event, c.timeline = s.shared.event, w.Timeline
 	}
 	w.Event = c.event
-	c.writeJSON(proto.ServerMessage{Welcome: &w})
+	c.writeJSON(wire.ServerMessage{Welcome: &w})
 	c.greeted(now)
 	s.replayEvents(c, now)
 }
@@ -85,7 +86,7 @@ func (s *stream) shareEvent(number uint32, message []byte, now time.Duration) {
 			s.replayEvents(c, now)
 		}
 	}
-	s.send(bus.Client, 0, proto.AppendAck(nil, proto.UpEventAck, shared.event))
+	s.send(bus.Client, 0, wire.AppendAck(nil, wire.UpEventAck, shared.event))
 }
 
 func (s *stream) reportAudience(now time.Duration) {

@@ -7,6 +7,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -103,7 +104,7 @@ func (s *stream) welcome(data []byte, now time.Duration) {
 }
 
 func (c *conn) greeted(now time.Duration) {
-	c.synced, c.state = false, proto.RoomLive
+	c.synced, c.state = false, wire.RoomLive
 	c.bar(now)
 	if !c.welcomed.Swap(true) {
 		c.gateway.metrics.joined(c, now-c.entered)
@@ -114,7 +115,7 @@ func (c *conn) greeted(now time.Duration) {
 func (s *stream) receive(record bus.Record, now time.Duration) {
 	if now-s.heard > silentAfter {
 		for _, c := range s.conns {
-			c.tell(proto.RoomLive)
+			c.tell(wire.RoomLive)
 		}
 	}
 	s.heard = now

@@ -13,6 +13,7 @@ import (
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/store"
 	"github.com/roomtide/roomtide/internal/token"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -151,7 +152,7 @@ func (g *gateway) getParty(r *http.Request, who token.Identity) (any, error) {
 	var err error
 	if after := r.URL.Query().Get("after"); after != "" {
 		if known, err = strconv.Atoi(after); err != nil {
-			return nil, proto.Errorf(proto.CodeBadRequest, "after must be a party's version")
+			return nil, wire.Errorf(proto.CodeBadRequest, "after must be a party's version")
 		}
 	}
 	age := g.polls.poll(r.Context(), who.Session, func() bool {

@@ -7,10 +7,11 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
-var errUnknownRoom = proto.Errorf(proto.CodeUnknownRoom, "there is no such room")
+var errUnknownRoom = wire.Errorf(proto.CodeUnknownRoom, "there is no such room")
 
 func (m *matchmaker) admit(ctx context.Context, request bus.AdmitRequest) (bus.Admission, *proto.Error) {
 	place, err := m.findPlace(ctx, request)
@@ -30,21 +31,21 @@ func (m *matchmaker) refusal(err error) *proto.Error {
 		return refusal
 	}
 	m.Log.Debug("cannot answer a request", "error", err)
-	return proto.Errorf(proto.CodeUnavailable, "seats cannot be looked up just now")
+	return wire.Errorf(proto.CodeUnavailable, "seats cannot be looked up just now")
 }
 
 func (m *matchmaker) findPlace(ctx context.Context, request bus.AdmitRequest) (place store.Place, err error) {
 	var spec store.Spec
 	switch {
 	case !ident.Valid(request.Profile.Session):
-		return place, proto.Errorf(proto.CodeUnauthorized, "the session's id is malformed")
+		return place, wire.Errorf(proto.CodeUnauthorized, "the session's id is malformed")
 	case request.Room != "" && !ident.Valid(request.Room):
 		return place, errUnknownRoom
 	case request.Room == "" && request.Resume:
-		return place, proto.Errorf(proto.CodeBadRequest, "a resume must name its room")
+		return place, wire.Errorf(proto.CodeBadRequest, "a resume must name its room")
 	case request.Room != "" || request.Code != "":
 	case request.Game == "":
-		return place, proto.Errorf(proto.CodeBadRequest, "name a game, a room or a code")
+		return place, wire.Errorf(proto.CodeBadRequest, "name a game, a room or a code")
 	default:
 		if spec, err = m.catalog.spec(ctx, request.Game, request.Options, request.Region); err != nil {
 			return place, err
@@ -72,7 +73,7 @@ func (m *matchmaker) host(room string, owner ident.Owner) {
 func (m *matchmaker) unseat(left store.LeftSeat) {
 	if left.Worker != "" {
 		m.outbox.SendJSON(bus.Worker(left.Worker), bus.Room{ID: left.Room}, bus.Leave, 0, bus.Departure{
-			Session: left.Session, Generation: left.Generation, Reason: proto.Errorf(proto.CodeSeatLost, "the player joined another room"),
+			Session: left.Session, Generation: left.Generation, Reason: wire.Errorf(proto.CodeSeatLost, "the player joined another room"),
 		})
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -37,7 +38,7 @@ func (l *listing) find(name string) int {
 // spec checks a request for a game's room. A refusal is a *proto.Error.
 func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage, region string) (store.Spec, error) {
 	if region = strings.ToLower(strings.TrimSpace(region)); !ident.ValidRegion(region) {
-		return store.Spec{}, proto.Errorf(proto.CodeBadRequest, "a region is at most 32 letters, digits, dashes and underscores")
+		return store.Spec{}, wire.Errorf(proto.CodeBadRequest, "a region is at most 32 letters, digits, dashes and underscores")
 	}
 	l := c.cached.Load()
 	if l == nil || service.Now()-l.read > catalogAge || l.find(game) < 0 {
@@ -49,7 +50,7 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 		c.cached.Store(l)
 	}
 	if len(l.games) == 0 {
-		return store.Spec{}, proto.Errorf(proto.CodeUnavailable, "no worker has started yet")
+		return store.Spec{}, wire.Errorf(proto.CodeUnavailable, "no worker has started yet")
 	}
 	i := l.find(game)
 	if i < 0 {
@@ -57,11 +58,11 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 		for _, g := range l.games {
 			names = append(names, g.Name)
 		}
-		return store.Spec{}, proto.Errorf(proto.CodeUnknownGame, "there is no game %.64q; the games are %s", game, strings.Join(names, ", "))
+		return store.Spec{}, wire.Errorf(proto.CodeUnknownGame, "there is no game %.64q; the games are %s", game, strings.Join(names, ", "))
 	}
 	spec, err := specOf(l.games[i], options)
 	if err != nil {
-		return spec, proto.Errorf(proto.CodeBadRequest, "%v", err)
+		return spec, wire.Errorf(proto.CodeBadRequest, "%v", err)
 	}
 	spec.Region = region
 	return spec, nil
@@ -69,7 +70,7 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 
 func specOf(game proto.GameInfo, options json.RawMessage) (spec store.Spec, err error) {
 	spec = store.Spec{Game: game.Name, Teams: game.Teams, MinPlayers: game.MinPlayers, MaxSpectators: game.MaxSpectators}
-	if spec.Options, spec.Seats, err = game.ResolveOptions(options); err != nil {
+	if spec.Options, spec.Seats, err = wire.ResolveOptions(game, options); err != nil {
 		return spec, err
 	}
 	if err := json.Unmarshal(spec.Options, &struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -17,7 +18,7 @@ const offerTimeout = bus.RequestTimeout * 3 / 4
 func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) (bus.TransferOutcome, *proto.Error) {
 	who := request.Profile
 	var place store.Place
-	refusal := proto.Errorf(proto.CodeUnavailable, "the other room did not answer")
+	refusal := wire.Errorf(proto.CodeUnavailable, "the other room did not answer")
 	if !request.GiveUp {
 		var err error
 		if place, err = m.offer(ctx, request); err == nil {
@@ -35,7 +36,7 @@ func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) 
 		return bus.TransferOutcome{}, nil
 	case refusal == nil: // the player left meanwhile, or Redis lost the held seat
 		m.unseat(store.LeftSeat{Session: who.Session, Room: place.Room, Worker: place.Owner.Worker, Generation: place.Generation})
-		refusal = proto.Errorf(proto.CodeSeatLost, "the seat in the other room was lost")
+		refusal = wire.Errorf(proto.CodeSeatLost, "the seat in the other room was lost")
 	}
 	m.metrics.transfers.WithLabelValues(transferRefused).Inc()
 	return bus.TransferOutcome{Refusal: refusal}, nil
@@ -62,7 +63,7 @@ func (m *matchmaker) offer(ctx context.Context, request bus.TransferRequest) (pl
 		return place, err
 	}
 	if place.Owner.Worker == "" {
-		return place, proto.Errorf(proto.CodeUnavailable, "the room is between workers")
+		return place, wire.Errorf(proto.CodeUnavailable, "the room is between workers")
 	}
 	ctx, cancel := context.WithTimeout(ctx, offerTimeout)
 	defer cancel()

@@ -1,15 +1,9 @@
-// Package proto is Roomtide's wire: the schema, the quantizer, the snapshot
-// codec and the messages between a client and a gateway. It does no I/O.
+// Package proto holds the values that a gateway and its clients exchange: the
+// bodies of the HTTP API, a room's welcome, error codes, and the parts of a
+// snapshot that are the same in every game. Package client takes and returns them.
 //
-// docs/protocol.md and docs/snapshots.md describe the same bytes in prose.
+// The bytes on the wire are a promise, which docs/protocol.md, docs/snapshots.md
+// and the golden files in testdata spell out. The Go code that reads and writes
+// them is not, so it is in internal/wire (messages) and internal/codec (schema,
+// quantizer and snapshots).
 package proto
-
-// Subprotocol is the WebSocket subprotocol that a client must offer.
-const Subprotocol = "roomtide.v1"
-
-// Tick counts a room's fixed steps.
-type Tick uint32
-
-// PlayerID names a player within one room. It is never reused there, and zero
-// means nobody: a spectator's id, or the owner of a row that has none.
-type PlayerID uint32

@@ -9,6 +9,7 @@ import (
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -16,11 +17,11 @@ import (
 const transferPatience = 10 * time.Second
 
 var (
-	errLocked      = proto.Errorf(proto.CodeRoomLocked, "the room is locked")
-	errHidden      = proto.Errorf(proto.CodeSpectatorsLocked, "the room is closed to spectators")
-	errIdle        = proto.Errorf(proto.CodeIdle, "the player was idle for too long")
-	errTransferred = proto.Errorf(bus.CodeTransferred, "the game sent the player to another room")
-	errNoSeat      = proto.Errorf(proto.CodeUnavailable, "the room has no seat free just now")
+	errLocked      = wire.Errorf(proto.CodeRoomLocked, "the room is locked")
+	errHidden      = wire.Errorf(proto.CodeSpectatorsLocked, "the room is closed to spectators")
+	errIdle        = wire.Errorf(proto.CodeIdle, "the player was idle for too long")
+	errTransferred = wire.Errorf(bus.CodeTransferred, "the game sent the player to another room")
+	errNoSeat      = wire.Errorf(proto.CodeUnavailable, "the room has no seat free just now")
 )
 
 // letIn seats a newcomer, or says why not. Redis hears of a lock a moment after the
@@ -41,7 +42,7 @@ func (r *room) seat(held store.Seat) (*seat, *proto.Error) {
 	player, err := r.core.Join(held.Profile)
 	if reason, refused := errors.AsType[core.Refusal](err); refused {
 		r.game.metrics.refusals.Inc()
-		return nil, proto.Errorf(proto.CodeRefused, "%s", string(reason))
+		return nil, wire.Errorf(proto.CodeRefused, "%s", string(reason))
 	} else if err != nil {
 		return nil, errNoSeat
 	}

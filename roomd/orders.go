@@ -9,6 +9,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -40,7 +41,7 @@ func (w *worker) serveOrders() (stop func(), err error) {
 	}, err
 }
 
-var errNotHere = proto.Errorf(proto.CodeUnavailable, "the room is between workers, or busy")
+var errNotHere = wire.Errorf(proto.CodeUnavailable, "the room is between workers, or busy")
 
 // inRoom runs f on a room's goroutine. What f writes may be read only if it returns nil.
 func (w *worker) inRoom(ctx context.Context, id string, f func(*room)) *proto.Error {
@@ -102,9 +103,9 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 		return "", errNotHere
 	}
 	if free, err := w.Store.Vacancies(ctx, r.game.name, w.ID); err != nil {
-		return "", proto.Errorf(proto.CodeUnavailable, "%v", err)
+		return "", wire.Errorf(proto.CodeUnavailable, "%v", err)
 	} else if free == 0 {
-		return "", proto.Errorf(proto.CodeFleetFull, "no other worker has a free slot for %s", r.game.name)
+		return "", wire.Errorf(proto.CodeFleetFull, "no other worker has a free slot for %s", r.game.name)
 	}
 	r.move(ctx)
 	select {
@@ -118,7 +119,7 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 func (w *worker) endRoom(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
 	var done <-chan struct{}
 	if err := w.inRoom(ctx, o.Room, func(r *room) {
-		done, r.ending = r.done, proto.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(o.Reason, "an operator ended the room"))
+		done, r.ending = r.done, wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(o.Reason, "an operator ended the room"))
 	}); err != nil {
 		return struct{}{}, err
 	}
@@ -126,14 +127,14 @@ func (w *worker) endRoom(ctx context.Context, o bus.RoomOrder) (struct{}, *proto
 	case <-done:
 		return struct{}{}, nil
 	case <-ctx.Done():
-		return struct{}{}, proto.Errorf(proto.CodeUnavailable, "the room has stopped, and will end once Redis answers")
+		return struct{}{}, wire.Errorf(proto.CodeUnavailable, "the room has stopped, and will end once Redis answers")
 	}
 }
 
 func (w *worker) kick(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
 	return struct{}{}, w.inRoom(ctx, o.Room, func(r *room) {
 		if s := r.seats[o.Session]; s != nil {
-			r.unseat(s, proto.Errorf(proto.CodeKicked, "%s", cmp.Or(o.Reason, "an operator removed the player")), service.Now())
+			r.unseat(s, wire.Errorf(proto.CodeKicked, "%s", cmp.Or(o.Reason, "an operator removed the player")), service.Now())
 		}
 	})
 }

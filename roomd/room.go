@@ -12,6 +12,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -127,7 +128,7 @@ func (r *room) guard(f func()) {
 		r.inRules.Add(1)
 		if p := recover(); p != nil {
 			r.log.Error("the game panicked", "game", r.game.name, "build", r.game.build, "panic", fmt.Sprint(p), "stack", string(debug.Stack()))
-			r.ending = proto.Errorf(proto.CodeRoomFailed, "the game crashed in this room")
+			r.ending = wire.Errorf(proto.CodeRoomFailed, "the game crashed in this room")
 		}
 	}()
 	f()
@@ -135,7 +136,7 @@ func (r *room) guard(f func()) {
 
 // fail ends the room for a fault that is not a panic.
 func (r *room) fail(format string, args ...any) {
-	r.ending = proto.Errorf(proto.CodeRoomFailed, format, args...)
+	r.ending = wire.Errorf(proto.CodeRoomFailed, format, args...)
 	r.log.Error("the room failed", "game", r.claim.Game, "error", r.ending.Message)
 }
 

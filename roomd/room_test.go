@@ -17,12 +17,12 @@ import (
 
 	"github.com/roomtide/roomtide/games/dots"
 	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/config"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/servers"
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/store"
-	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -131,9 +131,9 @@ func busyRoom(t testing.TB) (*room, func()) {
 	for i := range 10 {
 		r.post(from, bus.Attach, uint64(i+1), bus.Attachment{Player: &core.Profile{Session: string(rune('a' + i))}, Generation: 1, Fresh: true})
 	}
-	schema, err := proto.ParseSchema(r.game.Schema())
+	schema, err := codec.ParseSchema(r.game.Schema())
 	must(t, err)
-	input := proto.Input{Record: schema.Input.NewRecord()}
+	input := codec.Input{Record: schema.Input.NewRecord()}
 	var message, journal []byte
 	return r, func() {
 		now := service.Now()

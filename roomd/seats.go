@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -56,9 +57,9 @@ func newRoster() roster {
 }
 
 var (
-	errReplaced  = proto.Errorf(proto.CodeReplaced, "the seat was taken by a newer connection of the same player")
-	errSeatLost  = proto.Errorf(proto.CodeSeatLost, "the seat was given up after the grace period")
-	errElsewhere = proto.Errorf(proto.CodeSeatLost, "the player joined another room")
+	errReplaced  = wire.Errorf(proto.CodeReplaced, "the seat was taken by a newer connection of the same player")
+	errSeatLost  = wire.Errorf(proto.CodeSeatLost, "the seat was given up after the grace period")
+	errElsewhere = wire.Errorf(proto.CodeSeatLost, "the player joined another room")
 )
 
 func (r *room) attachPlayer(from route, a bus.Attachment, now time.Duration) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -80,19 +81,19 @@ func (r *room) obey(report *core.Report, now time.Duration) {
 	}
 	for _, id := range report.Overflowed {
 		if v := r.viewers[id]; v != nil {
-			r.close(v, proto.Errorf(proto.CodeTimeout, "too many events went unacknowledged"))
+			r.close(v, wire.Errorf(proto.CodeTimeout, "too many events went unacknowledged"))
 		}
 	}
 	for _, kick := range report.Kicked {
 		for _, s := range r.seats {
 			if s.player == kick.Player {
-				r.unseat(s, proto.Errorf(proto.CodeKicked, "%s", kick.Reason), now)
+				r.unseat(s, wire.Errorf(proto.CodeKicked, "%s", kick.Reason), now)
 			}
 		}
 	}
 	r.mindDoors(now)
 	if report.Ended && r.ending == nil && len(r.core.Transfers()) == 0 {
-		r.ending = proto.Errorf(proto.CodeRoomEnded, "the game is over")
+		r.ending = wire.Errorf(proto.CodeRoomEnded, "the game is over")
 		r.ending.Result = append([]byte(nil), report.Result...)
 	}
 }

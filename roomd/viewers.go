@@ -6,6 +6,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -75,7 +76,7 @@ func (r *room) readFromViewer(v *viewer, l letter) {
 	switch l.Kind {
 	case bus.Client:
 		if err := r.core.Receive(v.id, l.Data, l.arrived); err != nil {
-			r.close(v, proto.Errorf(proto.CodeBadRequest, "%v", err))
+			r.close(v, wire.Errorf(proto.CodeBadRequest, "%v", err))
 		}
 	case bus.Resync:
 		r.core.Resync(v.id)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -46,5 +47,5 @@ func (r *room) abandon(after time.Duration) {
 	r.log.Error("a tick has not returned", "game", r.game.name, "build", r.game.build, "after", after.String())
 	r.stopPlaying()
 	r.worker.startDrain(errHung)
-	r.end(proto.Errorf(proto.CodeRoomFailed, "the game stopped responding in this room"))
+	r.end(wire.Errorf(proto.CodeRoomFailed, "the game stopped responding in this room"))
 }

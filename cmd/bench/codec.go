@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -51,13 +52,13 @@ func (c *codecCommand) Run(ctx context.Context, out io.Writer) error {
 }
 
 // traceSchema has a 16-bit field for each value of a sample, in the same order.
-func traceSchema(bodies int) (*proto.Schema, error) {
-	s := &proto.Schema{Tables: []proto.Table{{Cap: bodies, Layout: proto.Layout{Name: "bodies", Fields: []proto.Field{
-		{Name: "x", Kind: proto.KindLinear, Min: -128, Max: 128, Bits: 16},
-		{Name: "y", Kind: proto.KindLinear, Min: -128, Max: 128, Bits: 16},
-		{Name: "z", Kind: proto.KindLinear, Min: -30, Max: 30, Bits: 16},
-		{Name: "yaw", Kind: proto.KindAngle, Bits: 16},
-		{Name: "pitch", Kind: proto.KindAngle, Bits: 16},
+func traceSchema(bodies int) (*codec.Schema, error) {
+	s := &codec.Schema{Tables: []codec.Table{{Cap: bodies, Layout: codec.Layout{Name: "bodies", Fields: []codec.Field{
+		{Name: "x", Kind: codec.KindLinear, Min: -128, Max: 128, Bits: 16},
+		{Name: "y", Kind: codec.KindLinear, Min: -128, Max: 128, Bits: 16},
+		{Name: "z", Kind: codec.KindLinear, Min: -30, Max: 30, Bits: 16},
+		{Name: "yaw", Kind: codec.KindAngle, Bits: 16},
+		{Name: "pitch", Kind: codec.KindAngle, Bits: 16},
 	}}}}}
 	return s, s.Compile()
 }
@@ -69,7 +70,7 @@ func measureCodec(ctx context.Context, trace *trace) (codecResult, error) {
 	if err != nil {
 		return r, err
 	}
-	encoder, decoder := proto.NewEncoder(schema), proto.NewDecoder(schema)
+	encoder, decoder := codec.NewEncoder(schema), codec.NewDecoder(schema)
 	view, frame, fields := encoder.NewView(1), schema.NewFrame(), schema.Tables[0].Fields
 	link, interval := rand.New(rand.NewPCG(1, 1)), trace.interval()
 	var message []byte
@@ -108,8 +109,8 @@ func measureCodec(ctx context.Context, trace *trace) (codecResult, error) {
 	return r, nil
 }
 
-func inRange(f *proto.Field, x float64) bool {
-	if f.Kind == proto.KindAngle {
+func inRange(f *codec.Field, x float64) bool {
+	if f.Kind == codec.KindAngle {
 		return !math.IsNaN(x) && !math.IsInf(x, 0)
 	}
 	return x >= f.Min-f.Step/2 && x <= f.Max+f.Step/2
@@ -117,7 +118,7 @@ func inRange(f *proto.Field, x float64) bool {
 
 // countMismatches counts the samples that were decoded wrongly or not at all,
 // and the rows that should not be there.
-func countMismatches(fields []proto.Field, got *proto.Rows, want []sample) int {
+func countMismatches(fields []codec.Field, got *codec.Rows, want []sample) int {
 	wrong, extra := 0, got.Len()
 	for _, s := range want {
 		i, right := got.Find(s.id)

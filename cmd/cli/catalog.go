@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/roomtide/roomtide/gateway/web"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/page"
+	"github.com/roomtide/roomtide/internal/site"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -59,7 +59,7 @@ func (c catalog) pages() (pages []page.Spec) {
 func (c catalog) builds() map[string]string {
 	builds := map[string]string{}
 	for _, p := range c.pages() {
-		builds[p.Info.Name] = web.Build(p)
+		builds[p.Info.Name] = site.Build(p)
 	}
 	return builds
 }

@@ -11,10 +11,10 @@ import (
 	"runtime/debug"
 
 	"github.com/roomtide/roomtide/gateway"
-	"github.com/roomtide/roomtide/gateway/web"
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/config"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/site"
 	"github.com/roomtide/roomtide/matchmaker"
 )
 
@@ -67,7 +67,7 @@ func listen(address string, games catalog, dev bool) (net.Listener, http.Handler
 	if err != nil {
 		return nil, nil, fmt.Errorf("--listen: %w", err)
 	}
-	pages, err := web.Handler(games.pages(), dev)
+	pages, err := site.Handler(games.pages(), dev)
 	if err != nil {
 		return nil, nil, errors.Join(err, listener.Close())
 	}

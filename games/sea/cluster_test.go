@@ -26,8 +26,8 @@ func glimpseOf(s *client.Snapshot) glimpse {
 		g.points += int(m.Int("score"))
 		g.motes[m.Text("name")] = game.Vec{X: m.Float("x"), Y: m.Float("y")}
 	}
-	for grid, i := &s.Schema.Grids[0], 0; i < grid.Width*grid.Height; i++ {
-		c := grid.Cell.Vector(grid.At(s.Frame.Grids[0], i%grid.Width, i/grid.Width))
+	for grid, i := s.Grid("currents"), 0; i < grid.Width*grid.Height; i++ {
+		c := grid.Vector(i%grid.Width, i/grid.Width)
 		g.current += math.Hypot(c[0], c[1])
 	}
 	return g

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
@@ -107,7 +108,7 @@ func TestDecodingErrorsStayWithinTheirBounds(t *testing.T) {
 }
 
 func TestAFrameReadInProcessEqualsTheOneDecodedFromBytes(t *testing.T) {
-	schema, err := proto.ParseSchema(core.GameOf(Game).Schema())
+	schema, err := codec.ParseSchema(core.GameOf(Game).Schema())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +138,7 @@ func TestAFrameReadInProcessEqualsTheOneDecodedFromBytes(t *testing.T) {
 		}
 		frame.Tables[0].Reset()
 		for id, m := range w.Motes.All() {
-			row := client.Fields{Layout: &schema.Tables[0].Layout, Record: frame.Tables[0].Add(proto.Row{ID: id})}
+			row := client.Fields(codec.Bind(&schema.Tables[0].Layout, frame.Tables[0].Add(proto.Row{ID: id})))
 			row.SetFloat("x", m.X)
 			row.SetFloat("y", m.Y)
 			row.SetVector("vel", [3]float64{m.Vel.X, m.Vel.Y})
@@ -145,7 +146,7 @@ func TestAFrameReadInProcessEqualsTheOneDecodedFromBytes(t *testing.T) {
 				t.Fatalf("tick %d: %+v decodes as %+v", tick, *m, *got)
 			}
 		}
-		values := client.Fields{Layout: &schema.Values, Record: frame.Values}
+		values := client.Fields(codec.Bind(&schema.Values, frame.Values))
 		if values.SetFloat("gateAngle", w.GateAngle); values.Float("gateAngle") != seen.GateAngle {
 			t.Fatalf("tick %d: the gate reads %v and decodes as %v", tick, values.Float("gateAngle"), seen.GateAngle)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -36,7 +37,7 @@ func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.H
 		"DELETE /admin/v1/sessions/{id}/ban":         a.unban,
 		"PUT /admin/v1/sessions/{id}/ratings/{game}": a.rate,
 		"/": func(*http.Request) (any, error) {
-			return nil, proto.Errorf(proto.CodeNotFound, "no such route or method")
+			return nil, wire.Errorf(proto.CodeNotFound, "no such route or method")
 		},
 	} {
 		mux.Handle(pattern, httpjson.Handle(f))
@@ -46,9 +47,9 @@ func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.H
 		got := sha256.Sum256([]byte(httpjson.Bearer(r)))
 		switch {
 		case token == "":
-			httpjson.Refuse(w, proto.Errorf(proto.CodeNotFound, "the admin API is off: set ROOMTIDE_ADMIN_TOKEN"))
+			httpjson.Refuse(w, wire.Errorf(proto.CodeNotFound, "the admin API is off: set ROOMTIDE_ADMIN_TOKEN"))
 		case subtle.ConstantTimeCompare(got[:], want[:]) != 1:
-			httpjson.Refuse(w, proto.Errorf(proto.CodeUnauthorized, "the admin token is missing or wrong"))
+			httpjson.Refuse(w, wire.Errorf(proto.CodeUnauthorized, "the admin token is missing or wrong"))
 		default:
 			if r.Method != http.MethodGet {
 				log.Info("admin request", "method", r.Method, "path", r.URL.Path, "from", r.RemoteAddr)

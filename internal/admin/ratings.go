@@ -7,6 +7,7 @@ import (
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/token"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -23,9 +24,9 @@ func (a api) rate(r *http.Request) (any, error) {
 	case err != nil:
 		return nil, err
 	case !ident.Valid(session) || !ident.Valid(game):
-		return nil, proto.Errorf(proto.CodeBadRequest, "the path must have a session's id and a game's name")
+		return nil, wire.Errorf(proto.CodeBadRequest, "the path must have a session's id and a game's name")
 	case body.Rating == nil || *body.Rating < -token.MaxRating || *body.Rating > token.MaxRating:
-		return nil, proto.Errorf(proto.CodeBadRequest, "rating must be a whole number within %d of zero", token.MaxRating)
+		return nil, wire.Errorf(proto.CodeBadRequest, "rating must be a whole number within %d of zero", token.MaxRating)
 	}
 	return Done{Session: session}, a.store.SetRating(r.Context(), session, game, *body.Rating, ratingTTL)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -50,11 +51,11 @@ func (a api) rooms(r *http.Request) (any, error) {
 	}
 	game, order := query.Get("game"), query.Get("sort")
 	if game != "" && !ident.Valid(game) {
-		return nil, proto.Errorf(proto.CodeUnknownGame, "there is no such game")
+		return nil, wire.Errorf(proto.CodeUnknownGame, "there is no such game")
 	}
 	if order != "" {
 		if rankings[order] == nil {
-			return nil, proto.Errorf(proto.CodeBadRequest, "sort must be slowest or bytes")
+			return nil, wire.Errorf(proto.CodeBadRequest, "sort must be slowest or bytes")
 		}
 		return a.worstRooms(r.Context(), game, rankings[order], limit)
 	}
@@ -117,7 +118,7 @@ func (a api) askWorkers(ctx context.Context) (all []bus.RoomReport, err error) {
 
 func call[Request, Reply any](ctx context.Context, a api, method bus.Method[Request, Reply], worker string, request Request) (reply Reply, err error) {
 	if worker == "" {
-		return reply, proto.Errorf(proto.CodeUnavailable, "the room is waiting for a worker")
+		return reply, wire.Errorf(proto.CodeUnavailable, "the room is waiting for a worker")
 	}
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout+time.Second)
 	defer cancel()
@@ -140,7 +141,7 @@ func (a api) locate(ctx context.Context, id string) (store.Room, error) {
 			return records[0], nil
 		}
 	}
-	return store.Room{}, proto.Errorf(proto.CodeUnknownRoom, "there is no room %.64q", id)
+	return store.Room{}, wire.Errorf(proto.CodeUnknownRoom, "there is no room %.64q", id)
 }
 
 func (a api) room(r *http.Request) (any, error) {
@@ -181,7 +182,7 @@ func (a api) end(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if room.Owner.Worker == "" { // its viewers' gateways are watching Redis for it
-		reason := proto.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(order.Reason, "an operator ended the room"))
+		reason := wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(order.Reason, "an operator ended the room"))
 		_, err = a.store.End(r.Context(), room.ID, store.Claim{Fence: room.Owner.Fence}, reason, 0)
 	} else {
 		_, err = call(r.Context(), a, bus.EndRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID, Reason: order.Reason})

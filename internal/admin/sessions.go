@@ -9,6 +9,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -30,17 +31,17 @@ func readOrder(r *http.Request) (order Order, err error) {
 		return order, err
 	}
 	if utf8.RuneCountInString(order.Reason) > maxReason {
-		return order, proto.Errorf(proto.CodeBadRequest, "reason must be at most %d characters", maxReason)
+		return order, wire.Errorf(proto.CodeBadRequest, "reason must be at most %d characters", maxReason)
 	}
 	if order.Seconds < 0 || order.Seconds > maxBanSeconds {
-		return order, proto.Errorf(proto.CodeBadRequest, "seconds must be from 0 to %d", maxBanSeconds)
+		return order, wire.Errorf(proto.CodeBadRequest, "seconds must be from 0 to %d", maxBanSeconds)
 	}
 	return order, nil
 }
 
 func readSessionOrder(r *http.Request) (session string, order Order, err error) {
 	if session = r.PathValue("id"); !ident.Valid(session) {
-		return "", order, proto.Errorf(proto.CodeBadRequest, "%.64q is not a session's id", session)
+		return "", order, wire.Errorf(proto.CodeBadRequest, "%.64q is not a session's id", session)
 	}
 	order, err = readOrder(r)
 	return session, order, err
@@ -53,7 +54,7 @@ func (a api) kick(r *http.Request) (any, error) {
 	}
 	done, err := a.unseat(r.Context(), session, order.Reason)
 	if err == nil && done.Room == "" {
-		err = proto.Errorf(proto.CodeNotFound, "session %s holds no seat", session)
+		err = wire.Errorf(proto.CodeNotFound, "session %s holds no seat", session)
 	}
 	return done, err
 }
@@ -82,7 +83,7 @@ func (a api) ban(r *http.Request) (any, error) {
 	a.bus.SendNow(bus.Gateways, bus.Record{Kind: bus.Banned, Data: []byte(session)})
 	done, err := a.unseat(r.Context(), session, order.Reason)
 	if err != nil {
-		err = proto.Errorf(proto.CodeUnavailable, "session %s is banned, but its seat is not free yet: try again", session)
+		err = wire.Errorf(proto.CodeUnavailable, "session %s is banned, but its seat is not free yet: try again", session)
 	}
 	return done, err
 }
@@ -94,7 +95,7 @@ func (a api) unban(r *http.Request) (any, error) {
 	}
 	was, err := a.store.Unban(r.Context(), session)
 	if err == nil && !was {
-		err = proto.Errorf(proto.CodeNotFound, "session %s is not banned", session)
+		err = wire.Errorf(proto.CodeNotFound, "session %s is not banned", session)
 	}
 	return Done{Session: session}, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -33,10 +34,10 @@ func (a api) drain(r *http.Request) (any, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return nil, proto.Errorf(proto.CodeNotFound, "there is no worker %.64q", name)
+		return nil, wire.Errorf(proto.CodeNotFound, "there is no worker %.64q", name)
 	case 1:
 		_, err = call(r.Context(), a, bus.Drain, matches[0], struct{}{})
 		return Done{Worker: matches[0]}, err
 	}
-	return nil, proto.Errorf(proto.CodeBadRequest, "%d workers run on %.64q: name one by its id", len(matches), name)
+	return nil, wire.Errorf(proto.CodeBadRequest, "%d workers run on %.64q: name one by its id", len(matches), name)
 }

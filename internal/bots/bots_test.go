@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -46,16 +48,16 @@ func TestAWrongStartIsExplainedInOneLine(t *testing.T) {
 }
 
 func TestHandsMoveEveryControlWithoutJerks(t *testing.T) {
-	schema := &proto.Schema{Input: proto.Layout{Fields: []proto.Field{
-		{Name: "dx", Kind: proto.KindLinear, Min: -1, Max: 1, Step: 0.01},
-		{Name: "yaw", Kind: proto.KindAngle},
-		{Name: "fire", Kind: proto.KindBool},
+	schema := &codec.Schema{Input: codec.Layout{Fields: []codec.Field{
+		{Name: "dx", Kind: codec.KindLinear, Min: -1, Max: 1, Step: 0.01},
+		{Name: "yaw", Kind: codec.KindAngle},
+		{Name: "fire", Kind: codec.KindBool},
 	}}}
 	if err := schema.Compile(); err != nil {
 		t.Fatal(err)
 	}
 	h := newHands(1, 30)
-	in := client.Fields{Layout: &schema.Input, Record: schema.Input.NewRecord()}
+	in := client.Fields(codec.Bind(&schema.Input, schema.Input.NewRecord()))
 	h.move(in)
 	var walked, turned, fired float64
 	const ticks = 3000
@@ -80,8 +82,8 @@ func TestTheSummaryCountsGapsRollbacksAndLosses(t *testing.T) {
 		steady.welcome(proto.Welcome{Room: "a"})
 		kicked.welcome(proto.Welcome{Room: "b"})
 		watcher.welcome(proto.Welcome{Room: "a"})
-		kicked.status(client.Status{State: client.Closed, Err: proto.Errorf(proto.CodeKicked, "out")})
-		refused.status(client.Status{State: client.Connecting, Err: proto.Errorf(proto.CodeFleetFull, "full")})
+		kicked.status(client.Status{State: client.Closed, Err: wire.Errorf(proto.CodeKicked, "out")})
+		refused.status(client.Status{State: client.Connecting, Err: wire.Errorf(proto.CodeFleetFull, "full")})
 		for range 2 { // two failed attempts after one lost socket
 			watcher.status(client.Status{State: client.Reconnecting, Err: errors.New("lost")})
 		}

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/codec"
 )
 
 const (
@@ -21,9 +21,9 @@ const (
 type hands struct {
 	random   *rand.Rand
 	dt       float64
-	layout   *proto.Layout
+	layout   *codec.Layout
 	controls []control      // indexed like layout.Fields
-	commands []proto.Layout // read once, in a game with no controls
+	commands []codec.Layout // read once, in a game with no controls
 }
 
 type control struct {
@@ -41,29 +41,30 @@ func newHands(seed uint64, tickRate int) *hands {
 
 // move fills in one tick's input.
 func (h *hands) move(in client.Fields) {
-	if h.layout != in.Layout {
-		h.layout, h.controls = in.Layout, make([]control, len(in.Layout.Fields))
+	layout, record := codec.Fields(in).Parts()
+	if h.layout != layout {
+		h.layout, h.controls = layout, make([]control, len(layout.Fields))
 		for i := range h.controls {
 			h.controls[i].heading = h.between(-math.Pi, math.Pi)
 		}
 	}
 	for i := range h.controls {
-		c, field := &h.controls[i], &in.Layout.Fields[i]
+		c, field := &h.controls[i], &layout.Fields[i]
 		if c.hold -= h.dt; c.hold <= 0 {
 			h.decide(c, field)
 		}
 		c.value += (c.goal - c.value) * min(h.dt/ease, 1)
 		c.heading += c.value * h.dt
 		switch field.Kind {
-		case proto.KindLinear:
-			field.SetFloat(in.Record, c.value)
-		case proto.KindAngle:
-			field.SetFloat(in.Record, c.heading)
-		case proto.KindVector:
+		case codec.KindLinear:
+			field.SetFloat(record, c.value)
+		case codec.KindAngle:
+			field.SetFloat(record, c.heading)
+		case codec.KindVector:
 			sin, cos := math.Sincos(c.heading)
-			field.SetVector(in.Record, [3]float64{cos * field.Max, sin * field.Max})
-		case proto.KindInt, proto.KindEnum, proto.KindBool:
-			field.SetInt(in.Record, int64(c.goal))
+			field.SetVector(record, [3]float64{cos * field.Max, sin * field.Max})
+		case codec.KindInt, codec.KindEnum, codec.KindBool:
+			field.SetInt(record, int64(c.goal))
 		}
 	}
 }
@@ -75,42 +76,43 @@ func (h *hands) command(room *client.Room) {
 		return
 	}
 	if h.commands == nil {
-		schema, err := proto.ParseSchema(room.Welcome().Schema)
+		schema, err := codec.ParseSchema(room.Welcome().Schema)
 		if err != nil || len(schema.Input.Fields) > 0 {
 			return
 		}
-		h.commands = append([]proto.Layout{}, schema.Commands...)
+		h.commands = append([]codec.Layout{}, schema.Commands...)
 	}
 	if len(h.commands) == 0 {
 		return
 	}
 	// A command that cannot be sent just now is a move not made.
 	_ = room.Send(h.commands[h.random.IntN(len(h.commands))].Name, func(out client.Fields) {
-		for i := range out.Layout.Fields {
+		layout, record := codec.Fields(out).Parts()
+		for i := range layout.Fields {
 			var c control
-			switch field := &out.Layout.Fields[i]; field.Kind {
-			case proto.KindLinear:
-				field.SetFloat(out.Record, h.between(field.Min, field.Max))
-			case proto.KindInt, proto.KindEnum:
+			switch field := &layout.Fields[i]; field.Kind {
+			case codec.KindLinear:
+				field.SetFloat(record, h.between(field.Min, field.Max))
+			case codec.KindInt, codec.KindEnum:
 				h.decide(&c, field)
-				field.SetInt(out.Record, int64(c.goal))
+				field.SetInt(record, int64(c.goal))
 			}
 		}
 	})
 }
 
-func (h *hands) decide(c *control, field *proto.Field) {
+func (h *hands) decide(c *control, field *codec.Field) {
 	c.hold = h.between(0.4, 1.6)
 	switch field.Kind {
-	case proto.KindLinear:
+	case codec.KindLinear:
 		c.goal = h.between(field.Min, field.Max)
-	case proto.KindAngle, proto.KindVector:
+	case codec.KindAngle, codec.KindVector:
 		c.goal = h.between(-turnRate, turnRate) * h.random.Float64()
-	case proto.KindInt:
+	case codec.KindInt:
 		c.goal = math.Floor(h.between(field.Min, field.Max+1))
-	case proto.KindEnum:
+	case codec.KindEnum:
 		c.goal = float64(h.random.IntN(len(field.Names)))
-	case proto.KindBool:
+	case codec.KindBool:
 		// A button is down for a short while, and up for longer.
 		if c.goal = 1 - c.goal; c.goal == 1 {
 			c.hold /= 4

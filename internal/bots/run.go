@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -47,7 +48,7 @@ func run(ctx context.Context, config Config, patience time.Duration, stdout, std
 	if err != nil {
 		return err
 	}
-	if _, _, err := game.ResolveOptions(json.RawMessage(config.Options)); err != nil {
+	if _, _, err := wire.ResolveOptions(game, json.RawMessage(config.Options)); err != nil {
 		return fmt.Errorf("--options: %w", err)
 	}
 	if config.Duration > 0 {

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/roomtide/roomtide/gateway/web"
 	"github.com/roomtide/roomtide/internal/browser"
 	"github.com/roomtide/roomtide/internal/cluster"
 	"github.com/roomtide/roomtide/internal/page"
+	"github.com/roomtide/roomtide/internal/site"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -37,7 +37,7 @@ func TestControls(t *testing.T) {
 	chromium := browser.Launch(t)
 	dev := cluster.New(t, cluster.Config{}).Start(cluster.Dev)
 	files := fstest.MapFS{"main.ts": {Data: []byte(firstPerson)}}
-	pages, err := web.Handler([]page.Spec{{Info: proto.GameInfo{Name: "dots"}, Files: files}}, false)
+	pages, err := site.Handler([]page.Spec{{Info: proto.GameInfo{Name: "dots"}, Files: files}}, false)
 	if err != nil {
 		t.Fatal(err)
 	}

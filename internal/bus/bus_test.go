@@ -17,6 +17,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/ident"
 	"github.com/roomtide/roomtide/internal/servers"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -189,7 +190,7 @@ func TestARequestCarriesItsRefusalAndNobodyListeningIsRetryable(t *testing.T) {
 	worker, gateway := connectPair(t)
 	stop, err := MoveRoom.Serve(worker, Worker("w"), func(_ context.Context, o RoomOrder) (string, *proto.Error) {
 		if o.Room == "full" {
-			return "", proto.Errorf(proto.CodeRoomFull, "no")
+			return "", wire.Errorf(proto.CodeRoomFull, "no")
 		}
 		return "to " + o.Room, nil
 	})

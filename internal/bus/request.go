@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -29,14 +30,14 @@ func (m Method[Request, Reply]) Call(ctx context.Context, c *Conn, to Peer, requ
 	var reply envelope[Reply]
 	data, err := json.Marshal(envelope[Request]{Version: version, Body: request})
 	if err != nil {
-		return reply.Body, proto.Errorf(proto.CodeBadRequest, "encode the request: %v", err)
+		return reply.Body, wire.Errorf(proto.CodeBadRequest, "encode the request: %v", err)
 	}
 	answer, err := c.request(ctx, c.subject(to)+"."+m.name, data)
 	if err == nil {
 		err = json.Unmarshal(answer, &reply)
 	}
 	if err != nil {
-		return reply.Body, proto.Errorf(proto.CodeUnavailable, "no answer from the %s: %v", to, err)
+		return reply.Body, wire.Errorf(proto.CodeUnavailable, "no answer from the %s: %v", to, err)
 	}
 	return reply.Body, reply.Error
 }
@@ -123,7 +124,7 @@ func (m Method[Request, Reply]) answer(ctx context.Context, c *Conn, message *na
 	var request envelope[Request]
 	reply := envelope[Reply]{Version: version}
 	if err := json.Unmarshal(message.Data, &request); err != nil || request.Version != version {
-		reply.Error = proto.Errorf(proto.CodeUnavailable, "unreadable %s request of version %d", m.name, request.Version)
+		reply.Error = wire.Errorf(proto.CodeUnavailable, "unreadable %s request of version %d", m.name, request.Version)
 	} else {
 		reply.Body, reply.Error = handle(ctx, request.Body)
 	}

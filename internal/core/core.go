@@ -44,7 +44,7 @@ type Setup struct {
 	ID      string
 	Seed    uint64
 	Seats   int
-	Options json.RawMessage // as resolved by proto.GameInfo.ResolveOptions
+	Options json.RawMessage // as resolved by wire.ResolveOptions
 }
 
 // Profile is who a player is outside the room.

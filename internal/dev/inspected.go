@@ -10,6 +10,7 @@ import (
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/room"
 	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -148,7 +149,7 @@ func (r *inspected) afterTapped(report *core.Report) {
 		r.parts.add(i, float64(bytes))
 	}
 	if t := r.taps[0]; t != nil && t.lastEvent != 0 {
-		_ = r.Receive(ownViewer, proto.AppendAck(nil, proto.UpEventAck, t.lastEvent), 0) // a well-formed message is never refused
+		_ = r.Receive(ownViewer, wire.AppendAck(nil, wire.UpEventAck, t.lastEvent), 0) // a well-formed message is never refused
 	}
 	for p, t := range r.taps {
 		if time.Since(t.asked) > tapFor {

@@ -20,6 +20,7 @@ import (
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/page"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -164,9 +165,9 @@ func (in *Inspector) addBots(r *http.Request) (any, error) {
 	}
 	switch {
 	case !slices.Contains(in.games, config.Game):
-		return nil, proto.Errorf(proto.CodeUnknownGame, "there is no game %.64q", config.Game)
+		return nil, wire.Errorf(proto.CodeUnknownGame, "there is no game %.64q", config.Game)
 	case ask.Count < 1 || ask.Count > maxBots-in.bots:
-		return nil, proto.Errorf(proto.CodeBadRequest, "the inspector runs 1 to %d bots, and has %d", maxBots, in.bots)
+		return nil, wire.Errorf(proto.CodeBadRequest, "the inspector runs 1 to %d bots, and has %d", maxBots, in.bots)
 	}
 	if life := in.botsLife; life.Err() == nil {
 		in.bots += ask.Count

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
@@ -16,21 +17,21 @@ type share struct {
 }
 
 // Stand-ins for the bytes of a stream that are no field's.
-var framing, events = new(proto.Field), new(proto.Field)
+var framing, events = new(codec.Field), new(codec.Field)
 
 // tap decodes the very bytes that one viewer is sent.
 type tap struct {
 	types     *state.Schema
-	decoder   *proto.Decoder
+	decoder   *codec.Decoder
 	synced    bool
 	asked     time.Time
 	lastEvent uint32
-	bytes     rates[*proto.Field]
+	bytes     rates[*codec.Field]
 }
 
 func newTap(types *state.Schema) *tap {
-	t := &tap{types: types, decoder: proto.NewDecoder(types.Wire)}
-	t.decoder.Meter(func(f *proto.Field, bits int) {
+	t := &tap{types: types, decoder: codec.NewDecoder(types.Wire)}
+	t.decoder.Meter(func(f *codec.Field, bits int) {
 		t.count(f, float64(bits)/8)
 		t.count(framing, -float64(bits)/8)
 	})
@@ -38,7 +39,7 @@ func newTap(types *state.Schema) *tap {
 }
 
 // count leaves out the keyframe that the tap itself asked for.
-func (t *tap) count(f *proto.Field, bytes float64) {
+func (t *tap) count(f *codec.Field, bytes float64) {
 	if t.synced {
 		t.bytes.add(f, bytes)
 	}
@@ -63,7 +64,7 @@ func (t *tap) describe(viewer proto.PlayerID) (view []state.Sheet, shares []shar
 		view = append([]state.Sheet{}, t.types.SheetsOf(t.decoder.Frame(), viewer)...)
 	}
 	perSecond, wire := t.bytes.read(), t.types.Wire
-	list := func(prefix string, l *proto.Layout) {
+	list := func(prefix string, l *codec.Layout) {
 		for i := range l.Fields {
 			shares = append(shares, share{prefix + l.Fields[i].Name, perSecond[&l.Fields[i]]})
 		}

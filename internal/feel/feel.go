@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -33,11 +34,11 @@ func (r request) duration() time.Duration { return time.Duration(r.Millis * floa
 
 // output is a text message, or a frame, for one viewer.
 type output struct {
-	Viewer  core.ViewerID        `json:"viewer"`
-	Text    *proto.ServerMessage `json:"text,omitempty"`
-	Kind    core.FrameKind       `json:"kind,omitempty"`
-	Number  uint32               `json:"number"`
-	Message []byte               `json:"message,omitempty"`
+	Viewer  core.ViewerID       `json:"viewer"`
+	Text    *wire.ServerMessage `json:"text,omitempty"`
+	Kind    core.FrameKind      `json:"kind,omitempty"`
+	Number  uint32              `json:"number"`
+	Message []byte              `json:"message,omitempty"`
 }
 
 // reply answers one batch of requests.

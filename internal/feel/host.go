@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -33,7 +34,7 @@ func newHost(games []core.Definition, r request) (*host, error) {
 	}
 	h := &host{game: core.GameOf(games[i]), viewers: map[core.ViewerID]proto.PlayerID{}}
 	var err error
-	if h.options, h.seats, err = h.game.Info().ResolveOptions(r.Options); err != nil {
+	if h.options, h.seats, err = wire.ResolveOptions(h.game.Info(), r.Options); err != nil {
 		return nil, err
 	}
 	h.room, err = h.game.NewRoom(core.Setup{ID: roomID, Seed: r.Seed, Seats: h.seats, Options: h.options})
@@ -87,7 +88,7 @@ func (h *host) join(v core.ViewerID, join proto.Join) error {
 		} else if player, err = h.room.Join(core.Profile{Session: join.Token, Name: join.Token}); err != nil {
 			return err
 		}
-		h.dismiss(player, proto.Errorf(proto.CodeReplaced, "a newer socket took the seat"))
+		h.dismiss(player, wire.Errorf(proto.CodeReplaced, "a newer socket took the seat"))
 		h.room.SetConnected(player, true)
 	}
 	h.viewers[v] = player
@@ -108,7 +109,7 @@ func (h *host) welcome(v core.ViewerID) {
 		w.Role, at = proto.RolePlayer, h.room.Attach(v, w.Player)
 	}
 	w.Input, w.Command, w.Event = at.Input, at.Command, at.Event
-	h.reply.Outputs = append(h.reply.Outputs, output{Viewer: v, Text: &proto.ServerMessage{Welcome: &w}})
+	h.reply.Outputs = append(h.reply.Outputs, output{Viewer: v, Text: &wire.ServerMessage{Welcome: &w}})
 }
 
 func (h *host) detach(v core.ViewerID) {
@@ -124,7 +125,7 @@ func (h *host) dismiss(player proto.PlayerID, why *proto.Error) {
 	for v, p := range h.viewers {
 		if p == player {
 			delete(h.viewers, v)
-			h.reply.Outputs = append(h.reply.Outputs, output{Viewer: v, Text: &proto.ServerMessage{Close: why}})
+			h.reply.Outputs = append(h.reply.Outputs, output{Viewer: v, Text: &wire.ServerMessage{Close: why}})
 		}
 	}
 }
@@ -137,7 +138,7 @@ func (h *host) emit() error {
 	h.reply.InputsApplied += report.InputsApplied
 	h.reply.InputsDropped += report.InputsDropped
 	for _, kick := range report.Kicked {
-		h.dismiss(kick.Player, proto.Errorf(proto.CodeKicked, "%s", kick.Reason))
+		h.dismiss(kick.Player, wire.Errorf(proto.CodeKicked, "%s", kick.Reason))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -27,7 +28,7 @@ func Handle(f func(*http.Request) (any, error)) http.HandlerFunc {
 		} else if refusal, ok := errors.AsType[*proto.Error](err); ok {
 			Refuse(w, refusal)
 		} else {
-			Refuse(w, proto.Errorf(proto.CodeUnavailable, "the store is not answering just now"))
+			Refuse(w, wire.Errorf(proto.CodeUnavailable, "the store is not answering just now"))
 		}
 	}
 }
@@ -71,18 +72,18 @@ func write(w http.ResponseWriter, status int, value any) {
 func Read(r *http.Request, into any) error {
 	body, err := io.ReadAll(r.Body)
 	if _, tooBig := errors.AsType[*http.MaxBytesError](err); tooBig {
-		return proto.Errorf(proto.CodeBadRequest, "the body is over %d bytes", MaxBody)
+		return wire.Errorf(proto.CodeBadRequest, "the body is over %d bytes", MaxBody)
 	}
 	// Windows editors and PowerShell start a file with a byte order mark.
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); err == nil && len(body) > 0 {
 		err = json.Unmarshal(body, into)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return proto.Errorf(proto.CodeBadRequest, "%s cannot be a JSON %s", wrong.Field, wrong.Value)
+		return wire.Errorf(proto.CodeBadRequest, "%s cannot be a JSON %s", wrong.Field, wrong.Value)
 	} else if ok {
-		return proto.Errorf(proto.CodeBadRequest, "the body must be a JSON object")
+		return wire.Errorf(proto.CodeBadRequest, "the body must be a JSON object")
 	} else if err != nil {
-		return proto.Errorf(proto.CodeBadRequest, "the body is not JSON: %v", err)
+		return wire.Errorf(proto.CodeBadRequest, "the body is not JSON: %v", err)
 	}
 	return nil
 }
@@ -95,7 +96,7 @@ func Limit(r *http.Request, most int) (int, error) {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 || n > most {
-		return 0, proto.Errorf(proto.CodeBadRequest, "limit must be a whole number from 1 to %d", most)
+		return 0, wire.Errorf(proto.CodeBadRequest, "limit must be a whole number from 1 to %d", most)
 	}
 	return n, nil
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -24,11 +26,11 @@ func (r Roomtide) join(ctx context.Context, game string, spectator bool, n int) 
 	if spectator {
 		join.Role = proto.RoleSpectator
 	}
-	text, err := json.Marshal(proto.ClientMessage{Join: &join})
+	text, err := json.Marshal(wire.ClientMessage{Join: &join})
 	if err != nil {
 		return nil, err
 	}
-	c, err := dial(ctx, address, "/v1/ws", proto.Subprotocol, &roomtideClient{})
+	c, err := dial(ctx, address, "/v1/ws", wire.Subprotocol, &roomtideClient{})
 	if err != nil {
 		return nil, err
 	}
@@ -36,19 +38,19 @@ func (r Roomtide) join(ctx context.Context, game string, spectator bool, n int) 
 }
 
 type roomtideClient struct {
-	schema     *proto.Schema
-	decoder    *proto.Decoder // nil for a spectator
-	yaw, pitch *proto.Field
-	input      proto.Input
+	schema     *codec.Schema
+	decoder    *codec.Decoder // nil for a spectator
+	yaw, pitch *codec.Field
+	input      codec.Input
 }
 
 func (r *roomtideClient) receive(c *client, opcode byte, message []byte) (bool, error) {
 	switch {
 	case opcode == opText:
 		return false, r.control(c, message)
-	case message[0] == proto.DownPing && len(message) > 1:
-		return false, c.send(opBinary, []byte{proto.UpPong, message[1]})
-	case message[0] != proto.DownKeyframe && message[0] < proto.DownDelta:
+	case message[0] == wire.DownPing && len(message) > 1:
+		return false, c.send(opBinary, []byte{wire.UpPong, message[1]})
+	case message[0] != wire.DownKeyframe && message[0] < wire.DownDelta:
 		return false, nil
 	case r.decoder == nil:
 		return true, nil
@@ -65,7 +67,7 @@ func (r *roomtideClient) receive(c *client, opcode byte, message []byte) (bool, 
 func steps(angle float64) uint16 { return uint16(int(math.Round(angle / (2 * math.Pi) * 65536))) }
 
 func (r *roomtideClient) control(c *client, text []byte) (err error) {
-	var message proto.ServerMessage
+	var message wire.ServerMessage
 	if err := json.Unmarshal(text, &message); err != nil {
 		return err
 	}
@@ -75,10 +77,10 @@ func (r *roomtideClient) control(c *client, text []byte) (err error) {
 	if message.Welcome == nil || message.Welcome.Role == proto.RoleSpectator {
 		return nil
 	}
-	if r.schema, err = proto.ParseSchema(message.Welcome.Schema); err != nil {
+	if r.schema, err = codec.ParseSchema(message.Welcome.Schema); err != nil {
 		return err
 	}
-	r.decoder, r.input.Record, c.ready = proto.NewDecoder(r.schema), r.schema.Input.NewRecord(), true
+	r.decoder, r.input.Record, c.ready = codec.NewDecoder(r.schema), r.schema.Input.NewRecord(), true
 	r.yaw, r.pitch = r.schema.Tables[0].Field("yaw"), r.schema.Tables[0].Field("pitch")
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/room"
 	"github.com/roomtide/roomtide/internal/recording"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -78,7 +79,7 @@ func (p *player) run(ctx context.Context) {
 			told = now
 			p.tell()
 			for v := range p.viewers {
-				v.send([]byte{proto.DownPing, 0, 0})
+				v.send([]byte{wire.DownPing, 0, 0})
 			}
 		}
 		p.mu.Unlock()
@@ -123,7 +124,7 @@ func (p *player) emit() (err error) {
 		p.shown.Refresh()
 	}
 	if _, err = p.shown.Emit(p); err == nil {
-		err = p.shown.Receive(crowd, proto.AppendAck(nil, proto.UpEventAck, p.lastEvent), 0)
+		err = p.shown.Receive(crowd, wire.AppendAck(nil, wire.UpEventAck, p.lastEvent), 0)
 	}
 	return err
 }
@@ -145,7 +146,7 @@ func (p *player) Frame(_ core.ViewerID, kind core.FrameKind, number uint32, mess
 func (p *player) welcome(v *outlet) {
 	setup := p.shown.Setup()
 	p.viewers[v] = false
-	v.sendJSON(proto.ServerMessage{Welcome: &proto.Welcome{
+	v.sendJSON(wire.ServerMessage{Welcome: &proto.Welcome{
 		Room: setup.ID, Game: p.recording.Game, Role: proto.RoleSpectator, TickRate: p.recording.TickRate, Seats: setup.Seats,
 		Build: p.build, Timeline: fmt.Sprint(p.timeline), Event: p.lastEvent, Options: setup.Options, Schema: p.game.Schema(),
 	}})

@@ -17,6 +17,7 @@ import (
 	"github.com/roomtide/roomtide/internal/page"
 	"github.com/roomtide/roomtide/internal/recording"
 	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -110,13 +111,13 @@ func allowLocalPages(next http.Handler) http.Handler {
 
 // spectate takes a spectator's messages. All but a join, a leave and a resync are acknowledgements.
 func (s *Server) spectate(o *outlet, message []byte) {
-	var m proto.ClientMessage
+	var m wire.ClientMessage
 	switch _ = json.Unmarshal(message, &m); {
 	case m.Join != nil && m.Join.Role != proto.RoleSpectator:
-		o.sendJSON(proto.ServerMessage{Close: proto.Errorf(proto.CodeRoomFull, "this is a recording, so it can only be watched")})
+		o.sendJSON(wire.ServerMessage{Close: wire.Errorf(proto.CodeRoomFull, "this is a recording, so it can only be watched")})
 	case m.Leave != nil:
-		o.sendJSON(proto.ServerMessage{Close: proto.Errorf(proto.CodeLeft, "you left the room")})
-	case m.Join != nil, len(message) == 1 && message[0] == proto.UpResync:
+		o.sendJSON(wire.ServerMessage{Close: wire.Errorf(proto.CodeLeft, "you left the room")})
+	case m.Join != nil, len(message) == 1 && message[0] == wire.UpResync:
 		s.player.watch(o)
 	}
 }
@@ -165,15 +166,15 @@ func (s *Server) socket(take func(*outlet, []byte)) http.HandlerFunc {
 		case s.sockets <- struct{}{}:
 			defer func() { <-s.sockets }()
 		default:
-			httpjson.Refuse(w, proto.Errorf(proto.CodeOverloaded, "a replay serves %d sockets at most", maxSockets))
+			httpjson.Refuse(w, wire.Errorf(proto.CodeOverloaded, "a replay serves %d sockets at most", maxSockets))
 			return
 		}
-		conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{proto.Subprotocol}, OriginPatterns: localPages})
+		conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{wire.Subprotocol}, OriginPatterns: localPages})
 		if err != nil {
 			return
 		}
 		defer conn.CloseNow() //nolint:errcheck // nothing is left to say
-		conn.SetReadLimit(proto.MaxJoinMessage)
+		conn.SetReadLimit(wire.MaxJoinMessage)
 		ctx, drop := context.WithCancel(r.Context())
 		defer drop()
 		o := &outlet{make(chan outgoing, maxBehind), drop}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -16,8 +18,8 @@ type socket struct {
 	ctx     context.Context
 	conn    *websocket.Conn
 	welcome *proto.Welcome
-	schema  *proto.Schema
-	decoder *proto.Decoder
+	schema  *codec.Schema
+	decoder *codec.Decoder
 	// mute leaves pings unanswered. Writing to a closed socket would reset it, and lose what is unread.
 	mute bool
 
@@ -43,11 +45,11 @@ func (f *fleet) dial(url string, join proto.Join) *socket {
 	}
 	s := &socket{t: f.t, ctx: f.patient()}
 	var err error
-	s.conn, _, err = websocket.Dial(s.ctx, url+"/v1/ws", &websocket.DialOptions{Subprotocols: []string{proto.Subprotocol}}) //nolint:bodyclose // Dial closes it
+	s.conn, _, err = websocket.Dial(s.ctx, url+"/v1/ws", &websocket.DialOptions{Subprotocols: []string{wire.Subprotocol}}) //nolint:bodyclose // Dial closes it
 	must(f.t, err)
 	f.t.Cleanup(func() { _ = s.conn.CloseNow() })
 	s.conn.SetReadLimit(-1)
-	message, err := json.Marshal(proto.ClientMessage{Join: &join})
+	message, err := json.Marshal(wire.ClientMessage{Join: &join})
 	must(f.t, err)
 	must(f.t, s.conn.Write(s.ctx, websocket.MessageText, message))
 	return s
@@ -60,7 +62,7 @@ func (s *socket) send(message ...byte) { _ = s.conn.Write(s.ctx, websocket.Messa
 func (s *socket) input(number uint32, n int) {
 	record := s.schema.Input.NewRecord()
 	s.schema.Input.Field("n").SetInt(record, int64(n))
-	s.send(s.schema.AppendInput(nil, proto.Input{Number: number, Seen: float64(s.tick), Record: record})...)
+	s.send(s.schema.AppendInput(nil, codec.Input{Number: number, Seen: float64(s.tick), Record: record})...)
 }
 
 // read handles one message, and reports whether there was one.
@@ -71,18 +73,18 @@ func (s *socket) read() bool {
 	case err != nil:
 		s.err = err
 	case kind == websocket.MessageText:
-		var m proto.ServerMessage
+		var m wire.ServerMessage
 		must(s.t, json.Unmarshal(message, &m))
 		if m.Welcome != nil {
 			s.welcome = m.Welcome
-			s.schema, err = proto.ParseSchema(m.Welcome.Schema)
+			s.schema, err = codec.ParseSchema(m.Welcome.Schema)
 			must(s.t, err)
-			s.decoder = proto.NewDecoder(s.schema)
+			s.decoder = codec.NewDecoder(s.schema)
 		}
 		s.reason = m.Close
-	case message[0] == proto.DownPing && !s.mute:
-		s.send(proto.UpPong, message[1])
-	case message[0] == proto.DownKeyframe || message[0] >= proto.DownDelta:
+	case message[0] == wire.DownPing && !s.mute:
+		s.send(wire.UpPong, message[1])
+	case message[0] == wire.DownKeyframe || message[0] >= wire.DownDelta:
 		header, err := s.decoder.Decode(message)
 		must(s.t, err)
 		s.tick = int(header.Tick)

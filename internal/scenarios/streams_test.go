@@ -13,6 +13,7 @@ import (
 	"github.com/roomtide/roomtide/internal/cluster"
 	"github.com/roomtide/roomtide/internal/testgame"
 	"github.com/roomtide/roomtide/internal/testgame/probe"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -24,8 +25,8 @@ func TestRepeatedKeyframeRequestsAreCoalesced(t *testing.T) {
 		s := f.open(proto.Join{Room: roomOf(neighbour), Role: role})
 		const ticks = 45
 		for first := s.tick; s.tick < first+ticks; {
-			s.send(proto.UpResync)
-			s.send(proto.UpResync)
+			s.send(wire.UpResync)
+			s.send(wire.UpResync)
 			last := s.tick
 			s.until(func() bool { return s.tick > last })
 		}
@@ -45,7 +46,7 @@ func TestBadMessagesHurtOnlyTheirSender(t *testing.T) {
 	f := start(t, cluster.Config{})
 	neighbour := f.join(client.Config{})
 	join := proto.Join{Room: roomOf(neighbour)}
-	for _, message := range [][]byte{{}, {proto.UpInput}, {proto.UpInput, 1, 2}, {proto.UpCommand, 0x80}, {proto.UpEventAck}, {0x77, 1}} {
+	for _, message := range [][]byte{{}, {wire.UpInput}, {wire.UpInput, 1, 2}, {wire.UpCommand, 0x80}, {wire.UpEventAck}, {0x77, 1}} {
 		s := f.open(join)
 		s.send(message...)
 		t.Logf("sent % x", message)
@@ -57,7 +58,7 @@ func TestBadMessagesHurtOnlyTheirSender(t *testing.T) {
 	s.closes(proto.CodeBadRequest)
 
 	s = f.open(join)
-	s.send(make([]byte, proto.MaxClientMessage+1)...)
+	s.send(make([]byte, wire.MaxClientMessage+1)...)
 	for s.read() {
 	}
 	if websocket.CloseStatus(s.err) != websocket.StatusMessageTooBig {
@@ -173,7 +174,13 @@ func TestTheLossOfAStreamsLastDeltaIsNoticed(t *testing.T) {
 		t.Cleanup(room.Close)
 		return room
 	}
-	join(func(s *client.Snapshot) { dots.Store(int64(s.Frame.Tables[0].Len())) })
+	join(func(s *client.Snapshot) {
+		var n int64
+		for range s.Rows("dots") {
+			n++
+		}
+		dots.Store(n)
+	})
 	leaver := join(nil)
 	f.eventually("two dots", func() bool { return dots.Load() == 2 })
 

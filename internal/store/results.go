@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -42,7 +43,7 @@ var resultCursor = regexp.MustCompile(`^\d{1,18}-\d{1,18}$`)
 // cursor to go on from. A malformed cursor is a *proto.Error.
 func (s *Store) Results(ctx context.Context, cursor string, limit int) (results []Result, next string, err error) {
 	if cursor != "" && !resultCursor.MatchString(cursor) {
-		return nil, "", proto.Errorf(proto.CodeBadRequest, "cursor must be one that an earlier answer gave")
+		return nil, "", wire.Errorf(proto.CodeBadRequest, "cursor must be one that an earlier answer gave")
 	}
 	now, err := s.redis.Time(ctx).Result()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -92,13 +93,13 @@ func (r row) time(i int) time.Time { return time.UnixMilli(int64(r.uint(i))).UTC
 func encodeReason(reason *proto.Error) []byte {
 	text, err := json.Marshal(reason)
 	if err != nil { // only a result that is not JSON can fail
-		return encodeReason(proto.Errorf(proto.CodeRoomFailed, "the room's result is not JSON"))
+		return encodeReason(wire.Errorf(proto.CodeRoomFailed, "the room's result is not JSON"))
 	}
 	return text
 }
 
 func decodeReason(text string) *proto.Error {
-	reason := proto.Errorf(proto.CodeRoomEnded, "the room has ended")
+	reason := wire.Errorf(proto.CodeRoomEnded, "the room has ended")
 	_ = json.Unmarshal([]byte(text), reason) // an unreadable reason leaves the general one
 	return reason
 }

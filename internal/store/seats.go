@@ -12,6 +12,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -156,7 +157,7 @@ func (r row) refusal() error {
 	case "ended":
 		return decodeReason(r.text(1))
 	default:
-		return proto.Errorf(code, "%s", cmp.Or(r.text(1), refusals[code]))
+		return wire.Errorf(code, "%s", cmp.Or(r.text(1), refusals[code]))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -42,8 +43,8 @@ type Change struct {
 }
 
 var sweepReasons = map[ChangeKind]*proto.Error{
-	RoomEmptied:   proto.Errorf(proto.CodeRoomEnded, "every player has left the room"),
-	RoomAbandoned: proto.Errorf(proto.CodeRoomFailed, "no worker came to run the room"),
+	RoomEmptied:   wire.Errorf(proto.CodeRoomEnded, "every player has left the room"),
+	RoomAbandoned: wire.Errorf(proto.CodeRoomFailed, "no worker came to run the room"),
 }
 
 // Sweep removes dead workers, finds their rooms new ones, and ends rooms that are

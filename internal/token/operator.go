@@ -20,6 +20,7 @@ import (
 	"github.com/roomtide/roomtide/internal/config"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -94,7 +95,7 @@ func (o *Operator) check(ctx context.Context, token string) (Identity, *proto.Er
 		return key, err
 	})
 	if unreachable {
-		return Identity{}, proto.Errorf(proto.CodeUnavailable, "the token's key cannot be fetched just now")
+		return Identity{}, wire.Errorf(proto.CodeUnavailable, "the token's key cannot be fetched just now")
 	} else if err != nil {
 		return Identity{}, explain(token, err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -63,7 +64,7 @@ const guestsOff = "this server takes no guests: sign in first"
 // Guest makes a new session. A refusal is a *proto.Error.
 func (a *Authority) Guest(name string, now time.Time) (session proto.Session, err error) {
 	if a.NoGuests {
-		return session, proto.Errorf(proto.CodeSignInRequired, guestsOff)
+		return session, wire.Errorf(proto.CodeSignInRequired, guestsOff)
 	}
 	session = proto.Session{ID: ident.New(), Name: nameOrAny(name), ExpiresAt: now.Add(a.lifetime).Unix()}
 	session.Token, err = a.sign(claims{Name: session.Name}, session.ID, time.Unix(session.ExpiresAt, 0))
@@ -106,7 +107,7 @@ func (a *Authority) Check(ctx context.Context, token string) (who Identity, refu
 	case !ident.Valid(c.Subject):
 		return who, refuse("is not a session token")
 	case a.NoGuests && c.Claims == nil:
-		return who, proto.Errorf(proto.CodeUnauthorized, guestsOff)
+		return who, wire.Errorf(proto.CodeUnauthorized, guestsOff)
 	case old:
 		who.reissueUntil = c.ExpiresAt.Time
 	}
@@ -126,7 +127,7 @@ func (a *Authority) parse(token string, secret []byte) (c claims, err error) {
 }
 
 func refuse(cause string) *proto.Error {
-	return proto.Errorf(proto.CodeUnauthorized, "the token %s", cause)
+	return wire.Errorf(proto.CodeUnauthorized, "the token %s", cause)
 }
 
 // explain names the cause, and never repeats any part of the token.

@@ -6,9 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/state"
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -126,9 +127,9 @@ func busyJungle(t testing.TB, options string) (core.Room, func()) {
 	tick := func() {
 		now := time.Duration(r.Tick()) * 50 * time.Millisecond
 		for v := range core.ViewerID(50) {
-			buffer = types.Wire.AppendInput(buffer[:0], proto.Input{Number: uint32(r.Tick()) + 1, Seen: float64(r.Tick()) - 2.5, Record: record})
+			buffer = types.Wire.AppendInput(buffer[:0], codec.Input{Number: uint32(r.Tick()) + 1, Seen: float64(r.Tick()) - 2.5, Record: record})
 			must(t, r.Receive(v, buffer, now))
-			buffer = proto.AppendAck(buffer[:0], proto.UpEventAck, acks[v])
+			buffer = wire.AppendAck(buffer[:0], wire.UpEventAck, acks[v])
 			must(t, r.Receive(v, buffer, now))
 		}
 		r.Step(now)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/save"
 	"github.com/roomtide/roomtide/proto"
@@ -58,7 +59,7 @@ func (r *Room) savePlayer(w *save.Writer, p *player) {
 	w.Uint(uint64(p.ID))
 	writeProfile(w, p.Profile)
 	w.Bool(p.connected)
-	r.message = r.game.schema.Wire.AppendInput(r.message[:0], proto.Input{Record: p.inputs.held})
+	r.message = r.game.schema.Wire.AppendInput(r.message[:0], codec.Input{Record: p.inputs.held})
 	w.Bytes(r.message)
 	w.Uint(uint64(p.inputs.taken))
 	w.Uint(uint64(p.inputs.credits))

@@ -3,8 +3,9 @@ package room
 import (
 	"errors"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/wire"
 )
 
 // maxCommands bounds a player's waiting commands. One that finds no room is not
@@ -17,7 +18,7 @@ type commandQueue struct {
 }
 
 func (r *Room) receiveCommand(p *player, message []byte) error {
-	if err := r.game.schema.Wire.DecodeCommand(message, &r.command); err != nil && !errors.Is(err, proto.ErrStale) {
+	if err := r.game.schema.Wire.DecodeCommand(message, &r.command); err != nil && !errors.Is(err, codec.ErrStale) {
 		return err
 	}
 	q := &p.commands
@@ -52,7 +53,7 @@ func (r *Room) deliver(p *player, message []byte) {
 func (r *Room) ackCommands(v *viewer, out core.Sink) {
 	if q := &v.player.commands; q.ackDue {
 		q.ackDue = false
-		r.message = proto.AppendAck(r.message[:0], proto.DownCommandAck, q.waiting.dropped)
+		r.message = wire.AppendAck(r.message[:0], wire.DownCommandAck, q.waiting.dropped)
 		out.Frame(v.id, core.Notice, q.waiting.dropped, r.message)
 	}
 }

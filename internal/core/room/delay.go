@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -25,10 +27,10 @@ type delay struct {
 	nextKeyframe proto.Tick
 	scanned      uint32 // the last snapshot that is old enough to show
 
-	decoder  *proto.Decoder
+	decoder  *codec.Decoder
 	decoded  uint32
 	interval int
-	encoder  *proto.Encoder
+	encoder  *codec.Encoder
 	played   bool
 	playedAt proto.Tick
 	parts    []int
@@ -36,7 +38,7 @@ type delay struct {
 
 func (d *delay) open(r *Room, ticks proto.Tick) {
 	wire := r.game.schema.Wire
-	*d = delay{ticks: ticks, decoder: proto.NewDecoder(wire), encoder: proto.NewEncoder(wire)}
+	*d = delay{ticks: ticks, decoder: codec.NewDecoder(wire), encoder: codec.NewEncoder(wire)}
 	d.recorder.View = r.encoder.NewView(0)
 }
 
@@ -60,7 +62,7 @@ func (d *delay) record(r *Room) {
 	d.scanned = max(d.scanned, d.tape.dropped+1)
 	for d.scanned < d.tape.last() && d.tape.tickOf(d.scanned+1) <= d.shown(r) {
 		d.scanned++
-		if _, message := d.tape.at(d.scanned); len(message) > 0 && message[0] == proto.DownKeyframe {
+		if _, message := d.tape.at(d.scanned); len(message) > 0 && message[0] == wire.DownKeyframe {
 			d.tape.dropThrough(d.scanned - 1)
 		}
 	}
@@ -68,7 +70,7 @@ func (d *delay) record(r *Room) {
 
 // play shows stream the state at shown. It reports false if there is nothing to
 // encode, because that is no later than last time and nobody needs it again.
-func (d *delay) play(r *Room, shown proto.Tick, stream *proto.View) (bool, error) {
+func (d *delay) play(r *Room, shown proto.Tick, stream *codec.View) (bool, error) {
 	before := d.decoded
 	for d.decoded = max(d.decoded, d.tape.dropped); d.decoded < d.scanned; d.decoded++ {
 		_, message := d.tape.at(d.decoded + 1)

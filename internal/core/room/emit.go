@@ -3,6 +3,7 @@ package room
 import (
 	"fmt"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
@@ -78,11 +79,11 @@ func (r *Room) look(stream *state.Sight, p proto.PlayerID) {
 }
 
 // encode leaves a stream's next snapshot in r.message, unless it is at rest.
-func (r *Room) encode(stream *proto.View) (core.FrameKind, bool) {
+func (r *Room) encode(stream *codec.View) (core.FrameKind, bool) {
 	message, kind := stream.Append(r.message[:0])
 	r.message = message
-	if kind == proto.SnapshotKeyframe {
+	if kind == codec.SnapshotKeyframe {
 		return core.Keyframe, true
 	}
-	return core.Delta, kind == proto.SnapshotDelta
+	return core.Delta, kind == codec.SnapshotDelta
 }

@@ -3,9 +3,9 @@ package room
 import (
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/state"
-	"github.com/roomtide/roomtide/proto"
 )
 
 const (
@@ -29,7 +29,7 @@ type eventCursor struct {
 }
 
 // send queues an event from the rules.
-func (r *Room) send(to state.Audience, e proto.Event) {
+func (r *Room) send(to state.Audience, e codec.Event) {
 	e.Tick = r.tick
 	r.message = r.game.schema.Wire.AppendEventBody(r.message[:0], e)
 	if to.Spectators {
@@ -61,7 +61,7 @@ func (r *Room) overflow(v *viewer) {
 
 // receiveAck ignores a number that was never sent: it may be of an older timeline.
 func (r *Room) receiveAck(v *viewer, message []byte) error {
-	number, err := proto.MessageNumber(message)
+	number, err := codec.MessageNumber(message)
 	last := r.crowd.released
 	if v.player != nil {
 		last = v.player.events.last()
@@ -89,7 +89,7 @@ func (r *Room) emitEvents(v *viewer, q *queue, last uint32, out core.Sink) {
 	for c.sent < last && c.sent-c.acked < eventWindow {
 		c.sent++
 		_, body := q.at(c.sent)
-		r.message = proto.AppendEvent(r.message[:0], c.sent, body)
+		r.message = codec.AppendEvent(r.message[:0], c.sent, body)
 		out.Frame(v.id, core.Event, c.sent, r.message)
 	}
 }

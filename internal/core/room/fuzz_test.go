@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -37,7 +37,7 @@ func FuzzReceive(f *testing.F) {
 	p := newArena(f, "").join("a")
 	p.say(1)
 	f.Add(p.next(steer{1, -1, 2}, 3.5), p.commands[0])
-	f.Add(proto.AppendAck(nil, proto.UpEventAck, 1), p.next(steer{}, 1e9))
+	f.Add(wire.AppendAck(nil, wire.UpEventAck, 1), p.next(steer{}, 1e9))
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		r := newArena(t, "")
 		sender, watcher, neighbour := r.join("a"), r.watch(), r.join("b")

@@ -8,9 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/room"
 	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -110,7 +112,7 @@ type peer[W, I any] struct {
 	// A peer that is gone does nothing, and a mute one acknowledges nothing.
 	gone, mute bool
 
-	decoder          *proto.Decoder
+	decoder          *codec.Decoder
 	header           proto.Header
 	number           uint32
 	synced           bool
@@ -120,7 +122,7 @@ type peer[W, I any] struct {
 	welcomed     bool
 	lastEvent    uint32
 	owesAck      bool
-	events       []proto.Event
+	events       []codec.Event
 	input        uint32
 	commands     [][]byte
 	commandAcked uint32
@@ -136,7 +138,7 @@ func (r *rig[W, I]) join(name string) *peer[W, I] {
 func (r *rig[W, I]) watch() *peer[W, I] { return r.add(game.Nobody) }
 
 func (r *rig[W, I]) add(player game.Player) *peer[W, I] {
-	p := &peer[W, I]{rig: r, id: core.ViewerID(len(r.peers)), player: player, decoder: proto.NewDecoder(r.game.Types().Wire)}
+	p := &peer[W, I]{rig: r, id: core.ViewerID(len(r.peers)), player: player, decoder: codec.NewDecoder(r.game.Types().Wire)}
 	r.peers = append(r.peers, p)
 	p.connect()
 	return p
@@ -174,7 +176,7 @@ func (r *rig[W, I]) Frame(v core.ViewerID, kind core.FrameKind, number uint32, m
 		}
 	case core.Event:
 		if p.owesAck = true; number == p.lastEvent+1 {
-			p.lastEvent, p.events = number, append(p.events, proto.Event{})
+			p.lastEvent, p.events = number, append(p.events, codec.Event{})
 			err = r.game.Types().Wire.DecodeEvent(message, &p.events[len(p.events)-1])
 		}
 	case core.Notice:
@@ -192,7 +194,7 @@ func (p *peer[W, I]) answer() {
 	}
 	if p.owesAck {
 		p.owesAck = false
-		p.send(proto.AppendAck(nil, proto.UpEventAck, p.lastEvent))
+		p.send(wire.AppendAck(nil, wire.UpEventAck, p.lastEvent))
 	}
 	for _, command := range p.commands[p.commandAcked:] {
 		p.send(command)
@@ -211,7 +213,7 @@ func (p *peer[W, I]) next(input I, seen float64) []byte {
 	record := types.Wire.Input.NewRecord()
 	types.Input.Quantize(record, state.Pointer(&input), nil)
 	p.input++
-	return types.Wire.AppendInput(nil, proto.Input{Number: p.input, Seen: seen, Record: record})
+	return types.Wire.AppendInput(nil, codec.Input{Number: p.input, Seen: seen, Record: record})
 }
 
 func (p *peer[W, I]) press(input I) { p.send(p.next(input, float64(p.rig.Tick()))) }
@@ -221,7 +223,7 @@ func (p *peer[W, I]) say(n int) {
 	types, l := p.rig.game.Types(), line{n, fmt.Sprint("line ", n)}
 	record := types.Wire.Commands[0].NewRecord()
 	types.Commands[0].Quantize(record, state.Pointer(&l), nil)
-	p.commands = append(p.commands, types.Wire.AppendCommand(nil, proto.Command{Number: uint32(len(p.commands) + 1), Record: record}))
+	p.commands = append(p.commands, types.Wire.AppendCommand(nil, codec.Command{Number: uint32(len(p.commands) + 1), Record: record}))
 }
 
 // heard lists the numbers in the lines that the peer got as events.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/codec"
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 type inputQueue struct {
 	// Saved.
 	taken   uint32       // the number of the last input that was applied or dropped
-	held    proto.Record // the last one applied
+	held    codec.Record // the last one applied
 	credits int
 	fillers int // since the last input
 
@@ -43,7 +43,7 @@ type inputQueue struct {
 }
 
 type queuedInput struct {
-	proto.Input
+	codec.Input
 	arrived time.Duration
 }
 
@@ -70,7 +70,7 @@ func (r *Room) dropInput(q *inputQueue) {
 
 func (r *Room) receiveInput(p *player, message []byte, now time.Duration) error {
 	err := r.game.schema.Wire.DecodeInput(message, &r.input)
-	if errors.Is(err, proto.ErrStale) {
+	if errors.Is(err, codec.ErrStale) {
 		return nil
 	}
 	q := &p.inputs
@@ -128,7 +128,7 @@ func (r *Room) applyInputs(p *player) {
 	}
 }
 
-func (r *Room) apply(p *player, in proto.Input) {
+func (r *Room) apply(p *player, in codec.Input) {
 	r.message = r.game.schema.Wire.AppendInput(r.message[:0], in)
 	r.journal.action(actionInput, p.ID).Bytes(r.message)
 	p.inputs.taken, p.inputs.fillers = in.Number, 0

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -256,7 +256,7 @@ func TestBadMessagesAreRefusedAndChangeNothing(t *testing.T) {
 	p.say(1)
 	input, command := p.next(steer{DX: 1}, 0), p.commands[0]
 	p.commands = nil
-	bad := [][]byte{{0x7f}, {proto.UpEventAck}, append(slices.Clone(input), 0xff), append(slices.Clone(input), make([]byte, 4096)...)}
+	bad := [][]byte{{0x7f}, {wire.UpEventAck}, append(slices.Clone(input), 0xff), append(slices.Clone(input), make([]byte, 4096)...)}
 	for n := range input {
 		bad = append(bad, input[:n])
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/save"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -198,7 +199,7 @@ func (r *Room) replayAction(kind uint64, p *player, message []byte) {
 		switch err := r.game.schema.Wire.DecodeInput(message, &r.input); {
 		case err == nil:
 			r.apply(p, r.input)
-		case errors.Is(err, proto.ErrStale):
+		case errors.Is(err, codec.ErrStale):
 			p.inputs.taken = r.input.Number
 			r.fill(p)
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/state"
 	"github.com/roomtide/roomtide/proto"
@@ -43,8 +44,8 @@ type Room struct {
 	// The connections, which end with this copy of the room.
 	viewers map[core.ViewerID]*viewer
 	now     time.Duration // of the last Step
-	encoder *proto.Encoder
-	frame   *proto.Frame
+	encoder *codec.Encoder
+	frame   *codec.Frame
 	due     bool // a snapshot is due
 	crowd   crowd
 
@@ -53,8 +54,8 @@ type Room struct {
 
 	// Scratch space.
 	message []byte
-	input   proto.Input
-	command proto.Command
+	input   codec.Input
+	command codec.Command
 	seated  []core.Player
 }
 
@@ -76,7 +77,7 @@ func (g *Game) open(setup core.Setup) (*Room, error) {
 	r := &Room{
 		game: g, setup: setup, interval: 1, due: true,
 		viewers: map[core.ViewerID]*viewer{},
-		encoder: proto.NewEncoder(g.schema.Wire),
+		encoder: codec.NewEncoder(g.schema.Wire),
 		frame:   g.schema.Wire.NewFrame(),
 	}
 	if err := r.readOptions(); err != nil {

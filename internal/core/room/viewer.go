@@ -8,6 +8,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -82,15 +83,15 @@ func (r *Room) Receive(id core.ViewerID, message []byte, now time.Duration) erro
 		return errors.New("empty message")
 	}
 	switch v, kind := r.viewers[id], message[0]; {
-	case len(message) > proto.MaxClientMessage:
-		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(message), proto.MaxClientMessage)
-	case kind != proto.UpInput && kind != proto.UpCommand && kind != proto.UpEventAck:
+	case len(message) > wire.MaxClientMessage:
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(message), wire.MaxClientMessage)
+	case kind != wire.UpInput && kind != wire.UpCommand && kind != wire.UpEventAck:
 		return fmt.Errorf("unknown message type %#02x", kind)
-	case v != nil && kind == proto.UpEventAck:
+	case v != nil && kind == wire.UpEventAck:
 		return r.receiveAck(v, message)
 	case v == nil || v.player == nil:
 		return nil
-	case kind == proto.UpInput:
+	case kind == wire.UpInput:
 		return r.receiveInput(v.player, message, now)
 	default:
 		return r.receiveCommand(v.player, message)

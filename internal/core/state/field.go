@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -41,33 +42,33 @@ type field struct {
 	size   uintptr // of the number, or of one axis of a vector
 	// A number outside low to high is worth a warning.
 	low, high float64
-	wire      *proto.Field
+	wire      *codec.Field
 	name      string // in Go
 	path      string // such as Dot.X
 }
 
 // compileField takes from t the keys that describe a value of type typ.
-func compileField(typ reflect.Type, t *tag, where place) (f field, wire proto.Field) {
+func compileField(typ reflect.Type, t *tag, where place) (f field, wire codec.Field) {
 	f.size = typ.Size()
 	switch zero := reflect.Zero(typ); {
 	case wraps[Trail](typ) && where == inRow:
 		t.need("min", "max", "cap")
 		f.class, wire = classTrail, linear(t)
-		wire.Kind, wire.Cap = proto.KindTrail, t.count("cap", 0)
+		wire.Kind, wire.Cap = codec.KindTrail, t.count("cap", 0)
 		return f, wire
 	case typ == reflect.TypeFor[ID](), typ == reflect.TypeFor[proto.PlayerID]():
-		f.class, wire.Kind = classUint, proto.KindID
+		f.class, wire.Kind = classUint, codec.KindID
 	case typ.Kind() == reflect.Bool:
-		f.class, wire.Kind = classBool, proto.KindBool
+		f.class, wire.Kind = classBool, codec.KindBool
 	case typ.Kind() == reflect.String:
-		f.class, wire = classString, proto.Field{Kind: proto.KindString, Cap: t.count("len", 64)}
+		f.class, wire = classString, codec.Field{Kind: codec.KindString, Cap: t.count("len", 64)}
 	case zero.CanInt():
 		top := math.Ldexp(1, min(typ.Bits(), 32)-1)
 		f.class, wire = classInt, whole(t, -top, top-1, math.Ldexp(1, typ.Bits()-1)-1)
 	case zero.CanUint():
 		f.class, wire = classUint, whole(t, 0, math.Ldexp(1, min(typ.Bits(), 32))-1, math.Ldexp(1, typ.Bits())-1)
 	case zero.CanFloat() && where != inGrid && t.flag("angle"):
-		wire = proto.Field{Kind: proto.KindAngle, Bits: t.count("bits", 0), Float32: f.size == 4}
+		wire = codec.Field{Kind: codec.KindAngle, Bits: t.count("bits", 0), Float32: f.size == 4}
 	case zero.CanFloat():
 		t.need("min", "max")
 		wire = linear(t)
@@ -75,7 +76,7 @@ func compileField(typ reflect.Type, t *tag, where place) (f field, wire proto.Fi
 	case isVector(typ):
 		t.need("length")
 		f.class, f.size = classVector, typ.Field(0).Type.Size()
-		wire = proto.Field{Kind: proto.KindVector, Dims: typ.NumField(), Max: t.number("length", 0), Float32: f.size == 4}
+		wire = codec.Field{Kind: codec.KindVector, Dims: typ.NumField(), Max: t.number("length", 0), Float32: f.size == 4}
 		wire.Step, wire.Bits = precision(t)
 	default:
 		t.fail("a %s cannot be sent here: send numbers, flags, strings and vectors, and keep lists in a game.Table", typ)
@@ -90,8 +91,8 @@ func compileField(typ reflect.Type, t *tag, where place) (f field, wire proto.Fi
 	return f, wire
 }
 
-func linear(t *tag) proto.Field {
-	f := proto.Field{Kind: proto.KindLinear, Min: t.number("min", 0), Max: t.number("max", 0)}
+func linear(t *tag) codec.Field {
+	f := codec.Field{Kind: codec.KindLinear, Min: t.number("min", 0), Max: t.number("max", 0)}
 	f.Step, f.Bits = precision(t)
 	return f
 }
@@ -106,11 +107,11 @@ func precision(t *tag) (step float64, bits int) {
 
 // whole describes an integer whose default range is low to high, and whose type
 // reaches limit.
-func whole(t *tag, low, high, limit float64) proto.Field {
+func whole(t *tag, low, high, limit float64) codec.Field {
 	if names, ok := t.text("enum"); ok {
-		return proto.Field{Kind: proto.KindEnum, Names: strings.Split(names, "|")}
+		return codec.Field{Kind: codec.KindEnum, Names: strings.Split(names, "|")}
 	}
-	f := proto.Field{Kind: proto.KindInt, Min: t.number("min", low), Max: t.number("max", high)}
+	f := codec.Field{Kind: codec.KindInt, Min: t.number("min", low), Max: t.number("max", high)}
 	if f.Min < low || f.Max > limit {
 		t.fail("min=%.0f,max=%.0f does not fit the field's type", f.Min, f.Max)
 	}
@@ -138,9 +139,9 @@ func wraps[Inner any](t reflect.Type) bool {
 
 // check compiles a field on its own, so that the wire's complaint can carry the
 // field's Go name.
-func check(wire proto.Field, path string) error {
-	table := proto.Table{Layout: proto.Layout{Name: "t", Fields: []proto.Field{wire}}, Cap: 1}
-	err := (&proto.Schema{Tables: []proto.Table{table}}).Compile()
+func check(wire codec.Field, path string) error {
+	table := codec.Table{Layout: codec.Layout{Name: "t", Fields: []codec.Field{wire}}, Cap: 1}
+	err := (&codec.Schema{Tables: []codec.Table{table}}).Compile()
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, cause(err))
 	}

@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/save"
-	"github.com/roomtide/roomtide/proto"
 )
 
 const maxGridSide = 1024
@@ -20,7 +20,7 @@ type gridType struct {
 	size GridSize
 	cell reflect.Type
 	dims int
-	wire *proto.Grid
+	wire *codec.Grid
 }
 
 func (s *Schema) addGrid(p part, cell reflect.Type, t *tag) error {
@@ -37,7 +37,7 @@ func (s *Schema) addGrid(p part, cell reflect.Type, t *tag) error {
 	}
 	g.dims = cmp.Or(field.Dims, 1)
 	s.grids = append(s.grids, g)
-	s.Wire.Grids = append(s.Wire.Grids, proto.Grid{Name: wireName(p.Name), Width: sent.Columns, Height: sent.Rows, Block: block, Cell: field})
+	s.Wire.Grids = append(s.Wire.Grids, codec.Grid{Name: wireName(p.Name), Width: sent.Columns, Height: sent.Rows, Block: block, Cell: field})
 	field.Name = "cell"
 	return check(field, p.path)
 }
@@ -69,7 +69,7 @@ func (g *gridType) open(world unsafe.Pointer) grid {
 	return opened
 }
 
-func (g *grid) capture(rec proto.Record) {
+func (g *grid) capture(rec codec.Record) {
 	narrow := g.narrow[:len(g.wide)]
 	for i, x := range g.wide {
 		narrow[i] = float32(x)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/save"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -21,7 +22,7 @@ type history struct {
 // slot returns the place in the ring of the sample that is age samples old.
 func (h *history) slot(age int) int { return (h.newest - age + len(h.ticks)) % len(h.ticks) }
 
-func (h *history) record(row *Row, age int) proto.Record {
+func (h *history) record(row *Row, age int) codec.Record {
 	return row.past[h.slot(age)*h.words:][:h.words]
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/save"
-	"github.com/roomtide/roomtide/proto"
 )
 
 const maxCellsPerSide = 1024
@@ -20,7 +20,7 @@ type axis struct {
 	perUnit float64
 }
 
-func appendAxes(axes []axis, f *field, wire *proto.Field) []axis {
+func appendAxes(axes []axis, f *field, wire *codec.Field) []axis {
 	a := axis{field: *f}
 	a.low, a.high = wire.Min, wire.Max
 	if f.class != classVector {

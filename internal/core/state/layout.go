@@ -7,14 +7,14 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/save"
-	"github.com/roomtide/roomtide/proto"
 )
 
 // Layout moves the sent fields of a struct to and from a record.
 type Layout struct {
 	Type reflect.Type
-	Wire *proto.Layout
+	Wire *codec.Layout
 
 	fields    []field
 	predicted []field
@@ -39,7 +39,7 @@ func eachField(t reflect.Type, base uintptr, visit func(reflect.StructField) err
 
 // compileLayout reads the tags of a struct. The result is bound to its wire
 // layout once that has its final address.
-func compileLayout(t reflect.Type, where place) (l Layout, wire proto.Layout, err error) {
+func compileLayout(t reflect.Type, where place) (l Layout, wire codec.Layout, err error) {
 	l.Type = t
 	if t.Kind() != reflect.Struct {
 		return l, wire, fmt.Errorf("%s must be a struct", t)
@@ -83,13 +83,13 @@ func typeName(t reflect.Type) string {
 	return t.Name()
 }
 
-func (l *Layout) bind(wire *proto.Layout) {
+func (l *Layout) bind(wire *codec.Layout) {
 	l.Wire = wire
 	for i := range l.fields {
 		f := &l.fields[i]
 		f.wire = &wire.Fields[i]
 		f.low, f.high = f.wire.Min-f.wire.Step/2, f.wire.Max+f.wire.Step/2
-		if f.wire.Kind == proto.KindAngle {
+		if f.wire.Kind == codec.KindAngle {
 			f.low, f.high = -math.MaxFloat64, math.MaxFloat64
 		}
 		if f.wire.Predict {
@@ -107,7 +107,7 @@ func (l *Layout) named(name string) *field {
 
 // Quantize stores the struct at p in rec. Values out of range saturate, and are
 // reported to warnings unless that is nil.
-func (l *Layout) Quantize(rec proto.Record, p unsafe.Pointer, warnings *Warnings) {
+func (l *Layout) Quantize(rec codec.Record, p unsafe.Pointer, warnings *Warnings) {
 	for i := range l.fields {
 		f := &l.fields[i]
 		at := unsafe.Add(p, f.offset)
@@ -131,7 +131,7 @@ func (l *Layout) Quantize(rec proto.Record, p unsafe.Pointer, warnings *Warnings
 	}
 }
 
-func (f *field) quantizeOther(rec proto.Record, at unsafe.Pointer, warnings *Warnings) {
+func (f *field) quantizeOther(rec codec.Record, at unsafe.Pointer, warnings *Warnings) {
 	switch f.class {
 	case classBool:
 		f.wire.SetInt(rec, int64(*(*uint8)(at)))
@@ -147,14 +147,14 @@ func (f *field) quantizeOther(rec proto.Record, at unsafe.Pointer, warnings *War
 }
 
 // Load sets the sent fields of the struct at p from rec, all but a trail.
-func (l *Layout) Load(p unsafe.Pointer, rec proto.Record) {
+func (l *Layout) Load(p unsafe.Pointer, rec codec.Record) {
 	for i := range l.fields {
 		l.fields[i].load(p, rec)
 	}
 }
 
 // LoadHeld is Load for the fields tagged hold alone.
-func (l *Layout) LoadHeld(p unsafe.Pointer, rec proto.Record) {
+func (l *Layout) LoadHeld(p unsafe.Pointer, rec codec.Record) {
 	for i := range l.fields {
 		if l.fields[i].hold {
 			l.fields[i].load(p, rec)
@@ -162,7 +162,7 @@ func (l *Layout) LoadHeld(p unsafe.Pointer, rec proto.Record) {
 	}
 }
 
-func (f *field) load(p unsafe.Pointer, rec proto.Record) {
+func (f *field) load(p unsafe.Pointer, rec codec.Record) {
 	switch at := unsafe.Add(p, f.offset); f.class {
 	case classFloat:
 		save.StoreFloat(at, f.size, f.wire.Float(rec))
@@ -198,14 +198,14 @@ func (l *Layout) round(p unsafe.Pointer, warnings *Warnings) {
 
 // blend sets the numbers and flags of the struct at p to what a client draws at
 // share of the way from a to b.
-func (l *Layout) blend(p unsafe.Pointer, a, b proto.Record, share float64) {
+func (l *Layout) blend(p unsafe.Pointer, a, b codec.Record, share float64) {
 	for i := range l.fields {
 		f := &l.fields[i]
 		switch at := unsafe.Add(p, f.offset); f.class {
 		case classFloat:
 			from := f.wire.Float(a)
 			step := f.wire.Float(b) - from
-			if f.wire.Kind == proto.KindAngle {
+			if f.wire.Kind == codec.KindAngle {
 				step = math.Remainder(step, 2*math.Pi)
 			}
 			save.StoreFloat(at, f.size, from+float64(step*share))

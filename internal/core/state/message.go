@@ -3,6 +3,7 @@ package state
 import (
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -16,20 +17,20 @@ type Audience struct {
 type Outlet struct {
 	world  *World
 	number int // in the schema
-	record proto.Record
+	record codec.Record
 }
 
 // Send hands the event at p to the room.
 func (o *Outlet) Send(to Audience, p unsafe.Pointer) {
 	o.world.Events[o.number].Quantize(o.record, p, &o.world.Warnings)
-	o.world.send(to, proto.Event{Type: o.number, Record: o.record})
+	o.world.send(to, codec.Event{Type: o.number, Record: o.record})
 }
 
 // Inlet is the untyped half of a game.Command: the commands of one tick.
 type Inlet struct {
 	layout  *Layout
 	senders []proto.PlayerID
-	records proto.Record
+	records codec.Record
 }
 
 // Len counts the commands.
@@ -42,7 +43,7 @@ func (in *Inlet) Read(i int, p unsafe.Pointer) proto.PlayerID {
 }
 
 // Deliver shows a command to the rules until the end of the tick.
-func (w *World) Deliver(from proto.PlayerID, c proto.Command) {
+func (w *World) Deliver(from proto.PlayerID, c codec.Command) {
 	in := w.inlets[c.Type]
 	in.senders, in.records = append(in.senders, from), append(in.records, c.Record...)
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/save"
-	"github.com/roomtide/roomtide/proto"
 )
 
 // Pointer lets package game hand over its values without importing unsafe.
@@ -21,7 +21,7 @@ func Pointer[T any](p *T) unsafe.Pointer { return unsafe.Pointer(p) }
 
 // Schema is a game's compiled types. Its lists are indexed like those of Wire.
 type Schema struct {
-	Wire *proto.Schema
+	Wire *codec.Schema
 	// JSON is Wire as it travels, and Hash changes when that does.
 	JSON []byte
 	Hash uint32
@@ -68,7 +68,7 @@ func isPart(t reflect.Type) bool {
 
 // Compile reads the tags of a world and its input. An error names the field at fault.
 func Compile(world, input reflect.Type) (*Schema, error) {
-	s := &Schema{Wire: new(proto.Schema)}
+	s := &Schema{Wire: new(codec.Schema)}
 	var err error
 	if s.Values, s.Wire.Values, err = compileLayout(world, inWorld); err != nil {
 		return nil, err
@@ -134,7 +134,7 @@ func (s *Schema) addPart(f reflect.StructField) (err error) {
 		return fmt.Errorf("%s: an event or command takes no tag; tag the fields of %s", p.path, held)
 	}
 	m := &MessageType{part: p}
-	var wire proto.Layout
+	var wire codec.Layout
 	if m.Layout, wire, err = compileLayout(held, inMessage); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
@@ -150,7 +150,7 @@ func (s *Schema) addPart(f reflect.StructField) (err error) {
 func (s *Schema) addTable(p part, row reflect.Type, t *tag) (err error) {
 	t.need("cap")
 	table := &TableType{part: p, cap: t.count("cap", 0), rewind: t.flag("rewind"), private: t.flag("private")}
-	wire := proto.Table{Cap: table.cap, Still: t.flag("still")}
+	wire := codec.Table{Cap: table.cap, Still: t.flag("still")}
 	pos, hasPos := t.text("pos")
 	cell := t.number("cell", 0)
 	if err := t.finish(p.path); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/save"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -28,7 +29,7 @@ type Sheet struct {
 func (w *World) Sheets() []Sheet { return w.sheets(nil) }
 
 // SheetsOf shows a frame that a viewer has decoded.
-func (s *Schema) SheetsOf(f *proto.Frame, viewer proto.PlayerID) []Sheet {
+func (s *Schema) SheetsOf(f *codec.Frame, viewer proto.PlayerID) []Sheet {
 	w := s.Open(reflect.New(s.Values.Type).UnsafePointer(), 1, nil)
 	w.Load(f)
 	return w.sheets(&viewer)
@@ -88,7 +89,7 @@ func (cs columns) texts(dst []string, p unsafe.Pointer, foreign bool) []string {
 		text := c.Text(p)
 		if f := c.sent; f != nil && foreign && f.wire.Owner {
 			text = "–"
-		} else if f != nil && f.wire.Kind == proto.KindEnum {
+		} else if f != nil && f.wire.Kind == codec.KindEnum {
 			if n := f.loadWhole(unsafe.Add(p, f.offset)); n >= 0 && n < int64(len(f.wire.Names)) {
 				text = f.wire.Names[n]
 			}

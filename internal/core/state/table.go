@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -28,7 +29,7 @@ type Row struct {
 	trailEnd uint32 // the number that follows the last captured vertex
 	// past is a ring of records, of which the newest samples are of this life.
 	samples int32
-	past    proto.Record
+	past    codec.Record
 }
 
 // Table is the untyped half of a game.Table.
@@ -86,7 +87,7 @@ func (t *Table) grow() {
 	if t.rewind {
 		words = len(t.history.ticks) * t.history.words
 	}
-	past := make(proto.Record, n*words)
+	past := make(codec.Record, n*words)
 	t.rows, t.free = slices.Grow(t.rows, n), slices.Grow(t.free, len(t.rows)+n)
 	for i := n - 1; i >= 0; i-- {
 		rows[i] = Row{Data: data.Index(i).Addr().UnsafePointer(), slot: int32(t.slots + i), past: past[i*words : (i+1)*words]}
@@ -207,7 +208,7 @@ func (t *Table) Rows() []*Row { return t.rows }
 
 func (t *Table) trailOf(row *Row) *Trail { return (*Trail)(unsafe.Add(row.Data, t.trail.offset)) }
 
-func (t *Table) capture(rows *proto.Rows) {
+func (t *Table) capture(rows *codec.Rows) {
 	rows.Reset()
 	for _, row := range t.rows {
 		header := proto.Row{ID: row.ID, Owner: row.owner, Cuts: row.cuts}

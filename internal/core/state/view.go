@@ -3,6 +3,7 @@ package state
 import (
 	"slices"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -11,7 +12,7 @@ const hysteresis = 1.125
 
 // Sight is one stream of snapshots.
 type Sight struct {
-	*proto.View
+	*codec.View
 	near [][]pick // for each table, the rows that the interest grid last gave it
 }
 

@@ -3,6 +3,7 @@ package state
 import (
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -15,12 +16,12 @@ type World struct {
 	tables []*Table
 	cells  []grid
 	inlets []*Inlet
-	send   func(Audience, proto.Event)
+	send   func(Audience, codec.Event)
 }
 
 // Open makes the zero world at root ready for use. Tables tagged rewind keep the
 // given number of samples, and events go to send, which must not keep the record.
-func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, proto.Event)) *World {
+func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, codec.Event)) *World {
 	w := &World{Schema: s, root: root, send: send}
 	for i, typ := range s.Tables {
 		t := (*Table)(unsafe.Add(root, typ.offset))
@@ -102,7 +103,7 @@ func (w *World) Remember(tick proto.Tick) {
 }
 
 // Capture quantizes the settled world into f, which borrows its trails.
-func (w *World) Capture(f *proto.Frame) {
+func (w *World) Capture(f *codec.Frame) {
 	w.Values.Quantize(f.Values, w.root, &w.Warnings)
 	for i, t := range w.tables {
 		t.capture(&f.Tables[i])
@@ -114,7 +115,7 @@ func (w *World) Capture(f *proto.Frame) {
 
 // Load fills an empty world with a decoded frame, as a client sees it. Each cell
 // of a grid takes the value of its block.
-func (w *World) Load(f *proto.Frame) {
+func (w *World) Load(f *codec.Frame) {
 	w.Values.Load(w.root, f.Values)
 	for i, t := range w.tables {
 		rows := &f.Tables[i]

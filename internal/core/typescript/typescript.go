@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core/state"
-	"github.com/roomtide/roomtide/proto"
 )
 
 type generator struct {
@@ -109,7 +109,7 @@ func (g *generator) write(name, parent string, members []string) {
 	g.body.WriteString("}\n")
 }
 
-func (g *generator) members(l *proto.Layout) (members []string) {
+func (g *generator) members(l *codec.Layout) (members []string) {
 	for i := range l.Fields {
 		f := &l.Fields[i]
 		if note := describe(f); note != "" {
@@ -120,20 +120,20 @@ func (g *generator) members(l *proto.Layout) (members []string) {
 	return members
 }
 
-func (g *generator) typeOf(f *proto.Field) string {
+func (g *generator) typeOf(f *codec.Field) string {
 	switch f.Kind {
-	case proto.KindBool:
+	case codec.KindBool:
 		return "boolean"
-	case proto.KindString:
+	case codec.KindString:
 		return "string"
-	case proto.KindTrail:
+	case codec.KindTrail:
 		return g.use("Trail")
-	case proto.KindVector:
+	case codec.KindVector:
 		if f.Dims == 3 {
 			return g.use("Vec") + " & { z: number }"
 		}
 		return g.use("Vec")
-	case proto.KindEnum:
+	case codec.KindEnum:
 		var names []string
 		for _, name := range f.Names {
 			names = append(names, strconv.Quote(name))
@@ -144,14 +144,14 @@ func (g *generator) typeOf(f *proto.Field) string {
 }
 
 // describe says what a page's author cannot tell from a field's type.
-func describe(f *proto.Field) string {
+func describe(f *codec.Field) string {
 	var notes []string
 	switch f.Kind {
-	case proto.KindLinear:
+	case codec.KindLinear:
 		notes = append(notes, fmt.Sprintf("From %.6g to %.6g.", f.Min, f.Max))
-	case proto.KindAngle:
+	case codec.KindAngle:
 		notes = append(notes, "Radians, from -π to π.")
-	case proto.KindVector:
+	case codec.KindVector:
 		notes = append(notes, fmt.Sprintf("At most %.6g long.", f.Max))
 	}
 	if f.Predict {

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -130,7 +131,13 @@ func (a *account) welcome(w proto.Welcome) {
 	}
 }
 
-func (a *account) snapshot(s *client.Snapshot) {
+// world is what a client.Snapshot shows, which only a client can make and tests must forge.
+type world interface {
+	Values() client.Fields
+	Rows(table string) iter.Seq2[proto.Row, client.Fields]
+}
+
+func (a *account) snapshot(s proto.Header, w world) {
 	now, tick := time.Now(), int(s.Tick)
 	if !a.At.IsZero() {
 		a.lap.Gap = max(a.lap.Gap, now.Sub(a.At))
@@ -149,7 +156,7 @@ func (a *account) snapshot(s *client.Snapshot) {
 	if s.Keyframe {
 		a.Keyframes++
 	}
-	a.readRoom(s)
+	a.readRoom(w)
 
 	// A new owner that has run the missed ticks hides how far it went back, but the
 	// inputs show it: there is one for each tick.
@@ -161,7 +168,7 @@ func (a *account) snapshot(s *client.Snapshot) {
 	}
 }
 
-func (a *account) readRoom(s *client.Snapshot) {
+func (a *account) readRoom(s world) {
 	values := s.Values()
 	a.Joins, a.Leaves, a.NewSteps = int(values.Int("joins")), int(values.Int("leaves")), int(values.Int("newSteps"))
 	a.Map, a.Namesakes = values.Text("map"), int(values.Int("namesakes"))
@@ -195,7 +202,7 @@ func (a *account) readRoom(s *client.Snapshot) {
 
 func (a *account) event(e client.Event) {
 	n := int(e.Int("n"))
-	if e.Layout.Name == "echo" {
+	if e.Name == "echo" {
 		a.Echoes = append(a.Echoes, testgame.Echo{Player: proto.PlayerID(e.Int("player")), N: n})
 		return
 	}

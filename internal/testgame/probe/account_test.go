@@ -1,10 +1,12 @@
 package probe
 
 import (
+	"iter"
 	"strings"
 	"testing"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/testgame"
 	"github.com/roomtide/roomtide/proto"
@@ -13,11 +15,11 @@ import (
 // script feeds an account what a broken fleet might send.
 type script struct {
 	account
-	schema *proto.Schema
+	schema *codec.Schema
 }
 
 func newScript(t *testing.T) *script {
-	schema, err := proto.ParseSchema(core.GameOf(testgame.Recorder).Schema())
+	schema, err := codec.ParseSchema(core.GameOf(testgame.Recorder).Schema())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,19 +36,27 @@ type values = map[string]int64
 
 // show sends a sound room with one player, but for the given values of the room or the seat.
 func (s *script) show(tick int64, set values) {
-	snapshot := &client.Snapshot{Header: proto.Header{Tick: proto.Tick(tick)}, Schema: s.schema, Frame: s.schema.NewFrame()}
-	seat := client.Fields{Layout: &s.schema.Tables[0].Layout, Record: snapshot.Frame.Tables[0].Add(proto.Row{ID: 1, Owner: 1})}
-	snapshot.Values().SetInt("steps", tick)
-	snapshot.Values().SetInt("joins", 1)
+	blank := func(l *codec.Layout) client.Fields { return client.Fields(codec.Bind(l, l.NewRecord())) }
+	room, seat := blank(&s.schema.Values), blank(&s.schema.Tables[0].Layout)
+	room.SetInt("steps", tick)
+	room.SetInt("joins", 1)
 	for name, n := range set {
-		snapshot.Values().SetInt(name, n)
+		room.SetInt(name, n)
 		seat.SetInt(name, n)
 	}
-	s.snapshot(snapshot)
+	s.snapshot(proto.Header{Tick: proto.Tick(tick)}, oneSeat{room, seat})
+}
+
+type oneSeat struct{ room, seat client.Fields }
+
+func (w oneSeat) Values() client.Fields { return w.room }
+
+func (w oneSeat) Rows(string) iter.Seq2[proto.Row, client.Fields] {
+	return func(yield func(proto.Row, client.Fields) bool) { yield(proto.Row{ID: 1, Owner: 1}, w.seat) }
 }
 
 func (s *script) beat(n int64) {
-	fields := client.Fields{Layout: &s.schema.Events[0], Record: s.schema.Events[0].NewRecord()}
+	fields := client.Fields(codec.Bind(&s.schema.Events[0], s.schema.Events[0].NewRecord()))
 	fields.SetInt("n", n)
 	s.event(client.Event{Fields: fields})
 }

@@ -58,7 +58,7 @@ func Join(ctx context.Context, config Config) (*Probe, error) {
 		c.Game = testgame.Name
 	}
 	c.OnWelcome = observe(p, p.account.welcome, c.OnWelcome)
-	c.OnSnapshot = observe(p, p.account.snapshot, c.OnSnapshot)
+	c.OnSnapshot = observe(p, func(s *client.Snapshot) { p.account.snapshot(s.Header, s) }, c.OnSnapshot)
 	c.OnEvent = observe(p, p.account.event, c.OnEvent)
 	c.OnStatus = observe(p, p.account.status, c.OnStatus)
 	c.OnDecodeError = observe(p, p.account.decodeError, c.OnDecodeError)

@@ -6,8 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -24,24 +26,24 @@ type Client[W, I any] struct {
 
 	input            I
 	holding          bool
-	record           proto.Record // of input
+	record           codec.Record // of input
 	inputs, commands uint32       // the numbers last sent
 	unackedCommands  [][]byte
 	message          []byte
 
-	decoder          *proto.Decoder
+	decoder          *codec.Decoder
 	header           proto.Header
 	started          bool // a keyframe has come on this connection
 	bytes, snapshots int
 	lastEvent        uint32
-	events           []proto.Event
+	events           []codec.Event
 	trace            *trace
 }
 
 func (r *Room[W, I]) newClient() *Client[W, I] {
 	c := &Client[W, I]{
 		room: r, id: core.ViewerID(len(r.clients)),
-		record: r.types.Wire.Input.NewRecord(), decoder: proto.NewDecoder(r.types.Wire),
+		record: r.types.Wire.Input.NewRecord(), decoder: codec.NewDecoder(r.types.Wire),
 	}
 	r.clients = append(r.clients, c)
 	return c
@@ -85,7 +87,7 @@ func (c *Client[W, I]) Hold(input I) { c.input, c.holding = input, true }
 func (c *Client[W, I]) sendInput(seen float64) {
 	c.inputs++
 	c.room.types.Input.Quantize(c.record, state.Pointer(&c.input), nil)
-	c.message = c.room.types.Wire.AppendInput(c.message[:0], proto.Input{Number: c.inputs, Seen: seen, Record: c.record})
+	c.message = c.room.types.Wire.AppendInput(c.message[:0], codec.Input{Number: c.inputs, Seen: seen, Record: c.record})
 	c.send(c.message)
 }
 
@@ -103,7 +105,7 @@ func (c *Client[W, I]) Command(name string, command any) {
 	record := types.Wire.Commands[kind].NewRecord()
 	types.Commands[kind].Quantize(record, value.UnsafePointer(), nil)
 	c.commands++
-	c.unackedCommands = append(c.unackedCommands, types.Wire.AppendCommand(nil, proto.Command{Number: c.commands, Type: kind, Record: record}))
+	c.unackedCommands = append(c.unackedCommands, types.Wire.AppendCommand(nil, codec.Command{Number: c.commands, Type: kind, Record: record}))
 }
 
 // Events returns the events of one kind that a client has received since the last
@@ -112,7 +114,7 @@ func Events[T, W, I any](c *Client[W, I], name string) []T {
 	c.room.tb.Helper()
 	kind := find(c.room.tb, c.room.types.Events, name, reflect.TypeFor[T]())
 	var events []T
-	c.events = slices.DeleteFunc(c.events, func(e proto.Event) bool {
+	c.events = slices.DeleteFunc(c.events, func(e codec.Event) bool {
 		if e.Type == kind {
 			var event T
 			c.room.types.Events[kind].Load(state.Pointer(&event), e.Record)
@@ -183,7 +185,7 @@ func (c *Client[W, I]) beforeTick() {
 
 func (c *Client[W, I]) afterTick() {
 	if c.connected {
-		c.message = proto.AppendAck(c.message[:0], proto.UpEventAck, c.lastEvent)
+		c.message = wire.AppendAck(c.message[:0], wire.UpEventAck, c.lastEvent)
 		c.send(c.message)
 	}
 	if c.trace != nil {
@@ -207,7 +209,7 @@ func (c *Client[W, I]) receive(kind core.FrameKind, number uint32, message []byt
 			return
 		}
 		if c.lastEvent++; decodes {
-			c.events = append(c.events, proto.Event{})
+			c.events = append(c.events, codec.Event{})
 			err = c.room.types.Wire.DecodeEvent(message, &c.events[len(c.events)-1])
 		}
 	case core.Notice:

@@ -21,6 +21,7 @@ import (
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/room"
 	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -70,7 +71,7 @@ func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I
 	given, err := json.Marshal(config.Options)
 	r.check(err)
 	setup := core.Setup{ID: "test", Seed: config.Seed}
-	setup.Options, setup.Seats, err = r.game.Info().ResolveOptions(given)
+	setup.Options, setup.Seats, err = wire.ResolveOptions(r.game.Info(), given)
 	r.check(err)
 	created, err := r.game.NewRoom(setup)
 	r.check(err)

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/codec"
 )
 
 // trace is a player's inputs, each with the predicted state that followed it.
@@ -67,18 +67,18 @@ func (c *Client[W, I]) traceStep(input map[string]any) {
 }
 
 // values returns a record's fields as TypeScript holds them.
-func values(l *proto.Layout, rec proto.Record, predictedOnly bool) map[string]any {
+func values(l *codec.Layout, rec codec.Record, predictedOnly bool) map[string]any {
 	all := map[string]any{}
 	for i := range l.Fields {
 		switch f := &l.Fields[i]; {
 		case predictedOnly && !f.Predict:
-		case f.Kind == proto.KindBool:
+		case f.Kind == codec.KindBool:
 			all[f.Name] = f.Int(rec) != 0
-		case f.Kind == proto.KindEnum:
+		case f.Kind == codec.KindEnum:
 			all[f.Name] = f.Names[f.Int(rec)]
-		case f.Kind == proto.KindString:
+		case f.Kind == codec.KindString:
 			all[f.Name] = f.Text(rec)
-		case f.Kind == proto.KindVector:
+		case f.Kind == codec.KindVector:
 			axes, v := map[string]float64{}, f.Vector(rec)
 			for axis := range f.Dims {
 				axes["xyz"[axis:axis+1]] = v[axis]

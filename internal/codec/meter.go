@@ -1,0 +1,41 @@
+package codec
+
+// Meter makes Decode report the bits that each field takes, in many small parts.
+// A grid's are those of its Cell. Headers, ids and the flags that stand for a whole
+// row belong to no field.
+func (d *Decoder) Meter(count func(f *Field, bits int)) { d.meter = &meter{count: count} }
+
+type meter struct {
+	count func(*Field, int)
+	field *Field // that is being read
+	left  int    // the bits that were unread at its start
+}
+
+// turn says whose bits come next.
+func (r *reader) turn(f *Field) {
+	if r.meter != nil {
+		r.meter.turn(f, 8*len(r.bytes)+int(r.n))
+	}
+}
+
+func (m *meter) turn(f *Field, left int) {
+	if m.field != nil && left < m.left {
+		m.count(m.field, m.left-left)
+	}
+	m.field, m.left = f, left
+}
+
+func (b *block) turnLane(in *reader, l lane) {
+	if in.meter != nil {
+		in.turn(b.fieldAt(l.at))
+	}
+}
+
+func (b *block) fieldAt(word int) *Field {
+	for _, f := range b.fields {
+		if word >= f.at && word < f.at+f.words {
+			return f
+		}
+	}
+	return nil
+}

@@ -1,0 +1,265 @@
+package codec
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+// SnapshotKind says what a View wrote.
+type SnapshotKind uint8
+
+// The kinds of snapshot.
+const (
+	// SnapshotSkipped is nothing: the viewer has been told that all is at rest, and it still is.
+	SnapshotSkipped SnapshotKind = iota
+	SnapshotDelta
+	SnapshotKeyframe
+)
+
+// View is one stream of snapshots: a player's, or the one that spectators share.
+// After each Advance, show it the rows that it may see and call Append. Its
+// fields keep their values from one snapshot to the next.
+type View struct {
+	// Input and Lead go into the Header.
+	Input uint32
+	Lead  float64
+	// Budget is the most bytes in a snapshot, or zero for no limit. Only rows that
+	// enter, and then the older points of trails, wait for it, nearest to Focus
+	// first. So that all arrives in the end, the first of each goes regardless.
+	// The viewer's own rows never wait, and nor do rows that are already in view.
+	Budget int
+	Focus  [3]float64
+
+	encoder *Encoder
+	viewer  proto.PlayerID
+	tables  []sight
+	last    proto.Header // as sent
+	number  uint64       // of the encoder's snapshot that the viewer has, or zero
+	woken   bool
+}
+
+// sight is a view of one table.
+type sight struct {
+	all   bool
+	shown []int32   // slots that are to be in the next snapshot
+	held  []holding // rows that the viewer has, in ascending order of id
+	gone  []int32   // scratch: indexes into held
+}
+
+type holding struct {
+	id      proto.RowID
+	slot    int32
+	missing int32 // the oldest points of its trail, not yet sent
+}
+
+// NewView starts a stream for a player, or for spectators if viewer is zero.
+func (e *Encoder) NewView(viewer proto.PlayerID) *View {
+	return &View{encoder: e, viewer: viewer, tables: make([]sight, len(e.tables))}
+}
+
+// Show puts a row, named by its index in the latest frame, in the next snapshot.
+// Rows may come in any order, and more than once.
+func (v *View) Show(table, row int) {
+	s := &v.tables[table]
+	s.shown = append(s.shown, v.encoder.tables[table].order[row])
+}
+
+// ShowAll puts every row of a table in the next snapshot.
+func (v *View) ShowAll(table int) { v.tables[table].all = true }
+
+// Holds reports whether the viewer has a row, as of the last Append.
+func (v *View) Holds(table int, id proto.RowID) bool {
+	_, found := v.tables[table].find(id)
+	return found
+}
+
+func (s *sight) find(id proto.RowID) (int, bool) {
+	return slices.BinarySearchFunc(s.held, id, func(h holding, id proto.RowID) int { return cmp.Compare(h.id, id) })
+}
+
+// Reset makes the next snapshot a keyframe.
+func (v *View) Reset() { v.number = 0 }
+
+// Wake keeps the next snapshot from being skipped.
+func (v *View) Wake() { v.woken = true }
+
+// Append appends the encoder's latest snapshot as a whole message, and hides
+// every row again. It writes a keyframe unless it was called exactly once for
+// the snapshot before, and not Reset since.
+func (v *View) Append(dst []byte) ([]byte, SnapshotKind) {
+	e, w := v.encoder, writer{bytes: dst}
+	h := proto.Header{
+		Keyframe: v.number == 0 || v.number+1 != e.number,
+		Tick:     e.tick, Since: e.since, Interval: e.interval, Input: v.Input, Lead: v.Lead,
+	}
+	v.number = e.number
+	clear(e.spent)
+	kind := SnapshotDelta
+	if h.Keyframe {
+		kind = SnapshotKeyframe
+		writeKeyframeHeader(&h, &w, v.viewer)
+	} else {
+		writeDeltaHeader(&h, &w, &v.last)
+	}
+	e.writeCommon(&w, h.Keyframe)
+
+	busy := h.Keyframe || e.commonMoved
+	e.entering = e.entering[:0]
+	for i := range v.tables {
+		before := w.len()
+		busy = v.writeTable(&w, i, h.Keyframe) || busy
+		e.spent[i] += w.len() - before
+	}
+	limit := math.MaxInt
+	if v.Budget > 0 {
+		limit = 8 * (len(dst) + min(v.Budget, 1<<24))
+	}
+	busy = v.writeEntries(&w, v.admit(limit-w.len())) || busy
+	busy = v.writeFills(&w, limit) || busy
+
+	h.Resting = !busy
+	if h.Resting && v.last.Resting && !v.woken && h.Input == v.last.Input && h.Interval == v.last.Interval {
+		return dst, SnapshotSkipped
+	}
+	v.last, v.woken = h, false
+	message := w.finish()
+	if h.Resting {
+		message[len(dst)] |= restingBit
+	}
+	e.account(len(message) - len(dst))
+	return message, kind
+}
+
+// AppendKeyframe appends the snapshot that Append last wrote, as a keyframe for
+// a newcomer to a shared stream. Call it before the next Advance.
+func (v *View) AppendKeyframe(dst []byte) []byte {
+	e, w := v.encoder, writer{bytes: dst}
+	clear(e.spent)
+	writeKeyframeHeader(&v.last, &w, v.viewer)
+	e.writeCommon(&w, true)
+	w.flag(true)
+	for i := range v.tables {
+		before := w.len()
+		w.count(uint32(len(v.tables[i].held)))
+		var last proto.RowID
+		for _, row := range v.tables[i].held {
+			v.writeEntry(&w, i, row.slot, &last)
+		}
+		e.spent[i] += w.len() - before
+	}
+	for i := range v.tables {
+		if h := &e.tables[i]; h.table.trail != nil {
+			for j, row := range v.tables[i].held {
+				if missing := h.paths[row.slot].missingAtEntry(); missing > int(row.missing) {
+					v.writeFill(&w, i, j, missing, int(row.missing), math.MaxInt)
+				}
+			}
+		}
+	}
+	w.flag(false)
+	message := w.finish()
+	e.account(len(message) - len(dst))
+	return message
+}
+
+// What a mark's stamp says, counted from the stamp of the table being written.
+const (
+	stampShown   = iota
+	stampCut     // shown, and was held until it was cut
+	stampSettled // kept in view, or listed to enter
+	stampKinds
+)
+
+// writeTable writes which rows leave and how the rest changed, lists those that
+// are to enter, and reports whether the viewer's picture changed.
+func (v *View) writeTable(w *writer, table int, keyframe bool) (busy bool) {
+	e, h, s := v.encoder, &v.encoder.tables[table], &v.tables[table]
+	shown := s.shown
+	if s.all {
+		shown = h.order
+	}
+	s.all, s.shown = false, s.shown[:0]
+	e.stamp += stampKinds
+	for _, slot := range shown {
+		h.marks[slot].stamp = e.stamp + stampShown
+	}
+	if keyframe {
+		s.held = s.held[:0]
+	} else {
+		before := len(s.held)
+		what, surprises := s.sift(h, e.stamp, v.viewer)
+		if w.flag(len(s.gone) > 0 || surprises > 0) {
+			writeIndexes(w, s.gone)
+			s.writeUpdates(w, h, v.viewer, surprises)
+		}
+		busy = what&moved != 0 || len(s.held) < before
+	}
+	if len(shown) == len(s.held) {
+		return busy
+	}
+	for _, slot := range shown {
+		if m := &h.marks[slot]; m.stamp != e.stamp+stampSettled {
+			urgent := m.stamp == e.stamp+stampCut || m.ownedBy(v.viewer)
+			e.entering = append(e.entering, candidate{table: int32(table), slot: slot, id: m.id, urgent: urgent})
+			m.stamp = e.stamp + stampSettled
+		}
+	}
+	return busy
+}
+
+// sift drops the held rows that are no longer shown or do not follow on, and
+// sums up the news of the rest.
+func (s *sight) sift(h *history, stamp uint64, viewer proto.PlayerID) (all news, surprises int) {
+	kept := s.held[:0]
+	s.gone = s.gone[:0]
+	for i, row := range s.held {
+		m := &h.marks[row.slot]
+		if m.stamp != stamp+stampShown || m.fresh {
+			if m.stamp == stamp+stampShown && m.id == row.id {
+				m.stamp = stamp + stampCut
+			}
+			s.gone = append(s.gone, int32(i))
+			continue
+		}
+		m.stamp = stamp + stampSettled
+		what := m.newsFor(viewer)
+		all |= what
+		surprises += int(what & surprised)
+		if row.missing > 0 {
+			row.missing = max(row.missing-int32(h.paths[row.slot].trimmed), 0)
+		}
+		kept = append(kept, row)
+	}
+	s.held = kept
+	return all, surprises
+}
+
+func writeIndexes(w *writer, ascending []int32) {
+	w.count(uint32(len(ascending)))
+	next := int32(0)
+	for _, i := range ascending {
+		w.count(uint32(i - next))
+		next = i + 1
+	}
+}
+
+func (s *sight) writeUpdates(w *writer, h *history, viewer proto.PlayerID, surprises int) {
+	if !h.table.Still {
+		for _, row := range s.held {
+			h.writeUpdate(w, row.slot, viewer)
+		}
+		return
+	}
+	w.count(uint32(surprises))
+	for i, next := 0, 0; surprises > 0; i++ {
+		if slot := s.held[i].slot; h.marks[slot].newsFor(viewer)&surprised != 0 {
+			w.count(uint32(i - next))
+			h.writeUpdate(w, slot, viewer)
+			next = i + 1
+			surprises--
+		}
+	}
+}

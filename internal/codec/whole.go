@@ -1,0 +1,103 @@
+package codec
+
+import (
+	"errors"
+	"unicode/utf8"
+)
+
+// A field's whole value is what messages, entering rows and CodingChange send.
+
+// idOrder is the exp-Golomb order of an id, which suits the few dozen players
+// and rows of most rooms.
+const idOrder = 4
+
+var (
+	errText   = errors.New("a string holds a control character or invalid UTF-8")
+	errVector = errors.New("a vector is too long")
+)
+
+func (f *Field) maxWholeBits() int {
+	switch f.Kind {
+	case KindString:
+		return f.Bits + 8*f.Cap
+	case KindID:
+		return 65 - idOrder
+	}
+	return f.words * f.Bits
+}
+
+func (f *Field) writeWhole(w *writer, r Record) {
+	words := r[f.at : f.at+f.words]
+	switch f.Kind {
+	case KindString:
+		w.put(words[0], uint(f.Bits))
+		for i := range words[0] {
+			w.put(words[1+i/4]>>(i%4*8)&0xff, 8)
+		}
+	case KindID:
+		w.golomb(words[0], idOrder)
+	default:
+		for _, q := range words {
+			w.put(q, uint(f.Bits))
+		}
+	}
+}
+
+func (f *Field) readWhole(in *reader, r Record) {
+	words := r[f.at : f.at+f.words]
+	switch f.Kind {
+	case KindString:
+		clear(words)
+		words[0] = in.within(in.get(uint(f.Bits)), f.top)
+		for i := range words[0] {
+			words[1+i/4] |= in.get(8) << (i % 4 * 8)
+		}
+		f.checkText(in, r)
+	case KindID:
+		words[0] = in.golomb(idOrder)
+	default:
+		for i := range words {
+			words[i] = in.within(in.get(uint(f.Bits)), f.top)
+		}
+	}
+}
+
+func (f *Field) checkText(in *reader, r Record) {
+	var buffer [maxStringBytes]byte
+	for text := f.appendText(buffer[:0], r); len(text) > 0; {
+		c, size := utf8.DecodeRune(text)
+		if !printable(c, size) {
+			in.fail(errText)
+			return
+		}
+		text = text[size:]
+	}
+}
+
+func (l *Layout) appendRecord(dst []byte, r Record) []byte {
+	w := writer{bytes: dst}
+	for _, f := range l.public.fields {
+		f.writeWhole(&w, r)
+	}
+	return w.finish()
+}
+
+// readRecord reads a message's fields into r's memory. It accepts only values
+// that the quantizer can produce, so a modified client gains nothing.
+func (l *Layout) readRecord(data []byte, r Record) (Record, error) {
+	r = append(r[:0], l.zero...)
+	in := reader{bytes: data}
+	for _, f := range l.public.fields {
+		f.readWhole(&in, r)
+		if f.Kind == KindVector {
+			var steps [3]float64
+			for i := range f.words {
+				steps[i] = float64(int64(r[f.at+i]) + f.low)
+			}
+			if !f.holds(steps[0], steps[1], steps[2]) {
+				in.fail(errVector)
+			}
+		}
+	}
+	return r, in.finish()
+}
