@@ -26,6 +26,7 @@ type adminCommand struct {
 	Kick    adminKick    `cmd:"" help:"Remove a player, who may join again."`
 	Ban     adminBan     `cmd:"" help:"Remove a session and refuse its joins."`
 	Unban   adminUnban   `cmd:"" help:"Lift a ban."`
+	Bans    adminBans    `cmd:"" help:"List the bans."`
 	Results adminResults `cmd:"" help:"List the results of ended rooms, oldest first."`
 }
 
@@ -153,6 +154,15 @@ type adminUnban struct{ sessionArgument }
 func (u *adminUnban) Run(c *call, a *adminCommand) error {
 	done, err := a.change(c, http.MethodDelete, "sessions/%s/ban", u.Session, admin.Order{})
 	return a.print(c, done, fmt.Sprintf("Session %s is no longer banned.\n", done.Session), err)
+}
+
+type adminBans struct {
+	Limit uint16 `placeholder:"N" help:"At most this many. All by default."`
+}
+
+func (b *adminBans) Run(c *call, a *adminCommand) error {
+	page, err := a.client().Bans(c.ctx, int(b.Limit))
+	return a.print(c, page, page.String(), err)
 }
 
 type adminResults struct {

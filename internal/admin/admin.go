@@ -32,6 +32,7 @@ func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.H
 		"GET /admin/v1/rooms/{id}":                   a.room,
 		"POST /admin/v1/rooms/{id}/move":             a.move,
 		"POST /admin/v1/rooms/{id}/end":              a.end,
+		"GET /admin/v1/bans":                         a.bans,
 		"POST /admin/v1/sessions/{id}/kick":          a.kick,
 		"PUT /admin/v1/sessions/{id}/ban":            a.ban,
 		"DELETE /admin/v1/sessions/{id}/ban":         a.unban,

@@ -84,6 +84,21 @@ func (c Client) Rooms(ctx context.Context, game, sort string, limit int) (RoomPa
 	}
 }
 
+// Bans gathers up to limit bans, or all if limit is 0.
+func (c Client) Bans(ctx context.Context, limit int) (BanPage, error) {
+	all := BanPage{Bans: []store.Ban{}}
+	for {
+		var page BanPage
+		if err := c.Call(ctx, http.MethodGet, "bans?"+pageQuery(all.Next, limit, len(all.Bans)).Encode(), Order{}, &page); err != nil {
+			return all, err
+		}
+		all.Bans, all.Next = append(all.Bans, page.Bans...), page.Next
+		if page.Next == "" || limit > 0 && len(all.Bans) >= limit {
+			return all, nil
+		}
+	}
+}
+
 // Results gathers up to limit results after a cursor, or all if limit is 0.
 func (c Client) Results(ctx context.Context, cursor string, limit int) (ResultPage, error) {
 	all := ResultPage{Results: []store.Result{}, Next: cursor}

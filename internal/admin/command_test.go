@@ -241,6 +241,15 @@ func TestAKickedPlayerMayReturnAndABannedOneMayNot(t *testing.T) {
 	cluster.Eventually(t, "the ban to lapse", returns)
 }
 
+func TestBansAreListed(t *testing.T) {
+	f := newFleet(t, 0)
+	f.prints(`^\{"bans":\[\]\}\n$`, "bans", "--json")
+	f.prints(`is banned`, "ban", "u-2", "--for=1h")
+	f.prints(`is banned`, "ban", "u-1", "--reason=aimbot")
+	f.prints(`^SESSION +EXPIRES +REASON\nu-1 +never +aimbot\nu-2 +\S+Z +-\n$`, "bans")
+	f.prints(`^\{"bans":\[\{"session":"u-1","reason":"aimbot"\}\],"next":"u-1"\}\n$`, "bans", "--limit=1", "--json")
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	f := newFleet(t, 1)
 	f.refuses("there is no room", "room", "nowhere")

@@ -9,6 +9,7 @@ import (
 	"github.com/roomtide/roomtide/internal/bus"
 	"github.com/roomtide/roomtide/internal/httpjson"
 	"github.com/roomtide/roomtide/internal/ident"
+	"github.com/roomtide/roomtide/internal/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -98,4 +99,20 @@ func (a api) unban(r *http.Request) (any, error) {
 		err = wire.Errorf(proto.CodeNotFound, "session %s is not banned", session)
 	}
 	return Done{Session: session}, err
+}
+
+// BanPage is the answer to GET /admin/v1/bans. Next is empty on the last page.
+type BanPage struct {
+	Bans []store.Ban `json:"bans"`
+	Next string      `json:"next,omitempty"`
+}
+
+func (a api) bans(r *http.Request) (any, error) {
+	limit, err := httpjson.Limit(r, store.MaxPage)
+	if err != nil {
+		return nil, err
+	}
+	var page BanPage
+	page.Bans, page.Next, err = a.store.Bans(r.Context(), r.URL.Query().Get("cursor"), limit)
+	return page, err
 }

@@ -129,3 +129,16 @@ func (p ResultPage) String() string {
 	}
 	return t.String()
 }
+
+// String is a table of the bans.
+func (p BanPage) String() string {
+	t := table{{"SESSION", "EXPIRES", "REASON"}}
+	for _, b := range p.Bans {
+		expires := "never"
+		if !b.ExpiresAt.IsZero() {
+			expires = b.ExpiresAt.UTC().Format(time.RFC3339)
+		}
+		t.add(b.Session, expires, b.Reason)
+	}
+	return t.String()
+}
