@@ -54,6 +54,9 @@ func (g *gateway) routes(pages http.Handler) http.Handler {
 	for pattern, handler := range g.api(pages) {
 		api.Handle(pattern, handler)
 	}
+	api.Handle("/", httpjson.Handle(func(r *http.Request) (any, error) {
+		return nil, wire.Errorf(proto.CodeNotFound, "there is no route %.100q: see /v1/openapi.yaml", r.Method+" "+r.URL.Path)
+	}))
 	mux := http.NewServeMux()
 	mux.HandleFunc(socketRoute, g.upgrade)
 	mux.Handle("/v1/", g.checkOrigin(g.limitRequests(api)))

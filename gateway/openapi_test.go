@@ -44,6 +44,21 @@ func TestOpenAPINamesExactlyTheRealRoutes(t *testing.T) {
 	}
 }
 
+func TestAnUnknownRouteIsRefusedLikeAnythingElse(t *testing.T) {
+	url := cluster.New(t, cluster.Config{Binary: probe.Binary(t)}).Start(cluster.Dev).URL
+	for _, path := range []string{"/v1/nothing", "/v1/sessions"} { // the second takes only POST
+		response, err := http.Get(url + path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _ := io.ReadAll(response.Body)
+		response.Body.Close()
+		if response.StatusCode != http.StatusNotFound || !bytes.Contains(text, []byte(`"code":"not_found"`)) || !bytes.Contains(text, []byte("GET "+path)) {
+			t.Errorf("GET %s: %s %s", path, response.Status, text)
+		}
+	}
+}
+
 // forbidUndescribed makes a field that a schema does not name an error.
 func forbidUndescribed(s *openapi3.SchemaRef) {
 	if s == nil {

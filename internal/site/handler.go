@@ -83,9 +83,6 @@ func Handler(pages []page.Spec, dev bool) (http.Handler, error) {
 	mux.HandleFunc("GET /play/{game}", s.play)
 	mux.HandleFunc("GET /v1/builds/{game}", s.build)
 	mux.HandleFunc("GET /favicon.ico", serveIcon)
-	mux.HandleFunc("GET /v1/", func(w http.ResponseWriter, r *http.Request) {
-		notFound(w, wire.Errorf(proto.CodeBadRequest, "no route GET %.80q", r.URL.Path))
-	})
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { s.missing.Serve(w, r, http.StatusNotFound) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")

@@ -46,7 +46,6 @@ func TestRoutes(t *testing.T) {
 		{"/v1/builds/chase", 200, `{"build":"` + Build(game) + `"}`},
 		{"/v1/builds/elsewhere", 200, `"build"`},
 		{"/v1/builds/chess", 404, `"code":"unknown_game"`},
-		{"/v1/nothing", 404, `"code":"bad_request"`},
 		{"/favicon.ico", 200, "<svg"},
 		{"/play/chess", 404, `href="/play/chase"`},
 		{"/play/elsewhere", 404, "no such page"},
