@@ -122,7 +122,7 @@ func (c *conn) reportRoundTrip() {
 
 // keepFlowing pings a quiet client, and closes one that has stopped answering or reading.
 func (c *conn) keepFlowing(now time.Duration) {
-	f, limit := &c.flow, c.gateway.flags.IdleTimeout
+	f, limit := &c.flow, c.gateway.flags.PongTimeout
 	switch {
 	case f.waited(now) > limit || f.paused() && f.backlog > maxUnacknowledged && now-f.pausedAt > limit:
 		c.close(wire.Errorf(proto.CodeTimeout, "the client has not kept up for %v", limit))

@@ -56,7 +56,7 @@ type Gateway struct {
 	MaxConnections int           `default:"10000" help:"Sockets on this gateway. Past it clients are told to retry."`
 	Origins        []string      `default:"${origins}" placeholder:"HOST" help:"Other origins whose pages may connect, such as play.example.com or *.example.com."`
 	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For counts."`
-	IdleTimeout    time.Duration `default:"10s" help:"How long a client may leave pings unanswered."`
+	PongTimeout    time.Duration `default:"10s" help:"How long a client may leave pings unanswered."`
 	DrainTime      time.Duration `default:"${drain}" help:"On SIGTERM, the time over which clients are sent away."`
 	DefaultRegion  string        `placeholder:"LABEL" help:"The region of joins and tickets that name none."`
 	Identity       `embed:""`
@@ -86,7 +86,7 @@ func (g Gateway) Check() error {
 		within("session-ttl", g.SessionTTL, time.Second, 365*24*time.Hour),
 		within("max-per-address", g.MaxPerAddress, 0, 1_000_000),
 		within("max-connections", g.MaxConnections, 1, 1_000_000),
-		within("idle-timeout", g.IdleTimeout, time.Second, 5*time.Minute),
+		within("pong-timeout", g.PongTimeout, time.Second, 5*time.Minute),
 		within("drain-time", g.DrainTime, 0, time.Hour),
 	)
 }

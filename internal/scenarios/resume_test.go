@@ -146,7 +146,7 @@ func TestFinalClosesStopAClientAndALostLinkDoesNot(t *testing.T) {
 
 func TestASilentlyDeadLinkIsNoticedAtBothEnds(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{Flags: flags{gateway: {"--idle-timeout=4s"}}})
+	f := start(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=4s"}}})
 	link, urls := f.proxied()
 	witness, p := f.join(client.Config{}), f.join(client.Config{URLs: urls})
 	f.playing(p)
@@ -162,7 +162,7 @@ func TestASilentlyDeadLinkIsNoticedAtBothEnds(t *testing.T) {
 
 func TestAQuietSocketCarriesTrafficBothWays(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{Flags: flags{gateway: {"--idle-timeout=4s"}}})
+	f := start(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=4s"}}})
 	// Nothing moves in this room and the player sends no input. Like a proxy, the
 	// client hangs up on a silent gateway and the gateway on a silent client.
 	changes := make(chan client.Status, 100)

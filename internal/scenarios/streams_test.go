@@ -75,7 +75,7 @@ func TestBadMessagesHurtOnlyTheirSender(t *testing.T) {
 
 func TestAClientThatStopsReadingCatchesUpOrIsClosed(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{Flags: flags{gateway: {"--idle-timeout=9s"}}})
+	f := start(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=9s"}}})
 	neighbour := f.join(client.Config{})
 	join := proto.Join{Room: roomOf(neighbour)}
 	sleeper := f.open(join)
