@@ -129,6 +129,8 @@ func TestAnOperatorFindsAndInspectsTheCostliestRooms(t *testing.T) {
 	f.prints(`^ROOM +GAME +PLAYERS +SPECTATORS +WORKER +AGE\n(?s:.*)`+quiet+` +recorder +1/10 +0 +`+worker, "rooms")
 	f.prints(`^ROOM.*\n$`, "rooms", "--game=dots")
 	f.prints(`Worker +`+worker+`(?s:.*)\nPLAYER +SESSION.*\n1 +\S+ +`+f.Running(cluster.Gateway)[0].ID()+` +\S+ms +Ada\n$`, "room", quiet)
+	f.prints(`"started_at":"\d{4}-`, "workers", "--json")
+	f.prints(`"created_at":"\d{4}-`, "rooms", "--json")
 	if list := answer[admin.WorkerList](f, "workers"); len(list.Workers) != 2 {
 		t.Errorf("workers: %+v", list)
 	}

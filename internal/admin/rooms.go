@@ -21,7 +21,7 @@ import (
 // Room is a room's record, with its worker's report if the worker answered.
 type Room struct {
 	proto.RoomInfo
-	Created time.Time       `json:"created"`
+	Created time.Time       `json:"created_at"`
 	Worker  string          `json:"worker"`
 	Epoch   uint64          `json:"epoch"`
 	Live    *bus.RoomReport `json:"live,omitempty"`

@@ -78,7 +78,7 @@ type Worker struct {
 	Region   string    `json:"region,omitempty"`
 	Slots    int       `json:"slots"`
 	Rooms    int       `json:"rooms"`
-	Started  time.Time `json:"started"`
+	Started  time.Time `json:"started_at"`
 	Alive    bool      `json:"alive"`
 	Draining bool      `json:"draining"`
 	// Games gives the build of each game that it hosts.
