@@ -49,8 +49,10 @@ type gateway struct {
 	rooms    map[string]*room
 }
 
-// Run is the gateway service, for cmd/cli. pages answers the routes that are not
-// the API's. When ctx ends it sends its clients away gradually and returns.
+// Run is the gateway service. pages answers the routes that are not the API's.
+// When ctx ends it sends its clients away gradually and returns.
+//
+// It is exported only for cmd/cli, and is no API: any release may change it.
 func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener net.Listener, pages http.Handler) error {
 	proxies, err := flags.Proxies()
 	if err != nil {

@@ -22,8 +22,10 @@ type matchmaker struct {
 	metrics *metrics
 }
 
-// Run is the matchmaker service, for cmd/cli. When ctx ends it answers the
-// requests that it has received and returns.
+// Run is the matchmaker service. When ctx ends it answers the requests that it
+// has received and returns.
+//
+// It is exported only for cmd/cli, and is no API: any release may change it.
 func Run(ctx context.Context, env *service.Env, flags config.Matchmaker, lease time.Duration) error {
 	m := &matchmaker{
 		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),

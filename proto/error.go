@@ -56,4 +56,5 @@ type Error struct {
 	Result json.RawMessage `json:"result,omitempty"`
 }
 
+// Error returns the code and the message.
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }

@@ -11,7 +11,8 @@ const (
 	RoleSpectator Role = "spectator"
 )
 
-// Join is the first message on a socket.
+// Join asks for a place in a room. It is the first message on a socket, and the
+// body of POST /v1/seats.
 type Join struct {
 	Token string `json:"token"`
 	// Game asks for any room of that game; Room asks for one room and wins if
@@ -53,9 +54,11 @@ type Welcome struct {
 	Timeline string `json:"timeline"`
 	// Input and Command are the numbers of the player's last input and command
 	// that the room applied. The next event that the viewer gets is Event+1.
-	Input   uint32          `json:"input"`
-	Command uint32          `json:"command"`
-	Event   uint32          `json:"event"`
+	Input   uint32 `json:"input"`
+	Command uint32 `json:"command"`
+	Event   uint32 `json:"event"`
+	// Options are the room's, as a JSON object with the defaults filled in.
 	Options json.RawMessage `json:"options"`
-	Schema  json.RawMessage `json:"schema"`
+	// Schema names every table, field, command and event: see docs/snapshots.md.
+	Schema json.RawMessage `json:"schema"`
 }

@@ -63,8 +63,10 @@ type worker struct {
 
 var errHung = errors.New("a room's tick never returned, so the worker drained")
 
-// Run is the worker service, for cmd/cli. When ctx ends it moves its rooms to
-// other workers and returns. builds gives each game's build by name.
+// Run is the worker service. When ctx ends it moves its rooms to other workers
+// and returns. builds gives each game's build by name.
+//
+// It is exported only for cmd/cli, and is no API: any release may change it.
 func Run(ctx context.Context, env *service.Env, flags config.Worker, lease time.Duration, games []core.Game, builds map[string]string) error {
 	ctx, startDrain := context.WithCancelCause(ctx)
 	defer startDrain(nil)
