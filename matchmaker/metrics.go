@@ -38,7 +38,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 			"Workers that died, and rooms placed again, emptied or abandoned.", "change"),
 			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned),
 		workers: m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),
-		slots:   m.Gauge("fleet_slots", "Room slots on those workers.").WithLabelValues(),
+		slots:   m.Gauge("fleet_slots", "Room slots on workers that are alive and not draining.").WithLabelValues(),
 		spare:   m.Gauge("fleet_spare_slots", "Of the fleet's slots, those that are kept for moves and recoveries.").WithLabelValues(),
 		rooms:   m.Gauge("fleet_rooms", "Rooms in the fleet, with or without a worker.").WithLabelValues(),
 		orphans: m.Gauge("fleet_rooms_without_owner", "Saved rooms that wait for a worker.").WithLabelValues(),
