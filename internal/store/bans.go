@@ -25,8 +25,8 @@ func (s *Store) Bans(ctx context.Context, cursor string, limit int) (bans []Ban,
 	prefix := s.prefix + "ban:"
 	var sessions []string
 	keys := s.redis.Scan(ctx, 0, prefix+"*", step).Iterator()
-	for keys.Next(ctx) {
-		if session := keys.Val()[len(prefix):]; session > cursor {
+	for key := range keys.Vals(ctx) {
+		if session := key[len(prefix):]; session > cursor {
 			sessions = append(sessions, session)
 		}
 	}
