@@ -224,11 +224,6 @@ type (
 	}
 )
 
-// View shows a piece once it is on rank 0, and from then on.
-func (w *board) View(v *game.View) {
-	w.Pieces.ShowIf(v, func(id game.ID, p *piece) bool { return p.Rank == 0 || w.Pieces.Shown(v, id) })
-}
-
 func TestAPositionMayBeIntegersOrAVector(t *testing.T) {
 	w := open[board](t).World()
 	for n := range int8(9) {
@@ -238,17 +233,5 @@ func TestAPositionMayBeIntegersOrAVector(t *testing.T) {
 	want := []game.ID{2, 3, 4}
 	if pieces, moons := idsOf(w.Pieces.Near(-2, -3, 1)), idsOf(w.Moons.Near(-2, -3, 1)); !slices.Equal(pieces, want) || !slices.Equal(moons, want) {
 		t.Errorf("found %v and %v, want %v", pieces, moons, want)
-	}
-}
-
-func TestShownRemembersEachViewerApart(t *testing.T) {
-	room := open[board](t)
-	early, pieces := room.Join("Ann"), &room.World().Pieces
-	id := pieces.Add(game.Nobody, piece{})
-	room.Step(1)
-	pieces.Get(id).Rank = 5
-	late := room.Join("Bob")
-	if room.Step(1); early.World().Pieces.Len() != 1 || late.World().Pieces.Len() != 0 {
-		t.Error("only the player who saw the piece should still see it")
 	}
 }

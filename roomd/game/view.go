@@ -23,7 +23,3 @@ func (t *Table[T]) ShowIf(v *View, visible func(ID, *T) bool) {
 // than radius from (x, y). A row in view stays until it is an eighth further out,
 // so the edge does not flicker. Under Config.SnapshotBudget, rows enter nearest first.
 func (t *Table[T]) ShowNear(v *View, x, y, radius float64) { v.view.Near(&t.rows, x, y, radius) }
-
-// Shown reports whether the row was in the viewer's last snapshot, so that ShowIf
-// can be slower to hide a row than to show it.
-func (t *Table[T]) Shown(v *View, id ID) bool { return v.view.Shown(&t.rows, id) }

@@ -1,7 +1,6 @@
 export { RoomtideError } from "./api";
 export type {
   GameInfo,
-  GatewayOptions,
   JoinOptions,
   Platform,
   Room,

@@ -109,7 +109,7 @@ func (v *View) Near(t *Table, x, y, radius float64) {
 	}
 	if s.narrowed {
 		v.Filter(t, func(row *Row) bool {
-			return t.reaches(row, x, y, outer) && (v.Shown(t, row.ID) || t.reaches(row, x, y, radius))
+			return t.reaches(row, x, y, outer) && (v.sight.Holds(t.number, row.ID) || t.reaches(row, x, y, radius))
 		})
 		return
 	}
@@ -146,6 +146,3 @@ func one(b bool) int {
 func (t *Table) reaches(row *Row, x, y, radius float64) bool {
 	return t.plane().of(row).distance2(x, y) <= radius*radius || t.trail != nil && t.trailOf(row).reaches(x, y, radius)
 }
-
-// Shown reports whether the viewer's last snapshot held a row.
-func (v *View) Shown(t *Table, id ID) bool { return v.sight.Holds(t.number, id) }

@@ -2,7 +2,7 @@
 
 export { Camera } from "./camera";
 export { colorOf } from "./color";
-export type { Bindings, Button, Controller, Point } from "./controller";
+export type { Button, Controller, Point } from "./controller";
 export { element, setText } from "./dom";
 export type { Hud, Phrase } from "./hud";
 export { type Page, play, type PlayOptions } from "./play";
