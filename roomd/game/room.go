@@ -3,6 +3,7 @@ package game
 import (
 	"encoding/json"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -49,6 +50,14 @@ func (r *Room) Dt() float64 { return 1 / float64(r.host.TickRate()) }
 // Time is the room's clock: the length of all its ticks so far.
 func (r *Room) Time() time.Duration {
 	return time.Duration(r.host.Tick()) * time.Second / time.Duration(r.host.TickRate())
+}
+
+// After is the first tick that is at least d from now. Keep it in the state as a
+// deadline, which has come once [Room.Tick] reaches it. A page that is sent it can
+// count down by itself.
+func (r *Room) After(d time.Duration) Tick {
+	ticks := math.Ceil(max(d, 0).Seconds()*float64(r.host.TickRate()) - 1e-6) // 0.1 s is not exact
+	return Tick(min(float64(r.Tick())+ticks, math.MaxUint32))
 }
 
 // Rand is the room's random source, which is saved and replayed with it.

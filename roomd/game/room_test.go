@@ -2,9 +2,11 @@ package game_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
@@ -117,5 +119,25 @@ func TestDerivedDataIsRebuiltAlikeFromTheRoomsSeed(t *testing.T) {
 	room.Step(3)
 	if room.Move(); len(before) != 10 || !slices.Equal(room.World().level, before) {
 		t.Errorf("the level was %v and is %v", before, room.World().level)
+	}
+}
+
+type alarm struct {
+	Wait  time.Duration
+	Rings game.Tick `net:"send"`
+}
+
+func (w *alarm) Step(r *game.Room) { w.Rings = r.After(w.Wait) }
+
+func TestADeadlineIsNeverEarlyAndNeverWraps(t *testing.T) {
+	for wait, want := range map[time.Duration]game.Tick{
+		-time.Second: 5, 0: 5, time.Millisecond: 6, 700 * time.Millisecond: 12, 701 * time.Millisecond: 13, math.MaxInt64: math.MaxUint32,
+	} {
+		room := open[alarm](t)
+		ann := room.Join("Ann")
+		room.World().Wait = wait
+		if room.Step(5); ann.World().Rings != want {
+			t.Errorf("%v after tick 5 is tick %d, want %d", wait, ann.World().Rings, want)
+		}
 	}
 }
