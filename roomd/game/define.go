@@ -17,7 +17,12 @@ import (
 type Definition = core.Definition
 
 // Option is a setting that is chosen when a room is created. The rules read it
-// with [Room.Option] or [Room.Choice]. Some names replace a field of Config:
+// with [Room.Option] or [Room.Choice]. Label is shown in the lobby.
+//
+//	{Name: "laps", Label: "Laps", Min: 1, Max: 9, Default: 3}
+//	{Name: "mode", Choices: []string{"duel", "flags"}} // the first is the default
+//
+// Some names replace a field of Config:
 // "seats", "teams", "min_players", and in seconds "spectator_delay" and
 // "idle_after", for which zero is never.
 type Option = proto.Option
@@ -106,7 +111,7 @@ func checkMethods[W, I any]() error {
 			return fmt.Errorf("%s.%s must have a pointer receiver", world.Elem().Name(), method.Name)
 		}
 		if _, named := world.MethodByName(method.Name); named && !world.Implements(wanted) {
-			return fmt.Errorf("%s.%s must be a %s", world.Elem().Name(), method.Name, method.Type)
+			return fmt.Errorf("%s.%s must be a %s", world.Elem().Name(), method.Name, state.Spell(method.Type))
 		}
 	}
 	return nil

@@ -43,11 +43,13 @@ type tree struct{ Children []tree }
 
 type (
 	wrongStep struct{}
+	wrongJoin struct{}
 	copyStep  struct{}
 	wrongCmd  struct{}
 )
 
 func (*wrongStep) Step()                            {}
+func (*wrongJoin) Join(game.Player)                 {}
 func (copyStep) Step(*game.Room)                    {}
 func (*wrongCmd) Apply(*game.Room, game.Cmd[point]) {}
 
@@ -77,13 +79,26 @@ func TestDefineNamesTheFieldAtFault(t *testing.T) {
 		`.HP: the tag has "owner"`: refusal[struct {
 			HP int `net:"owner"`
 		}](),
-		".Hand: a []int cannot be sent here": refusal[struct {
+		".Hand: its type, []int, cannot be sent here: make each element a row": refusal[struct {
 			Hand []int `net:"send"`
 		}](),
+		".Cards: its type, []game.ID, cannot be sent here: use a field or a message for each": refusal[struct {
+			Play game.Command[struct{ Cards []game.ID }]
+		}](),
+		".Top: its type, game_test.piece, cannot be sent here: embed it": refusal[struct {
+			Top piece `net:"send"`
+		}](),
+		".Body: its type, game.Trail, cannot be sent here: it must be a field of a table's row": refusal[struct {
+			Body game.Trail `net:"min=0,max=9,step=1,cap=9"`
+		}](),
+		".Left: a time.Duration does not fit": refusal[struct {
+			Left time.Duration `net:"min=0,max=60"`
+		}](),
+		"wrongJoin.Join must be a func(*game.Room, game.Player)": refusal[wrongJoin](),
 		".Owner: on the wire every row has its own owner": refusal[holder[struct {
 			Owner int `net:"send"`
 		}]](),
-		".Dots: the tag needs cap": refusal[struct{ Dots game.Table[point] }](),
+		`.Dots: the tag needs cap, as in net:"cap=100"`: refusal[struct{ Dots game.Table[point] }](),
 		`.Dots: pos names "Z", which is not a sent field of point`: refusal[struct {
 			Dots game.Table[point] `net:"cap=1,pos=X:Z"`
 		}](),
@@ -104,7 +119,7 @@ func TestDefineNamesTheFieldAtFault(t *testing.T) {
 		".Inner.Rows: a table, grid, event or command must be a field of the world":     refusal[struct{ Inner holder[point] }](),
 		"wrongStep.Step must be a func(*game.Room)":                                     refusal[wrongStep](),
 		"copyStep.Step must have a pointer receiver":                                    refusal[copyStep](),
-		"wrongCmd.Apply must be a func(*game.Room, game.Cmd[struct {}])":                refusal[wrongCmd](),
+		"wrongCmd.Apply must be a func(*game.Room, game.Cmd[struct{}])":                 refusal[wrongCmd](),
 	} {
 		if !strings.HasPrefix(got, `game "test": `) || !strings.Contains(got, want) {
 			t.Errorf("\n got: %s\nwant: %s", got, want)

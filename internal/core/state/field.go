@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/proto"
@@ -52,12 +53,15 @@ func compileField(typ reflect.Type, t *tag, where place) (f field, wire codec.Fi
 	f.size = typ.Size()
 	switch zero := reflect.Zero(typ); {
 	case wraps[Trail](typ) && where == inRow:
-		t.need("min", "max", "cap")
+		t.need("min=0,max=1000,step=1,cap=100", "min", "max", "cap")
 		f.class, wire = classTrail, linear(t)
 		wire.Kind, wire.Cap = codec.KindTrail, t.count("cap", 0)
 		return f, wire
 	case typ == reflect.TypeFor[ID](), typ == reflect.TypeFor[proto.PlayerID]():
 		f.class, wire.Kind = classUint, codec.KindID
+	case typ == reflect.TypeFor[time.Duration]():
+		t.refuse("a time.Duration does not fit the wire's 32 bits: send a game.Tick from Room.After, or a number of seconds")
+		return f, wire
 	case typ.Kind() == reflect.Bool:
 		f.class, wire.Kind = classBool, codec.KindBool
 	case typ.Kind() == reflect.String:
@@ -70,17 +74,16 @@ func compileField(typ reflect.Type, t *tag, where place) (f field, wire codec.Fi
 	case zero.CanFloat() && where != inGrid && t.flag("angle"):
 		wire = codec.Field{Kind: codec.KindAngle, Bits: t.count("bits", 0), Float32: f.size == 4}
 	case zero.CanFloat():
-		t.need("min", "max")
+		t.need("min=0,max=1000,step=0.1", "min", "max")
 		wire = linear(t)
 		wire.Float32 = f.size == 4
 	case isVector(typ):
-		t.need("length")
+		t.need("length=100,step=0.1", "length")
 		f.class, f.size = classVector, typ.Field(0).Type.Size()
 		wire = codec.Field{Kind: codec.KindVector, Dims: typ.NumField(), Max: t.number("length", 0), Float32: f.size == 4}
 		wire.Step, wire.Bits = precision(t)
 	default:
-		t.fail("a %s cannot be sent here: send numbers, flags, strings and vectors, and keep lists in a game.Table", typ)
-		t.keys = nil
+		t.refuse("its type, %s, cannot be sent here: %s", Spell(typ), instead(typ, where))
 		return f, wire
 	}
 	t.flag("send")
@@ -90,6 +93,33 @@ func compileField(typ reflect.Type, t *tag, where place) (f field, wire codec.Fi
 	f.hold = where == inInput && t.flag("hold")
 	return f, wire
 }
+
+// instead says what to do about a type that cannot be sent.
+func instead(typ reflect.Type, where place) string {
+	isList := typ.Kind() == reflect.Slice || typ.Kind() == reflect.Array || typ.Kind() == reflect.Map
+	switch {
+	case wraps[Trail](typ):
+		return "it must be a field of a table's row"
+	case isPart(typ):
+		return "it must be a field of the world itself"
+	case typ == reflect.TypeFor[time.Time]():
+		return "send a game.Tick from Room.After"
+	case typ.Kind() == reflect.Struct:
+		return "embed it without a tag, and its fields count as this struct's own"
+	case isList && (where == inWorld || where == inRow):
+		return "make each element a row of a game.Table, which may be private"
+	case isList:
+		return "use a field or a message for each element, or an integer as a set of bits"
+	}
+	return "send numbers, flags, strings and vectors"
+}
+
+var aliases = strings.NewReplacer(
+	reflect.TypeFor[proto.PlayerID]().String(), "game.Player", reflect.TypeFor[ID]().String(), "game.ID",
+	reflect.TypeFor[proto.Tick]().String(), "game.Tick", "struct {}", "struct{}")
+
+// Spell writes a type as a game's author does, who knows some by their aliases.
+func Spell(t reflect.Type) string { return aliases.Replace(fmt.Sprint(t)) }
 
 func linear(t *tag) codec.Field {
 	f := codec.Field{Kind: codec.KindLinear, Min: t.number("min", 0), Max: t.number("max", 0)}

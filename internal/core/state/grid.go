@@ -24,7 +24,7 @@ type gridType struct {
 }
 
 func (s *Schema) addGrid(p part, cell reflect.Type, t *tag) error {
-	t.need("size")
+	t.need("size=32x32,min=0,max=1,bits=8", "size")
 	g := &gridType{part: p, size: t.size("size", GridSize{1, 1}), cell: cell}
 	sent := t.size("wire", g.size)
 	_, field := compileField(cell, t, inGrid)

@@ -42,7 +42,7 @@ func eachField(t reflect.Type, base uintptr, visit func(reflect.StructField) err
 func compileLayout(t reflect.Type, where place) (l Layout, wire codec.Layout, err error) {
 	l.Type = t
 	if t.Kind() != reflect.Struct {
-		return l, wire, fmt.Errorf("%s must be a struct", t)
+		return l, wire, fmt.Errorf("%s must be a struct", Spell(t))
 	}
 	err = eachField(t, 0, func(f reflect.StructField) error {
 		path, tag := typeName(t)+"."+f.Name, parseTag(f)

@@ -148,7 +148,7 @@ func (s *Schema) addPart(f reflect.StructField) (err error) {
 }
 
 func (s *Schema) addTable(p part, row reflect.Type, t *tag) (err error) {
-	t.need("cap")
+	t.need("cap=100", "cap")
 	table := &TableType{part: p, cap: t.count("cap", 0), rewind: t.flag("rewind"), private: t.flag("private")}
 	wire := codec.Table{Cap: table.cap, Still: t.flag("still")}
 	pos, hasPos := t.text("pos")

@@ -45,6 +45,12 @@ func (t *tag) fail(format string, args ...any) {
 	}
 }
 
+// refuse fails a field whose keys are beside the point.
+func (t *tag) refuse(format string, args ...any) {
+	t.fail(format, args...)
+	t.keys = nil
+}
+
 func (t *tag) text(key string) (string, bool) {
 	t.asked = append(t.asked, key)
 	value, ok := t.keys[key]
@@ -98,10 +104,10 @@ func (t *tag) size(key string, otherwise GridSize) (s GridSize) {
 	return s
 }
 
-func (t *tag) need(keys ...string) {
+func (t *tag) need(example string, keys ...string) {
 	for _, key := range keys {
 		if _, ok := t.keys[key]; !ok {
-			t.fail("the tag needs %s", strings.Join(keys, " and "))
+			t.fail("the tag needs %s, as in net:%q", strings.Join(keys, " and "), example)
 		}
 	}
 }

@@ -95,11 +95,13 @@ func (c *Client[W, I]) send(message []byte) {
 	c.room.check(c.room.core.Receive(c.id, message, c.room.now))
 }
 
-// Command sends a command. The name is that of its field in the world.
+// Command sends a command, which the rules get in a later Step: one for each tick.
+// The name is that of its field in the world. As from any client, a value outside
+// its tag's range arrives as the nearest one within it.
 func (c *Client[W, I]) Command(name string, command any) {
 	c.room.tb.Helper()
 	types := c.room.types
-	kind := find(c.room.tb, types.Commands, name, reflect.TypeOf(command))
+	kind := find(c.room.tb, "command", types.Commands, name, reflect.TypeOf(command))
 	value := reflect.New(reflect.TypeOf(command))
 	value.Elem().Set(reflect.ValueOf(command))
 	record := types.Wire.Commands[kind].NewRecord()
@@ -112,7 +114,7 @@ func (c *Client[W, I]) Command(name string, command any) {
 // call for that kind. The name is that of its field in the world.
 func Events[T, W, I any](c *Client[W, I], name string) []T {
 	c.room.tb.Helper()
-	kind := find(c.room.tb, c.room.types.Events, name, reflect.TypeFor[T]())
+	kind := find(c.room.tb, "event", c.room.types.Events, name, reflect.TypeFor[T]())
 	var events []T
 	c.events = slices.DeleteFunc(c.events, func(e codec.Event) bool {
 		if e.Type == kind {
@@ -125,11 +127,19 @@ func Events[T, W, I any](c *Client[W, I], name string) []T {
 	return events
 }
 
-func find(tb testing.TB, among []*state.MessageType, name string, t reflect.Type) int {
+// find returns the place of an event or a command in the schema.
+func find(tb testing.TB, kind string, among []*state.MessageType, name string, t reflect.Type) int {
 	tb.Helper()
-	i := slices.IndexFunc(among, func(m *state.MessageType) bool { return m.Name == name && m.Type == t })
+	var names []string
+	for _, m := range among {
+		names = append(names, m.Name)
+	}
+	i := slices.Index(names, name)
 	if i < 0 {
-		tb.Fatalf("gametest: the world has no such field %s that carries a %s", name, t)
+		tb.Fatalf("gametest: the world has no %s %q; it has %q", kind, name, names)
+	}
+	if among[i].Type != t {
+		tb.Fatalf("gametest: the %s %s carries %s, not %s", kind, name, state.Spell(among[i].Type), state.Spell(t))
 	}
 	return i
 }

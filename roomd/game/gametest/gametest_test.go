@@ -147,12 +147,17 @@ func TestATraceIsWrittenOnRequestAndThenGuardsTheRules(t *testing.T) {
 }
 
 func TestMisuseFailsTheTestWithItsCause(t *testing.T) {
+	type talk struct{ Chat game.Command[push] }
+	talker := func(tb testing.TB) *gametest.Client[talk, struct{}] {
+		def := game.Define[talk, struct{}](game.Config{Name: "talk", TickRate: 10, Seats: 1})
+		return gametest.New[talk, struct{}](tb, def, gametest.Config{}).Join("Ann")
+	}
 	for want, misuse := range map[string]func(testing.TB){
 		"defined with [gametest_test.sloppy, gametest_test.push]": func(tb testing.TB) { gametest.New[sloppy, cell](tb, sloppyGame, gametest.Config{}) },
 		"option mistake must be one of":                           func(tb testing.TB) { play(tb, "typo", 0) },
-		"no such field Chat": func(tb testing.TB) {
-			gametest.New[sloppy, push](tb, sloppyGame, gametest.Config{}).Join("Ann").Command("Chat", push{})
-		},
+		`no command "chat"; it has ["Chat"]`:                      func(tb testing.TB) { talker(tb).Command("chat", push{}) },
+		"the command Chat carries gametest_test.push, not int":    func(tb testing.TB) { talker(tb).Command("Chat", 3) },
+		`no event "Chat"; it has []`:                              func(tb testing.TB) { gametest.Events[cell](talker(tb), "Chat") },
 	} {
 		if got := failureOf(t, misuse); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
