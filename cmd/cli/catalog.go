@@ -65,13 +65,16 @@ func (c catalog) builds() map[string]string {
 }
 
 type typesCommand struct {
-	Game string `arg:"" help:"The game's name."`
+	Game string `arg:"" optional:"" help:"The game's name, if the binary has several."`
 }
 
 func (t *typesCommand) Run(c *call) error {
-	games, err := c.games.only(t.Game)
+	games, err := c.games.only(strings.Fields(t.Game)...)
 	if err != nil {
 		return err
+	}
+	if len(games) != 1 {
+		return fmt.Errorf("name one game; this binary has %s", strings.Join(c.games.names(), ", "))
 	}
 	_, err = c.stdout.Write(games[0].TypeScript())
 	return err

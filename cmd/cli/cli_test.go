@@ -65,3 +65,15 @@ func TestAMistakeIsExplainedInOneLine(t *testing.T) {
 		}
 	}
 }
+
+func TestTypesNeedsANameOnlyAmongSeveralGames(t *testing.T) {
+	var out strings.Builder
+	games := []game.Definition{dots.Game}
+	if status := run(t.Context(), "roomtide", []string{"types"}, games, &out, &out); status != 0 || !strings.Contains(out.String(), `{ name: "dots" }`) {
+		t.Errorf("with one game: status %d and %q", status, &out)
+	}
+	games = append(games, game.Define[struct{}, struct{}](game.Config{Name: "void", TickRate: 1, Seats: 1}))
+	if out.Reset(); run(t.Context(), "roomtide", []string{"types"}, games, &out, &out) == 0 || !strings.Contains(out.String(), "has dots, void") {
+		t.Errorf("with two: %q", &out)
+	}
+}

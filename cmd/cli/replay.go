@@ -11,7 +11,7 @@ import (
 )
 
 type replayCommand struct {
-	Files  []string `arg:"" name:"file" help:"A recording. A room that changed workers has several."`
+	Files  []string `arg:"" name:"file" help:"A recording. A room that changed workers has several. A folder stands for its latest room."`
 	Verify bool     `help:"Run it again without serving it, and name the first tick and field that differ."`
 	Listen string   `default:"127.0.0.1:8090" help:"Address for the spectator page."`
 }

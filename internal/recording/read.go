@@ -48,8 +48,13 @@ type part struct {
 	unread  int
 }
 
-// Read reads the files of one room, given in any order.
+// Read reads the files of one room, given in any order. A folder on its own stands
+// for the room in it that was written to last.
 func Read(paths ...string) (*Recording, error) {
+	paths, err := expand(paths)
+	if err != nil {
+		return nil, err
+	}
 	var parts []*part
 	for _, path := range paths {
 		p, err := readPart(path)
@@ -70,6 +75,9 @@ func Read(paths ...string) (*Recording, error) {
 		kept := sort.Search(len(r.entries), func(i int) bool { return r.entries[i].tick > p.entries[0].tick })
 		r.entries = append(r.entries[:kept], p.entries...)
 		if r.Ending = p.ending(); i < len(parts)-1 && p.end != string(core.Moved) {
+			if p.end == string(core.Dropped) { // and it had not emptied, since it went on
+				r.Ending = fmt.Sprintf("Its worker lost the room at tick %d.", r.Last())
+			}
 			r.Notes = append(r.Notes, fmt.Sprintf("%s The next file starts at tick %d.", r.Ending, parts[i+1].entries[0].tick))
 		}
 	}

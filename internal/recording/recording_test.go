@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/core/room"
@@ -226,11 +227,34 @@ func TestAMoveAndACrashJoinIntoOneHistory(t *testing.T) {
 		files = append(worker.files(), files...)
 	}
 	r := must(Read(files...))
-	if got := verify(r); got != "All 30 ticks come out as recorded.\n" || len(r.Notes) != 1 || !strings.HasSuffix(r.Notes[0], "at tick 24. The next file starts at tick 20.") {
+	if got := verify(r); got != "All 30 ticks come out as recorded.\n" || len(r.Notes) != 1 || r.Notes[0] != "Its worker lost the room at tick 24. The next file starts at tick 20." {
 		t.Errorf("%s %q", got, r.Notes)
 	}
 	if alone := must(Read(files[2])).Ending; !strings.Contains(alone, "later files") {
 		t.Error(alone)
+	}
+}
+
+func TestAFolderStandsForEveryFileOfItsLatestRoom(t *testing.T) {
+	r := newRig(t, 1<<30)
+	if _, err := Read(r.path); err == nil || !strings.Contains(err.Error(), "holds no file") {
+		t.Errorf("an empty folder: %v", err)
+	}
+	first := r.open(1)
+	play(first, 10)
+	checkpoint := must(first.AppendCheckpoint(nil))
+	first.Close(core.Moved)
+	elsewhere := newRig(t, 1<<30)
+	second := must(elsewhere.game.Restore(checkpoint)).(room.Layer)
+	play(second, 10)
+	second.Close(core.Ended)
+	must(0, os.Rename(elsewhere.files()[0], filepath.Join(r.path, walk.Info().Name+"-r1-later"+Extension)))
+	older := filepath.Join(r.path, walk.Info().Name+"-r2-earlier"+Extension)
+	must(0, os.WriteFile(older, nil, 0o600))
+	must(0, os.Chtimes(older, time.Time{}, time.Now().Add(-time.Hour)))
+	r.writers.Wait()
+	if got := verify(must(Read(r.path))); got != "All 20 ticks come out as recorded.\n" {
+		t.Error(got)
 	}
 }
 
