@@ -13,7 +13,9 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/roomtide/roomtide/internal/core"
 	"github.com/roomtide/roomtide/internal/servers"
+	"github.com/roomtide/roomtide/roomd/game"
 )
 
 func must[T any](value T, err error) T {
@@ -109,5 +111,22 @@ func TestTheInspectorAnswersOnlyItsOwnMachineAndName(t *testing.T) {
 		if mux.ServeHTTP(w, r); w.Code != want {
 			t.Errorf("from %s to %s: %d", c[0], c[1], w.Code)
 		}
+	}
+}
+
+type bolted struct{}
+
+func (*bolted) Init(r *game.Room) { r.SetLocked(true) }
+
+func TestNoBotIsSentElsewhereInPlaceOfALockedRoom(t *testing.T) {
+	in := NewInspector("", []string{"bolted"}, nil, slog.Default())
+	defer in.Stop()
+	def := game.Define[bolted, struct{}](game.Config{Name: "bolted", TickRate: 10, Seats: 2})
+	room := must(in.Wrap(core.GameOf(def)).NewRoom(core.Setup{ID: "r1", Seats: 2}))
+	room.Step(0)
+	must(room.Emit(nil))
+	_, err := in.addBots(httptest.NewRequest(http.MethodPost, "/inspect/bots", strings.NewReader(`{"room":"r1","count":1}`)))
+	if err == nil || !strings.Contains(err.Error(), "locked this room") || in.bots != 0 {
+		t.Errorf("%v, and %d bots", err, in.bots)
 	}
 }

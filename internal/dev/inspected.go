@@ -30,6 +30,7 @@ type inspected struct {
 	// Safe for any goroutine.
 	game, options string
 	players       atomic.Int64
+	locked        atomic.Bool
 	questions     chan question
 	closed        chan struct{}
 
@@ -115,6 +116,7 @@ func (r *inspected) Emit(out core.Sink) (*core.Report, error) {
 	}
 	r.warnings = append(r.warnings, report.Warnings[:min(len(report.Warnings), mostWarnings-len(r.warnings))]...)
 	r.players.Store(int64(len(r.Players())))
+	r.locked.Store(r.Locks()&core.PlayersLocked != 0)
 	if !r.listed {
 		r.listed = true
 		r.inspector.mu.Lock()

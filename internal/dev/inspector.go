@@ -161,6 +161,9 @@ func (in *Inspector) addBots(r *http.Request) (any, error) {
 	defer in.mu.Unlock()
 	config := bots.Config{URL: []string{in.url}, Game: ask.Game, Players: ask.Count, JSON: true}
 	if room := in.rooms[ask.Room]; room != nil {
+		if room.locked.Load() {
+			return nil, wire.Errorf(proto.CodeRoomLocked, "the game has locked this room, so no bot can sit down in it")
+		}
 		config.Game, config.Options = room.game, room.options
 	}
 	switch {

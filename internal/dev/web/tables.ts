@@ -30,9 +30,15 @@ export function showSheets(parent: Element, sheets: readonly Sheet[]): void {
       article.querySelector("tbody")!,
       rows,
       () => element("tr"),
-      (line, cells) => fill(line, cells, () => element("td"), setText),
+      (line, cells) => fill(line, cells, () => element("td"), showCell),
     );
   });
+}
+
+/** A narrow column cuts a long value short, so the pointer shows it whole. */
+function showCell(cell: Element, text: string): void {
+  setText(cell, text);
+  if (cell.getAttribute("title") !== text) cell.setAttribute("title", text);
 }
 
 /** Shows the shares as bars, after their sum. */
