@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,11 @@ var source = []string{
 	"go.mod", "go.sum", "LICENSE", "README.md", "CHANGELOG.md", "Makefile", ".gitignore", ".golangci.yml", ".prettierignore", ".prettierrc", ".ci",
 	"client", "cmd", "deploy", "docs", "games", "gateway", "internal", "matchmaker", "proto", "roomd",
 }
+
+// readme is the archive's own. The project's has a checkout's commands and links.
+//
+//go:embed README.md.in
+var readme []byte
 
 func main() {
 	log.SetFlags(0)
@@ -78,20 +84,30 @@ func build(target string) (name string, archive []byte, err error) {
 	if err := compile.Run(); err != nil {
 		return "", nil, err
 	}
-	files, err := scaffold.SourceFiles(os.DirFS("."), source...)
+	members, err := contents(top, program, scratch)
 	if err != nil {
 		return "", nil, err
-	}
-	members := []member{{top + "/" + program, filepath.Join(scratch, program)}}
-	for _, file := range files {
-		members = append(members, member{top + "/" + scaffold.ArchiveDir + "/" + file, file})
-		if file == "LICENSE" || file == "README.md" {
-			members = append(members, member{top + "/" + file, file})
-		}
 	}
 	var packed bytes.Buffer
 	err = pack(&packed, members)
 	return top + extension, packed.Bytes(), err
+}
+
+// contents lists an archive whose program lies in scratch.
+func contents(top, program, scratch string) ([]member, error) {
+	if err := os.WriteFile(filepath.Join(scratch, "README.md"), readme, 0o644); err != nil {
+		return nil, err
+	}
+	members := []member{
+		{top + "/" + program, filepath.Join(scratch, program)},
+		{top + "/README.md", filepath.Join(scratch, "README.md")},
+		{top + "/LICENSE", "LICENSE"},
+	}
+	files, err := scaffold.SourceFiles(os.DirFS("."), source...)
+	for _, file := range files {
+		members = append(members, member{top + "/" + scaffold.ArchiveDir + "/" + file, file})
+	}
+	return members, err
 }
 
 // write copies each member to the writer that open gives for it.
