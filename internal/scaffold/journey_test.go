@@ -183,6 +183,7 @@ func (a author) inspect() {
 	p.Shows("No room is running")
 	p.Click("text=Add 5")
 	p.Until(`document.querySelectorAll(".state [data-name=Runners] tbody tr").length === 5`)
+	p.Until(`(cell => cell.title === cell.textContent)(document.querySelector(".state td"))`)
 	p.Shows("World.Spare is full")
 	p.Do(`await page.selectOption("[aria-label=Viewer]", "2")`)
 	const flowing = `[...document.querySelectorAll(".fields li")].some((li) => /^runners.x[1-9]/.test(li.textContent)) &&
@@ -215,7 +216,7 @@ func (a author) inspect() {
 
 func (a author) replay() {
 	files := must(filepath.Glob("recordings/*"))
-	if out := a.run(append([]string{"./game", "replay", "--verify"}, files...)...); len(files) < 3 || !strings.Contains(out, "come out as recorded") {
+	if out := a.run("./game", "replay", "--verify", "recordings"); len(files) < 3 || !strings.Contains(out, "come out as recorded") {
 		a.Fatalf("%d files: %s", len(files), out)
 	}
 	last := files[len(files)-1]
@@ -262,7 +263,10 @@ func (a author) followTutorial() {
 	ann.Click(".draw")
 	bob.Shows("Your turn")
 	bob.Until(`roomtide.frame.world.hands.length === 5 && roomtide.frame.world.seats[0].cards === 6`)
+	bob.Until(`/^0:[12]/.test(document.querySelector(".rt-clock").textContent)`)
+	bob.Eval(nil, `roomtide.room.send("play", {card: 0})`)
+	bob.Shows("You cannot play that card now")
 	bob.Shot("eights")
-	bob.Do(`await page.locator(".table button:enabled").first().tap()`)
+	bob.Do(`await page.locator(".draw").tap()`)
 	ann.Shows("Your turn")
 }

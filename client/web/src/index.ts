@@ -1,14 +1,4 @@
 export { RoomtideError } from "./api";
-export type {
-  GameInfo,
-  JoinOptions,
-  Platform,
-  Room,
-  RoomInfo,
-  RoomOptions,
-  Stats,
-  Status,
-  Welcome,
-} from "./api";
+export type { GameInfo, JoinOptions, Platform, Room, RoomInfo, RoomOptions, Stats, Status, Welcome } from "./api";
 export type { Controls, Frame, Game, GameTypes, Grid, Row, Step, Trail, Vec } from "./game";
 export { join } from "./room";

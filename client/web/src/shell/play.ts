@@ -1,6 +1,7 @@
 import "./shell.css";
 import { type Controls, type Frame, type Game, type GameTypes, join, type Room } from "../index";
 import { readAddress } from "./address";
+import { whenChanged } from "./change";
 import { type Bindings, type Controller, ControllerState } from "./controller";
 import { element } from "./dom";
 import { Hint } from "./hint";
@@ -50,6 +51,11 @@ export interface Page<G extends GameTypes = GameTypes, B extends string = string
   readonly sound: (...tones: Tone[]) => void;
   /** Calls `draw` for each animation frame from the first snapshot on. Returns the way to stop. */
   readonly onFrame: (draw: (frame: Frame<G>, view: View) => void) => () => void;
+  /**
+   * `onFrame` for a page made of elements: it calls `draw` only for the first frame, and those whose
+   * `world` or `player` differs. It compares the whole world on each frame, which suits a small one.
+   */
+  readonly onChange: (draw: (frame: Frame<G>) => void) => () => void;
 }
 
 /**
@@ -191,6 +197,7 @@ export function play<G extends GameTypes, B extends string = never>(
       painters.add(draw);
       return () => void painters.delete(draw);
     },
+    onChange: (draw) => page.onFrame(whenChanged(draw)),
   };
   const turn = (right: number, down: number) => look?.(right, down, room.aim);
   requestAnimationFrame(function frame(now) {
