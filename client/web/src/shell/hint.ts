@@ -38,7 +38,7 @@ export class Hint {
 
     const { move = "Move", point } = bindings;
     if (watching && bindings.sharedCamera) {
-      for (const list of [desk, touch]) add(list, "All spectators share one camera");
+      for (const list of [desk, touch]) add(list, "All spectators share one view");
     } else if (watching) {
       add(desk, "Follow a player", keyCap("ArrowLeft"), keyCap("ArrowRight"));
       add(touch, "Follow a player", gesture("Tap a name"));
