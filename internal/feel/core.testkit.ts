@@ -30,7 +30,7 @@ export class Core {
   readonly #child;
   readonly #lines: AsyncIterator<string>;
   readonly #exited: Promise<void>;
-  readonly #scratch: string | undefined;
+  readonly #scratch = mkdtempSync(join(tmpdir(), "feel-"));
   #errors = "";
 
   /**
@@ -40,14 +40,10 @@ export class Core {
    */
   constructor(program: string) {
     const cwd = fileURLToPath(new URL("../..", import.meta.url));
-    if (program.endsWith(".test")) {
-      const source = program.slice(0, -".test".length);
-      const binary = join((this.#scratch = mkdtempSync(join(tmpdir(), "feel-"))), "feel.test");
-      execFileSync("go", ["test", "-c", "-o", binary, source], { cwd });
-      this.#child = spawn(binary, { cwd: join(cwd, source), env: { ...process.env, ROOMTIDE_FEEL: "1" } });
-    } else {
-      this.#child = spawn("go", ["run", program], { cwd });
-    }
+    const source = program.replace(/\.test$/, "");
+    const binary = join(this.#scratch, "feel.exe");
+    execFileSync("go", [...(source === program ? ["build"] : ["test", "-c"]), "-o", binary, source], { cwd });
+    this.#child = spawn(binary, { cwd: join(cwd, source), env: { ...process.env, ROOMTIDE_FEEL: "1" } });
     this.#lines = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
     const note = (text: unknown) => void (this.#errors += String(text));
     this.#child.stderr.on("data", note);
@@ -67,6 +63,6 @@ export class Core {
   async stop(): Promise<void> {
     this.#child.stdin.end();
     await this.#exited;
-    if (this.#scratch) rmSync(this.#scratch, { recursive: true });
+    rmSync(this.#scratch, { recursive: true });
   }
 }

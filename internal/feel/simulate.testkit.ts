@@ -8,7 +8,7 @@
 //     await sim.run(5000, () => xs.push(me.frame.me.dots!.x));
 //   });
 import { type Controls, type Frame, type Game, type GameTypes, join, type JoinOptions, type Room } from "roomtide";
-import { afterAll, afterEach, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, vi } from "vitest";
 import { Core, type Request } from "./core.testkit";
 import { GatewaySocket, type Tamper } from "./gateway.testkit";
 import { type Conditions, Link } from "./link.testkit";
@@ -41,16 +41,19 @@ export interface Viewer<G extends GameTypes> {
   cut(): void;
 }
 
+/** With an empty cache the Go build takes minutes, which must not count against the first test. */
+const BUILD_MS = 20 * 60_000;
+
 /**
  * Returns a function that starts a room of one of `program`'s games. Call it at
  * the top of a test file. Mocks, with which a test takes a mechanism out, end with the test.
  */
 export function simulator(program: string) {
-  let core: Core | undefined;
-  afterAll(() => core?.stop());
+  let core: Core;
+  beforeAll(() => void (core = new Core(program)), BUILD_MS);
+  afterAll(() => core.stop());
   afterEach(() => void vi.restoreAllMocks());
   return async <G extends GameTypes>(game: Game<G>, options: SimulationOptions = {}): Promise<Simulation<G>> => {
-    core ??= new Core(program);
     const { tickRate } = await core.call([{ op: "new", game: game.name, seed: 1, ...options }]);
     return new Simulation(core, game, tickRate, options);
   };
