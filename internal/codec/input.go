@@ -34,7 +34,7 @@ func (s *Schema) AppendInput(dst []byte, in Input) []byte {
 	dst = appendTag(appendNumber(dst, wire.UpInput, in.Number), s.Input.Tag)
 	seen := uint64(min(max(math.Floor(float64(finite(in.Seen)*256)+0.5), 0), 1<<40-1))
 	dst = append(binary.AppendUvarint(dst, seen>>8), byte(seen))
-	return s.Input.appendRecord(dst, in.Record)
+	return s.Input.AppendRecord(dst, in.Record)
 }
 
 // DecodeInput reads an UpInput message into in, reusing the memory of its Record.
@@ -47,7 +47,7 @@ func (s *Schema) DecodeInput(message []byte, in *Input) error {
 	tick := c.uvarint()
 	in.Seen = float64(tick) + float64(c.byte())/256
 	if c.err == nil {
-		in.Record, c.err = s.Input.readRecord(c.rest, in.Record)
+		in.Record, c.err = s.Input.ReadRecord(c.rest, in.Record)
 	}
 	return c.error("input")
 }
@@ -63,7 +63,7 @@ type Command struct {
 // AppendCommand appends an UpCommand message.
 func (s *Schema) AppendCommand(dst []byte, c Command) []byte {
 	l := &s.Commands[c.Type]
-	return l.appendRecord(appendTag(appendNumber(dst, wire.UpCommand, c.Number), l.Tag), c.Record)
+	return l.AppendRecord(appendTag(appendNumber(dst, wire.UpCommand, c.Number), l.Tag), c.Record)
 }
 
 // DecodeCommand reads an UpCommand message into cmd, reusing the memory of its Record.
@@ -72,7 +72,7 @@ func (s *Schema) DecodeCommand(message []byte, cmd *Command) error {
 	cmd.Number = c.number(wire.UpCommand)
 	cmd.Type = c.layout(s.Commands)
 	if c.err == nil {
-		cmd.Record, c.err = s.Commands[cmd.Type].readRecord(c.rest, cmd.Record)
+		cmd.Record, c.err = s.Commands[cmd.Type].ReadRecord(c.rest, cmd.Record)
 	}
 	return c.error("command")
 }
@@ -91,7 +91,7 @@ type Event struct {
 // viewer to viewer. A body may be kept across a change of schema.
 func (s *Schema) AppendEventBody(dst []byte, e Event) []byte {
 	l := &s.Events[e.Type]
-	return l.appendRecord(binary.AppendUvarint(appendTag(dst, l.Tag), uint64(e.Tick)), e.Record)
+	return l.AppendRecord(binary.AppendUvarint(appendTag(dst, l.Tag), uint64(e.Tick)), e.Record)
 }
 
 // AppendEvent appends a DownEvent message with a body from AppendEventBody.
@@ -106,7 +106,7 @@ func (s *Schema) DecodeEvent(message []byte, e *Event) error {
 	e.Type = c.layout(s.Events)
 	e.Tick = proto.Tick(c.uvarint())
 	if c.err == nil {
-		e.Record, c.err = s.Events[e.Type].readRecord(c.rest, e.Record)
+		e.Record, c.err = s.Events[e.Type].ReadRecord(c.rest, e.Record)
 	}
 	return c.error("event")
 }

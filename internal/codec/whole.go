@@ -74,7 +74,8 @@ func (f *Field) checkText(in *reader, r Record) {
 	}
 }
 
-func (l *Layout) appendRecord(dst []byte, r Record) []byte {
+// AppendRecord appends a message's fields.
+func (l *Layout) AppendRecord(dst []byte, r Record) []byte {
 	w := writer{bytes: dst}
 	for _, f := range l.public.fields {
 		f.writeWhole(&w, r)
@@ -82,9 +83,9 @@ func (l *Layout) appendRecord(dst []byte, r Record) []byte {
 	return w.finish()
 }
 
-// readRecord reads a message's fields into r's memory. It accepts only values
+// ReadRecord reads a message's fields into r's memory. It accepts only values
 // that the quantizer can produce, so a modified client gains nothing.
-func (l *Layout) readRecord(data []byte, r Record) (Record, error) {
+func (l *Layout) ReadRecord(data []byte, r Record) (Record, error) {
 	r = append(r[:0], l.zero...)
 	in := reader{bytes: data}
 	for _, f := range l.public.fields {

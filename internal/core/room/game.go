@@ -73,6 +73,8 @@ type Game struct {
 	spec   Spec
 	schema *state.Schema
 	period time.Duration
+	// maxWaiting bounds a player's queue of inputs.
+	maxWaiting int
 }
 
 // Compile checks a game. An error names the setting or field at fault.
@@ -90,7 +92,9 @@ func Compile(spec Spec) (*Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Game{spec, schema, time.Second / time.Duration(spec.Info.TickRate)}, nil
+	g := &Game{spec: spec, schema: schema, period: time.Second / time.Duration(spec.Info.TickRate)}
+	g.maxWaiting = max(g.ticks(maxInputAge), g.ticks(bankTime)+2)
+	return g, nil
 }
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`)

@@ -33,9 +33,10 @@ type inputQueue struct {
 	credits int
 	fillers int // since the last input
 
-	ring        []queuedInput
-	first, size int
-	backlog     int // ticks in a row that ended with too many waiting
+	// waiting is oldest first. Past its length it keeps records to use again.
+	waiting   []queuedInput
+	journaled uint32 // the number of the last input that this copy of the room applied
+	backlog   int    // ticks in a row that ended with too many waiting
 	// lead is the least number of ticks by which an input came before its turn,
 	// among those since the last snapshot that had any.
 	lead      float64
@@ -48,18 +49,15 @@ type queuedInput struct {
 }
 
 func (g *Game) newInputQueue() inputQueue {
-	return inputQueue{
-		held: g.schema.Wire.Input.NewRecord(),
-		ring: make([]queuedInput, max(g.ticks(maxInputAge), g.ticks(bankTime)+2)),
-	}
+	return inputQueue{held: g.schema.Wire.Input.NewRecord()}
 }
 
-func (q *inputQueue) at(i int) *queuedInput { return &q.ring[(q.first+i)%len(q.ring)] }
-
 // pop returns the oldest input, which is valid until the next one is received.
-func (q *inputQueue) pop() *queuedInput {
-	in := q.at(0)
-	q.first, q.size, q.taken = (q.first+1)%len(q.ring), q.size-1, in.Number
+func (q *inputQueue) pop() queuedInput {
+	in := q.waiting[0]
+	last := copy(q.waiting, q.waiting[1:])
+	q.waiting[last] = in
+	q.waiting, q.taken = q.waiting[:last], in.Number
 	return in
 }
 
@@ -75,17 +73,17 @@ func (r *Room) receiveInput(p *player, message []byte, now time.Duration) error 
 	}
 	q := &p.inputs
 	newest := q.taken
-	if q.size > 0 {
-		newest = q.at(q.size - 1).Number
+	if len(q.waiting) > 0 {
+		newest = q.waiting[len(q.waiting)-1].Number
 	}
 	if err != nil || r.input.Number <= newest || r.rules.Apply == nil {
 		return err
 	}
-	if q.size == len(q.ring) {
+	if len(q.waiting) == r.game.maxWaiting {
 		r.dropInput(q)
 	}
-	slot := q.at(q.size)
-	q.size++
+	q.waiting = slices.Grow(q.waiting, 1)[:len(q.waiting)+1]
+	slot := &q.waiting[len(q.waiting)-1]
 	slot.Input, r.input, slot.arrived = r.input, slot.Input, now
 	return nil
 }
@@ -94,22 +92,23 @@ func (r *Room) receiveInput(p *player, message []byte, now time.Duration) error 
 func (r *Room) applyInputs(p *player) {
 	q := &p.inputs
 	q.credits++
-	for q.size > 0 && r.now-q.at(0).arrived > max(maxInputAge, 2*r.game.period) {
+	for len(q.waiting) > 0 && r.now-q.waiting[0].arrived > max(maxInputAge, 2*r.game.period) {
 		r.dropInput(q)
 	}
 	// A client that starts, or starts again, sends at the pace of the clock. If its
 	// bank stayed full, the first late input would bring a filler and a correction.
+	// It keeps one credit, or else a first input that was slow would hold all others back.
 	switch {
-	case q.size > 0 && q.taken == 0:
-		q.credits = min(q.credits, q.size)
-	case q.size > 0 && q.fillers > briefSilence:
-		for q.credits > q.size {
+	case len(q.waiting) > 0 && q.taken == 0:
+		q.credits = min(q.credits, len(q.waiting)+1)
+	case len(q.waiting) > 0 && q.fillers > briefSilence:
+		for q.credits > len(q.waiting) {
 			r.fill(p)
 		}
-	case q.size == 0 && q.credits > r.game.ticks(bankTime):
+	case len(q.waiting) == 0 && q.credits > r.game.ticks(bankTime):
 		r.fill(p)
 	}
-	for q.size > 0 && q.credits > 0 {
+	for len(q.waiting) > 0 && q.credits > 0 {
 		in := q.pop()
 		wait := max(r.now-in.arrived, 0)
 		in.Seen = r.clampSeen(p, in.Seen, wait)
@@ -120,19 +119,19 @@ func (r *Room) applyInputs(p *player) {
 		r.apply(p, in.Input)
 		r.report.InputsApplied++
 	}
-	if q.backlog++; q.size <= backlogInputs {
+	if q.backlog++; len(q.waiting) <= backlogInputs {
 		q.backlog = 0
 	}
-	for q.backlog >= r.game.ticks(backlogTime) && q.size > 1 {
+	for q.backlog >= r.game.ticks(backlogTime) && len(q.waiting) > 1 {
 		r.dropInput(q)
 	}
 }
 
 func (r *Room) apply(p *player, in codec.Input) {
-	r.message = r.game.schema.Wire.AppendInput(r.message[:0], in)
-	r.journal.action(actionInput, p.ID).Bytes(r.message)
+	changed := !slices.Equal(p.inputs.held, in.Record)
+	r.journalInput(p, in, changed)
 	p.inputs.taken, p.inputs.fillers = in.Number, 0
-	if !slices.Equal(p.inputs.held, in.Record) {
+	if changed {
 		p.active = r.tick
 	}
 	copy(p.inputs.held, in.Record)

@@ -20,7 +20,8 @@ import (
 //	checksum  4 bytes: of all the above
 //
 // Inputs and commands are kept as they were on the wire, with the rewind already
-// clamped, so replay needs neither a clock nor a connection.
+// clamped, so replay needs neither a clock nor a connection. Inputs are most of a
+// journal, so after a batch's first, one that follows its player's last is short.
 const journalVersion = 1
 
 // The kinds of record.
@@ -43,6 +44,11 @@ const (
 	actionInput   // and a message
 	actionCommand // and a message
 	actionFiller
+	// From here on a number is a short input: the player times two, plus one if the
+	// input differs from that player's last. It is followed by how far before this
+	// tick its sender saw, in 1/256 tick, and by the record if it differs. Its layout
+	// is that of the batch's last actionInput.
+	actionShortInput
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -52,6 +58,7 @@ type journal struct {
 	save.Writer
 	count, pending uint64
 	sketch         []byte
+	hasInput       bool // the batch has an actionInput
 }
 
 func (j *journal) record(kind uint64) *save.Writer {
@@ -67,7 +74,27 @@ func (j *journal) action(kind uint64, p proto.PlayerID) *save.Writer {
 	return &j.Writer
 }
 
-func (j *journal) reset() { j.Buf, j.pending = j.Buf[:0], 0 }
+func (r *Room) journalInput(p *player, in codec.Input, changed bool) {
+	j, schema, last := &r.journal, r.game.schema.Wire, p.inputs.journaled
+	before := (float64(r.tick) - in.Seen) * 256
+	if p.inputs.journaled = in.Number; !j.hasInput || last == 0 || in.Number != last+1 || before < 0 {
+		r.message, j.hasInput = schema.AppendInput(r.message[:0], in), true
+		j.action(actionInput, p.ID).Bytes(r.message)
+		return
+	}
+	action := actionShortInput + 2*uint64(p.ID)
+	if changed {
+		action++
+	}
+	j.Uint(action)
+	j.Uint(uint64(before))
+	if changed {
+		r.message = schema.Input.AppendRecord(r.message[:0], in.Record)
+		j.Bytes(r.message)
+	}
+}
+
+func (j *journal) reset() { j.Buf, j.pending, j.hasInput = j.Buf[:0], 0, false }
 
 // AppendJournal implements core.Room.
 func (r *Room) AppendJournal(dst []byte) []byte {
@@ -125,17 +152,23 @@ func (r *Room) Replay(journal []byte) (diverged int, err error) {
 	return diverged, nil
 }
 
+// replayer reads one batch.
+type replayer struct {
+	save.Reader
+	readable bool // its last actionInput has this build's layout
+}
+
 // replayBatch goes on when the rules of another release act otherwise: a record
 // that no longer applies, such as the input of a player whom they kicked, is skipped.
 func (r *Room) replayBatch(records []byte) error {
-	in := &save.Reader{Buf: records}
+	in := &replayer{Reader: save.Reader{Buf: records}}
 	for len(in.Buf) > 0 {
 		count := r.journal.count + 1
 		switch kind := in.Uint(); kind {
 		case recordJoin, recordArrival:
-			profile, id := readProfile(in), r.lastPlayer+1
+			profile, id := readProfile(&in.Reader), r.lastPlayer+1
 			if kind == recordArrival {
-				profile.Arrival = readArrival(in)
+				profile.Arrival = readArrival(&in.Reader)
 			}
 			if in.Err == nil {
 				_, _ = r.Join(profile) // refused or not, later records must find their players
@@ -148,7 +181,7 @@ func (r *Room) replayBatch(records []byte) error {
 		case recordConnected:
 			r.SetConnected(proto.PlayerID(in.Uint32()), in.Bool())
 		case recordAnswer:
-			r.replayAnswer(in)
+			r.replayAnswer(&in.Reader)
 		case recordTick:
 			r.replayTick(in)
 		default:
@@ -160,19 +193,16 @@ func (r *Room) replayBatch(records []byte) error {
 	return in.Err
 }
 
-func (r *Room) replayTick(in *save.Reader) {
+func (r *Room) replayTick(in *replayer) {
 	running := !r.ended
 	if running {
 		r.beginTick()
 	}
-	for kind := in.UpTo(actionFiller); kind != actionEnd; kind = in.UpTo(actionFiller) {
-		p := r.player(proto.PlayerID(in.Uint32()))
-		var message []byte
-		if kind != actionFiller {
-			message = in.Bytes()
-		}
-		if p != nil && running && in.Err == nil {
-			r.replayAction(kind, p, message)
+	for kind := in.Uint(); kind != actionEnd && in.Err == nil; kind = in.Uint() {
+		if kind >= actionShortInput {
+			r.replayShortInput(in, kind-actionShortInput, running)
+		} else {
+			r.replayAction(in, kind, running)
 		}
 	}
 	if !running {
@@ -188,20 +218,52 @@ func (r *Room) replayTick(in *save.Reader) {
 	}
 }
 
-func (r *Room) replayAction(kind uint64, p *player, message []byte) {
+func (r *Room) replayAction(in *replayer, kind uint64, running bool) {
+	p := r.player(proto.PlayerID(in.Uint32()))
+	var message []byte
+	if kind != actionFiller {
+		message = in.Bytes()
+	}
+	var err error
+	if kind == actionInput {
+		err = r.game.schema.Wire.DecodeInput(message, &r.input)
+		in.readable = err == nil
+	}
 	switch {
+	case p == nil || !running || in.Err != nil:
 	case kind == actionCommand:
 		r.deliver(p, message)
 	case r.rules.Apply == nil:
 	case kind == actionFiller:
 		r.fill(p)
-	default:
-		switch err := r.game.schema.Wire.DecodeInput(message, &r.input); {
-		case err == nil:
-			r.apply(p, r.input)
-		case errors.Is(err, codec.ErrStale):
-			p.inputs.taken = r.input.Number
-			r.fill(p)
-		}
+	case err == nil || errors.Is(err, codec.ErrStale):
+		r.replayInput(p, in.readable)
+	}
+}
+
+func (r *Room) replayShortInput(in *replayer, action uint64, running bool) {
+	p, changed, before := r.player(proto.PlayerID(action/2)), action%2 == 1, in.Uint()
+	var record []byte
+	if changed {
+		record = in.Bytes()
+	}
+	if p == nil || !running || in.Err != nil || r.rules.Apply == nil {
+		return
+	}
+	r.input.Number, r.input.Seen = p.inputs.taken+1, max(float64(r.tick)-float64(before)/256, 0)
+	var err error
+	if r.input.Record = append(r.input.Record[:0], p.inputs.held...); changed && in.readable {
+		r.input.Record, err = r.game.schema.Wire.Input.ReadRecord(record, r.input.Record)
+	}
+	r.replayInput(p, in.readable && err == nil)
+}
+
+// replayInput applies r.input, or a filler in the place of one that another build coded.
+func (r *Room) replayInput(p *player, readable bool) {
+	if readable {
+		r.apply(p, r.input)
+	} else {
+		p.inputs.taken = r.input.Number
+		r.fill(p)
 	}
 }

@@ -45,7 +45,7 @@ func (r *Room) Attach(id core.ViewerID, who proto.PlayerID) core.Cursors {
 	event := p.events.dropped
 	p.viewer = &viewer{id: id, player: p, stream: state.Sight{View: r.encoder.NewView(who)}, events: eventCursor{acked: event, sent: event}}
 	r.viewers[id] = p.viewer
-	p.inputs.size = 0
+	p.inputs.waiting = p.inputs.waiting[:0]
 	// The client numbers its commands afresh from the last that was applied.
 	p.commands = commandQueue{waiting: queue{dropped: p.commands.waiting.dropped}}
 	return core.Cursors{Input: p.inputs.taken, Command: p.commands.waiting.dropped, Event: event}
