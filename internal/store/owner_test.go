@@ -39,6 +39,40 @@ func TestTheJournalHasNoRepeatAndNoHole(t *testing.T) {
 	})
 }
 
+// A proven room's plain pieces of journal take a shorter way through the script.
+func TestAProvenRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		save := func(worker string, seq uint64, text string, change func(*ident.Fence)) Outcome {
+			next := w.journal(seq, text)
+			next.Proven = true
+			change(&next.Claim.Fence)
+			return r.save(worker, next)
+		}
+		same := func(*ident.Fence) {}
+		for _, seq := range []uint64{2, 3, 3} {
+			r.equal(save("a", seq, "x", same), Outcome{})
+		}
+		r.equal(save("a", 5, "hole", same).Behind, true)
+		r.equal(save("b", 4, "stranger", same).Behind, true)
+		r.equal(save("a", 4, "older", func(f *ident.Fence) { f.Epoch-- }).Lost, true)
+		r.equal(save("a", 4, "rival", func(f *ident.Fence) { f.Token-- }).Lost, true)
+		r.equal(save("a", 4, "y", same), Outcome{})
+		r.equal(r.saved(w.Room, false), "one\x00\xff [x x y]")
+	})
+}
+
+func TestACheckpointWithoutARosterMendsNoHole(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		w.Seq, w.Checkpoint, w.Roster = 3, []byte("two"), nil
+		r.equal(r.save("a", w).Behind, true)
+		w.Seq = 2
+		r.equal(r.save("a", w), Outcome{})
+		r.equal(r.saved(w.Room, false), "two []")
+	})
+}
+
 func TestADeposedOwnerWritesNothing(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		w := started(r)

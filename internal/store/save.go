@@ -20,11 +20,11 @@ type Write struct {
 	Room  string
 	Claim Claim
 	// Seq counts the writes of one epoch from 1. Redis ignores a write that it has
-	// seen, and takes one that skips a number only if it holds a checkpoint.
+	// seen, and takes one that skips a number only if it holds a checkpoint and a roster.
 	Seq uint64
 	// Journal follows the last write's, and leads up to Checkpoint if there is one.
 	Journal, Checkpoint []byte
-	// Roster comes with every checkpoint, and whenever seats change.
+	// Roster comes whenever seats change, and from time to time to repair them.
 	Roster *Roster
 	// Proven clears the room's strikes.
 	Proven bool
@@ -73,9 +73,9 @@ func (w Write) appendArgs(args []any) ([]any, error) {
 }
 
 // Save applies each write that its fence allows, and returns an outcome for each.
-// A write with a checkpoint also restores a room that Redis has lost.
+// A write with a checkpoint and a roster also restores a room that Redis has lost.
 func (s *Store) Save(ctx context.Context, worker string, lease time.Duration, writes []Write) (outcomes []Outcome, err error) {
-	args := []any{worker, lease.Milliseconds()}
+	args := append(make([]any, 0, 2+8*len(writes)), worker, lease.Milliseconds())
 	for _, w := range writes {
 		if args, err = w.appendArgs(args); err != nil {
 			return nil, err

@@ -76,7 +76,7 @@ local function write_room(worker, lease_ms, w)
   local ours = room and room.worker == worker and room.epoch == w.epoch and room.token == w.token
   if ours and w.seq <= room.seq then return { 'ok' }, room end
   local follows = ours and w.seq == room.seq + 1
-  if not follows and w.checkpoint == '' then return { 'behind' } end
+  if not follows and (w.checkpoint == '' or not w.roster) then return { 'behind' } end
 
   if not ours then
     -- Redis lost the room or its newest owner, or gave this worker up for dead.
