@@ -81,7 +81,7 @@ func (r *room) mindDoors(now time.Duration) {
 	locks := r.core.Locks()
 	if r.locks.Swap(uint32(locks)) != uint32(locks) {
 		r.changed = true
-		signal(r.worker.saveNow)
+		service.Signal(r.worker.saveNow)
 		for _, v := range r.viewers {
 			if v.seat == nil && locks&core.SpectatorsLocked != 0 {
 				r.close(v, errHidden)

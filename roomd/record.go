@@ -16,6 +16,10 @@ const (
 	// quietJournalEvery spaces them while viewers are sent nothing. A crash then
 	// undoes only ticks that nobody saw, and a room at rest costs Redis little.
 	quietJournalEvery = 2 * time.Second
+	// A checkpoint comes early once the journal is this many times its size, which
+	// bounds a small game's memory in Redis, but not sooner than earlyCheckpoint.
+	journalPerCheckpoint = 4
+	earlyCheckpoint      = time.Second
 	// checkpointRetry spaces the checkpoints that make up for a failed write.
 	checkpointRetry = 250 * time.Millisecond
 	// provingTime is how long a recovered room must run before the crash is no
@@ -28,6 +32,7 @@ type checkpointTimes struct {
 	journal    time.Duration // when it was last cut
 	shown      bool          // a frame has gone out since then
 	size       int           // of the last, to allocate once
+	journaled  int           // bytes since the last
 	failing    bool          // so that one fault is logged once
 }
 
@@ -39,12 +44,17 @@ func (r *room) record(now time.Duration) {
 		return // the core keeps the journal that follows that checkpoint
 	}
 	var checkpoint []byte
-	if (now >= c.next || needed && now-c.last >= checkpointRetry) && r.worker.Store.Ready() == nil {
-		period := r.worker.flags.CheckpointEvery
-		if c.last == 0 {
-			period -= rand.N(period / 2) // rooms that arrived together drift apart
+	due := now >= c.next || needed && now-c.last >= checkpointRetry
+	early := c.journaled > journalPerCheckpoint*max(c.size, 1<<10) && now-c.last >= earlyCheckpoint && !c.failing
+	if (due || early) && r.worker.Store.Ready() == nil {
+		if due {
+			period := r.worker.flags.CheckpointEvery
+			if c.last == 0 {
+				period -= rand.N(period / 2) // rooms that arrived together drift apart
+			}
+			c.next = now + period
 		}
-		c.last, c.next = now, now+period
+		c.last = now
 		var err error
 		if checkpoint, err = r.checkpoint(); err != nil {
 			r.game.metrics.checkpointErrors.Inc()
@@ -65,18 +75,20 @@ func (r *room) record(now time.Duration) {
 	c.journal, c.shown = now, false
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	c.journaled -= len(u.journal)
 	u.journal = r.core.AppendJournal(u.journal)
+	c.journaled += len(u.journal)
 	u.proven = now-r.started >= provingTime
 	if checkpoint != nil {
-		u.checkpoint, u.needCheckpoint = checkpoint, false
+		u.checkpoint, u.needCheckpoint, c.journaled = checkpoint, false, 0
 	} else if u.needCheckpoint {
 		u.journal = u.journal[:0] // Redis would not take it
 	}
-	if r.changed || checkpoint != nil {
+	if r.changed || checkpoint != nil && (due || needed) {
 		u.seats, r.changed = r.listSeats(), false
 		u.farewells, u.unanswered = append(u.farewells, u.unanswered...), nil
 		if len(u.farewells) > 0 {
-			signal(r.worker.saveNow)
+			service.Signal(r.worker.saveNow)
 		}
 	}
 }

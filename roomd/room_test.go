@@ -95,7 +95,7 @@ func playFor(t *testing.T, d time.Duration, cost func(tick int) time.Duration) (
 		ctx, cancel := context.WithTimeout(t.Context(), d)
 		defer cancel()
 		r = testRoom(ctx, env, stillGame)
-		go r.slot.run(ctx)
+		go r.slot.run(ctx, func(at time.Duration) { service.Sleep(ctx, at-service.Now()) })
 		r.play()
 	})
 	return r

@@ -48,7 +48,7 @@ func (s *schedule) addRate(rate int) {
 func (s *schedule) loops() (loops []func(context.Context)) {
 	for _, slots := range s.slots {
 		for _, slot := range slots {
-			loops = append(loops, slot.run)
+			loops = append(loops, func(ctx context.Context) { slot.run(ctx, service.NewAlarm(ctx).SleepUntil) })
 		}
 	}
 	return loops
@@ -84,7 +84,7 @@ func (s *slot) add(r *room) {
 	defer s.mu.Unlock()
 	if s.rooms = append(s.rooms, r); len(s.rooms) == 1 {
 		s.fired = service.Now()
-		signal(s.joined)
+		service.Signal(s.joined)
 	}
 }
 
@@ -94,18 +94,15 @@ func (s *slot) remove(r *room) {
 	s.rooms = slices.DeleteFunc(s.rooms, func(other *room) bool { return other == r })
 }
 
-func (s *slot) run(ctx context.Context) {
-	timer := time.NewTimer(time.Hour)
-	defer timer.Stop()
-	for {
+func (s *slot) run(ctx context.Context, sleepUntil func(time.Duration)) {
+	for ctx.Err() == nil {
+		if now := service.Now(); s.fire(now) {
+			sleepUntil(s.Due(s.Round(now) + 1))
+			continue
+		}
 		select {
 		case <-ctx.Done():
-			return
 		case <-s.joined:
-		case <-timer.C:
-		}
-		if now := service.Now(); s.fire(now) {
-			timer.Reset(s.UntilNext(now) - (service.Now() - now))
 		}
 	}
 }
@@ -117,14 +114,7 @@ func (s *slot) fire(now time.Duration) bool {
 	s.fired = now
 	s.pending.Store(int32(len(s.rooms)))
 	for _, r := range s.rooms {
-		signal(r.wake)
+		service.Signal(r.wake)
 	}
 	return len(s.rooms) > 0
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

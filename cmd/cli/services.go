@@ -35,15 +35,18 @@ func serve(c *call, flags config.Common, prepare func(*service.Process) (runner,
 	if err != nil {
 		return err
 	}
+	collectSooner()
+	defer service.Background(c.ctx, process.SpareCores)()
 	return run(c.ctx)
 }
 
-// collectSooner trades collections for memory, unless GOGC is set. The services
-// make next to no garbage once their players have joined.
-func collectSooner(percent int) {
+// collectSooner trades collections for memory, unless GOGC is set: the services make
+// little garbage once their players have joined. It also returns what starting took.
+func collectSooner() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
+		debug.SetGCPercent(25)
 	}
+	debug.FreeOSMemory()
 }
 
 type gatewayCommand struct {
@@ -57,7 +60,6 @@ func (g *gatewayCommand) Run(c *call) error {
 		if err != nil {
 			return nil, err
 		}
-		collectSooner(25)
 		return prepareGateway(p, g.Gateway, listener, pages), nil
 	}, g.Gateway.Check())
 }
@@ -89,7 +91,6 @@ type roomdCommand struct {
 }
 
 func (r *roomdCommand) Run(c *call) error {
-	collectSooner(50) // a game's rules may make garbage
 	return serve(c, r.Common, func(p *service.Process) (runner, error) {
 		host, err := newHost(p, r.Worker, r.Lease, c.games)
 		if err != nil {
@@ -110,7 +111,6 @@ type matchmakerCommand struct {
 }
 
 func (m *matchmakerCommand) Run(c *call) error {
-	collectSooner(50)
 	return serve(c, m.Common, func(p *service.Process) (runner, error) {
 		return prepareMatchmaker(p, m.Matchmaker, m.Lease), nil
 	}, m.Matchmaker.Check(), m.Lease.Check())

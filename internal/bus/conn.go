@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/url"
 	"os"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/roomtide/roomtide/internal/dial"
+	"github.com/roomtide/roomtide/internal/rawio"
 )
 
 // Config says how to reach NATS.
@@ -94,6 +96,7 @@ func Connect(ctx context.Context, config Config, self Peer, log *slog.Logger, re
 func (c *Conn) options() []nats.Option {
 	return []nats.Option{
 		nats.Name("roomtide " + string(c.self)),
+		nats.SetCustomDialer(dialer{}),
 		nats.CustomInboxPrefix(c.prefix + ".reply"),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
@@ -123,6 +126,13 @@ func (c *Conn) options() []nats.Option {
 			c.log.Warn("NATS error", "error", err)
 		}),
 	}
+}
+
+type dialer struct{}
+
+func (dialer) Dial(network, address string) (net.Conn, error) {
+	conn, err := net.DialTimeout(network, address, nats.DefaultTimeout)
+	return rawio.Wrap(conn), err
 }
 
 // Ready returns an error while the connection is down.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,7 @@ type Outbox struct {
 	linger time.Duration
 	first  chan struct{} // a record is waiting
 	hurry  chan struct{}
+	held   atomic.Bool
 
 	mu     sync.Mutex
 	queues map[Peer]*queue
@@ -66,7 +68,7 @@ func (o *Outbox) Send(to Peer, room Room, r Record) {
 	}
 	if len(q.data) == 0 {
 		q.room, q.used = Room{}, true
-		if o.filled = append(o.filled, q); len(o.filled) == 1 {
+		if o.filled = append(o.filled, q); len(o.filled) == 1 && !o.held.Load() {
 			signal(o.first)
 		}
 	}
@@ -87,8 +89,14 @@ func (o *Outbox) SendJSON(to Peer, room Room, kind Kind, stream uint64, body any
 	o.Send(to, room, Record{Kind: kind, Stream: stream, Data: data})
 }
 
+// Hold promises a Flush in a moment, so that records sent until then wake nobody.
+func (o *Outbox) Hold() { o.held.Store(true) }
+
 // Flush ends the wait for more records. It does not block.
-func (o *Outbox) Flush() { signal(o.hurry) }
+func (o *Outbox) Flush() {
+	o.held.Store(false)
+	signal(o.hurry)
+}
 
 func signal(c chan<- struct{}) {
 	select {

@@ -34,9 +34,6 @@ func (g Grid) Due(round int64) time.Duration {
 	return g.Phase + time.Duration(round/g.Rate*1e9+(round%g.Rate*1e9+g.Rate-1)/g.Rate)
 }
 
-// UntilNext returns the time from now to the first instant after it.
-func (g Grid) UntilNext(now time.Duration) time.Duration { return g.Due(g.Round(now)+1) - now }
-
 // Sleep waits for d, and reports false if ctx ended first.
 func Sleep(ctx context.Context, d time.Duration) bool {
 	select {
@@ -44,6 +41,14 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 		return false
 	case <-time.After(d):
 		return true
+	}
+}
+
+// Signal wakes whoever waits on c, which holds one signal. It never blocks.
+func Signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }
 
