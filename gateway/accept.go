@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"net/netip"
 	"time"
 
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -26,35 +26,37 @@ func (g *gateway) upgrade(w http.ResponseWriter, r *http.Request) {
 		refuseOrigin(w, r)
 		return
 	}
-	c := &conn{gateway: g, id: g.lastID.Add(1), budget: rate.NewLimiter(messageRate, messageBurst), closed: make(chan struct{})}
-	hijack := &hijacker{ResponseWriter: w}
+	c := &conn{
+		gateway: g, id: g.lastID.Add(1), address: g.addresses.of(r),
+		budget: *rate.NewLimiter(messageRate, messageBurst), closed: make(chan struct{}),
+	}
+	hijack := &hijacker{ResponseWriter: w, socket: &c.socket}
 	ws, err := websocket.Accept(hijack, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{wire.Subprotocol},
 		InsecureSkipVerify: true, // checked above
-		OnPingReceived:     func(context.Context, []byte) bool { return c.spend(0) },
-		OnPongReceived:     func(context.Context, []byte) { c.spend(0) },
+		OnPingReceived:     func(context.Context, []byte) bool { return c.spend(0, service.Now()) },
+		OnPongReceived:     func(context.Context, []byte) { c.spend(0, service.Now()) },
 	})
 	if err != nil {
 		return // Accept has answered
 	}
-	c.ws, c.socket = ws, hijack.socket
-	address := g.addresses.of(r)
-	if refusal := g.register(c, address); refusal != nil {
+	c.ws = ws
+	if refusal := g.register(c); refusal != nil {
 		g.metrics.refused(refusal.Code)
 		// A refused client gets little time, so that refusals cannot pile up.
-		_ = c.socket.SetDeadline(time.Now().Add(time.Second))
+		_ = hijack.conn.SetDeadline(time.Now().Add(time.Second))
 		c.sayGoodbye(refusal)
 		return
 	}
 	// The join needs a deep stack, which returning frees along with the HTTP server's buffers.
-	joined := c.join(address)
-	go func() {
-		defer g.unregister(c, address)
-		c.serve(joined)
-	}()
+	if c.join() {
+		go c.serve() // waited for through g.sockets
+	} else {
+		c.finish()
+	}
 }
 
-func (g *gateway) register(c *conn, address netip.Addr) *proto.Error {
+func (g *gateway) register(c *conn) *proto.Error {
 	if c.ws.Subprotocol() != wire.Subprotocol {
 		return wire.Errorf(proto.CodeBadRequest, "offer the WebSocket subprotocol %s", wire.Subprotocol)
 	}
@@ -66,30 +68,29 @@ func (g *gateway) register(c *conn, address netip.Addr) *proto.Error {
 	if len(g.conns) >= g.flags.MaxConnections {
 		return wire.Errorf(proto.CodeOverloaded, "this gateway has its %d connections", g.flags.MaxConnections)
 	}
-	if refusal := g.addresses.open(address); refusal != nil {
+	if refusal := g.addresses.open(c.address); refusal != nil {
 		return refusal
 	}
 	g.conns[c] = struct{}{}
-	c.socket.poller = g.poller
 	g.poller.setLoad(len(g.conns))
 	g.sockets.Add(1)
 	g.metrics.connections.Inc()
 	return nil
 }
 
-func (g *gateway) unregister(c *conn, address netip.Addr) {
+func (g *gateway) unregister(c *conn) {
 	g.mu.Lock()
 	delete(g.conns, c)
 	g.poller.setLoad(len(g.conns))
 	g.mu.Unlock()
-	g.addresses.release(address)
+	g.addresses.release(c.address)
 	g.metrics.connections.Dec()
 	g.sockets.Done()
 }
 
 // join reads the first message and finds the client its place. It reports false
 // if the socket is closing instead.
-func (c *conn) join(address netip.Addr) bool {
+func (c *conn) join() bool {
 	c.ws.SetReadLimit(wire.MaxJoinMessage)
 	late := time.AfterFunc(joinTimeout, func() { c.close(wire.Errorf(proto.CodeTimeout, "no join within %v", joinTimeout)) })
 	kind, data, err := c.ws.Read(context.Background())
@@ -101,7 +102,7 @@ func (c *conn) join(address netip.Addr) bool {
 
 	request, refusal := parseJoin(kind, data)
 	if refusal == nil {
-		refusal = c.takePlace(request, address)
+		refusal = c.takePlace(request)
 	}
 	if refusal != nil {
 		c.close(refusal)
@@ -124,13 +125,13 @@ func parseJoin(kind websocket.MessageType, data []byte) (*proto.Join, *proto.Err
 	return message.Join, nil
 }
 
-func (c *conn) takePlace(join *proto.Join, address netip.Addr) *proto.Error {
+func (c *conn) takePlace(join *proto.Join) *proto.Error {
 	g := c.gateway
 	who, refusal := g.identify(context.Background(), join.Token, join.Resume)
 	if refusal != nil {
 		return refusal
 	}
-	code, guesser, refusal := g.readCode(join.Code, address, who.Session)
+	code, guesser, refusal := g.readCode(join.Code, c.address, who.Session)
 	if refusal != nil {
 		return refusal
 	}

@@ -1,10 +1,9 @@
 package gateway
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,93 +25,114 @@ const (
 	bytesPerMessage = 256
 )
 
-// conn is one client. Its own goroutine reads; whoever holds its room's lock writes.
+// conn is one client. A goroutine of its own reads it, or else the poller; whoever
+// holds its room's lock writes.
+//
+// At thousands of clients, most of a message's cost is memory that has left the
+// cache. So what each input and snapshot touches comes first, and by value.
 type conn struct {
 	gateway *gateway
-	id      uint64
-	ws      *websocket.Conn
-	socket  *socket
-	budget  *rate.Limiter
-
-	// Safe for any goroutine.
-	closing  atomic.Bool
-	welcomed atomic.Bool
-	closed   chan struct{} // once the socket is closed after a goodbye
-
-	// Constant once the conn has joined.
-	identity core.Profile
+	closing atomic.Bool // safe for any goroutine
+	budget  rate.Limiter
 
 	// placing is held to reach the conn's room from the conn, and to change it. It
 	// is taken before a room's lock. These change only while the conn is in no room.
-	placing     sync.Mutex
-	room        *room
-	stream      *stream
-	role        proto.Role
+	placing sync.Mutex
+	room    *room
+	stream  *stream
+	flusher *flusher
+	role    proto.Role
+
+	// Guarded by the room's lock.
+	synced     bool          // has the snapshot that the next delta builds on
+	leaving    time.Duration // when the player asked to leave
+	relocation relocation
+	recent     recentInputs
+	own        stream // a player's
+	flow       flow
+
+	socket socket
+
+	// Also guarded by the room's lock.
+	entered  time.Duration // when the wait for the first welcome began
+	state    wire.RoomState
+	event    uint32 // a spectator's last event
+	timeline string // of that event
+
+	// These also change only while the conn is in no room.
 	profile     core.Profile // a player's, as its seat has it
 	generation  uint64
 	resuming    bool
 	quick       bool   // any room would do
 	resumeToken string // until it has been sent
 
-	// Guarded by the room's lock.
-	entered    time.Duration // when the wait for the first welcome began
-	synced     bool          // has the snapshot that the next delta builds on
-	corked     bool
-	state      wire.RoomState
-	event      uint32        // a spectator's last event
-	timeline   string        // of that event
-	leaving    time.Duration // when the player asked to leave
-	flow       flow
-	recent     recentInputs
-	relocation relocation
+	// Constant once the conn has joined.
+	id       uint64
+	address  netip.Addr
+	ws       *websocket.Conn
+	identity core.Profile
+
+	// Safe for any goroutine.
+	welcomed atomic.Bool
+	closed   chan struct{} // once the socket is closed after a goodbye
 }
 
-func (c *conn) serve(joined bool) {
-	if joined {
-		err := c.read()
-		if c.left() {
-			<-c.closed // the room still has to hear of it, even if the client has gone
-		} else if errors.Is(err, websocket.ErrMessageTooBig) {
-			c.abort(proto.CodeBadRequest)
+// receiver is a client for which the poller stands in as the reader.
+type receiver interface {
+	// receive handles a binary message without waiting.
+	receive(message []byte, now time.Duration)
+	// serve goes back to reading the socket.
+	serve()
+}
+
+// serve handles messages until the poller takes over, or the socket ends.
+func (c *conn) serve() {
+	var kind websocket.MessageType
+	var message []byte
+	var err error
+	for err == nil {
+		if c.socket.park(c.gateway.poller, c) {
+			return
 		}
-		c.placing.Lock()
-		c.exit()
-		c.placing.Unlock()
+		if kind, message, err = readMessage(c.ws, message); err == nil {
+			c.take(kind, message, service.Now())
+		}
 	}
+	if c.left() {
+		<-c.closed // the room still has to hear of it, even if the client has gone
+	} else if errors.Is(err, websocket.ErrMessageTooBig) {
+		c.abort(proto.CodeBadRequest)
+	}
+	c.placing.Lock()
+	c.exit()
+	c.placing.Unlock()
+	c.finish()
+}
+
+func (c *conn) finish() {
 	c.abort(codeLost)
 	<-c.closed
+	c.gateway.unregister(c)
 }
 
-// read handles messages until the socket ends.
-func (c *conn) read() error {
-	buffer := make([]byte, 0, 64)
-	for {
-		kind, message, err := c.ws.Reader(context.Background())
-		for buffer = buffer[:0]; err == nil; {
-			if len(buffer) == cap(buffer) {
-				buffer = append(buffer, 0)[:len(buffer)]
-			}
-			var n int
-			n, err = message.Read(buffer[len(buffer):cap(buffer)])
-			buffer = buffer[:len(buffer)+n]
-		}
-		if message == nil || err != io.EOF { //nolint:errorlint // a wrapped EOF is the socket's, not the message's
-			return err
-		}
-		if c.closing.Load() || !c.spend(len(buffer)) {
-			continue
-		}
-		var refusal *proto.Error
-		c.inPlace(func() { refusal = c.handle(kind, buffer, service.Now()) })
-		if refusal != nil {
-			c.close(refusal)
-		}
+func (c *conn) receive(message []byte, now time.Duration) {
+	c.take(websocket.MessageBinary, message, now)
+}
+
+func (c *conn) take(kind websocket.MessageType, message []byte, now time.Duration) {
+	if c.closing.Load() || !c.spend(len(message), now) {
+		return
+	}
+	var refusal *proto.Error
+	c.inPlace(func() { refusal = c.handle(kind, message, now) })
+	if refusal != nil {
+		c.close(refusal)
 	}
 }
 
 // spend charges a message to the client, and closes the socket if it has sent too much.
-func (c *conn) spend(bytes int) bool {
-	if c.budget.AllowN(time.Now(), 1+bytes/bytesPerMessage) {
+func (c *conn) spend(bytes int, now time.Duration) bool {
+	if c.budget.AllowN(time.Unix(0, int64(now)), 1+bytes/bytesPerMessage) {
 		return true
 	}
 	c.close(wire.Errorf(proto.CodeRateLimited, "more than %d messages a second", messageRate))
@@ -182,14 +202,18 @@ func (c *conn) write(kind websocket.MessageType, message []byte) {
 	if c.closing.Load() {
 		return
 	}
-	if !c.corked {
-		c.corked = true
-		c.socket.cork()
-		c.room.corked = append(c.room.corked, c)
+	var first bool
+	if first, c.flow.backlog = c.queue(kind, message); first {
+		c.room.unflushed = append(c.room.unflushed, c)
 	}
-	// A failure ends the reader too, or else the pings that it stops end the socket.
-	_ = c.ws.Write(context.Background(), kind, message)
 	c.room.written += len(message)
+}
+
+func (c *conn) queue(kind websocket.MessageType, message []byte) (first bool, backlog int) {
+	g := c.gateway
+	g.framing.Lock()
+	defer g.framing.Unlock()
+	return c.socket.queue(g.framer.frame(kind, message))
 }
 
 func (c *conn) writeJSON(message wire.ServerMessage) {
@@ -209,7 +233,7 @@ func (c *conn) tell(state wire.RoomState) {
 // safe under any lock. Only the first close or abort counts.
 func (c *conn) close(reason *proto.Error) {
 	if c.startClosing(reason.Code) {
-		go func() { // serve waits for it
+		go func() { // finish waits for it
 			defer close(c.closed)
 			c.sayGoodbye(reason)
 		}()
@@ -240,7 +264,7 @@ func (c *conn) startClosing(code proto.Code) bool {
 // sayGoodbye may wait some seconds for the client's answer.
 func (c *conn) sayGoodbye(reason *proto.Error) {
 	if data, err := json.Marshal(wire.ServerMessage{Close: reason}); err == nil {
-		_ = c.ws.Write(context.Background(), websocket.MessageText, data)
+		c.queue(websocket.MessageText, data) // the close frame takes it along
 	}
 	_ = c.ws.Close(websocket.StatusCode(wire.CloseCode(reason.Code)), string(reason.Code))
 	_ = c.ws.CloseNow()

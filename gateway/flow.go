@@ -26,7 +26,7 @@ const (
 // megabytes, so only a pong counts as proof: it acknowledges all before its ping.
 type flow struct {
 	sent, acknowledged int // bytes of snapshots and events
-	backlog            int // bytes that the kernel had not taken at the last flush
+	backlog            int // bytes that the kernel had yet to take at the last write
 	pings              []ping
 	last               ping
 	pausedAt           time.Duration // zero while forwarding

@@ -26,6 +26,12 @@ import (
 // linger is the longest that an input waits for others to the same worker.
 const linger = 2 * time.Millisecond
 
+// batcher is the part of a bus.Outbox with which the poller makes each poll one batch.
+type batcher interface {
+	Hold()
+	Flush()
+}
+
 type gateway struct {
 	*service.Env
 	flags     config.Gateway
@@ -33,6 +39,7 @@ type gateway struct {
 	addresses *addresses
 	outbox    *bus.Outbox
 	poller    *poller
+	flushers  flushers
 	metrics   *metrics
 	listings  singleflight.Group
 	presence  presence
@@ -41,6 +48,9 @@ type gateway struct {
 	lastID atomic.Uint64
 	// sockets waits for the goroutines of all connections.
 	sockets sync.WaitGroup
+
+	framing sync.Mutex // taken after a room's lock, and before a socket's
+	framer  *framer
 
 	// mu is never held while taking a room's lock.
 	mu       sync.RWMutex
@@ -75,9 +85,15 @@ func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener n
 		return err
 	}
 	defer service.Background(ctx, g.outbox.Run)()
-	if g.poller, err = newPoller(g.outbox.Flush); err != nil {
+	if g.poller, err = newPoller(g.outbox); err != nil {
 		return err
 	}
+	if g.framer, err = newFramer(); err != nil {
+		return err
+	}
+	var flushing []func(context.Context)
+	g.flushers, flushing = newFlushers()
+	defer service.Background(ctx, flushing...)()
 	keeper := newKeeper(g)
 	defer service.Background(ctx, g.poller.run,
 		func(ctx context.Context) { inbox.Run(ctx, g.fanOut) },

@@ -1,101 +1,102 @@
 package gateway
 
 import (
-	"io"
 	"net"
 	"os"
 	"sync"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
-)
 
-// keptBuffer is the largest read buffer that an idle socket holds on to.
-const keptBuffer = 128
+	"github.com/roomtide/roomtide/internal/rawio"
+)
 
 // polledConn is a socket that a poller reads. It has no read deadline.
 type polledConn struct {
-	net.Conn // closed, and kept for its addresses
-	poller   *poller
-
 	// mu is held during every system call, so that none can meet a reused descriptor.
-	mu       sync.Mutex
-	arrived  sync.Cond
-	fd       int
-	closed   bool
+	mu     sync.Mutex
+	fd     int32
+	closed bool
+	// parked is served by the poller. Otherwise what arrives waits in `in` for a goroutine's Read.
+	parked  receiver
+	readErr error
+
 	in       []byte
-	taken    int // of in
-	readErr  error
-	waiting  bool // the reader is in Read
-	woken    bool // the poller counts on the reader's return
+	arrived  sync.Cond
 	deadline time.Time
+	poller   *poller
 }
 
-// transfer makes a call that cannot block, so it skips the scheduler's bookkeeping.
-// It returns -1 if the socket is not ready.
-func (c *polledConn) transfer(call uintptr, p []byte) (int, error) {
-	if c.closed {
-		return 0, net.ErrClosed
+// serve reads what has arrived. The poller is told only of new data, so a socket
+// that may hold more, or its end, asks to be reported again.
+func (c *polledConn) serve(p *poller, events uint32, now time.Duration) {
+	c.mu.Lock()
+	if c.readErr != nil {
+		c.mu.Unlock()
+		return
 	}
-	n, _, errno := unix.RawSyscall6(call, uintptr(c.fd), uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)), unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL, 0, 0)
-	switch errno {
-	case 0:
-		return int(n), nil
-	case unix.EAGAIN, unix.EINTR:
-		return -1, nil
+	n, more := 0, events != unix.EPOLLIN
+	if c.parked == nil && len(c.in) >= pollBytes {
+		more = true
+	} else {
+		n, c.readErr = rawio.Receive(int(c.fd), p.scratch[:])
 	}
-	return 0, errno
-}
+	if more || n == pollBytes {
+		_ = p.watch(unix.EPOLL_CTL_MOD, c.fd) // cannot fail while the descriptor is watched
+	}
+	r, open := c.parked, c.readErr == nil
+	c.mu.Unlock()
 
-// fill reads what has arrived, and reports whether the reader needs waking.
-func (c *polledConn) fill(scratch []byte) bool {
+	data := p.scratch[:n]
+	if open && r != nil && p.framer.unframe(data, func(message []byte) { r.receive(message, now) }) {
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.readErr != nil || len(c.in) >= pollBytes {
+	c.in = append(c.in, data...)
+	c.wake()
+}
+
+func (c *polledConn) park(r receiver) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.poller == nil || len(c.in) > 0 || c.readErr != nil {
 		return false
 	}
-	switch n, err := c.transfer(unix.SYS_RECVFROM, scratch); {
-	case err != nil:
-		c.readErr = err
-	case n == 0:
-		c.readErr = io.EOF
-	case n > 0:
-		c.in = append(c.in, scratch[:n]...)
+	c.parked, c.in = r, nil
+	return true
+}
+
+// wake finds a reader for what the poller cannot deal with.
+func (c *polledConn) wake() {
+	if c.parked != nil {
+		go c.parked.serve() // its owner waits for it
+		c.parked = nil
 	}
-	c.woken = c.waiting
-	return c.waiting
+	c.arrived.Broadcast()
 }
 
 func (c *polledConn) Read(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for len(c.in) == 0 {
-		if c.woken {
-			c.woken = false
-			c.poller.readerDone()
-		}
 		if c.readErr != nil {
 			return 0, c.readErr
 		}
-		c.waiting = true
 		c.arrived.Wait()
-		c.waiting = false
 	}
-	n := copy(p, c.in[c.taken:])
-	if c.taken += n; c.taken == len(c.in) {
-		if c.in, c.taken = c.in[:0], 0; cap(c.in) > keptBuffer {
-			c.in = nil
-		}
-	}
+	n := copy(p, c.in)
+	c.in = c.in[n:]
 	return n, nil
 }
 
 func (c *polledConn) tryWrite(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	n, err := c.transfer(unix.SYS_SENDTO, p)
-	return max(n, 0), err
+	if c.closed {
+		return 0, net.ErrClosed
+	}
+	return rawio.Send(int(c.fd), p)
 }
 
 // Write waits for room by trying again, since only a client that is far behind gets here.
@@ -129,7 +130,7 @@ func (c *polledConn) Close() error {
 		return net.ErrClosed
 	}
 	c.closed, c.readErr = true, net.ErrClosed
-	c.arrived.Broadcast()
+	c.wake()
 	c.poller.forget(c.fd)
-	return unix.Close(c.fd)
+	return unix.Close(int(c.fd))
 }

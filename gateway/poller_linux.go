@@ -3,13 +3,13 @@ package gateway
 import (
 	"context"
 	"fmt"
-	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/roomtide/roomtide/internal/rawio"
 	"github.com/roomtide/roomtide/internal/service"
 )
 
@@ -22,132 +22,126 @@ const (
 	pollBytes = 16 << 10
 )
 
-// poller reads all of a busy gateway's sockets at once, just before each beat.
-// Waking a thread for every input costs more than the rest of its journey, and
-// an input has to wait for its room's tick in any case.
+// poller reads all of a busy gateway's sockets at once, just before each beat, and
+// handles their messages itself. Waking a goroutine for every input costs more than
+// the rest of its journey, and an input has to wait for its room's tick in any case.
 type poller struct {
 	epoll   int
-	flush   func()
+	outbox  batcher
 	loaded  atomic.Bool
 	adopted chan struct{}
-	// reading counts the readers that have yet to finish with the last poll, which began at began.
-	reading     atomic.Int32
-	began, took atomic.Int64
 
 	mu    sync.Mutex
-	conns map[int32]*polledConn
+	conns []*polledConn // by descriptor
+	count int
 
 	// Owned by run.
+	framer  *framer
 	events  []unix.EpollEvent
 	ready   []*polledConn
 	scratch [pollBytes]byte
 }
 
-// newPoller returns a poller that calls flush when the readers have handled a poll.
-func newPoller(flush func()) (*poller, error) {
+func newPoller(outbox batcher) (*poller, error) {
+	framer, err := newFramer()
+	if err != nil {
+		return nil, err
+	}
 	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, fmt.Errorf("create a poller: %w", err)
 	}
-	return &poller{epoll: epoll, flush: flush, adopted: make(chan struct{}, 1), conns: map[int32]*polledConn{}}, nil
+	return &poller{epoll: epoll, outbox: outbox, framer: framer, adopted: make(chan struct{}, 1)}, nil
 }
 
 func (p *poller) setLoad(sockets int) { p.loaded.Store(sockets >= busySockets) }
 func (p *poller) busy() bool          { return p.loaded.Load() }
 
 // adopt takes a connection out of Go's poller, which would otherwise still wake
-// for every packet. It returns nil, and leaves the connection alone, if it cannot.
-func (p *poller) adopt(conn net.Conn) (net.Conn, func([]byte) (int, error)) {
-	tcp, ok := conn.(*net.TCPConn)
+// for every packet, and returns it as c. If it cannot, it returns it as it was.
+func (p *poller) adopt(l link, c *polledConn) link {
+	direct, ok := l.(*directLink)
 	if !ok {
-		return nil, nil
+		return l
 	}
-	raw, err := tcp.SyscallConn()
-	if err != nil {
-		return nil, nil
-	}
-	c := &polledConn{Conn: conn, poller: p}
-	c.arrived.L = &c.mu
-	if raw.Control(func(fd uintptr) { c.fd, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) }) != nil || err != nil {
-		return nil, nil
+	var fd int
+	var err error
+	if direct.raw.Control(func(own uintptr) { fd, err = unix.FcntlInt(own, unix.F_DUPFD_CLOEXEC, 0) }) != nil || err != nil {
+		return l
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if unix.EpollCtl(p.epoll, unix.EPOLL_CTL_ADD, c.fd, &unix.EpollEvent{Events: unix.EPOLLIN, Fd: int32(c.fd)}) != nil {
-		_ = unix.Close(c.fd)
-		return nil, nil
+	if p.watch(unix.EPOLL_CTL_ADD, int32(fd)) != nil {
+		_ = unix.Close(fd)
+		return l
 	}
-	_ = conn.Close()
-	p.conns[int32(c.fd)] = c
-	select {
-	case p.adopted <- struct{}{}:
-	default:
-	}
-	return c, c.tryWrite
+	_ = l.Close()
+	c.poller, c.fd, c.arrived.L = p, int32(fd), &c.mu
+	p.conns = append(p.conns, make([]*polledConn, max(fd+1-len(p.conns), 0))...)
+	p.conns[fd] = c
+	p.count++
+	service.Signal(p.adopted)
+	return c
 }
 
-func (p *poller) forget(fd int) {
+func (p *poller) watch(operation int, fd int32) error {
+	return unix.EpollCtl(p.epoll, operation, int(fd), &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLRDHUP | unix.EPOLLET, Fd: fd})
+}
+
+func (p *poller) forget(fd int32) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.conns, int32(fd))
-	_ = unix.EpollCtl(p.epoll, unix.EPOLL_CTL_DEL, fd, nil)
+	p.conns[fd] = nil
+	p.count--
+	_ = p.watch(unix.EPOLL_CTL_DEL, fd)
 }
 
 func (p *poller) run(ctx context.Context) {
 	defer unix.Close(p.epoll)
+	alarm := service.NewAlarm(ctx)
 	beat := service.Grid{Rate: service.BeatRate}
 	var work time.Duration // how long a poll takes, smoothed
 	var round int64
 	for ctx.Err() == nil {
-		if !p.poll() {
+		start := service.Now()
+		if !p.poll(start) {
 			select {
 			case <-p.adopted:
 			case <-ctx.Done():
 			}
+			continue
 		}
-		work += (min(time.Duration(p.took.Load()), 4*time.Millisecond) - work) / 8
 		now := service.Now()
+		work += (min(now-start, 4*time.Millisecond) - work) / 8
 		round = max(round+1, beat.Round(now+busLead+work)+1)
-		time.Sleep(beat.Due(round) - busLead - work - now)
+		alarm.SleepUntil(beat.Due(round) - busLead - work)
 	}
 }
 
-// poll reads what has arrived and then wakes the readers. It reports false if there are no sockets.
-func (p *poller) poll() bool {
-	start := service.Now()
+// poll serves the sockets on which something has arrived. It reports false if there are no sockets.
+func (p *poller) poll(now time.Duration) bool {
 	p.mu.Lock()
-	if len(p.events) < len(p.conns) {
-		p.events = make([]unix.EpollEvent, 2*len(p.conns))
+	if p.count == 0 {
+		p.mu.Unlock()
+		return false
 	}
-	some := len(p.conns) > 0
+	if len(p.events) < p.count {
+		p.events = make([]unix.EpollEvent, 2*p.count)
+	}
+	events := rawio.Poll(p.epoll, p.events)
 	p.ready = p.ready[:0]
-	if some {
-		n, _ := unix.EpollWait(p.epoll, p.events, 0) // interrupted at worst, until the next beat
-		for _, event := range p.events[:max(n, 0)] {
-			p.ready = append(p.ready, p.conns[event.Fd])
-		}
+	for _, event := range events {
+		p.ready = append(p.ready, p.conns[event.Fd])
 	}
 	p.mu.Unlock()
 
-	waiting := p.ready[:0]
-	for _, c := range p.ready {
-		if c.fill(p.scratch[:]) {
-			waiting = append(waiting, c)
-		}
+	if len(events) > 0 {
+		p.outbox.Hold()
+		defer p.outbox.Flush()
 	}
-	p.began.Store(int64(start))
-	p.reading.Store(int32(len(waiting)))
-	for _, c := range waiting {
-		c.arrived.Signal()
+	for i, c := range p.ready {
+		c.serve(p, events[i].Events, now)
 	}
 	clear(p.ready)
-	return some
-}
-
-// readerDone is called by a woken reader that wants more.
-func (p *poller) readerDone() {
-	if p.reading.Add(-1) == 0 {
-		p.flush()
-		p.took.Store(int64(service.Now()) - p.began.Load())
-	}
+	return true
 }

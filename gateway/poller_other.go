@@ -2,18 +2,18 @@
 
 package gateway
 
-import (
-	"context"
-	"net"
+import "context"
+
+// poller adopts nothing here, so every socket has a goroutine that reads it.
+type (
+	poller     struct{}
+	polledConn struct{}
 )
 
-// poller adopts nothing here, so every socket is read by Go's own poller.
-type poller struct{}
+func newPoller(batcher) (*poller, error) { return &poller{}, nil }
 
-func newPoller(func()) (*poller, error) { return &poller{}, nil }
-
-func (*poller) setLoad(int)         {}
-func (*poller) busy() bool          { return false }
-func (*poller) run(context.Context) {}
-
-func (*poller) adopt(net.Conn) (net.Conn, func([]byte) (int, error)) { return nil, nil }
+func (*poller) setLoad(int)                      {}
+func (*poller) busy() bool                       { return false }
+func (*poller) run(context.Context)              {}
+func (*poller) adopt(l link, _ *polledConn) link { return l }
+func (*polledConn) park(receiver) bool           { return false }

@@ -27,21 +27,20 @@ type room struct {
 	warned     time.Duration // when a stale owner was last told
 	streams    map[uint64]*stream
 	spectators *stream
-	corked     []*conn
+	unflushed  []*conn
 	written    int
 }
 
-// unlock sends what was written under the lock, with one system call a client.
+// unlock has what was written under the lock sent, with one system call a client.
 func (r *room) unlock() {
-	for _, c := range r.corked {
-		c.corked = false
-		c.flow.backlog = c.socket.uncork()
+	for _, c := range r.unflushed {
+		c.flusher.add(&c.socket)
 	}
 	if r.written > 0 {
 		r.gateway.metrics.sentBytes.Add(float64(r.written))
 	}
-	clear(r.corked)
-	r.corked, r.written = r.corked[:0], 0
+	clear(r.unflushed)
+	r.unflushed, r.written = r.unflushed[:0], 0
 	r.mu.Unlock()
 }
 
@@ -100,23 +99,22 @@ func (c *conn) enter(place bus.Admission) {
 	now := service.Now()
 	r.follow(place.Owner, now)
 	c.room, c.entered, c.state, c.profile, c.generation = r, now, wire.RoomLive, place.Profile, place.Generation
+	c.flusher = g.flushers.of(c)
 	if c.resumeToken != "" {
 		c.writeJSON(wire.ServerMessage{ResumeToken: c.resumeToken})
 		c.resumeToken = ""
 	}
-	if c.role == proto.RoleSpectator {
+	if c.role == proto.RolePlayer {
+		c.own = stream{room: r, id: g.lastID.Add(1), player: c, heard: now}
+		c.stream, c.own.conns = &c.own, c.own.only[:0]
+	} else {
 		g.presence.set(c.spectator(), true)
+		if r.spectators == nil {
+			r.spectators = &stream{room: r, id: g.lastID.Add(1), heard: now, shared: new(sharedState)}
+		}
 		c.stream = r.spectators
 	}
-	if c.stream == nil {
-		c.stream = &stream{room: r, id: g.lastID.Add(1), heard: now}
-		r.streams[c.stream.id] = c.stream
-		if c.role == proto.RoleSpectator {
-			r.spectators = c.stream
-		} else {
-			c.stream.player = c
-		}
-	}
+	r.streams[c.stream.id] = c.stream
 	c.stream.add(c, now)
 	c.ping(now)
 }

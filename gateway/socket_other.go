@@ -4,4 +4,4 @@ package gateway
 
 import "net"
 
-func directWriter(net.Conn) func([]byte) (int, error) { return noDirectWrite }
+func newLink(conn net.Conn) link { return portableLink{conn} }

@@ -8,36 +8,45 @@ import (
 	"syscall"
 )
 
-// directWriter returns a write that does not wait. Calls must not overlap.
-func directWriter(conn net.Conn) func([]byte) (int, error) {
+// directLink writes to the descriptor. Calls of tryWrite must not overlap.
+type directLink struct {
+	net.Conn
+	raw syscall.RawConn
+	// attempt is made once, with these for its arguments, so that a write allocates nothing.
+	attempt func(fd uintptr) bool
+	data    []byte
+	written int
+	failure error
+}
+
+func newLink(conn net.Conn) link {
 	tcp, ok := conn.(*net.TCPConn)
 	if !ok {
-		return noDirectWrite
+		return portableLink{conn}
 	}
 	raw, err := tcp.SyscallConn()
 	if err != nil {
-		return noDirectWrite
+		return portableLink{conn}
 	}
-	// The inner function is made once, so that a write allocates nothing.
-	var data []byte
-	var written int
-	var failure error
-	attempt := func(fd uintptr) bool {
-		written, failure = syscall.Write(int(fd), data)
+	l := &directLink{Conn: conn, raw: raw}
+	l.attempt = func(fd uintptr) bool {
+		l.written, l.failure = syscall.Write(int(fd), l.data)
 		return true
 	}
-	return func(p []byte) (int, error) {
-		data = p
-		err := raw.Write(attempt)
-		data = nil
-		switch {
-		case err != nil:
-			return 0, err
-		case failure == nil:
-			return written, nil
-		case errors.Is(failure, syscall.EAGAIN), errors.Is(failure, syscall.EINTR):
-			return 0, nil
-		}
-		return 0, failure
+	return l
+}
+
+func (l *directLink) tryWrite(p []byte) (int, error) {
+	l.data = p
+	err := l.raw.Write(l.attempt)
+	l.data = nil
+	switch {
+	case err != nil:
+		return 0, err
+	case l.failure == nil:
+		return l.written, nil
+	case errors.Is(l.failure, syscall.EAGAIN), errors.Is(l.failure, syscall.EINTR):
+		return 0, nil
 	}
+	return 0, l.failure
 }

@@ -75,7 +75,7 @@ func (s *stream) replayEvents(c *conn, now time.Duration) bool {
 
 // shareEvent passes an event on, and acknowledges it for all spectators.
 func (s *stream) shareEvent(number uint32, message []byte, now time.Duration) {
-	shared := &s.shared
+	shared := s.shared
 	if number == shared.event+1 {
 		shared.event, shared.ring, shared.bytes = number, append(shared.ring, slices.Clone(message)), shared.bytes+len(message)
 		for len(shared.ring) > 1 && (len(shared.ring) > ringEvents || shared.bytes > ringBytes) {

@@ -24,6 +24,7 @@ type stream struct {
 	id     uint64
 	player *conn // nil for spectators
 	conns  []*conn
+	only   [1]*conn // the memory of a player's conns
 
 	open    bool // the current owner has welcomed it
 	current bool // number is valid: nothing was lost since the last keyframe
@@ -32,12 +33,13 @@ type stream struct {
 	wanted               keyframeCause
 	heard, called, asked time.Duration
 
-	shared sharedState // for spectators
+	shared *sharedState // for spectators
 }
 
 func (s *stream) send(kind bus.Kind, number uint64, data []byte) {
 	if r := s.room; r.worker != "" {
-		r.gateway.outbox.Send(r.worker, r.address(), bus.Record{Kind: kind, Stream: s.id, Number: number, Data: data})
+		// Any owner may have these, and the fence would be a fifth of an input's bytes.
+		r.gateway.outbox.Send(r.worker, bus.Room{ID: r.id}, bus.Record{Kind: kind, Stream: s.id, Number: number, Data: data})
 	}
 }
 

@@ -1,0 +1,62 @@
+package gateway
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// flusher makes the system calls for sockets that have something queued. When it
+// falls behind, later messages join those that wait and share their call, so a
+// saturated gateway delays a message by one round of its sockets and no more.
+type flusher struct {
+	wake chan struct{}
+
+	mu      sync.Mutex
+	waiting []*socket // each at most once
+}
+
+func (f *flusher) add(s *socket) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.waiting = append(f.waiting, s); len(f.waiting) == 1 {
+		service.Signal(f.wake)
+	}
+}
+
+func (f *flusher) run(ctx context.Context) {
+	var round []*socket
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.wake:
+		}
+		f.mu.Lock()
+		round, f.waiting = f.waiting, round[:0]
+		f.mu.Unlock()
+		for _, s := range round {
+			s.flush()
+		}
+		clear(round)
+	}
+}
+
+// flushers has its own for each role, so that no player waits behind a crowd.
+type flushers map[proto.Role][]*flusher
+
+func newFlushers() (all flushers, loops []func(context.Context)) {
+	all = flushers{}
+	for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {
+		for range min(max(runtime.NumCPU()/2, 1), 4) {
+			f := &flusher{wake: make(chan struct{}, 1)}
+			all[role], loops = append(all[role], f), append(loops, f.run)
+		}
+	}
+	return all, loops
+}
+
+func (all flushers) of(c *conn) *flusher { return all[c.role][c.id%uint64(len(all[c.role]))] }
