@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"os"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/cluster"
@@ -19,6 +20,10 @@ type sample struct {
 	// CPU is microseconds per snapshot delivered, over all of the server's processes.
 	CPU       float64            `json:"cpu_us"`
 	CPUByRole map[string]float64 `json:"cpu_us_by_role"`
+	// Generator is the same for the load generator. It does not count, but shows how fast the machine was.
+	Generator float64 `json:"generator_cpu_us"`
+	// InputHz falls if the generator cannot keep up.
+	InputHz float64 `json:"inputs_per_second"`
 	// Bytes is all that a client received, per snapshot, and Payload the snapshots alone.
 	Bytes   float64 `json:"bytes"`
 	Payload float64 `json:"payload_bytes"`
@@ -61,8 +66,10 @@ func (t *trial) measure(warm, window time.Duration) (sample, error) {
 	t.sleep(t.t, warm)
 	_, _ = t.crowd.Take()
 	before, _ := t.server.usage(t.t)
+	own := t.ownCPU()
 	t.server.scrape()
 	t.sleep(t.t, window)
+	own = t.ownCPU() - own
 	after, resident := t.server.usage(t.t)
 	tally, err := t.crowd.Take()
 
@@ -70,6 +77,7 @@ func (t *trial) measure(warm, window time.Duration) (sample, error) {
 	s := sample{
 		Clients: t.crowd.Size(), Hz: snapshots / clients / tally.Seconds, CPUByRole: map[string]float64{},
 		Bytes: float64(tally.Bytes) / snapshots, Payload: float64(tally.Payload) / snapshots,
+		Generator: float64(own.Microseconds()) / snapshots, InputHz: float64(tally.Inputs) / clients / tally.Seconds,
 		MemoryByRole: map[string]float64{}, EchoMedian: tally.Echo(0.5), EchoP99: tally.Echo(0.99),
 	}
 	for role := range after {
@@ -80,9 +88,15 @@ func (t *trial) measure(warm, window time.Duration) (sample, error) {
 	return s, err
 }
 
+func (t *trial) ownCPU() time.Duration {
+	used, _, err := load.Usage(os.Getpid())
+	check(t.t, err)
+	return used
+}
+
 func (b *bench) tell(name string, s sample) {
-	b.say("  %s, %d clients: %.1f Hz, %.1f µs %.1f, %.1f bytes, %.0f KiB %.0f, echo %.1f and %.1f ms",
-		name, s.Clients, s.Hz, s.CPU, roles(s.CPUByRole), s.Bytes, s.Memory, roles(s.MemoryByRole), s.EchoMedian, s.EchoP99)
+	b.say("  %s, %d clients: %.1f Hz, %.1f µs %.1f beside the generator's %.1f, %.1f bytes, %.0f KiB %.0f, echo %.1f and %.1f ms",
+		name, s.Clients, s.Hz, s.CPU, roles(s.CPUByRole), s.Generator, s.Bytes, s.Memory, roles(s.MemoryByRole), s.EchoMedian, s.EchoP99)
 }
 
 // alternate runs a workload on each server in turn, each time from a fresh start.
@@ -123,8 +137,11 @@ func (b *bench) bytes() error {
 	return b.repeat("bytes", workload{game: "playback", players: rooms}, 1, time.Second, min(time.Duration(len(b.Motion)/rooms)*time.Second/30, time.Minute))
 }
 
-// A server holds its players while they get this, in spite of sharing the machine with them.
-func (s sample) held() bool { return s.Hz >= 29.5 && s.EchoP99 > 0 && s.EchoP99 <= 100 }
+// A server holds its players while they send and get 30 a second, in spite of sharing the machine with it.
+func (s sample) held() bool { return s.Hz >= 29.5 && s.InputHz >= 29.5 && s.EchoP99 > 0 }
+
+// prompt also asks that the game would still feel right.
+func (s sample) prompt() bool { return s.held() && s.EchoP99 <= 100 }
 
 // players adds 500 at a time until the server no longer holds them.
 func (b *bench) players() error {
@@ -132,6 +149,7 @@ func (b *bench) players() error {
 	for _, name := range b.contenders() {
 		if err := cluster.Run(b.progress, func(t cluster.T) {
 			trial := b.newTrial(t, b.start(t, name))
+			trial.crowd.TimeOneIn = 4
 			trial.add(workload{game: "arena", players: step})
 			for trial.crowd.Size() < most {
 				err := trial.crowd.Add(b.ctx, "arena", false, step)

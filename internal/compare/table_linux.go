@@ -45,16 +45,18 @@ func (r report) rows() (rows []row) {
 	add("Input to echo, median", "ms", "cpu", func(s sample) float64 { return s.EchoMedian })
 	add("Input to echo, p99", "ms", "cpu", func(s sample) float64 { return s.EchoP99 })
 
-	mostPlayers := func(name string) (most float64) {
+	mostPlayers := func(name string, passes func(sample) bool) (most float64) {
 		for _, s := range r.Players[name] {
-			if s.held() {
+			if passes(s) {
 				most = float64(s.Clients)
 			}
 		}
 		return most
 	}
 	if len(r.Players) > 0 {
-		rows = append(rows, row{Measure: "Players held at 30 Hz", Roomtide: mostPlayers(roomtide), Colyseus: mostPlayers(colyseus), More: true})
+		rows = append(rows,
+			row{Measure: "Players held at 30 Hz", Roomtide: mostPlayers(roomtide, sample.held), Colyseus: mostPlayers(colyseus, sample.held), More: true},
+			row{Measure: "The same, with p99 echo within 100 ms", Roomtide: mostPlayers(roomtide, sample.prompt), Colyseus: mostPlayers(colyseus, sample.prompt), More: true})
 	}
 	if len(r.Rooms) > 0 {
 		most := 0

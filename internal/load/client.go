@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/roomtide/roomtide/internal/rawio"
 )
 
 // WebSocket opcodes.
@@ -41,13 +43,15 @@ type client struct {
 	phase      time.Duration
 	tag, first uint16
 	ready      bool // to send inputs
+	timed      bool // it decodes its snapshots, to find its echoes
 
 	partial, message, frame []byte
 	sent, echoed            int
-	sentAt                  [256]time.Duration
 	// Of the message being received.
 	now   time.Duration
 	tally *Tally
+
+	sentAt [256]time.Duration
 }
 
 func dial(ctx context.Context, address, path, subprotocol string, d dialect) (*client, error) {
@@ -121,21 +125,24 @@ func (c *client) send(opcode byte, message []byte) error {
 		f = append(f, b^mask[i%4])
 	}
 	c.frame = f
-	if n, err := unix.Write(c.fd, f); n != len(f) {
+	if n, err := rawio.Send(c.fd, f); n != len(f) {
 		return errors.Join(errors.New("the server is not reading"), err)
 	}
 	return nil
 }
 
-func (c *client) read(scratch []byte, now time.Duration, tally *Tally) error {
-	n, err := unix.Read(c.fd, scratch)
-	if errors.Is(err, unix.EAGAIN) {
-		return nil
-	} else if n <= 0 {
-		return errors.Join(errors.New("the server dropped a socket"), err)
+// read takes all that has arrived, up to the socket's end if that has come too.
+func (c *client) read(scratch []byte, ended bool, now time.Duration, tally *Tally) error {
+	for {
+		n, err := rawio.Receive(c.fd, scratch)
+		if err != nil {
+			return fmt.Errorf("the server dropped a socket: %w", err)
+		}
+		tally.Bytes += n
+		if err := c.consume(scratch[:n], now, tally); err != nil || n == 0 || n < len(scratch) && !ended {
+			return err
+		}
 	}
-	tally.Bytes += n
-	return c.consume(scratch[:n], now, tally)
 }
 
 // consume handles every whole frame, and keeps the rest. Neither server fragments a message.
@@ -187,11 +194,12 @@ const (
 	inverseYawStep     = 49297 // modulo 65536
 )
 
-func (c *client) sendInput(now time.Duration) error {
+func (c *client) sendInput(now time.Duration, tally *Tally) error {
 	if !c.ready {
 		return nil
 	}
 	c.sent++
+	tally.Inputs++
 	c.sentAt[c.sent%len(c.sentAt)] = now
 	n := uint16(c.sent)
 	values := [4]uint16{20 + n%64, 90 - n%64, n * yawStep, n*pitchStep + c.tag}

@@ -40,7 +40,7 @@ func (cc colyseusClient) receive(c *client, _ byte, message []byte) (bool, error
 		c.ready = !cc.spectator
 		return true, nil
 	case colyseusPatch:
-		if !cc.spectator {
+		if c.timed {
 			readPatch(c, message[1:])
 		}
 		return true, nil

@@ -18,6 +18,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"github.com/roomtide/roomtide/internal/rawio"
 )
 
 const period = time.Second / 30
@@ -33,6 +35,7 @@ type Tally struct {
 	Seconds float64
 	// Bytes is all that came over the sockets, and Payload the snapshots without their framing.
 	Snapshots, Bytes, Payload int
+	Inputs                    int
 	// Echoes are the times from sending an input to receiving a snapshot that shows it, sorted.
 	Echoes []time.Duration
 }
@@ -47,6 +50,10 @@ func (t Tally) Echo(quantile float64) float64 {
 
 // Crowd is a set of clients. Each player sends one 8-byte input a tick, at its own random phase.
 type Crowd struct {
+	// TimeOneIn, if set, leaves the others of so many players to count their snapshots
+	// without decoding them, which spares the machine and times fewer echoes.
+	TimeOneIn int
+
 	server Server
 	epoll  int
 	start  time.Time
@@ -88,6 +95,7 @@ func (c *Crowd) Add(ctx context.Context, game string, spectators bool, n int) er
 				return fmt.Errorf("client %d: %w", number, err)
 			}
 			cl.tag, cl.first, cl.phase = uint16(number), uint16(i*65536/n), rand.N(period)
+			cl.timed = !spectators && i%max(c.TimeOneIn, 1) == 0
 			return c.insert(cl, !spectators)
 		}
 		joins.Go(join)
@@ -105,7 +113,7 @@ func (c *Crowd) insert(cl *client, player bool) error {
 	}
 	return errors.Join(
 		cl.consume(nil, 0, &c.tally), // what came with the handshake
-		unix.EpollCtl(c.epoll, unix.EPOLL_CTL_ADD, cl.fd, &unix.EpollEvent{Events: unix.EPOLLIN, Fd: int32(cl.fd)}))
+		unix.EpollCtl(c.epoll, unix.EPOLL_CTL_ADD, cl.fd, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLRDHUP | unix.EPOLLET, Fd: int32(cl.fd)}))
 }
 
 // Size is the number of clients.
@@ -135,16 +143,16 @@ func (c *Crowd) run(ctx context.Context) {
 	events, scratch := make([]unix.EpollEvent, 256), make([]byte, 64<<10)
 	for last := time.Since(c.start); ctx.Err() == nil; {
 		c.mu.Lock()
-		n, _ := unix.EpollWait(c.epoll, events, 0)
-		for _, event := range events[:max(n, 0)] {
+		ready := rawio.Poll(c.epoll, events)
+		for _, event := range ready {
 			cl := c.clients[event.Fd]
-			c.check(cl, cl.read(scratch, time.Since(c.start), &c.tally))
+			c.check(cl, cl.read(scratch, event.Events != unix.EPOLLIN, time.Since(c.start), &c.tally))
 		}
 		now := time.Since(c.start)
 		c.sendDue(max(last, now-period), now)
 		last = now
 		c.mu.Unlock()
-		if n < len(events) {
+		if len(ready) < len(events) {
 			_ = unix.Nanosleep(&unix.Timespec{Nsec: 900_000}, nil)
 		}
 	}
@@ -162,7 +170,7 @@ func (c *Crowd) sendDue(from, to time.Duration) {
 		if next++; base+cl.phase > to {
 			return
 		}
-		c.check(cl, cl.sendInput(time.Since(c.start)))
+		c.check(cl, cl.sendInput(time.Since(c.start), &c.tally))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -37,6 +38,9 @@ func (r Roomtide) join(ctx context.Context, game string, spectator bool, n int) 
 	return c, c.send(opText, text)
 }
 
+// schemas, by their text, are shared between clients so that decoding stays in the cache.
+var schemas sync.Map
+
 type roomtideClient struct {
 	schema     *codec.Schema
 	decoder    *codec.Decoder // nil for a spectator
@@ -54,11 +58,14 @@ func (r *roomtideClient) receive(c *client, opcode byte, message []byte) (bool, 
 		return false, nil
 	case r.decoder == nil:
 		return true, nil
+	case !c.timed && message[0] != wire.DownKeyframe:
+		r.input.Seen++
+		return true, nil
 	}
 	header, err := r.decoder.Decode(message)
 	r.input.Seen = float64(header.Tick)
 	bodies := &r.decoder.Frame().Tables[0]
-	for i := range bodies.Len() {
+	for i := 0; c.timed && i < bodies.Len(); i++ {
 		c.saw(steps(r.yaw.Float(bodies.Record(i))), steps(r.pitch.Float(bodies.Record(i))))
 	}
 	return true, err
@@ -77,9 +84,14 @@ func (r *roomtideClient) control(c *client, text []byte) (err error) {
 	if message.Welcome == nil || message.Welcome.Role == proto.RoleSpectator {
 		return nil
 	}
-	if r.schema, err = codec.ParseSchema(message.Welcome.Schema); err != nil {
-		return err
+	known, found := schemas.Load(string(message.Welcome.Schema))
+	if !found {
+		if known, err = codec.ParseSchema(message.Welcome.Schema); err != nil {
+			return err
+		}
+		schemas.Store(string(message.Welcome.Schema), known)
 	}
+	r.schema = known.(*codec.Schema)
 	r.decoder, r.input.Record, c.ready = codec.NewDecoder(r.schema), r.schema.Input.NewRecord(), true
 	r.yaw, r.pitch = r.schema.Tables[0].Field("yaw"), r.schema.Tables[0].Field("pitch")
 	return nil
