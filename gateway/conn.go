@@ -261,8 +261,13 @@ func (c *conn) startClosing(code proto.Code) bool {
 	return true
 }
 
+// goodbyeTimeout outlasts the library's wait for a close frame, which does not cover
+// a client that stops in the middle of another frame.
+const goodbyeTimeout = 6 * time.Second
+
 // sayGoodbye may wait some seconds for the client's answer.
 func (c *conn) sayGoodbye(reason *proto.Error) {
+	defer time.AfterFunc(goodbyeTimeout, func() { _ = c.socket.Close() }).Stop()
 	if data, err := json.Marshal(wire.ServerMessage{Close: reason}); err == nil {
 		c.queue(websocket.MessageText, data) // the close frame takes it along
 	}

@@ -102,10 +102,11 @@ func (c *conn) pong(id byte, now time.Duration) {
 	}
 	answered := f.pings[i]
 	f.pings, f.acknowledged = slices.Delete(f.pings, 0, i+1), answered.sent
-	f.samples[f.sampled%len(f.samples)] = now - answered.at
+	took := max(now-answered.at, 0) // now may be the start of a poll
+	f.samples[f.sampled%len(f.samples)] = took
 	f.sampled++
 	if c.role == proto.RolePlayer {
-		c.gateway.metrics.roundTrip.Observe((now - answered.at).Seconds())
+		c.gateway.metrics.roundTrip.Observe(took.Seconds())
 		c.reportRoundTrip()
 	}
 	if f.paused() && f.acknowledged == f.sent && !f.behind(now) && f.backlog <= maxUnacknowledged {

@@ -31,8 +31,12 @@ type framer struct {
 	message []byte                // the last one read
 }
 
-// keptFrame is the largest frame whose memory a framer uses again.
-const keptFrame = 1 << 20
+const (
+	// keptFrame is the largest frame whose memory a framer uses again.
+	keptFrame = 1 << 20
+	// maxUnframed leaves a flood to its sender's own goroutine, where it holds up nobody else.
+	maxUnframed = 32
+)
 
 func newFramer() (*framer, error) {
 	f := new(framer)
@@ -64,13 +68,13 @@ func (f *framer) frame(kind websocket.MessageType, message []byte) []byte {
 }
 
 // unframe hands on each message in data, which is valid during that call. It hands
-// on none and reports false unless data is whole binary frames, masked and within
-// the limit, as nearly all that clients send is.
+// on none and reports false unless data is a few whole binary frames, masked and
+// within the limit, as nearly all that clients send is.
 func (f *framer) unframe(data []byte, handle func(message []byte)) bool {
 	const finalBinary, masked, longer = 0x82, 0x80, 126
 	messages := 0
 	for rest := data; len(rest) > 0; messages++ {
-		if len(rest) < 6 || rest[0] != finalBinary || rest[1] < masked || rest[1] > masked+longer {
+		if messages == maxUnframed || len(rest) < 6 || rest[0] != finalBinary || rest[1] < masked || rest[1] > masked+longer {
 			return false
 		}
 		header, size := 6, int(rest[1]-masked)

@@ -54,6 +54,12 @@ func TestAFrameIsReusedOnlyForTheSameMessage(t *testing.T) {
 	}
 }
 
+func TestAFloodIsLeftToItsSendersGoroutine(t *testing.T) {
+	if testFramer(t).unframe(bytes.Repeat(clientFrame(0x82, []byte("ab")), 2000), func([]byte) { t.Fatal("a message was handed on") }) {
+		t.Fatal("the flood was taken")
+	}
+}
+
 // What the poller accepts must be what a client's own connection would have read.
 func FuzzUnframe(f *testing.F) {
 	input := clientFrame(0x82, []byte("input"))

@@ -93,30 +93,30 @@ func TestRoomsAreFoundByModeRegionAndFreeSeats(t *testing.T) {
 }
 
 func TestViewersChangeRolesOnOneSocket(t *testing.T) {
-	t.Parallel()
-	f := start(t, cluster.Config{})
-	host, made := f.found(`{"seats":2,"mode":"strict"}`, true)
-	watch := func(name string) *visitor { return f.visit(client.Config{Code: made.Code, Spectate: true, Name: name}) }
-	villain, fan := watch(testgame.Villain), watch("Fan")
-	f.refused(f.refusal(client.Config{Code: made.Code, Spectate: true}), proto.CodeSpectatorsFull)
-	f.refused(host.Become(f.patient(), proto.RoleSpectator), proto.CodeSpectatorsFull)
-	f.refused(villain.Become(f.patient(), proto.RolePlayer), proto.CodeRefused)
+	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
+		host, made := f.found(`{"seats":2,"mode":"strict"}`, true)
+		watch := func(name string) *visitor { return f.visit(client.Config{Code: made.Code, Spectate: true, Name: name}) }
+		villain, fan := watch(testgame.Villain), watch("Fan")
+		f.refused(f.refusal(client.Config{Code: made.Code, Spectate: true}), proto.CodeSpectatorsFull)
+		f.refused(host.Become(f.patient(), proto.RoleSpectator), proto.CodeSpectatorsFull)
+		f.refused(villain.Become(f.patient(), proto.RolePlayer), proto.CodeRefused)
 
-	// The villain's reservation, and then the fan's place in the crowd, take a moment to be freed.
-	f.eventually("a seat for the fan", func() bool { return fan.Become(f.patient(), proto.RolePlayer) == nil })
-	fan.plays(1)
-	f.refused(villain.Become(f.patient(), proto.RolePlayer), proto.CodeRoomFull)
-	host.plays(1)
-	f.eventually("the host to step out", func() bool { return host.Become(f.patient(), proto.RoleSpectator) == nil })
-	host.until("the host's seat to go", func(s visit) bool { return s.players == 1 && s.player == 0 })
-	must(t, host.Become(f.patient(), proto.RolePlayer))
-	host.plays(2)
+		// The villain's reservation, and then the fan's place in the crowd, take a moment to be freed.
+		f.eventually("a seat for the fan", func() bool { return fan.Become(f.patient(), proto.RolePlayer) == nil })
+		fan.plays(1)
+		f.refused(villain.Become(f.patient(), proto.RolePlayer), proto.CodeRoomFull)
+		host.plays(1)
+		f.eventually("the host to step out", func() bool { return host.Become(f.patient(), proto.RoleSpectator) == nil })
+		host.until("the host's seat to go", func(s visit) bool { return s.players == 1 && s.player == 0 })
+		must(t, host.Become(f.patient(), proto.RolePlayer))
+		host.plays(2)
 
-	idler, _ := f.found(`{"idle_after":1}`, false)
-	idler.until("the idle player to watch", func(s visit) bool { return s.player == 0 && s.joins == 1 && s.players == 0 })
-	for _, v := range []*visitor{host, villain, fan, idler} {
-		v.until("one socket", func(s visit) bool { return s.disconnects == 0 })
-	}
+		idler, _ := f.found(`{"idle_after":1}`, false)
+		idler.until("the idle player to watch", func(s visit) bool { return s.player == 0 && s.joins == 1 && s.players == 0 })
+		for _, v := range []*visitor{host, villain, fan, idler} {
+			v.until("one socket", func(s visit) bool { return s.disconnects == 0 })
+		}
+	})
 }
 
 func TestATransferKeepsTheSocketAndARefusedOneKeepsTheSeat(t *testing.T) {

@@ -69,6 +69,24 @@ func startExactly(t *testing.T, config cluster.Config) *fleet {
 	return &fleet{Cluster: cluster.New(t, config), t: t}
 }
 
+// onQuietAndBusy runs a test on a gateway that reads each socket by itself, and on
+// one with so many others that, on Linux, its poller reads them all.
+func onQuietAndBusy(t *testing.T, config cluster.Config, test func(t *testing.T, f *fleet)) {
+	t.Parallel()
+	for name, others := range map[string]int{"quiet": 0, "busy": 50} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := start(t, config)
+			for range others {
+				room, err := client.Join(f.patient(), client.Config{URLs: f.URLs(), Game: "dots"})
+				must(t, err)
+				t.Cleanup(room.Close)
+			}
+			test(t, f)
+		})
+	}
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -115,49 +115,49 @@ func TestAResumeNeverTakesANewSeatWhileRedisLagsBehind(t *testing.T) {
 }
 
 func TestFinalClosesStopAClientAndALostLinkDoesNot(t *testing.T) {
-	t.Parallel()
-	f := start(t, cluster.Config{})
-	link, urls := f.proxied()
-	players := f.crowd(3, func(_ int, c *probe.Config) { c.URLs = urls })
-	host, kicked, replaced := players[0], players[1], players[2]
-	link.Cut()
-	f.await("the loss to be noticed", func(s probe.Seen) bool { return s.Disconnects == 1 }, players...)
-	link.Heal()
-	f.playing(players...)
+	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
+		link, urls := f.proxied()
+		players := f.crowd(3, func(_ int, c *probe.Config) { c.URLs = urls })
+		host, kicked, replaced := players[0], players[1], players[2]
+		link.Cut()
+		f.await("the loss to be noticed", func(s probe.Seen) bool { return s.Disconnects == 1 }, players...)
+		link.Heal()
+		f.playing(players...)
 
-	successor := f.joinAs(probe.Config{Config: client.Config{Token: replaced.Token()}, Idle: true})
-	f.closed(replaced, proto.CodeReplaced)
-	if successor.Welcome().Player != replaced.Welcome().Player {
-		t.Error("a quick join by the same session took a second seat")
-	}
-	must(t, host.Do(testgame.OpKick, int(kicked.Welcome().Player)))
-	if reason := f.closed(kicked, proto.CodeKicked); !strings.Contains(reason.Message, testgame.KickReason) {
-		t.Errorf("the kick says %q", reason.Message)
-	}
-	attempts := link.Accepted()
-	must(t, host.Do(testgame.OpEnd, 0))
-	f.closed(host, proto.CodeRoomEnded)
-	f.closed(successor, proto.CodeRoomEnded)
-	time.Sleep(500 * time.Millisecond)
-	if link.Accepted() != attempts {
-		t.Error("a client came back after a final close")
-	}
+		successor := f.joinAs(probe.Config{Config: client.Config{Token: replaced.Token()}, Idle: true})
+		f.closed(replaced, proto.CodeReplaced)
+		if successor.Welcome().Player != replaced.Welcome().Player {
+			t.Error("a quick join by the same session took a second seat")
+		}
+		must(t, host.Do(testgame.OpKick, int(kicked.Welcome().Player)))
+		if reason := f.closed(kicked, proto.CodeKicked); !strings.Contains(reason.Message, testgame.KickReason) {
+			t.Errorf("the kick says %q", reason.Message)
+		}
+		attempts := link.Accepted()
+		must(t, host.Do(testgame.OpEnd, 0))
+		f.closed(host, proto.CodeRoomEnded)
+		f.closed(successor, proto.CodeRoomEnded)
+		time.Sleep(500 * time.Millisecond)
+		if link.Accepted() != attempts {
+			t.Error("a client came back after a final close")
+		}
+	})
 }
 
 func TestASilentlyDeadLinkIsNoticedAtBothEnds(t *testing.T) {
-	t.Parallel()
-	f := start(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=4s"}}})
-	link, urls := f.proxied()
-	witness, p := f.join(client.Config{}), f.join(client.Config{URLs: urls})
-	f.playing(p)
-	link.BlackHole()
-	f.await("the client to notice", func(s probe.Seen) bool { return s.Disconnects == 1 }, p)
-	f.await("the room to notice", disconnected(p), witness)
-	link.Heal()
-	f.playing(p)
-	if s := p.Seen(); s.Leaves != 0 || s.BeatsLost != 0 {
-		t.Fatalf("after the link came back: %+v", s)
-	}
+	onQuietAndBusy(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=4s"}}}, func(t *testing.T, f *fleet) {
+		link, urls := f.proxied()
+		witness, p := f.join(client.Config{}), f.join(client.Config{URLs: urls})
+		f.playing(p)
+		link.BlackHole()
+		f.await("the client to notice", func(s probe.Seen) bool { return s.Disconnects == 1 }, p)
+		f.await("the room to notice", disconnected(p), witness)
+		link.Heal()
+		f.playing(p)
+		if s := p.Seen(); s.Leaves != 0 || s.BeatsLost != 0 {
+			t.Fatalf("after the link came back: %+v", s)
+		}
+	})
 }
 
 func TestAQuietSocketCarriesTrafficBothWays(t *testing.T) {

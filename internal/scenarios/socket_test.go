@@ -3,6 +3,8 @@ package scenarios
 import (
 	"context"
 	"encoding/json"
+	"net"
+	"net/http/httptrace"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -17,6 +19,7 @@ type socket struct {
 	t       *testing.T
 	ctx     context.Context
 	conn    *websocket.Conn
+	raw     net.Conn // beneath conn
 	welcome *proto.Welcome
 	schema  *codec.Schema
 	decoder *codec.Decoder
@@ -45,7 +48,8 @@ func (f *fleet) dial(url string, join proto.Join) *socket {
 	}
 	s := &socket{t: f.t, ctx: f.patient()}
 	var err error
-	s.conn, _, err = websocket.Dial(s.ctx, url+"/v1/ws", &websocket.DialOptions{Subprotocols: []string{wire.Subprotocol}}) //nolint:bodyclose // Dial closes it
+	traced := httptrace.WithClientTrace(s.ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { s.raw = got.Conn }})
+	s.conn, _, err = websocket.Dial(traced, url+"/v1/ws", &websocket.DialOptions{Subprotocols: []string{wire.Subprotocol}}) //nolint:bodyclose // Dial closes it
 	must(f.t, err)
 	f.t.Cleanup(func() { _ = s.conn.CloseNow() })
 	s.conn.SetReadLimit(-1)

@@ -18,89 +18,103 @@ import (
 )
 
 func TestRepeatedKeyframeRequestsAreCoalesced(t *testing.T) {
-	t.Parallel()
-	f := start(t, cluster.Config{})
-	neighbour := f.join(client.Config{})
-	for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {
-		s := f.open(proto.Join{Room: roomOf(neighbour), Role: role})
-		const ticks = 45
-		for first := s.tick; s.tick < first+ticks; {
-			s.send(wire.UpResync)
-			s.send(wire.UpResync)
-			last := s.tick
-			s.until(func() bool { return s.tick > last })
+	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
+		neighbour := f.join(client.Config{})
+		for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {
+			s := f.open(proto.Join{Room: roomOf(neighbour), Role: role})
+			const ticks = 45
+			for first := s.tick; s.tick < first+ticks; {
+				s.send(wire.UpResync)
+				s.send(wire.UpResync)
+				last := s.tick
+				s.until(func() bool { return s.tick > last })
+			}
+			if s.keyframes < 2 || s.keyframes > ticks/3 {
+				t.Errorf("a %s that asked twice a tick got %d keyframes in %d ticks", role, s.keyframes, ticks)
+			}
+			_ = s.conn.CloseNow()
 		}
-		if s.keyframes < 2 || s.keyframes > ticks/3 {
-			t.Errorf("a %s that asked twice a tick got %d keyframes in %d ticks", role, s.keyframes, ticks)
+		f.undisturbed(neighbour)
+		if n := neighbour.Seen().Keyframes; n != 1 {
+			t.Errorf("its neighbour got %d keyframes", n)
 		}
-		_ = s.conn.CloseNow()
-	}
-	f.undisturbed(neighbour)
-	if n := neighbour.Seen().Keyframes; n != 1 {
-		t.Errorf("its neighbour got %d keyframes", n)
-	}
+	})
 }
 
 func TestBadMessagesHurtOnlyTheirSender(t *testing.T) {
-	t.Parallel()
-	f := start(t, cluster.Config{})
-	neighbour := f.join(client.Config{})
-	join := proto.Join{Room: roomOf(neighbour)}
-	for _, message := range [][]byte{{}, {wire.UpInput}, {wire.UpInput, 1, 2}, {wire.UpCommand, 0x80}, {wire.UpEventAck}, {0x77, 1}} {
+	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
+		neighbour := f.join(client.Config{})
+		join := proto.Join{Room: roomOf(neighbour)}
+		for _, message := range [][]byte{{}, {wire.UpInput}, {wire.UpInput, 1, 2}, {wire.UpCommand, 0x80}, {wire.UpEventAck}, {0x77, 1}} {
+			s := f.open(join)
+			s.send(message...)
+			t.Logf("sent % x", message)
+			s.closes(proto.CodeBadRequest)
+		}
+
 		s := f.open(join)
-		s.send(message...)
-		t.Logf("sent % x", message)
+		must(t, s.conn.Write(s.ctx, websocket.MessageText, []byte(`{"leave":`)))
 		s.closes(proto.CodeBadRequest)
-	}
 
-	s := f.open(join)
-	must(t, s.conn.Write(s.ctx, websocket.MessageText, []byte(`{"leave":`)))
-	s.closes(proto.CodeBadRequest)
+		s = f.open(join)
+		s.send(make([]byte, wire.MaxClientMessage+1)...)
+		for s.read() {
+		}
+		if websocket.CloseStatus(s.err) != websocket.StatusMessageTooBig {
+			t.Errorf("an oversized message ended in %v", s.err)
+		}
 
-	s = f.open(join)
-	s.send(make([]byte, wire.MaxClientMessage+1)...)
-	for s.read() {
-	}
-	if websocket.CloseStatus(s.err) != websocket.StatusMessageTooBig {
-		t.Errorf("an oversized message ended in %v", s.err)
-	}
+		s = f.open(join)
+		for n := range 2000 {
+			s.input(uint32(n+1), n+1)
+		}
+		s.closes(proto.CodeRateLimited)
+		f.undisturbed(neighbour)
+	})
+}
 
-	s = f.open(join)
-	for n := range 2000 {
-		s.input(uint32(n+1), n+1)
-	}
-	s.closes(proto.CodeRateLimited)
-	f.undisturbed(neighbour)
+func TestAClientThatStallsInMidFrameIsStillClosed(t *testing.T) {
+	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
+		sockets := func() float64 { return f.Metric(gateway, "roomtide_connections") }
+		others := sockets()
+		s := f.open(proto.Join{Game: "dots"})
+		s.mute = true
+		s.send(0x77)
+		s.until(func() bool { return s.reason != nil })
+		_, err := s.raw.Write([]byte("\x82\x88masksome"))
+		must(t, err)
+		f.eventually("the gateway to let go", func() bool { return sockets() == others })
+	})
 }
 
 func TestAClientThatStopsReadingCatchesUpOrIsClosed(t *testing.T) {
-	t.Parallel()
-	f := start(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=9s"}}})
-	neighbour := f.join(client.Config{})
-	join := proto.Join{Room: roomOf(neighbour)}
-	sleeper := f.open(join)
-	gone := f.open(join)
-	stalled := time.Now()
+	onQuietAndBusy(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=9s"}}}, func(t *testing.T, f *fleet) {
+		neighbour := f.join(client.Config{})
+		join := proto.Join{Room: roomOf(neighbour)}
+		sleeper := f.open(join)
+		gone := f.open(join)
+		stalled := time.Now()
 
-	// Twice what a gateway lets a client leave unacknowledged.
-	const bursts, rows = 22, 500
-	for range bursts {
-		must(t, neighbour.Do(testgame.OpGrow, rows))
-	}
-	f.echo(neighbour, 1)
-	time.Sleep(4*time.Second - time.Since(stalled))
-	present := neighbour.Seen().Tick
-	sleeper.until(func() bool { return sleeper.keyframes == 2 })
-	// The delta that crosses the limit is sent whole.
-	if sleeper.tick < present || sleeper.bytes-sleeper.largest > 1<<20 {
-		t.Errorf("after %d bytes of backlog came tick %d, when the room was at %d", sleeper.bytes, sleeper.tick, present)
-	}
-	must(t, sleeper.conn.CloseNow())
+		// Twice what a gateway lets a client leave unacknowledged.
+		const bursts, rows = 22, 500
+		for range bursts {
+			must(t, neighbour.Do(testgame.OpGrow, rows))
+		}
+		f.echo(neighbour, 1)
+		time.Sleep(4*time.Second - time.Since(stalled))
+		present := neighbour.Seen().Tick
+		sleeper.until(func() bool { return sleeper.keyframes == 2 })
+		// The delta that crosses the limit is sent whole.
+		if sleeper.tick < present || sleeper.bytes-sleeper.largest > 1<<20 {
+			t.Errorf("after %d bytes of backlog came tick %d, when the room was at %d", sleeper.bytes, sleeper.tick, present)
+		}
+		must(t, sleeper.conn.CloseNow())
 
-	f.await("the gateway to give up", func(s probe.Seen) bool { return !s.Seats[gone.welcome.Player].Connected }, neighbour)
-	gone.mute = true
-	gone.closes(proto.CodeTimeout)
-	f.undisturbed(neighbour)
+		f.await("the gateway to give up", func(s probe.Seen) bool { return !s.Seats[gone.welcome.Player].Connected }, neighbour)
+		gone.mute = true
+		gone.closes(proto.CodeTimeout)
+		f.undisturbed(neighbour)
+	})
 }
 
 // lossy starts a fleet whose gateway and worker are behind links that can lose bus messages.
