@@ -98,7 +98,13 @@ type (
 	viewer         interface{ View(*View) }
 )
 
-// checkMethods refuses a method that has the right name and would never be called.
+// otherNames are what authors who know other servers may call a method, besides "On" and its name.
+var otherNames = map[string][]string{
+	"Init": {"OnCreate", "MatchInit"}, "Admit": {"OnAuth"}, "Join": {"MatchJoin"}, "Leave": {"MatchLeave"},
+	"Apply": {"OnInput"}, "Step": {"Update", "Tick", "OnTick", "MatchLoop"},
+}
+
+// checkMethods refuses a method that is meant for the runtime and would never be called.
 func checkMethods[W, I any]() error {
 	world := reflect.TypeFor[*W]()
 	for _, wanted := range []reflect.Type{
@@ -110,8 +116,16 @@ func checkMethods[W, I any]() error {
 		if _, onCopy := world.Elem().MethodByName(method.Name); onCopy {
 			return fmt.Errorf("%s.%s must have a pointer receiver", world.Elem().Name(), method.Name)
 		}
-		if _, named := world.MethodByName(method.Name); named && !world.Implements(wanted) {
+		if world.Implements(wanted) {
+			continue
+		}
+		if _, named := world.MethodByName(method.Name); named {
 			return fmt.Errorf("%s.%s must be a %s", world.Elem().Name(), method.Name, state.Spell(method.Type))
+		}
+		for _, name := range append([]string{"On" + method.Name}, otherNames[method.Name]...) {
+			if other, found := world.MethodByName(name); found && other.Type.NumIn() > 1 && other.Type.In(1) == method.Type.In(0) {
+				return fmt.Errorf("%s.%s would never be called: name it %s, or make it lower-case if it is a helper", world.Elem().Name(), name, method.Name)
+			}
 		}
 	}
 	return nil

@@ -46,10 +46,14 @@ type (
 	wrongJoin struct{}
 	copyStep  struct{}
 	wrongCmd  struct{}
+	onJoin    struct{}
+	updater   struct{}
 )
 
 func (*wrongStep) Step()                            {}
 func (*wrongJoin) Join(game.Player)                 {}
+func (*onJoin) OnJoin(*game.Room, game.Player)      {}
+func (*updater) Update(*game.Room)                  {}
 func (copyStep) Step(*game.Room)                    {}
 func (*wrongCmd) Apply(*game.Room, game.Cmd[point]) {}
 
@@ -118,6 +122,8 @@ func TestDefineNamesTheFieldAtFault(t *testing.T) {
 		"tree.Children[] cannot be saved, because game_test.tree is nested without end": refusal[tree](),
 		".Inner.Rows: a table, grid, event or command must be a field of the world":     refusal[struct{ Inner holder[point] }](),
 		"wrongStep.Step must be a func(*game.Room)":                                     refusal[wrongStep](),
+		"onJoin.OnJoin would never be called: name it Join":                             refusal[onJoin](),
+		"updater.Update would never be called: name it Step":                            refusal[updater](),
 		"copyStep.Step must have a pointer receiver":                                    refusal[copyStep](),
 		"wrongCmd.Apply must be a func(*game.Room, game.Cmd[struct{}])":                 refusal[wrongCmd](),
 	} {
