@@ -3,6 +3,7 @@ package roomd
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -76,7 +77,11 @@ func (r *room) handOver(last store.Write) {
 	if next.Worker == "" {
 		r.broadcast(bus.Waiting, address, "")
 		r.game.metrics.stopped(parked)
-		r.log.Warn("no worker is free, so the room is saved and waits for one", "game", r.game.name)
+		level := slog.LevelWarn
+		if r.worker.flags.DrainWait == 0 {
+			level = slog.LevelInfo // no other worker was expected
+		}
+		r.log.Log(r.ctx, level, "no worker is free, so the room is saved and waits for one", "game", r.game.name)
 		return
 	}
 	r.worker.outbox.Send(bus.Worker(next.Worker), address, bus.Record{Kind: bus.Host})

@@ -75,6 +75,7 @@ func (r *room) record(now time.Duration) {
 	c.journal, c.shown = now, false
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	needed = u.needCheckpoint
 	c.journaled -= len(u.journal)
 	u.journal = r.core.AppendJournal(u.journal)
 	c.journaled += len(u.journal)

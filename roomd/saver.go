@@ -135,7 +135,7 @@ func (s save) settle(outcome store.Outcome, taken time.Duration) {
 	switch {
 	case s.Seq == 0:
 	case outcome.Behind:
-		u.needCheckpoint = u.checkpoint == nil
+		u.needCheckpoint = u.checkpoint == nil || u.seats == nil
 		u.seq++ // what has gathered since must not pass for the next part of the journal
 	default:
 		u.saved = taken

@@ -70,7 +70,8 @@ type Departure struct {
 	Reason     *proto.Error `json:"reason"`
 }
 
-// Room is a room's id with the owner that the sender believes in.
+// Room is a room's id with the owner that the sender believes in, which is zero for
+// records that any owner may have.
 type Room struct {
 	ID string
 	ident.Fence

@@ -121,7 +121,7 @@ type Worker struct {
 	Games           []string      `placeholder:"NAME" help:"Games to host. All of the binary's by default."`
 	Region          string        `placeholder:"LABEL" help:"Rooms with this region label come here before they go to other workers."`
 	Grace           time.Duration `default:"60s" help:"How long a dropped player keeps the seat."`
-	CheckpointEvery time.Duration `default:"5s" help:"Time between a room's checkpoints. The journal covers the rest."`
+	CheckpointEvery time.Duration `default:"5s" help:"The longest time between a room's checkpoints. The journal covers the rest."`
 	Watchdog        time.Duration `default:"5s" help:"How long a tick may run before its room is ended and the worker drained."`
 	DrainWait       time.Duration `default:"${drain}" help:"On SIGTERM, how long rooms play on while no other worker is free."`
 	DrainTimeout    time.Duration `default:"20s" help:"On SIGTERM, when to exit even if Redis is unreachable."`

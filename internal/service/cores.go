@@ -9,15 +9,15 @@ import (
 
 const (
 	coresEvery = 100 * time.Millisecond
-	// A process takes all its cores after one look that finds it above busyShare of
-	// one, and gives them up after calmTime below calmShare on average.
-	busyShare, calmShare = 0.9, 0.7
-	calmTime             = 3 * time.Second
+	// A process takes all its cores when it uses fullShare of one between two looks, or
+	// busyShare over calmTime. It gives them up after calmTime below calmShare.
+	fullShare, busyShare, calmShare = 0.9, 0.8, 0.7
+	calmTime                        = 3 * time.Second
 )
 
 // SpareCores keeps Go's scheduler on one core while one is plenty, unless GOMAXPROCS
 // is set. With more, every handover between goroutines wakes another thread, which
-// is about a seventh of a lightly loaded service's CPU time.
+// is about a tenth of a lightly loaded service's CPU time.
 func (p *Process) SpareCores(ctx context.Context) {
 	used, known := cpuTime()
 	if !known || os.Getenv("GOMAXPROCS") != "" {
@@ -66,10 +66,11 @@ type governor struct {
 // look reports whether one core will do.
 func (g *governor) look(now reading, wanted bool) bool {
 	switch {
-	case wanted || g.single && now.shareSince(g.last) > busyShare:
+	case wanted || g.single && now.shareSince(g.last) > fullShare:
 		g.single, g.since = false, now
-	case !g.single && now.at-g.since.at >= calmTime:
-		g.single, g.since = now.shareSince(g.since) < calmShare, now
+	case now.at-g.since.at >= calmTime:
+		share := now.shareSince(g.since)
+		g.single, g.since = share < calmShare || g.single && share < busyShare, now
 	}
 	g.last = now
 	return g.single

@@ -19,6 +19,8 @@ func TestOneCoreOnlyWhileItIsPlenty(t *testing.T) {
 		{1, 0.95, false, false},
 		{100, 0.75, false, false}, // between the two shares nothing changes
 		{60, 0.5, false, true},
+		{60, 0.85, false, false}, // as when other processes contend for its core
+		{60, 0.5, false, true},
 		{1, 0.1, true, false},
 		{29, 0.1, false, false},
 		{1, 0.1, false, true},

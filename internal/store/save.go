@@ -42,7 +42,7 @@ type Roster struct {
 type Outcome struct {
 	// Lost means that the writer is no longer the owner.
 	Lost bool
-	// Behind means that nothing was stored, and only a checkpoint will be.
+	// Behind means that nothing was stored, and only a checkpoint with a roster will be.
 	Behind bool
 	// Elsewhere lists sessions on the roster that have since sat down in another room.
 	Elsewhere []string

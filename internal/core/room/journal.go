@@ -38,7 +38,7 @@ const (
 	recordTransferFailed = 11 // a player and a reason
 )
 
-// The actions within a tick. Each but the last is followed by a player.
+// The actions within a tick. The three in the middle are followed by a player.
 const (
 	actionEnd     = iota
 	actionInput   // and a message
