@@ -4,9 +4,15 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/service"
 	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	longRound   = 10 * time.Millisecond
+	longestRest = 20 * time.Millisecond
 )
 
 // flusher makes the system calls for sockets that have something queued. When it
@@ -14,6 +20,8 @@ import (
 // saturated gateway delays a message by one round of its sockets and no more.
 type flusher struct {
 	wake chan struct{}
+	// rests leaves a third of the time to others, by resting after a long round.
+	rests bool
 
 	mu      sync.Mutex
 	waiting []*socket // each at most once
@@ -38,21 +46,26 @@ func (f *flusher) run(ctx context.Context) {
 		f.mu.Lock()
 		round, f.waiting = f.waiting, round[:0]
 		f.mu.Unlock()
+		start := service.Now()
 		for _, s := range round {
 			s.flush()
 		}
 		clear(round)
+		if took := service.Now() - start; f.rests && took > longRound {
+			service.Sleep(ctx, min(took/2, longestRest))
+		}
 	}
 }
 
-// flushers has its own for each role, so that no player waits behind a crowd.
+// flushers has its own for each role, so that no player waits behind a crowd, and
+// a crowd cannot take a whole core from them.
 type flushers map[proto.Role][]*flusher
 
 func newFlushers() (all flushers, loops []func(context.Context)) {
 	all = flushers{}
 	for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {
 		for range min(max(runtime.NumCPU()/2, 1), 4) {
-			f := &flusher{wake: make(chan struct{}, 1)}
+			f := &flusher{wake: make(chan struct{}, 1), rests: role == proto.RoleSpectator}
 			all[role], loops = append(all[role], f), append(loops, f.run)
 		}
 	}

@@ -2,6 +2,8 @@ package gateway
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/prometheus/client_golang/prometheus"
@@ -46,5 +48,44 @@ func TestACrowdThatIsBehindSharesCallsAndHoldsUpNoPlayer(t *testing.T) {
 	<-first
 	if got := <-second; got != "\x82\x01a\x82\x01b\x82\x01c" {
 		t.Errorf("the second spectator's first call was %q", got)
+	}
+}
+
+// slowLink takes a while, on a stepped clock, for each system call.
+type slowLink struct {
+	link
+	took time.Duration
+	done chan struct{}
+}
+
+func (l slowLink) tryWrite(p []byte) (int, error) {
+	time.Sleep(l.took)
+	l.done <- struct{}{}
+	return len(p), nil
+}
+
+func TestOnlyALongRoundOfSpectatorsIsFollowedByARest(t *testing.T) {
+	const ms = time.Millisecond
+	for _, c := range []struct {
+		role        proto.Role
+		round, rest time.Duration
+	}{
+		{proto.RoleSpectator, 5 * ms, 0}, {proto.RoleSpectator, 30 * ms, 15 * ms},
+		{proto.RoleSpectator, 200 * ms, 20 * ms}, {proto.RolePlayer, 30 * ms, 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			all, loops := newFlushers()
+			defer service.Background(t.Context(), loops...)()
+			start, done := time.Now(), make(chan struct{})
+			for _, took := range []time.Duration{c.round, 0} {
+				s := &socket{link: slowLink{took: took, done: done}}
+				s.queue([]byte("frame"))
+				all[c.role][0].add(s)
+				<-done
+			}
+			if rest := time.Since(start) - c.round; rest != c.rest {
+				t.Errorf("a %s's flusher rested %v after %v", c.role, rest, c.round)
+			}
+		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/roomtide/roomtide/gateway"
@@ -46,6 +47,7 @@ func collectSooner() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}
+	runtime.GC() // pools take two collections to empty
 	debug.FreeOSMemory()
 }
 

@@ -24,6 +24,8 @@ type sample struct {
 	Generator float64 `json:"generator_cpu_us"`
 	// InputHz falls if the generator cannot keep up.
 	InputHz float64 `json:"inputs_per_second"`
+	// ArrivalHz is below Hz if snapshots arrive together.
+	ArrivalHz float64 `json:"arrivals_per_second"`
 	// Bytes is all that a client received, per snapshot, and Payload the snapshots alone.
 	Bytes   float64 `json:"bytes"`
 	Payload float64 `json:"payload_bytes"`
@@ -78,6 +80,7 @@ func (t *trial) measure(warm, window time.Duration) (sample, error) {
 		Clients: t.crowd.Size(), Hz: snapshots / clients / tally.Seconds, CPUByRole: map[string]float64{},
 		Bytes: float64(tally.Bytes) / snapshots, Payload: float64(tally.Payload) / snapshots,
 		Generator: float64(own.Microseconds()) / snapshots, InputHz: float64(tally.Inputs) / clients / tally.Seconds,
+		ArrivalHz:    float64(tally.Reads) / clients / tally.Seconds,
 		MemoryByRole: map[string]float64{}, EchoMedian: tally.Echo(0.5), EchoP99: tally.Echo(0.99),
 	}
 	for role := range after {
@@ -95,8 +98,8 @@ func (t *trial) ownCPU() time.Duration {
 }
 
 func (b *bench) tell(name string, s sample) {
-	b.say("  %s, %d clients: %.1f Hz, %.1f µs %.1f beside the generator's %.1f, %.1f bytes, %.0f KiB %.0f, echo %.1f and %.1f ms",
-		name, s.Clients, s.Hz, s.CPU, roles(s.CPUByRole), s.Generator, s.Bytes, s.Memory, roles(s.MemoryByRole), s.EchoMedian, s.EchoP99)
+	b.say("  %s, %d clients: %.1f Hz in %.1f arrivals, %.1f µs %.1f beside the generator's %.1f, %.1f bytes, %.0f KiB %.0f, echo %.1f and %.1f ms",
+		name, s.Clients, s.Hz, s.ArrivalHz, s.CPU, roles(s.CPUByRole), s.Generator, s.Bytes, s.Memory, roles(s.MemoryByRole), s.EchoMedian, s.EchoP99)
 }
 
 // alternate runs a workload on each server in turn, each time from a fresh start.

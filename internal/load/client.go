@@ -138,7 +138,7 @@ func (c *client) read(scratch []byte, ended bool, now time.Duration, tally *Tall
 		if err != nil {
 			return fmt.Errorf("the server dropped a socket: %w", err)
 		}
-		tally.Bytes += n
+		tally.Bytes, tally.Reads = tally.Bytes+n, tally.Reads+min(n, 1)
 		if err := c.consume(scratch[:n], now, tally); err != nil || n == 0 || n < len(scratch) && !ended {
 			return err
 		}

@@ -35,7 +35,8 @@ type Tally struct {
 	Seconds float64
 	// Bytes is all that came over the sockets, and Payload the snapshots without their framing.
 	Snapshots, Bytes, Payload int
-	Inputs                    int
+	// Reads counts the times that a socket had something. Snapshots may arrive together.
+	Inputs, Reads int
 	// Echoes are the times from sending an input to receiving a snapshot that shows it, sorted.
 	Echoes []time.Duration
 }
