@@ -215,7 +215,13 @@ func (c *Cluster) close() {
 			c.t.Logf("log of %s:\n%s", p.Name, lastLines(p.Log(), max(5, 300/len(c.children))))
 		}
 	}
-	_ = os.RemoveAll(c.dir)
+	defer os.RemoveAll(c.dir)
+	// Under `make race`, a process that is killed tells of its races only in its log.
+	for _, p := range c.children {
+		if _, report, raced := strings.Cut(p.Log(), "WARNING: DATA RACE"); raced {
+			c.t.Fatalf("%s has a data race:%.6000s", p.Name, report)
+		}
+	}
 }
 
 func lastLines(text string, n int) string {
