@@ -63,7 +63,7 @@ common:
 gateway:
   replicas: 2
   # Past this, a gateway tells clients to retry.
-  maxConnections: 2000 # one goroutine writes to them all; see docs/performance.md
+  maxConnections: 2000 # about a core's worth of players at 30 Hz; see docs/performance.md
   # Sockets per client address. Behind a proxy it needs trustedProxies. 0 turns it off.
   maxPerAddress: 256
   # Networks of the proxies whose X-Forwarded-For counts, like [10.0.0.0/8].
