@@ -97,10 +97,9 @@ func (r *Room) applyInputs(p *player) {
 	}
 	// A client that starts, or starts again, sends at the pace of the clock. If its
 	// bank stayed full, the first late input would bring a filler and a correction.
-	// It keeps one credit, or else a first input that was slow would hold all others back.
 	switch {
 	case len(q.waiting) > 0 && q.taken == 0:
-		q.credits = min(q.credits, len(q.waiting)+1)
+		q.credits = min(q.credits, len(q.waiting))
 	case len(q.waiting) > 0 && q.fillers > briefSilence:
 		for q.credits > len(q.waiting) {
 			r.fill(p)
