@@ -55,8 +55,9 @@ func startKubernetes(t *testing.T) (helm, kubectl tool) {
 	cluster.StartProgram(t, "kube-controller-manager", nil, need.Program(t, "kube-controller-manager"), "--kubeconfig="+config,
 		"--secure-port=0", "--leader-elect=false", "--controllers=deployment,replicaset,statefulset,serviceaccount")
 
-	kubectl.run("create", "--filename="+write(t, dir, "namespace.yaml", `{apiVersion: v1, kind: Namespace,
-  metadata: {name: `+namespace+`, labels: {pod-security.kubernetes.io/enforce: restricted}}}`))
+	kubectl.run("create", "--filename="+write(t, dir, "namespace.yaml", `apiVersion: v1
+kind: Namespace
+metadata: {name: `+namespace+`, labels: {pod-security.kubernetes.io/enforce: restricted}}`))
 	cluster.Eventually(t, "the namespace's service account", func() bool { return kubectl.run("get", "serviceaccounts", "--output=name") != "" })
 	return helm, kubectl
 }
