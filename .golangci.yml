@@ -20,15 +20,15 @@ linters:
           list-mode: strict
           allow: [$gostd]
         wire:
-          files: ["${base-path}/internal/wire/**", "${base-path}/internal/codec/**", "!$test"]
+          files: ["${base-path}/internal/wire/**", "${base-path}/internal/wire/codec/**", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/roomtide/roomtide/proto, github.com/roomtide/roomtide/internal/wire]
         gateway:
-          files: ["${base-path}/gateway/**", "${base-path}/internal/site/**"]
+          files: ["${base-path}/gateway/**", "${base-path}/internal/web/site/**"]
           deny:
             - {pkg: github.com/roomtide/roomtide/roomd$, desc: the services never import each other}
             - {pkg: github.com/roomtide/roomtide/matchmaker, desc: the services never import each other}
-            - {pkg: github.com/roomtide/roomtide/internal/codec, desc: a gateway knows no game's schema}
+            - {pkg: github.com/roomtide/roomtide/internal/wire/codec, desc: a gateway knows no game's schema}
         roomd:
           files: ["${base-path}/roomd/**"]
           deny:
@@ -44,11 +44,11 @@ linters:
           list-mode: strict
           allow: [$gostd, github.com/roomtide/roomtide/roomd/game]
         rules-have-no-network:
-          files: ["${base-path}/roomd/game/**", "${base-path}/internal/core/**", "!$test"]
+          files: ["${base-path}/roomd/game/**", "${base-path}/internal/engine/**", "!$test"]
           deny:
             - {pkg: net, desc: the room core does no I/O}
-            - {pkg: github.com/roomtide/roomtide/internal/bus, desc: the room core does no I/O}
-            - {pkg: github.com/roomtide/roomtide/internal/store, desc: the room core does no I/O}
+            - {pkg: github.com/roomtide/roomtide/internal/fleet/bus, desc: the room core does no I/O}
+            - {pkg: github.com/roomtide/roomtide/internal/fleet/store, desc: the room core does no I/O}
   exclusions:
     presets: [std-error-handling, common-false-positives]
     paths: [node_modules]

@@ -34,7 +34,7 @@ lint: $(MODULES)
 
 # The multi-process scenarios, with every process under the race detector. Needs cgo.
 race:
-	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway ./roomd ./client ./internal/bus ./internal/scenarios
+	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway ./roomd ./client ./internal/fleet/bus ./internal/test/scenarios
 
 # Runs each fuzz target in turn.
 FUZZTIME ?= 30s
@@ -47,7 +47,7 @@ fuzz:
 
 # Kills, freezes and restarts random processes under load for ten minutes.
 soak:
-	go test -tags soak -count=1 -timeout 30m -v -run Soak ./internal/scenarios
+	go test -tags soak -count=1 -timeout 30m -v -run Soak ./internal/test/scenarios
 
 # Measures Roomtide beside Colyseus, which needs Node.js 22 or later. TRACE=FILE adds the comparison of bytes, and
 # BENCH='--only=cpu' passes flags. It writes .cache/bench/compare.json and compare.svg.
@@ -64,4 +64,4 @@ $(PEER)/node_modules/.package-lock.json: cmd/bench/colyseus/package-lock.json
 # Writes release archives, each a binary with the source, to .dist.
 TARGETS ?= linux/amd64 darwin/arm64 windows/amd64
 dist:
-	go run ./internal/dist .dist $(TARGETS)
+	go run ./internal/tool/dist .dist $(TARGETS)

@@ -9,8 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 

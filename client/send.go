@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/codec"
 	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 

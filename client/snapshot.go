@@ -3,7 +3,7 @@ package client
 import (
 	"iter"
 
-	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
 

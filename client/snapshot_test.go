@@ -3,7 +3,7 @@ package client
 import (
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/codec"
+	"github.com/roomtide/roomtide/internal/wire/codec"
 )
 
 func TestAGridReadsItsCellsAndZeroOutsideThem(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
 )
 
 // startKubernetes runs etcd, an API server and the controllers that make pods, all

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
-	"github.com/roomtide/roomtide/internal/testgame/probe"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
 // There is no container engine, so Compose only reads the file, and its services' commands run as processes.

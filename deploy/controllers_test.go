@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/cluster"
+	"github.com/roomtide/roomtide/internal/test/cluster"
 )
 
 // endpointLag is how long a Service goes on sending connections to a deleted pod.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
 )
 
 // No image is pulled: an empty one with this machine's Go and caches mounted into

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/cluster"
+	"github.com/roomtide/roomtide/internal/test/cluster"
 )
 
 // pod is a rendered container that runs as a process, treated as a kubelet would.

@@ -13,9 +13,9 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
-	"github.com/roomtide/roomtide/internal/testgame/probe"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
 // The fleet is idle, so this also shows that every metric exists from the start.

@@ -17,10 +17,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
-	"github.com/roomtide/roomtide/internal/testgame"
-	"github.com/roomtide/roomtide/internal/testgame/probe"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
+	"github.com/roomtide/roomtide/internal/test/testgame"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
 type dashboard struct {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/browser"
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
-	"github.com/roomtide/roomtide/internal/testgame/probe"
+	"github.com/roomtide/roomtide/internal/test/browser"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
 // startNginx runs nginx.conf in front of a new fleet's two gateways, and returns its URL.

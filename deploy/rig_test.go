@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bots"
-	"github.com/roomtide/roomtide/internal/need"
+	"github.com/roomtide/roomtide/internal/test/need"
+	"github.com/roomtide/roomtide/internal/tool/bots"
 )
 
 func check(t *testing.T, err error) {

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/admin"
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
-	"github.com/roomtide/roomtide/internal/testgame"
-	"github.com/roomtide/roomtide/internal/testgame/probe"
+	"github.com/roomtide/roomtide/internal/fleet/admin"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
+	"github.com/roomtide/roomtide/internal/test/testgame"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
 // The images are two builds of a game author's binary, whose state differs by a field.

@@ -13,10 +13,10 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/httpjson"
-	"github.com/roomtide/roomtide/internal/ident"
-	"github.com/roomtide/roomtide/internal/token"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/token"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )

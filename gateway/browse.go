@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/roomtide/roomtide/internal/httpjson"
-	"github.com/roomtide/roomtide/internal/ident"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -60,7 +60,7 @@ type conn struct {
 	timeline string // of that event
 
 	// These also change only while the conn is in no room.
-	profile     core.Profile // a player's, as its seat has it
+	profile     engine.Profile // a player's, as its seat has it
 	generation  uint64
 	resuming    bool
 	quick       bool   // any room would do
@@ -70,7 +70,7 @@ type conn struct {
 	id       uint64
 	address  netip.Addr
 	ws       *websocket.Conn
-	identity core.Profile
+	identity engine.Profile
 
 	// Safe for any goroutine.
 	welcomed atomic.Bool
@@ -95,7 +95,7 @@ func (c *conn) serve() {
 			return
 		}
 		if kind, message, err = readMessage(c.ws, message); err == nil {
-			c.take(kind, message, service.Now())
+			c.take(kind, message, process.Now())
 		}
 	}
 	if c.left() {

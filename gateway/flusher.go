@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -31,7 +31,7 @@ func (f *flusher) add(s *socket) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.waiting = append(f.waiting, s); len(f.waiting) == 1 {
-		service.Signal(f.wake)
+		process.Signal(f.wake)
 	}
 }
 
@@ -46,13 +46,13 @@ func (f *flusher) run(ctx context.Context) {
 		f.mu.Lock()
 		round, f.waiting = f.waiting, round[:0]
 		f.mu.Unlock()
-		start := service.Now()
+		start := process.Now()
 		for _, s := range round {
 			s.flush()
 		}
 		clear(round)
-		if took := service.Now() - start; f.rests && took > longRound {
-			service.Sleep(ctx, min(took/2, longestRest))
+		if took := process.Now() - start; f.rests && took > longRound {
+			process.Sleep(ctx, min(took/2, longestRest))
 		}
 	}
 }

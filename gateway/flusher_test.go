@@ -8,7 +8,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -26,7 +26,7 @@ func (l heldLink) tryWrite(p []byte) (int, error) {
 func TestACrowdThatIsBehindSharesCallsAndHoldsUpNoPlayer(t *testing.T) {
 	g := &gateway{metrics: newMetrics(prometheus.NewRegistry()), framer: testFramer(t)}
 	all, loops := newFlushers()
-	defer service.Background(t.Context(), loops...)()
+	defer process.Background(t.Context(), loops...)()
 	r := &room{gateway: g}
 	client := func(role proto.Role) (send func(string), calls chan string) {
 		c := &conn{gateway: g, room: r, role: role}
@@ -75,7 +75,7 @@ func TestOnlyALongRoundOfSpectatorsIsFollowedByARest(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			all, loops := newFlushers()
-			defer service.Background(t.Context(), loops...)()
+			defer process.Background(t.Context(), loops...)()
 			start, done := time.Now(), make(chan struct{})
 			for _, took := range []time.Duration{c.round, 0} {
 				s := &socket{link: slowLink{took: took, done: done}}

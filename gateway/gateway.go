@@ -15,10 +15,10 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/token"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/token"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -33,7 +33,7 @@ type batcher interface {
 }
 
 type gateway struct {
-	*service.Env
+	*process.Env
 	flags     config.Gateway
 	tokens    *token.Authority
 	addresses *addresses
@@ -63,7 +63,7 @@ type gateway struct {
 // When ctx ends it sends its clients away gradually and returns.
 //
 // It is exported only for cmd/cli, and is no API: any release may change it.
-func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener net.Listener, pages http.Handler) error {
+func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener net.Listener, pages http.Handler) error {
 	proxies, err := flags.Proxies()
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener n
 	if err != nil {
 		return err
 	}
-	defer service.Background(ctx, g.outbox.Run)()
+	defer process.Background(ctx, g.outbox.Run)()
 	if g.poller, err = newPoller(g.outbox); err != nil {
 		return err
 	}
@@ -93,13 +93,13 @@ func Run(ctx context.Context, env *service.Env, flags config.Gateway, listener n
 	}
 	var flushing []func(context.Context)
 	g.flushers, flushing = newFlushers()
-	defer service.Background(ctx, flushing...)()
+	defer process.Background(ctx, flushing...)()
 	keeper := newKeeper(g)
-	defer service.Background(ctx, g.poller.run,
+	defer process.Background(ctx, g.poller.run,
 		func(ctx context.Context) { inbox.Run(ctx, g.fanOut) },
-		service.Every(keepEvery, keeper.keep), keeper.locate,
-		service.Every(presenceEvery, g.reportSpectators),
-		service.Every(time.Minute, func(context.Context) { g.addresses.forgetIdle() }),
+		process.Every(keepEvery, keeper.keep), keeper.locate,
+		process.Every(presenceEvery, g.reportSpectators),
+		process.Every(time.Minute, func(context.Context) { g.addresses.forgetIdle() }),
 	)()
 
 	server := &http.Server{

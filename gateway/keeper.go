@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -46,7 +46,7 @@ func (k *keeper) keep(context.Context) {
 	k.rooms = k.appendRooms(k.rooms[:0])
 	for _, r := range k.rooms {
 		r.mu.Lock()
-		now, answering := service.Now(), true
+		now, answering := process.Now(), true
 		for _, s := range r.streams {
 			answering = s.keep(now) && answering
 		}
@@ -60,7 +60,7 @@ func (k *keeper) keep(context.Context) {
 	}
 	clear(k.rooms)
 
-	now := service.Now()
+	now := process.Now()
 	if now-k.greeted >= time.Second-keepEvery/2 {
 		k.greeted = now
 		for worker := range k.workers {
@@ -134,7 +134,7 @@ func (k *keeper) locate(ctx context.Context) {
 func (r *room) located(record store.Room) {
 	r.mu.Lock()
 	defer r.unlock()
-	now := service.Now()
+	now := process.Now()
 	switch {
 	case record.Ended != nil:
 		r.closeAll(record.Ended)

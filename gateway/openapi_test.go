@@ -15,8 +15,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers/legacy"
 
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/testgame/probe"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
 func description(t *testing.T) (doc *openapi3.T, operations []string) {

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/roomtide/roomtide/internal/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/roomtide/roomtide/internal/rawio"
+	"github.com/roomtide/roomtide/internal/fleet/rawio"
 )
 
 // polledConn is a socket that a poller reads. It has no read deadline.

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/roomtide/roomtide/internal/rawio"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/rawio"
 )
 
 const (
@@ -80,7 +80,7 @@ func (p *poller) adopt(l link, c *polledConn) link {
 	p.conns = append(p.conns, make([]*polledConn, max(fd+1-len(p.conns), 0))...)
 	p.conns[fd] = c
 	p.count++
-	service.Signal(p.adopted)
+	process.Signal(p.adopted)
 	return c
 }
 
@@ -98,12 +98,12 @@ func (p *poller) forget(fd int32) {
 
 func (p *poller) run(ctx context.Context) {
 	defer unix.Close(p.epoll)
-	alarm := service.NewAlarm(ctx)
-	beat := service.Grid{Rate: service.BeatRate}
+	alarm := process.NewAlarm(ctx)
+	beat := process.Grid{Rate: process.BeatRate}
 	var work time.Duration // how long a poll takes, smoothed
 	var round int64
 	for ctx.Err() == nil {
-		start := service.Now()
+		start := process.Now()
 		if !p.poll(start) {
 			select {
 			case <-p.adopted:
@@ -111,7 +111,7 @@ func (p *poller) run(ctx context.Context) {
 			}
 			continue
 		}
-		now := service.Now()
+		now := process.Now()
 		work += (min(now-start, 4*time.Millisecond) - work) / 8
 		round = max(round+1, beat.Round(now+busLead+work)+1)
 		alarm.SleepUntil(beat.Due(round) - busLead - work)

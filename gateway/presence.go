@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 const (
@@ -54,7 +54,7 @@ func (p *presence) take(now time.Duration) (renew, gone []store.Spectator) {
 }
 
 func (g *gateway) reportSpectators(ctx context.Context) {
-	renew, gone := g.presence.take(service.Now())
+	renew, gone := g.presence.take(process.Now())
 	if g.Store.ReportSpectators(ctx, gone, false) == nil {
 		_ = g.Store.ReportSpectators(ctx, renew, true) // counted by the store
 	}

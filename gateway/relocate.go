@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -47,7 +47,7 @@ func (c *conn) become(role proto.Role) {
 			if c.relocation.busy = false; refusal != nil {
 				c.writeJSON(wire.ServerMessage{Refused: refusal})
 			} else if c.leaving == 0 { // there is a place to watch from, so the seat can go
-				c.relocation.steppingOut, c.leaving = true, service.Now()
+				c.relocation.steppingOut, c.leaving = true, process.Now()
 				c.stream.call(c.leaving)
 			}
 		})

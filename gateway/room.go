@@ -4,9 +4,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/ident"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -96,7 +96,7 @@ func (c *conn) enter(place bus.Admission) {
 
 	r.mu.Lock()
 	defer r.unlock()
-	now := service.Now()
+	now := process.Now()
 	r.follow(place.Owner, now)
 	c.room, c.entered, c.state, c.profile, c.generation = r, now, wire.RoomLive, place.Profile, place.Generation
 	c.flusher = g.flushers.of(c)

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 )
 
 const (

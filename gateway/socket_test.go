@@ -12,7 +12,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -56,7 +56,7 @@ func onEachPath(t *testing.T, test func(t *testing.T, s *socket, p *poller, peer
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer service.Background(t.Context(), p.run)()
+			defer process.Background(t.Context(), p.run)()
 			switch path {
 			case "portable":
 				s.link = portableLink{conn}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )

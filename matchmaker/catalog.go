@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/ident"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -41,12 +41,12 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 		return store.Spec{}, wire.Errorf(proto.CodeBadRequest, "a region is at most 32 letters, digits, dashes and underscores")
 	}
 	l := c.cached.Load()
-	if l == nil || service.Now()-l.read > catalogAge || l.find(game) < 0 {
+	if l == nil || process.Now()-l.read > catalogAge || l.find(game) < 0 {
 		games, err := c.store.Games(ctx)
 		if err != nil {
 			return store.Spec{}, err
 		}
-		l = &listing{games, service.Now()}
+		l = &listing{games, process.Now()}
 		c.cached.Store(l)
 	}
 	if len(l.games) == 0 {

@@ -8,13 +8,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 type matchmaker struct {
-	*service.Env
+	*process.Env
 	flags   config.Matchmaker
 	lease   time.Duration
 	outbox  *bus.Outbox
@@ -26,15 +26,15 @@ type matchmaker struct {
 // has received and returns.
 //
 // It is exported only for cmd/cli, and is no API: any release may change it.
-func Run(ctx context.Context, env *service.Env, flags config.Matchmaker, lease time.Duration) error {
+func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease time.Duration) error {
 	m := &matchmaker{
 		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),
 		catalog: catalog{store: env.Store}, metrics: newMetrics(env.Registry),
 	}
-	defer service.Background(ctx, m.outbox.Run)()
+	defer process.Background(ctx, m.outbox.Run)()
 	sweeper := &sweeper{matchmaker: m}
-	defer service.Background(ctx, service.Every(lease/sweepsPerLease, sweeper.sweep), service.Every(time.Second, m.measureFleet),
-		service.Every(lookEvery, m.matchQueues))()
+	defer process.Background(ctx, process.Every(lease/sweepsPerLease, sweeper.sweep), process.Every(time.Second, m.measureFleet),
+		process.Every(lookEvery, m.matchQueues))()
 	for _, serve := range []func() (func(), error){
 		func() (func(), error) { return bus.Admit.Serve(env.Bus, bus.Matchmakers, m.admit) },
 		func() (func(), error) { return bus.Enqueue.Serve(env.Bus, bus.Matchmakers, m.enqueue) },

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 // reach is how many misfits a ticket looks past, which keeps its cost the same in a queue of any length.

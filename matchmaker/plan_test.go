@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 var rules = config.Matchmaker{RatingWindow: 100, RatingGrowth: 25, FillWait: 500 * time.Millisecond}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 const (
@@ -32,7 +32,7 @@ func (s *sweeper) sweep(ctx context.Context) {
 		s.lastSweep = 0
 		return
 	}
-	now := service.Now()
+	now := process.Now()
 	if now-s.lastSweep > s.lease/2 {
 		s.steadySince = now
 	}

@@ -4,6 +4,6 @@
 //
 // The bytes on the wire are a promise, which docs/protocol.md, docs/snapshots.md
 // and the golden files in testdata spell out. The Go code that reads and writes
-// them is not, so it is in internal/wire (messages) and internal/codec (schema,
+// them is not, so it is in internal/wire (messages) and internal/wire/codec (schema,
 // quantizer and snapshots).
 package proto

@@ -6,11 +6,11 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/ident"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 const (
@@ -97,7 +97,7 @@ func (r *room) insist(call func() error) bool {
 		if attempt == 0 && r.ctx.Err() == nil {
 			r.log.Warn("the room waits for Redis", "error", err)
 		}
-		service.Sleep(r.ctx, 200*time.Millisecond)
+		process.Sleep(r.ctx, 200*time.Millisecond)
 	}
 	return false
 }
@@ -140,7 +140,7 @@ func (r *room) build(latest store.Saved) (origin, header) {
 			how = fellBack
 			saved, damage = r.restore(previous.Checkpoint, append(previous.Journal, latest.Journal...))
 		case damage == nil:
-			r.core, damage = r.game.NewRoom(core.Setup{ID: r.id, Seed: rand.Uint64(), Seats: r.claim.Seats, Options: r.claim.Options})
+			r.core, damage = r.game.NewRoom(engine.Setup{ID: r.id, Seed: rand.Uint64(), Seats: r.claim.Seats, Options: r.claim.Options})
 		}
 	})
 	if damage != nil {
@@ -183,7 +183,7 @@ func (r *room) restore(checkpoint []byte, journal [][]byte) (header, error) {
 
 // begin readies a built room for its first tick, and tells gateways where it is.
 func (r *room) begin(how origin, saved header, seats map[string]store.Seat) {
-	now := service.Now()
+	now := process.Now()
 	r.started, r.tidied, r.round = now, now, r.slot.Round(now)
 	r.unsaved.needCheckpoint, r.unsaved.saved = true, now
 	r.timeline = saved.Timeline

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 // movesAtOnce keeps a packed worker from stopping more rooms than Redis and their
@@ -22,14 +22,14 @@ func (w *worker) drain() {
 	w.draining.Store(true)
 	_ = w.renew(ctx) // so that no new room comes; the next renewal tries again
 
-	parkAt := service.Now() + w.flags.DrainWait
+	parkAt := process.Now() + w.flags.DrainWait
 	for {
 		rooms := w.appendRooms(nil)
 		if len(rooms) == 0 {
 			return
 		}
-		w.moveSome(ctx, rooms, service.Now() >= parkAt)
-		if !service.Sleep(ctx, 50*time.Millisecond) {
+		w.moveSome(ctx, rooms, process.Now() >= parkAt)
+		if !process.Sleep(ctx, 50*time.Millisecond) {
 			w.Log.Error("the drain timed out; rooms that are left will recover from their journals", "rooms", len(w.appendRooms(nil)))
 			return
 		}

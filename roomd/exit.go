@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/ident"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -38,7 +38,7 @@ func (r *room) startMove() {
 // stopForMove takes the last checkpoint. Inputs that are still queued are not in
 // it: gateways send them to the new owner again.
 func (r *room) stopForMove() {
-	now := service.Now()
+	now := process.Now()
 	r.stopPlaying()
 	r.readMail(now)
 	checkpoint, err := r.checkpoint()

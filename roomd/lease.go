@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 const renewalsPerLease = 5
@@ -22,8 +22,8 @@ func (w *worker) renew(ctx context.Context) (err error) {
 		w.busSince.Store(0)
 		return err
 	}
-	w.busSince.CompareAndSwap(0, int64(service.Now()))
-	if !w.schedule.running(service.Now(), w.lease.Length) {
+	w.busSince.CompareAndSwap(0, int64(process.Now()))
+	if !w.schedule.running(process.Now(), w.lease.Length) {
 		return errors.New("the scheduler has stalled")
 	}
 	lease := w.lease

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 const (
@@ -89,7 +89,7 @@ func (r *room) record(now time.Duration) {
 		u.seats, r.changed = r.listSeats(), false
 		u.farewells, u.unanswered = append(u.farewells, u.unanswered...), nil
 		if len(u.farewells) > 0 {
-			service.Signal(r.worker.saveNow)
+			process.Signal(r.worker.saveNow)
 		}
 	}
 }
@@ -106,7 +106,7 @@ func (r *room) checkpoint() ([]byte, error) {
 	r.game.metrics.checkpointBytes.Observe(float64(len(state)))
 	h := header{
 		Timeline: r.timeline, Build: r.game.build, Away: map[string]time.Duration{},
-		LastTick: time.Now().Add(r.slot.Due(r.round) - service.Now()).UTC(),
+		LastTick: time.Now().Add(r.slot.Due(r.round) - process.Now()).UTC(),
 	}
 	for session, s := range r.seats {
 		if s.away > 0 {

@@ -9,14 +9,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
-// room is the shell around one core.Room. One goroutine runs it, from the claim to
+// room is the shell around one engine.Room. One goroutine runs it, from the claim to
 // the end or the handover.
 type room struct {
 	worker *worker
@@ -46,7 +46,7 @@ type room struct {
 	slot    *slot
 
 	// Owned by the room's goroutine.
-	core     core.Room
+	core     engine.Room
 	timeline string
 	round    int64 // the slot's round that the last tick was for
 	started  time.Duration

@@ -16,13 +16,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
 	"github.com/roomtide/roomtide/games/dots"
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/codec"
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/servers"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/tool/embedded"
+	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -44,12 +44,12 @@ func (s *still) Step(*game.Room) {
 var stillGame = game.Define[still, struct{}](game.Config{Name: "still", TickRate: 30, Seats: 2})
 
 // testEnv connects to embedded servers. Nothing below waits for them.
-func testEnv(t testing.TB) *service.Env {
-	env := &service.Env{ID: "w", Log: slog.New(slog.DiscardHandler), Registry: prometheus.NewRegistry()}
-	natsURL, stopNATS, err := servers.StartNATS()
+func testEnv(t testing.TB) *process.Env {
+	env := &process.Env{ID: "w", Log: slog.New(slog.DiscardHandler), Registry: prometheus.NewRegistry()}
+	natsURL, stopNATS, err := embedded.StartNATS()
 	must(t, err)
 	t.Cleanup(stopNATS)
-	redisURL, stopRedis, err := servers.StartRedis()
+	redisURL, stopRedis, err := embedded.StartRedis()
 	must(t, err)
 	t.Cleanup(stopRedis)
 	env.Bus, err = bus.Connect(t.Context(), bus.Config{URL: natsURL, Prefix: "t"}, bus.Worker("w"), env.Log, env.Registry)
@@ -69,9 +69,9 @@ func must(t testing.TB, err error) {
 }
 
 // testRoom is a new room that has not begun to play.
-func testRoom(ctx context.Context, env *service.Env, definition game.Definition) *room {
-	g := core.GameOf(definition)
-	w := newWorker(env, config.Worker{Rooms: 1, Grace: time.Minute, CheckpointEvery: time.Hour}, time.Second, []core.Game{g}, nil)
+func testRoom(ctx context.Context, env *process.Env, definition game.Definition) *room {
+	g := engine.GameOf(definition)
+	w := newWorker(env, config.Worker{Rooms: 1, Grace: time.Minute, CheckpointEvery: time.Hour}, time.Second, []engine.Game{g}, nil)
 	w.life, w.outbox = ctx, env.Bus.NewOutbox(time.Hour)
 	r := newRoom(w, "room")
 	r.claim = store.Claim{Spec: store.Spec{Game: g.Info().Name, Seats: g.Info().Seats, Options: []byte("{}")}}
@@ -83,7 +83,7 @@ func testRoom(ctx context.Context, env *service.Env, definition game.Definition)
 
 func (r *room) post(from *gateway, kind bus.Kind, stream uint64, body any) {
 	data, _ := json.Marshal(body)
-	r.mail.put(letter{from, service.Now(), bus.Record{Kind: kind, Stream: stream, Data: data}})
+	r.mail.put(letter{from, process.Now(), bus.Record{Kind: kind, Stream: stream, Data: data}})
 }
 
 // playFor runs a room of stillGame on a stepped clock, and returns it stopped.
@@ -95,7 +95,7 @@ func playFor(t *testing.T, d time.Duration, cost func(tick int) time.Duration) (
 		ctx, cancel := context.WithTimeout(t.Context(), d)
 		defer cancel()
 		r = testRoom(ctx, env, stillGame)
-		go r.slot.run(ctx, func(at time.Duration) { service.Sleep(ctx, at-service.Now()) })
+		go r.slot.run(ctx, func(at time.Duration) { process.Sleep(ctx, at-process.Now()) })
 		r.play()
 	})
 	return r
@@ -126,17 +126,17 @@ func TestAfterAStallCatchUpIsBoundedAndTheOverrunIsCounted(t *testing.T) {
 // as the worker does: messages, rules, encoding, metrics, the outbox and the journal.
 func busyRoom(t testing.TB) (*room, func()) {
 	r := testRoom(t.Context(), testEnv(t), dots.Game)
-	t.Cleanup(service.Background(t.Context(), r.worker.outbox.Run))
+	t.Cleanup(process.Background(t.Context(), r.worker.outbox.Run))
 	from := &gateway{peer: bus.Gateway("g")}
 	for i := range 10 {
-		r.post(from, bus.Attach, uint64(i+1), bus.Attachment{Player: &core.Profile{Session: string(rune('a' + i))}, Generation: 1, Fresh: true})
+		r.post(from, bus.Attach, uint64(i+1), bus.Attachment{Player: &engine.Profile{Session: string(rune('a' + i))}, Generation: 1, Fresh: true})
 	}
 	schema, err := codec.ParseSchema(r.game.Schema())
 	must(t, err)
 	input := codec.Input{Record: schema.Input.NewRecord()}
 	var message, journal []byte
 	return r, func() {
-		now := service.Now()
+		now := process.Now()
 		from.heard.Store(int64(now))
 		input.Number++
 		schema.Input.Fields[0].SetFloat(input.Record, float64(input.Number/20%2*2)-1)
@@ -179,7 +179,7 @@ func TestAVersion1CheckpointAndJournalStillOpen(t *testing.T) {
 	r := testRoom(t.Context(), testEnv(t), stillGame)
 	if _, err := os.Stat("testdata/v1.checkpoint"); *update && err != nil {
 		r.timeline = "timeline"
-		s, _ := r.seat(store.Seat{Profile: core.Profile{Session: "s", Name: "Zoë"}})
+		s, _ := r.seat(store.Seat{Profile: engine.Profile{Session: "s", Name: "Zoë"}})
 		s.away = time.Second
 		r.core.Step(0)
 		r.core.AppendJournal(nil)
@@ -235,7 +235,7 @@ func TestARoomThatShowsNothingCutsItsJournalLessOften(t *testing.T) {
 		}
 		cutsIn(30)
 		quiet := cutsIn(300)
-		r.post(&gateway{peer: bus.Gateway("g")}, bus.Attach, 1, bus.Attachment{Player: &core.Profile{Session: "a"}, Generation: 1, Fresh: true})
+		r.post(&gateway{peer: bus.Gateway("g")}, bus.Attach, 1, bus.Attachment{Player: &engine.Profile{Session: "a"}, Generation: 1, Fresh: true})
 		if shown := cutsIn(30); quiet < 4 || quiet > 5 || shown < 12 {
 			t.Errorf("%d cuts in ten quiet seconds, and %d in one with a viewer", quiet, shown)
 		}

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 // slotsPerPeriod trades the size of batches against the wait within one.
@@ -20,7 +20,7 @@ type schedule struct{ slots map[int][]*slot }
 
 // slot is the rooms that tick at the same instants.
 type slot struct {
-	service.Grid
+	process.Grid
 	// pending counts the rooms that have yet to finish the current round.
 	pending atomic.Int32
 	joined  chan struct{}
@@ -35,20 +35,20 @@ func newSchedule() *schedule { return &schedule{slots: map[int][]*slot{}} }
 func (s *schedule) addRate(rate int) {
 	// A period has this many instants to choose from: beats, if it is a whole number of them.
 	instants := slotsPerPeriod
-	if service.BeatRate%rate == 0 {
-		instants = service.BeatRate / rate
+	if process.BeatRate%rate == 0 {
+		instants = process.BeatRate / rate
 	}
 	count := min(instants, slotsPerPeriod)
 	for i := len(s.slots[rate]); i < count; i++ {
 		phase := time.Second * time.Duration(i*instants/count) / time.Duration(rate*instants)
-		s.slots[rate] = append(s.slots[rate], &slot{Grid: service.Grid{Rate: int64(rate), Phase: phase}, joined: make(chan struct{}, 1)})
+		s.slots[rate] = append(s.slots[rate], &slot{Grid: process.Grid{Rate: int64(rate), Phase: phase}, joined: make(chan struct{}, 1)})
 	}
 }
 
 func (s *schedule) loops() (loops []func(context.Context)) {
 	for _, slots := range s.slots {
 		for _, slot := range slots {
-			loops = append(loops, func(ctx context.Context) { slot.run(ctx, service.NewAlarm(ctx).SleepUntil) })
+			loops = append(loops, func(ctx context.Context) { slot.run(ctx, process.NewAlarm(ctx).SleepUntil) })
 		}
 	}
 	return loops
@@ -83,8 +83,8 @@ func (s *slot) add(r *room) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rooms = append(s.rooms, r); len(s.rooms) == 1 {
-		s.fired = service.Now()
-		service.Signal(s.joined)
+		s.fired = process.Now()
+		process.Signal(s.joined)
 	}
 }
 
@@ -96,7 +96,7 @@ func (s *slot) remove(r *room) {
 
 func (s *slot) run(ctx context.Context, sleepUntil func(time.Duration)) {
 	for ctx.Err() == nil {
-		if now := service.Now(); s.fire(now) {
+		if now := process.Now(); s.fire(now) {
 			sleepUntil(s.Due(s.Round(now) + 1))
 			continue
 		}
@@ -114,7 +114,7 @@ func (s *slot) fire(now time.Duration) bool {
 	s.fired = now
 	s.pending.Store(int32(len(s.rooms)))
 	for _, r := range s.rooms {
-		service.Signal(r.wake)
+		process.Signal(r.wake)
 	}
 	return len(s.rooms) > 0
 }

@@ -3,8 +3,8 @@ package roomd
 import (
 	"time"
 
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -21,7 +21,7 @@ const (
 
 // tick runs the ticks that are due, and sends what came of them. It does no I/O.
 func (r *room) tick() {
-	start := service.Now()
+	start := process.Now()
 	current := r.slot.Round(start)
 	if current <= r.round {
 		return
@@ -36,19 +36,19 @@ func (r *room) tick() {
 	if start-r.tidied >= tidyEvery {
 		r.tidy(start)
 	}
-	read := service.Now()
+	read := process.Now()
 	// A room that is too slow to catch up still sends once a period or so.
 	stepped, steps := read, time.Duration(0)
 	for steps == 0 || r.round < current && stepped-start < r.game.period {
 		r.core.Step(stepped)
 		r.round++
 		m.lateness.Observe((stepped - r.slot.Due(r.round)).Seconds())
-		stepped, steps = service.Now(), steps+1
+		stepped, steps = process.Now(), steps+1
 	}
 	r.emit(stepped)
-	emitted := service.Now()
+	emitted := process.Now()
 	r.record(emitted)
-	end := service.Now()
+	end := process.Now()
 
 	work := (end - start) / steps
 	m.duration.Observe(work.Seconds())
@@ -77,7 +77,7 @@ func (r *room) emit(now time.Duration) {
 	r.obey(report, now)
 }
 
-func (r *room) obey(report *core.Report, now time.Duration) {
+func (r *room) obey(report *engine.Report, now time.Duration) {
 	for _, warning := range report.Warnings {
 		r.log.Warn("game mistake", "game", r.game.name, "warning", warning)
 	}

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -25,7 +25,7 @@ type route struct {
 
 // viewer is a player's connection, or the spectators of one gateway.
 type viewer struct {
-	id core.ViewerID
+	id engine.ViewerID
 	route
 	seat       *seat // nil for spectators
 	spectators int
@@ -36,14 +36,14 @@ type viewer struct {
 
 // audience is soft state: gateways rebuild it by attaching again.
 type audience struct {
-	viewers map[core.ViewerID]*viewer
+	viewers map[engine.ViewerID]*viewer
 	routes  map[route]*viewer
-	lastID  core.ViewerID
+	lastID  engine.ViewerID
 	now     time.Duration // of the Emit in progress
 }
 
 func newAudience() audience {
-	return audience{viewers: map[core.ViewerID]*viewer{}, routes: map[route]*viewer{}}
+	return audience{viewers: map[engine.ViewerID]*viewer{}, routes: map[route]*viewer{}}
 }
 
 func (r *room) readMail(now time.Duration) {
@@ -102,7 +102,7 @@ func (r *room) viewerAt(at route, now time.Duration) *viewer {
 }
 
 func (r *room) attachSpectators(from route, a bus.Attachment, now time.Duration) {
-	if r.core.Locks()&core.SpectatorsLocked != 0 {
+	if r.core.Locks()&engine.SpectatorsLocked != 0 {
 		r.refuse(from, errHidden)
 		return
 	}
@@ -114,7 +114,7 @@ func (r *room) attachSpectators(from route, a bus.Attachment, now time.Duration)
 	r.welcome(v, r.core.Watch(v.id, lastEvent))
 }
 
-func (r *room) welcome(v *viewer, at core.Cursors) {
+func (r *room) welcome(v *viewer, at engine.Cursors) {
 	w := proto.Welcome{
 		Room: r.id, Game: r.game.name, Role: proto.RoleSpectator, TickRate: r.game.rate, Seats: r.claim.Seats,
 		Build: r.game.build, Timeline: r.timeline, Input: at.Input, Command: at.Command, Event: at.Event,
@@ -126,8 +126,8 @@ func (r *room) welcome(v *viewer, at core.Cursors) {
 	r.worker.outbox.SendJSON(v.gateway.peer, r.address, bus.Welcome, v.stream, w)
 }
 
-// Frame implements core.Sink.
-func (r *room) Frame(id core.ViewerID, kind core.FrameKind, number uint32, message []byte) {
+// Frame implements engine.Sink.
+func (r *room) Frame(id engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
 	v := r.viewers[id]
 	if v == nil || r.ending != nil {
 		return
@@ -137,10 +137,10 @@ func (r *room) Frame(id core.ViewerID, kind core.FrameKind, number uint32, messa
 		return
 	}
 	switch kind {
-	case core.Delta:
+	case engine.Delta:
 		r.game.metrics.deltaBytes.Observe(float64(len(message)))
 		v.number, v.spoke = number, r.now
-	case core.Keyframe:
+	case engine.Keyframe:
 		r.game.metrics.keyframeBytes.Observe(float64(len(message)))
 		v.number, v.spoke = number, r.now
 	default:

@@ -15,18 +15,18 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/store"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 // linger is the longest that a frame waits for the other rooms of its slot.
 const linger = 2 * time.Millisecond
 
 type hosted struct {
-	core.Game
+	engine.Game
 	name, build string
 	rate        int
 	period      time.Duration
@@ -34,7 +34,7 @@ type hosted struct {
 }
 
 type worker struct {
-	*service.Env
+	*process.Env
 	flags    config.Worker
 	lease    store.Lease
 	games    map[string]*hosted
@@ -67,7 +67,7 @@ var errHung = errors.New("a room's tick never returned, so the worker drained")
 // and returns. builds gives each game's build by name.
 //
 // It is exported only for cmd/cli, and is no API: any release may change it.
-func Run(ctx context.Context, env *service.Env, flags config.Worker, lease time.Duration, games []core.Game, builds map[string]string) error {
+func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.Duration, games []engine.Game, builds map[string]string) error {
 	ctx, startDrain := context.WithCancelCause(ctx)
 	defer startDrain(nil)
 	life, exit := context.WithCancel(context.WithoutCancel(ctx))
@@ -84,18 +84,18 @@ func Run(ctx context.Context, env *service.Env, flags config.Worker, lease time.
 		return err
 	}
 	defer stopOrders()
-	defer service.Background(ctx, w.outbox.Run)()
-	defer service.Background(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(),
+	defer process.Background(ctx, w.outbox.Run)()
+	defer process.Background(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(),
 		func(ctx context.Context) { inbox.Run(ctx, w.dispatch) })...)()
 
-	for w.renew(ctx) != nil && service.Sleep(ctx, lease/renewalsPerLease) {
+	for w.renew(ctx) != nil && process.Sleep(ctx, lease/renewalsPerLease) {
 		continue
 	}
-	stopRenewing := service.Background(ctx, service.Every(lease/renewalsPerLease, func(ctx context.Context) { _ = w.renew(ctx) }))
+	stopRenewing := process.Background(ctx, process.Every(lease/renewalsPerLease, func(ctx context.Context) { _ = w.renew(ctx) }))
 	env.Started("rooms", flags.Rooms, "games", slices.Sorted(maps.Keys(w.games)))
 
 	<-ctx.Done()
-	if errors.Is(context.Cause(ctx), service.ErrKilled) {
+	if errors.Is(context.Cause(ctx), process.ErrKilled) {
 		stopRenewing()
 		return nil
 	}
@@ -110,7 +110,7 @@ func Run(ctx context.Context, env *service.Env, flags config.Worker, lease time.
 	return nil
 }
 
-func newWorker(env *service.Env, flags config.Worker, lease time.Duration, games []core.Game, builds map[string]string) *worker {
+func newWorker(env *process.Env, flags config.Worker, lease time.Duration, games []engine.Game, builds map[string]string) *worker {
 	host, _ := os.Hostname() // only shown to operators
 	w := &worker{
 		Env: env, flags: flags, games: map[string]*hosted{}, metrics: newMetrics(env.Registry), schedule: newSchedule(),

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/browser"
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/need"
+	"github.com/roomtide/roomtide/internal/test/browser"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
 )
 
 func must[T any](value T, err error) T {

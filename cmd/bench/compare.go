@@ -6,7 +6,7 @@ import (
 	"math"
 	"os"
 
-	"github.com/roomtide/roomtide/internal/compare"
+	"github.com/roomtide/roomtide/cmd/bench/internal/compare"
 )
 
 type compareCommand struct {

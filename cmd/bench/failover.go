@@ -13,7 +13,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/cluster"
+	"github.com/roomtide/roomtide/internal/test/cluster"
 )
 
 type failoverCommand struct {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/cluster"
+	"github.com/roomtide/roomtide/internal/test/cluster"
 )
 
 // failoverRow is one kind of failure.

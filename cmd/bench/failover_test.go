@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/need"
+	"github.com/roomtide/roomtide/internal/test/need"
 )
 
 func TestFailoverSeesTheCostOfAKilledWorker(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/bots"
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/playtest"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/playtest"
+	"github.com/roomtide/roomtide/internal/tool/bots"
 )
 
 type gapsCommand struct {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/cluster"
+	"github.com/roomtide/roomtide/internal/test/cluster"
 )
 
 type joinsCommand struct {

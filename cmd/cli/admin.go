@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/admin"
+	"github.com/roomtide/roomtide/internal/fleet/admin"
 )
 
 type adminCommand struct {

@@ -6,19 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/page"
-	"github.com/roomtide/roomtide/internal/site"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/web/page"
+	"github.com/roomtide/roomtide/internal/web/site"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
 // catalog is the games of this binary.
-type catalog []core.Game
+type catalog []engine.Game
 
 func newCatalog(definitions []game.Definition) (catalog, error) {
 	var games catalog
 	for i, d := range definitions {
-		g := core.GameOf(d)
+		g := engine.GameOf(d)
 		if g == nil {
 			return nil, fmt.Errorf("game %d did not come from game.Define", i+1)
 		}
@@ -44,7 +44,7 @@ func (c catalog) only(names ...string) (catalog, error) {
 			return nil, fmt.Errorf("there is no game %q; this binary has %s", name, strings.Join(c.names(), ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(c), func(g core.Game) bool {
+	return slices.DeleteFunc(slices.Clone(c), func(g engine.Game) bool {
 		return len(names) > 0 && !slices.Contains(names, g.Info().Name)
 	}), nil
 }

@@ -17,7 +17,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/roomtide/roomtide/internal/bots"
+	"github.com/roomtide/roomtide/internal/tool/bots"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/dev"
-	"github.com/roomtide/roomtide/internal/servers"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/tool/dev"
+	"github.com/roomtide/roomtide/internal/tool/embedded"
 )
 
 type devCommand struct {
@@ -35,7 +35,7 @@ func (d *devCommand) Run(c *call) error {
 		return err
 	}
 	embedsRedis := d.Redis == ""
-	for url, start := range map[*string]func() (string, func(), error){&d.NATS: servers.StartNATS, &d.Redis: servers.StartRedis} {
+	for url, start := range map[*string]func() (string, func(), error){&d.NATS: embedded.StartNATS, &d.Redis: embedded.StartRedis} {
 		if *url != "" {
 			continue
 		}
@@ -49,10 +49,10 @@ func (d *devCommand) Run(c *call) error {
 	if embedsRedis {
 		d.ownRedis = d.Redis
 	}
-	return serve(c, d.Common, func(p *service.Process) (runner, error) { return d.prepare(c, p) })
+	return serve(c, d.Common, func(p *process.Process) (runner, error) { return d.prepare(c, p) })
 }
 
-func (d *devCommand) prepare(c *call, p *service.Process) (runner, error) {
+func (d *devCommand) prepare(c *call, p *process.Process) (runner, error) {
 	host, err := newHost(p, d.Worker, d.Lease, c.games)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (d *devCommand) prepare(c *call, p *service.Process) (runner, error) {
 
 	announce := func(ctx context.Context) error {
 		for p.Ready() != nil {
-			if !service.Sleep(ctx, 10*time.Millisecond) {
+			if !process.Sleep(ctx, 10*time.Millisecond) {
 				return nil
 			}
 		}
@@ -109,7 +109,7 @@ func (d *devCommand) prepare(c *call, p *service.Process) (runner, error) {
 		}
 		stops := []func(){
 			start(announce), inspector.Stop, start(workers.Run),
-			service.Background(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
+			process.Background(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
 		}
 		<-ctx.Done()
 		for _, stop := range stops {

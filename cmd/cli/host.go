@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/roomtide/roomtide/internal/backend"
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/recording"
-	"github.com/roomtide/roomtide/internal/service"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/engine/backend"
+	"github.com/roomtide/roomtide/internal/engine/recording"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/roomd"
 )
 
@@ -20,10 +20,10 @@ type host struct {
 	games  catalog
 	folder *recording.Folder // nil without --record
 	// outermost is dev's inspector.
-	outermost func(core.Game) core.Game
+	outermost func(engine.Game) engine.Game
 }
 
-func newHost(p *service.Process, flags config.Worker, lease config.Lease, games catalog) (h *host, err error) {
+func newHost(p *process.Process, flags config.Worker, lease config.Lease, games catalog) (h *host, err error) {
 	h = &host{flags: flags, lease: lease}
 	if h.games, err = games.only(flags.Games...); err != nil {
 		return nil, fmt.Errorf("--games: %w", err)
@@ -40,11 +40,11 @@ func newHost(p *service.Process, flags config.Worker, lease config.Lease, games 
 }
 
 // serve runs one worker until it has drained, and its calls and recordings are finished.
-func (h *host) serve(ctx context.Context, env *service.Env) error {
+func (h *host) serve(ctx context.Context, env *process.Env) error {
 	life, exit := context.WithCancel(context.WithoutCancel(ctx))
 	defer exit()
 	calls := backend.New(life, env.Log, env.Registry)
-	var games []core.Game
+	var games []engine.Game
 	for _, g := range h.games {
 		if h.folder != nil {
 			g = h.folder.Wrap(g)
@@ -55,7 +55,7 @@ func (h *host) serve(ctx context.Context, env *service.Env) error {
 		games = append(games, g)
 	}
 	err := roomd.Run(ctx, env, h.flags, h.lease.Lease, games, h.games.builds())
-	if !errors.Is(context.Cause(ctx), service.ErrKilled) {
+	if !errors.Is(context.Cause(ctx), process.ErrKilled) {
 		calls.Wait()
 	}
 	return err

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/roomtide/roomtide/internal/scaffold"
+	"github.com/roomtide/roomtide/internal/tool/scaffold"
 )
 
 type newCommand struct {

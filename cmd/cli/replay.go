@@ -5,9 +5,9 @@ import (
 	"net"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/core/room"
-	"github.com/roomtide/roomtide/internal/recording"
-	"github.com/roomtide/roomtide/internal/replay"
+	"github.com/roomtide/roomtide/internal/engine/recording"
+	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/tool/replay"
 )
 
 type replayCommand struct {

@@ -12,10 +12,10 @@ import (
 	"runtime/debug"
 
 	"github.com/roomtide/roomtide/gateway"
-	"github.com/roomtide/roomtide/internal/bus"
-	"github.com/roomtide/roomtide/internal/config"
-	"github.com/roomtide/roomtide/internal/service"
-	"github.com/roomtide/roomtide/internal/site"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/web/site"
 	"github.com/roomtide/roomtide/matchmaker"
 )
 
@@ -23,21 +23,21 @@ import (
 type runner func(context.Context) error
 
 // serve runs a process of one service.
-func serve(c *call, flags config.Common, prepare func(*service.Process) (runner, error), checks ...error) error {
+func serve(c *call, flags config.Common, prepare func(*process.Process) (runner, error), checks ...error) error {
 	if err := cmp.Or(append(checks, flags.Check())...); err != nil {
 		return err
 	}
-	process, err := service.NewProcess(flags, c.stderr)
+	p, err := process.New(flags, c.stderr)
 	if err != nil {
 		return err
 	}
-	defer process.Close()
-	run, err := prepare(process)
+	defer p.Close()
+	run, err := prepare(p)
 	if err != nil {
 		return err
 	}
 	collectSooner()
-	defer service.Background(c.ctx, process.SpareCores)()
+	defer process.Background(c.ctx, p.SpareCores)()
 	return run(c.ctx)
 }
 
@@ -57,7 +57,7 @@ type gatewayCommand struct {
 }
 
 func (g *gatewayCommand) Run(c *call) error {
-	return serve(c, g.Common, func(p *service.Process) (runner, error) {
+	return serve(c, g.Common, func(p *process.Process) (runner, error) {
 		listener, pages, err := listen(g.Listen, c.games, false)
 		if err != nil {
 			return nil, err
@@ -78,7 +78,7 @@ func listen(address string, games catalog, dev bool) (net.Listener, http.Handler
 	return listener, pages, nil
 }
 
-func prepareGateway(p *service.Process, flags config.Gateway, listener net.Listener, pages http.Handler) runner {
+func prepareGateway(p *process.Process, flags config.Gateway, listener net.Listener, pages http.Handler) runner {
 	env := p.Add("gateway", bus.Gateway)
 	return func(ctx context.Context) error {
 		defer listener.Close()
@@ -93,7 +93,7 @@ type roomdCommand struct {
 }
 
 func (r *roomdCommand) Run(c *call) error {
-	return serve(c, r.Common, func(p *service.Process) (runner, error) {
+	return serve(c, r.Common, func(p *process.Process) (runner, error) {
 		host, err := newHost(p, r.Worker, r.Lease, c.games)
 		if err != nil {
 			return nil, err
@@ -113,12 +113,12 @@ type matchmakerCommand struct {
 }
 
 func (m *matchmakerCommand) Run(c *call) error {
-	return serve(c, m.Common, func(p *service.Process) (runner, error) {
+	return serve(c, m.Common, func(p *process.Process) (runner, error) {
 		return prepareMatchmaker(p, m.Matchmaker, m.Lease), nil
 	}, m.Matchmaker.Check(), m.Lease.Check())
 }
 
-func prepareMatchmaker(p *service.Process, flags config.Matchmaker, lease config.Lease) runner {
+func prepareMatchmaker(p *process.Process, flags config.Matchmaker, lease config.Lease) runner {
 	env := p.Add("matchmaker", bus.Matchmaker)
 	return func(ctx context.Context) error {
 		return env.Run(ctx, func(ctx context.Context) error { return matchmaker.Run(ctx, env, flags, lease.Lease) })

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/need"
+	"github.com/roomtide/roomtide/internal/test/need"
 )
 
 func TestTheCommittedDashboardsAreCurrent(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/browser"
-	"github.com/roomtide/roomtide/internal/playtest"
+	"github.com/roomtide/roomtide/internal/test/browser"
+	"github.com/roomtide/roomtide/internal/test/playtest"
 )
 
 // own is the player's mote, as an expression for the page.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/playtest"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/playtest"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 

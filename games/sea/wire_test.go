@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/codec"
-	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
@@ -108,7 +108,7 @@ func TestDecodingErrorsStayWithinTheirBounds(t *testing.T) {
 }
 
 func TestAFrameReadInProcessEqualsTheOneDecodedFromBytes(t *testing.T) {
-	schema, err := codec.ParseSchema(core.GameOf(Game).Schema())
+	schema, err := codec.ParseSchema(engine.GameOf(Game).Schema())
 	if err != nil {
 		t.Fatal(err)
 	}

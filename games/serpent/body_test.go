@@ -104,7 +104,7 @@ func TestTheBodyCoversItsReportedLengthAtEveryGirth(t *testing.T) {
 	}
 }
 
-// feel/prediction.test.ts replays these.
+// netcode/prediction.test.ts replays these.
 func TestSteeringTraces(t *testing.T) {
 	for name, score := range map[string]int{"thin": 10, "thick": 2000} {
 		r := empty(t)

@@ -3,8 +3,8 @@ package serpent
 import (
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/browser"
-	"github.com/roomtide/roomtide/internal/playtest"
+	"github.com/roomtide/roomtide/internal/test/browser"
+	"github.com/roomtide/roomtide/internal/test/playtest"
 )
 
 // Expressions for the page.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/roomtide/roomtide/client"
-	"github.com/roomtide/roomtide/internal/cluster"
-	"github.com/roomtide/roomtide/internal/playtest"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/playtest"
 )
 
 // standing is what one snapshot said.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/roomtide/roomtide/internal/playtest"
+	"github.com/roomtide/roomtide/internal/test/playtest"
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
 	"github.com/roomtide/roomtide/roomd/game/geom"

@@ -72,7 +72,7 @@ func TestArrivingThroughAPortalNeverBouncesABodyBack(t *testing.T) {
 	}
 }
 
-// feel/movement.test.ts replays these traces.
+// netcode/movement.test.ts replays these traces.
 func TestMovementMatchesTheTracesThatThePageIsTestedAgainst(t *testing.T) {
 	for name, c := range map[string]struct {
 		from geom.Vec

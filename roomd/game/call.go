@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/roomtide/roomtide/internal/core/room"
+	"github.com/roomtide/roomtide/internal/engine/room"
 )
 
 // Call is a way for the rules to reach the game's own backend without waiting for

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/core/room"
-	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/engine/state"
 	"github.com/roomtide/roomtide/proto"
 )
 
 // Definition is a compiled game, ready for cli.Main or gametest.
-type Definition = core.Definition
+type Definition = engine.Definition
 
 // Option is a setting that is chosen when a room is created. The rules read it
 // with [Room.Option] or [Room.Choice]. Label is shown in the lobby.
@@ -82,7 +82,7 @@ func Define[W, I any](c Config) Definition {
 	if err != nil {
 		panic(fmt.Errorf("game %q: %w", c.Name, err))
 	}
-	return core.Define(g)
+	return engine.Define(g)
 }
 
 // The methods that a world may have.

@@ -8,7 +8,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
 )
@@ -156,7 +156,7 @@ func TestThePageIsFoundAtTheRootOrUnderWeb(t *testing.T) {
 	for _, name := range []string{"main.ts", "web/main.ts"} {
 		config := plain
 		config.Web = fstest.MapFS{name: {}}
-		if _, err := fs.Stat(core.GameOf(game.Define[none, none](config)).Web(), "main.ts"); err != nil {
+		if _, err := fs.Stat(engine.GameOf(game.Define[none, none](config)).Web(), "main.ts"); err != nil {
 			t.Errorf("with %s: %v", name, err)
 		}
 	}

@@ -3,7 +3,7 @@ package game
 import (
 	"iter"
 
-	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/engine/state"
 )
 
 // Event is a kind of reliable message from the room, declared as a field of the

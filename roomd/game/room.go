@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/core/room"
+	"github.com/roomtide/roomtide/internal/engine/room"
 	"github.com/roomtide/roomtide/proto"
 )
 

@@ -3,7 +3,7 @@ package game
 import (
 	"iter"
 
-	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/engine/state"
 )
 
 // Vec is a point or a vector in the plane. As a sent field it is clamped by

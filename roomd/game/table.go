@@ -3,7 +3,7 @@ package game
 import (
 	"iter"
 
-	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/engine/state"
 )
 
 // ID names a row within its table. Ids rise and are never reused; zero is no row.

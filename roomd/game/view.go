@@ -1,6 +1,6 @@
 package game
 
-import "github.com/roomtide/roomtide/internal/core/state"
+import "github.com/roomtide/roomtide/internal/engine/state"
 
 // View is what one player, or all the spectators, will be sent. It starts as the
 // whole world, and the game's View method narrows tables with [Table.ShowNear] and

@@ -1,5 +1,5 @@
-import { socketClass, TestSocket } from "../../../internal/feel/socket.testkit";
-import { seeded, Time } from "../../../internal/feel/time.testkit";
+import { socketClass, TestSocket } from "../../../internal/test/netcode/socket.testkit";
+import { seeded, Time } from "../../../internal/test/netcode/time.testkit";
 import { type Game, join, type JoinOptions, type Platform, type Status } from "./index";
 
 /** One socket that the SDK opened, and what it sent. */

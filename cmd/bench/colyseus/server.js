@@ -1,4 +1,4 @@
-// The rooms of internal/load/arena, for Colyseus. They take its cheapest path: uint16 fields, binary messages
+// The rooms of cmd/bench/internal/load/arena, for Colyseus. They take its cheapest path: uint16 fields, binary messages
 // applied as they arrive, and one patch sent at the end of each tick, with no second timer.
 import { readFileSync } from "node:fs";
 import process from "node:process";

@@ -1,6 +1,6 @@
 import type * as shell from "roomtide/shell";
 import { test, vi } from "vitest";
-import { checkTrace } from "../../../internal/feel/trace.testkit";
+import { checkTrace } from "../../../internal/test/netcode/trace.testkit";
 
 const play = vi.hoisted(() => vi.fn((..._: Parameters<typeof shell.play>) => ({ room: { on() {} }, onFrame() {} })));
 vi.mock("roomtide/shell", () => ({ play, Camera: Object }));

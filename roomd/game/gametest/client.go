@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/codec"
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/engine/state"
 	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -17,7 +17,7 @@ import (
 // Client is a player or a spectator, on a link that delays and loses nothing.
 type Client[W, I any] struct {
 	room   *Room[W, I]
-	id     core.ViewerID
+	id     engine.ViewerID
 	player game.Player
 
 	connected, kicked bool
@@ -42,7 +42,7 @@ type Client[W, I any] struct {
 
 func (r *Room[W, I]) newClient() *Client[W, I] {
 	c := &Client[W, I]{
-		room: r, id: core.ViewerID(len(r.clients)),
+		room: r, id: engine.ViewerID(len(r.clients)),
 		record: r.types.Wire.Input.NewRecord(), decoder: codec.NewDecoder(r.types.Wire),
 	}
 	r.clients = append(r.clients, c)
@@ -203,18 +203,18 @@ func (c *Client[W, I]) afterTick() {
 	}
 }
 
-func (c *Client[W, I]) receive(kind core.FrameKind, number uint32, message []byte) {
+func (c *Client[W, I]) receive(kind engine.FrameKind, number uint32, message []byte) {
 	var err error
 	switch decodes := !c.room.config.CountOnly; kind {
-	case core.Keyframe, core.Delta:
-		if kind == core.Delta && !c.started {
+	case engine.Keyframe, engine.Delta:
+		if kind == engine.Delta && !c.started {
 			return
 		}
 		c.started, c.snapshots, c.bytes = true, c.snapshots+1, c.bytes+len(message)
 		if decodes {
 			c.header, err = c.decoder.Decode(message)
 		}
-	case core.Event:
+	case engine.Event:
 		if number != c.lastEvent+1 {
 			return
 		}
@@ -222,7 +222,7 @@ func (c *Client[W, I]) receive(kind core.FrameKind, number uint32, message []byt
 			c.events = append(c.events, codec.Event{})
 			err = c.room.types.Wire.DecodeEvent(message, &c.events[len(c.events)-1])
 		}
-	case core.Notice:
+	case engine.Notice:
 		c.unackedCommands = c.unackedCommands[len(c.unackedCommands)-int(c.commands-number):]
 	}
 	c.room.check(err)

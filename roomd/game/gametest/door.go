@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/roomtide/roomtide/internal/core"
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -24,12 +24,12 @@ type Arrival struct {
 // or has the text that the game's Admit gave.
 func (r *Room[W, I]) Arrive(who Arrival) (c *Client[W, I], err error) {
 	r.tb.Helper()
-	if r.core.Locks()&core.PlayersLocked != 0 {
+	if r.core.Locks()&engine.PlayersLocked != 0 {
 		return nil, ErrLocked
 	}
-	profile := core.Profile{
+	profile := engine.Profile{
 		Session: fmt.Sprint("session-", len(r.clients)), Name: who.Name, Claims: r.encode(who.Claims),
-		Arrival: core.Arrival{Team: who.Team, From: who.From, Payload: r.encode(who.Payload)},
+		Arrival: engine.Arrival{Team: who.Team, From: who.From, Payload: r.encode(who.Payload)},
 	}
 	var player game.Player
 	if r.twinned(func() { player, err = r.core.Join(profile) }); err != nil {
@@ -54,7 +54,7 @@ func (r *Room[W, I]) encode(value any) json.RawMessage {
 // Complete the transfer with Leave, or fail it with FailTransfer.
 func (c *Client[W, I]) Transfer() (to game.Destination, payload json.RawMessage, ok bool) {
 	transfers := c.room.core.Transfers()
-	i := slices.IndexFunc(transfers, func(t core.Transfer) bool { return t.Player == c.player })
+	i := slices.IndexFunc(transfers, func(t engine.Transfer) bool { return t.Player == c.player })
 	if i < 0 {
 		return to, nil, false
 	}

@@ -18,9 +18,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/core"
-	"github.com/roomtide/roomtide/internal/core/room"
-	"github.com/roomtide/roomtide/internal/core/state"
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/engine/state"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -70,7 +70,7 @@ func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I
 	}
 	given, err := json.Marshal(config.Options)
 	r.check(err)
-	setup := core.Setup{ID: "test", Seed: config.Seed}
+	setup := engine.Setup{ID: "test", Seed: config.Seed}
 	setup.Options, setup.Seats, err = wire.ResolveOptions(r.game.Info(), given)
 	r.check(err)
 	created, err := r.game.NewRoom(setup)
@@ -81,7 +81,7 @@ func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I
 
 func compiled(tb testing.TB, def game.Definition) *room.Game {
 	tb.Helper()
-	g, ok := core.GameOf(def).(*room.Game)
+	g, ok := engine.GameOf(def).(*room.Game)
 	if !ok {
 		tb.Fatal("gametest: the definition did not come from game.Define")
 	}
@@ -182,6 +182,6 @@ func (r *Room[W, I]) Move() int {
 
 type sink[W, I any] struct{ room *Room[W, I] }
 
-func (s sink[W, I]) Frame(v core.ViewerID, kind core.FrameKind, number uint32, message []byte) {
+func (s sink[W, I]) Frame(v engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
 	s.room.clients[v].receive(kind, number, message)
 }

@@ -5,7 +5,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/core/room"
+	"github.com/roomtide/roomtide/internal/engine/room"
 )
 
 // copy returns a room restored from a checkpoint, which it leaves in r.buffer.

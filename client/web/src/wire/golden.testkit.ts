@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseSchema, type Decoder, type Fields, type Header, type Row, type Trail } from "./index";
 
-/** The files that internal/codec/golden_test.go writes and checks. */
+/** The files that internal/wire/codec/golden_test.go writes and checks. */
 function read(name: string): unknown {
   return JSON.parse(readFileSync(new URL(`../../../../proto/testdata/${name}.json`, import.meta.url), "utf8"));
 }

@@ -1,4 +1,4 @@
-// The arithmetic here repeats internal/codec/quantize.go operation for operation, so that both sides
+// The arithmetic here repeats internal/wire/codec/quantize.go operation for operation, so that both sides
 // round to the same bits.
 import type { Field, Fields, Layout, Value, Vector } from "./types";
 

@@ -4,7 +4,7 @@ import type { Trail } from "./types";
 
 const CHUNK = 64;
 
-/** Decodes a run of points, each from those before it, exactly as pen does in internal/codec/trail.go. */
+/** Decodes a run of points, each from those before it, exactly as pen does in internal/wire/codec/trail.go. */
 class Pen {
   readonly at = [0, 0];
   #known = 0;

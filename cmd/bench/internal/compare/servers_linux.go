@@ -1,0 +1,107 @@
+package compare
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/roomtide/roomtide/cmd/bench/internal/load"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+)
+
+const (
+	roomtide = "Roomtide"
+	colyseus = "Colyseus"
+)
+
+// server is a running contender, with every process that works for it.
+type server struct {
+	load.Server
+	pids  map[string][]int // by role
+	fleet *cluster.Cluster // nil for Colyseus
+}
+
+func (b *bench) contenders() []string {
+	if b.Colyseus == "" {
+		return []string{roomtide}
+	}
+	return []string{colyseus, roomtide}
+}
+
+func (b *bench) start(t cluster.T, name string) server {
+	if name == roomtide {
+		return b.startRoomtide(t, 1)
+	}
+	address := cluster.FreeAddr(t)
+	_, port, _ := net.SplitHostPort(address)
+	node := cluster.StartProgram(t, name, []string{"NODE_ENV=production", "BENCH_MOTION=" + b.motion}, "node", b.Colyseus, port)
+	node.Await("Colyseus to listen", func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+	return server{Server: load.Colyseus(address), pids: map[string][]int{"node": {node.Pid()}}}
+}
+
+// startRoomtide runs the production configuration: default timings, limits on,
+// and Redis with its append-only file. Only the per-address limit is raised,
+// since every client has the same address.
+func (b *bench) startRoomtide(t cluster.T, copies int) server {
+	fleet := cluster.New(t, cluster.Config{
+		Binary: cluster.Build(t, "./cmd/bench/internal/load/arena"), Gateways: copies, Workers: copies, Matchmakers: 1,
+		Flags: map[cluster.Kind][]string{
+			cluster.Gateway: {"--max-per-address=100000", "--pprof"},
+			cluster.Worker:  {"--rooms=5000", "--pprof", "BENCH_MOTION=" + b.motion},
+		},
+	})
+	check(t, fleet.Redis.Client.ConfigSet(b.ctx, "appendonly", "yes").Err())
+	s := server{fleet: fleet, pids: map[string][]int{"nats": {fleet.NATS[0].Pid()}, "redis": {fleet.Redis.Pid()}}}
+	var gateways load.Roomtide
+	for _, kind := range []cluster.Kind{cluster.Gateway, cluster.Worker, cluster.Matchmaker} {
+		for _, service := range fleet.Running(kind) {
+			s.pids[string(kind)] = append(s.pids[string(kind)], service.Pid())
+			if kind == cluster.Gateway {
+				gateways = append(gateways, service.Addr)
+			}
+		}
+	}
+	s.Server = gateways
+	return s
+}
+
+// usage returns the CPU time and the resident bytes of each role.
+func (s server) usage(t cluster.T) (cpu map[string]time.Duration, resident map[string]int) {
+	cpu, resident = map[string]time.Duration{}, map[string]int{}
+	for role, pids := range s.pids {
+		for _, pid := range pids {
+			used, bytes, err := load.Usage(pid)
+			check(t, err)
+			cpu[role], resident[role] = cpu[role]+used, resident[role]+bytes
+		}
+	}
+	return cpu, resident
+}
+
+// scrape reads every service's metrics, as Prometheus would.
+func (s server) scrape() {
+	if s.fleet != nil {
+		s.busTotal("roomtide_bus_sent_bytes_total")
+	}
+}
+
+func (s server) busTotal(metric string) float64 {
+	return s.fleet.Metric(cluster.Gateway, metric) + s.fleet.Metric(cluster.Worker, metric) + s.fleet.Metric(cluster.Matchmaker, metric)
+}
+
+// profile writes profiles of the first gateway and worker, if that was asked for.
+func (b *bench) profile(t cluster.T, s server) {
+	if !b.Profile || s.fleet == nil {
+		return
+	}
+	for _, kind := range []cluster.Kind{cluster.Gateway, cluster.Worker} {
+		for name, path := range map[string]string{"cpu": "profile?seconds=4", "heap": "heap?gc=1"} {
+			_, body := s.fleet.Running(kind)[0].Get("/debug/pprof/" + path)
+			check(t, os.WriteFile(filepath.Join(b.Out, string(kind)+"-"+name+".prof"), []byte(body), 0o644))
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package compare
+
+import (
+	"os"
+	"time"
+
+	"github.com/roomtide/roomtide/cmd/bench/internal/load"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+)
+
+type workload struct {
+	game                string
+	players, spectators int
+}
+
+// sample is one measured window.
+type sample struct {
+	Clients int     `json:"clients"`
+	Hz      float64 `json:"snapshots_per_second"`
+	// CPU is microseconds per snapshot delivered, over all of the server's processes.
+	CPU       float64            `json:"cpu_us"`
+	CPUByRole map[string]float64 `json:"cpu_us_by_role"`
+	// Generator is the same for the load generator. It does not count, but shows how fast the machine was.
+	Generator float64 `json:"generator_cpu_us"`
+	// InputHz falls if the generator cannot keep up.
+	InputHz float64 `json:"inputs_per_second"`
+	// ArrivalHz is below Hz if snapshots arrive together.
+	ArrivalHz float64 `json:"arrivals_per_second"`
+	// Bytes is all that a client received, per snapshot, and Payload the snapshots alone.
+	Bytes   float64 `json:"bytes"`
+	Payload float64 `json:"payload_bytes"`
+	// Memory is KiB of resident memory gained since the server was idle, per client.
+	Memory       float64            `json:"memory_kib"`
+	MemoryByRole map[string]float64 `json:"memory_kib_by_role"`
+	EchoMedian   float64            `json:"echo_p50_ms"`
+	EchoP99      float64            `json:"echo_p99_ms"`
+}
+
+// trial is a server under load.
+type trial struct {
+	*bench
+	t      cluster.T
+	server server
+	crowd  *load.Crowd
+	idle   map[string]int // resident bytes
+}
+
+func (b *bench) newTrial(t cluster.T, s server) *trial {
+	b.sleep(t, time.Second)
+	s.scrape()
+	_, idle := s.usage(t)
+	crowd, err := load.NewCrowd(s.Server)
+	check(t, err)
+	t.Cleanup(crowd.Close)
+	return &trial{bench: b, t: t, server: s, crowd: crowd, idle: idle}
+}
+
+func (t *trial) add(w workload) {
+	if w.spectators > 0 && t.server.fleet == nil {
+		w.game = "stadium" // Colyseus counts spectators against a room's size
+	}
+	check(t.t, t.crowd.Add(t.ctx, w.game, false, w.players))
+	check(t.t, t.crowd.Add(t.ctx, w.game, true, w.spectators))
+}
+
+// measure returns an error if a client lost its socket.
+func (t *trial) measure(warm, window time.Duration) (sample, error) {
+	t.sleep(t.t, warm)
+	_, _ = t.crowd.Take()
+	before, _ := t.server.usage(t.t)
+	own := t.ownCPU()
+	t.server.scrape()
+	t.sleep(t.t, window)
+	own = t.ownCPU() - own
+	after, resident := t.server.usage(t.t)
+	tally, err := t.crowd.Take()
+
+	clients, snapshots := float64(t.crowd.Size()), float64(max(tally.Snapshots, 1))
+	s := sample{
+		Clients: t.crowd.Size(), Hz: snapshots / clients / tally.Seconds, CPUByRole: map[string]float64{},
+		Bytes: float64(tally.Bytes) / snapshots, Payload: float64(tally.Payload) / snapshots,
+		Generator: float64(own.Microseconds()) / snapshots, InputHz: float64(tally.Inputs) / clients / tally.Seconds,
+		ArrivalHz:    float64(tally.Reads) / clients / tally.Seconds,
+		MemoryByRole: map[string]float64{}, EchoMedian: tally.Echo(0.5), EchoP99: tally.Echo(0.99),
+	}
+	for role := range after {
+		s.CPUByRole[role] = float64((after[role] - before[role]).Microseconds()) / snapshots
+		s.MemoryByRole[role] = float64(resident[role]-t.idle[role]) / 1024 / clients
+		s.CPU, s.Memory = s.CPU+s.CPUByRole[role], s.Memory+s.MemoryByRole[role]
+	}
+	return s, err
+}
+
+func (t *trial) ownCPU() time.Duration {
+	used, _, err := load.Usage(os.Getpid())
+	check(t.t, err)
+	return used
+}
+
+func (b *bench) tell(name string, s sample) {
+	b.say("  %s, %d clients: %.1f Hz in %.1f arrivals, %.1f µs %.1f beside the generator's %.1f, %.1f bytes, %.0f KiB %.0f, echo %.1f and %.1f ms",
+		name, s.Clients, s.Hz, s.ArrivalHz, s.CPU, roles(s.CPUByRole), s.Generator, s.Bytes, s.Memory, roles(s.MemoryByRole), s.EchoMedian, s.EchoP99)
+}
+
+// alternate runs a workload on each server in turn, each time from a fresh start.
+func (b *bench) alternate(measure string, w workload) error {
+	return b.repeat(measure, w, b.Runs, b.Warm, b.Window)
+}
+
+func (b *bench) repeat(measure string, w workload, runs int, warm, window time.Duration) error {
+	b.report.Runs[measure] = map[string][]sample{}
+	for range runs {
+		for _, name := range b.contenders() {
+			if err := cluster.Run(b.progress, func(t cluster.T) {
+				trial := b.newTrial(t, b.start(t, name))
+				trial.add(w)
+				s, err := trial.measure(warm, window)
+				check(t, err)
+				if w.game == "arena" && s.EchoMedian == 0 {
+					t.Fatalf("%s echoed no input", name)
+				}
+				b.report.Runs[measure][name] = append(b.report.Runs[measure][name], s)
+				b.tell(name, s)
+				b.profile(t, trial.server)
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// bytes plays the recording in slices, one a room, which together cover it once.
+func (b *bench) bytes() error {
+	if b.Motion == nil {
+		b.say("  skipped: give --trace, or make bench TRACE=FILE")
+		return nil
+	}
+	rooms := min(max(len(b.Motion)/300, 1), 1000)
+	return b.repeat("bytes", workload{game: "playback", players: rooms}, 1, time.Second, min(time.Duration(len(b.Motion)/rooms)*time.Second/30, time.Minute))
+}
+
+// A server holds its players while they send and get 30 a second, in spite of sharing the machine with it.
+func (s sample) held() bool { return s.Hz >= 29.5 && s.InputHz >= 29.5 && s.EchoP99 > 0 }
+
+// prompt also asks that the game would still feel right.
+func (s sample) prompt() bool { return s.held() && s.EchoP99 <= 100 }
+
+// players adds 500 at a time until the server no longer holds them.
+func (b *bench) players() error {
+	const step, most = 500, 8000
+	for _, name := range b.contenders() {
+		if err := cluster.Run(b.progress, func(t cluster.T) {
+			trial := b.newTrial(t, b.start(t, name))
+			trial.crowd.TimeOneIn = 4
+			trial.add(workload{game: "arena", players: step})
+			for trial.crowd.Size() < most {
+				err := trial.crowd.Add(b.ctx, "arena", false, step)
+				var s sample
+				if err == nil {
+					s, err = trial.measure(b.Warm/3, b.Window)
+				}
+				if err != nil {
+					b.say("  %s, %d clients: %v", name, trial.crowd.Size(), err)
+					return
+				}
+				b.tell(name, s)
+				if b.report.Players[name] = append(b.report.Players[name], s); !s.held() {
+					return
+				}
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+//go:build linux
+
+// Package load is the load generator that drives Roomtide and Colyseus alike. It
+// shares two cores with the server under test, so one goroutine serves every
+// socket, once a millisecond. It connects only to loopback, and runs only on Linux.
+package load
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
+
+	"github.com/roomtide/roomtide/internal/fleet/rawio"
+)
+
+const period = time.Second / 30
+
+// Server is how to join one kind of server.
+type Server interface {
+	// join connects a player or a spectator, the nth client of all, to a room of the game.
+	join(ctx context.Context, game string, spectator bool, n int) (*client, error)
+}
+
+// Tally is what the clients received in a span of time.
+type Tally struct {
+	Seconds float64
+	// Bytes is all that came over the sockets, and Payload the snapshots without their framing.
+	Snapshots, Bytes, Payload int
+	// Reads counts the times that a socket had something. Snapshots may arrive together.
+	Inputs, Reads int
+	// Echoes are the times from sending an input to receiving a snapshot that shows it, sorted.
+	Echoes []time.Duration
+}
+
+// Echo returns a quantile of the echoes, in milliseconds.
+func (t Tally) Echo(quantile float64) float64 {
+	if len(t.Echoes) == 0 {
+		return 0
+	}
+	return t.Echoes[int(quantile*float64(len(t.Echoes)-1))].Seconds() * 1000
+}
+
+// Crowd is a set of clients. Each player sends one 8-byte input a tick, at its own random phase.
+type Crowd struct {
+	// TimeOneIn, if set, leaves the others of so many players to count their snapshots
+	// without decoding them, which spares the machine and times fewer echoes.
+	TimeOneIn int
+
+	server Server
+	epoll  int
+	start  time.Time
+	stop   func()
+	size   int
+
+	mu      sync.Mutex
+	clients map[int32]*client
+	players []*client // by phase
+	tally   Tally
+	since   time.Duration
+	failure error
+}
+
+// NewCrowd starts an empty crowd.
+func NewCrowd(server Server) (*Crowd, error) {
+	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	c := &Crowd{server: server, epoll: epoll, start: time.Now(), clients: map[int32]*client{}}
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { c.run(ctx) })
+	c.stop = func() { cancel(); running.Wait() }
+	return c, nil
+}
+
+// Add joins n more clients. A player's first input carries its place among those n, as a share of 65536.
+func (c *Crowd) Add(ctx context.Context, game string, spectators bool, n int) error {
+	joins, ctx := errgroup.WithContext(ctx)
+	joins.SetLimit(4)
+	for i := range n {
+		c.size++
+		number := c.size
+		join := func() error {
+			cl, err := c.server.join(ctx, game, spectators, number)
+			if err != nil {
+				return fmt.Errorf("client %d: %w", number, err)
+			}
+			cl.tag, cl.first, cl.phase = uint16(number), uint16(i*65536/n), rand.N(period)
+			cl.timed = !spectators && i%max(c.TimeOneIn, 1) == 0
+			return c.insert(cl, !spectators)
+		}
+		joins.Go(join)
+	}
+	return joins.Wait()
+}
+
+func (c *Crowd) insert(cl *client, player bool) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.clients[int32(cl.fd)] = cl
+	if player {
+		at, _ := slices.BinarySearchFunc(c.players, cl, func(a, b *client) int { return cmp.Compare(a.phase, b.phase) })
+		c.players = slices.Insert(c.players, at, cl)
+	}
+	return errors.Join(
+		cl.consume(nil, 0, &c.tally), // what came with the handshake
+		unix.EpollCtl(c.epoll, unix.EPOLL_CTL_ADD, cl.fd, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLRDHUP | unix.EPOLLET, Fd: int32(cl.fd)}))
+}
+
+// Size is the number of clients.
+func (c *Crowd) Size() int { return c.size }
+
+// Take returns the tally since the last call, and the first thing that went wrong, if any has.
+func (c *Crowd) Take() (Tally, error) {
+	c.mu.Lock()
+	t, now, failure := c.tally, time.Since(c.start), c.failure
+	t.Seconds = (now - c.since).Seconds()
+	c.tally, c.since = Tally{}, now
+	c.mu.Unlock()
+	slices.Sort(t.Echoes)
+	return t, failure
+}
+
+// Close drops every socket.
+func (c *Crowd) Close() {
+	c.stop()
+	for _, cl := range c.clients {
+		_ = unix.Close(cl.fd)
+	}
+	_ = unix.Close(c.epoll)
+}
+
+func (c *Crowd) run(ctx context.Context) {
+	events, scratch := make([]unix.EpollEvent, 256), make([]byte, 64<<10)
+	for last := time.Since(c.start); ctx.Err() == nil; {
+		c.mu.Lock()
+		ready := rawio.Poll(c.epoll, events)
+		for _, event := range ready {
+			cl := c.clients[event.Fd]
+			c.check(cl, cl.read(scratch, event.Events != unix.EPOLLIN, time.Since(c.start), &c.tally))
+		}
+		now := time.Since(c.start)
+		c.sendDue(max(last, now-period), now)
+		last = now
+		c.mu.Unlock()
+		if len(ready) < len(events) {
+			_ = unix.Nanosleep(&unix.Timespec{Nsec: 900_000}, nil)
+		}
+	}
+}
+
+// sendDue sends the inputs of the players whose phase lies in (from, to].
+func (c *Crowd) sendDue(from, to time.Duration) {
+	next, _ := slices.BinarySearchFunc(c.players, from%period+1, func(cl *client, phase time.Duration) int { return cmp.Compare(cl.phase, phase) })
+	base := from - from%period
+	for range c.players {
+		if next == len(c.players) {
+			next, base = 0, base+period
+		}
+		cl := c.players[next]
+		if next++; base+cl.phase > to {
+			return
+		}
+		c.check(cl, cl.sendInput(time.Since(c.start), &c.tally))
+	}
+}
+
+func (c *Crowd) check(cl *client, err error) {
+	if err != nil {
+		c.failure, cl.ready = cmp.Or(c.failure, err), false
+		_ = unix.EpollCtl(c.epoll, unix.EPOLL_CTL_DEL, cl.fd, nil)
+	}
+}
+
+func loopback(address string) error {
+	if a, err := netip.ParseAddrPort(address); err != nil || !a.Addr().IsLoopback() {
+		return errors.New("load goes only to loopback, not to " + address)
+	}
+	return nil
+}

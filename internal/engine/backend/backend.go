@@ -1,0 +1,194 @@
+// Package backend runs the calls that rules make to their game's own backend, off
+// the tick path, and hands the answers back between ticks.
+package backend
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/time/rate"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/engine/room"
+)
+
+const (
+	// timeout includes the wait for a turn.
+	timeout = 10 * time.Second
+	// atOnce is how many handlers of one game run at a time on a worker.
+	atOnce = 256
+)
+
+// Caller runs the calls of one worker's rooms.
+type Caller struct {
+	life     context.Context
+	log      *slog.Logger
+	logs     *rate.Limiter
+	outcomes *prometheus.CounterVec
+	open     sync.WaitGroup
+}
+
+// New returns a Caller whose calls are cancelled when life ends.
+func New(life context.Context, log *slog.Logger, registry prometheus.Registerer) *Caller {
+	return &Caller{life: life, log: log, logs: rate.NewLimiter(1, 10), outcomes: promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "roomtide_backend_calls_total", Help: "Calls from rules to their game's backend.",
+	}, []string{"game", "outcome"})}
+}
+
+// Wait returns when every call has its outcome, which takes at most the timeout.
+// Call it after the last room has closed.
+func (c *Caller) Wait() { c.open.Wait() }
+
+// Wrap returns g with rooms whose calls are run.
+func (c *Caller) Wrap(g engine.Game) engine.Game {
+	name := g.Info().Name
+	shared := &lane{
+		Caller: c, game: name, turns: make(chan struct{}, atOnce),
+		succeeded: c.outcomes.WithLabelValues(name, "ok"), failed: c.outcomes.WithLabelValues(name, "failed"),
+	}
+	return room.Wrap(g, func(inner room.Layer) room.Layer { return &calling{Layer: inner, lane: shared} })
+}
+
+// lane is one game's share of a Caller, so that its slow backend holds up no other's.
+type lane struct {
+	*Caller
+	game              string
+	turns             chan struct{}
+	succeeded, failed prometheus.Counter
+}
+
+type outcome struct {
+	number uint32
+	answer []byte
+	err    error
+}
+
+// calling is a room whose calls are run.
+type calling struct {
+	room.Layer
+	lane *lane
+
+	// Owned by the room's goroutine. The context is made for the first call.
+	started uint32
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	outcomes []outcome // at most one for each open call
+}
+
+func (r *calling) Step(now time.Duration) {
+	r.mu.Lock()
+	outcomes := r.outcomes
+	r.outcomes = nil
+	r.mu.Unlock()
+	for _, o := range outcomes {
+		r.Bare().Answer(o.number, o.answer, o.err)
+	}
+	r.Layer.Step(now)
+	r.start()
+}
+
+// start runs the calls that are new to this worker, those of a restored room too.
+func (r *calling) start() {
+	for _, call := range r.Bare().Calls() {
+		if call.Number <= r.started || call.Answered {
+			continue
+		}
+		if r.started = call.Number; r.ctx == nil {
+			r.ctx, r.cancel = context.WithCancel(r.lane.life)
+		}
+		r.run(call)
+	}
+}
+
+func (r *calling) run(call room.Call) {
+	ctx, id, handler := r.ctx, r.Bare().Setup().ID, r.Bare().Game().Handler(call.Name)
+	r.running.Go(func() {
+		answer, err := r.lane.call(ctx, handler, id, call)
+		if ctx.Err() != nil {
+			return
+		}
+		r.lane.count(id, call, err)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.outcomes = append(r.outcomes, outcome{call.Number, answer, err})
+	})
+}
+
+// Close leaves a moved room's calls to its next worker, and sees any other's through.
+func (r *calling) Close(why engine.Exit) {
+	if why != engine.Moved {
+		r.start()
+	} else if r.ctx != nil {
+		r.cancel()
+	}
+	if r.ctx != nil {
+		r.lane.open.Go(func() {
+			r.running.Wait()
+			r.cancel()
+		})
+	}
+	r.Layer.Close(why)
+}
+
+// call returns in time even if the handler does not, which then keeps its turn.
+func (l *lane) call(ctx context.Context, handler room.Handler, roomID string, call room.Call) ([]byte, error) {
+	if handler == nil {
+		return nil, errors.New("this build of the game has no such call")
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	select {
+	case l.turns <- struct{}{}:
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%d other calls kept it from starting for %v", atOnce, timeout)
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		var o outcome
+		defer func() {
+			if p := recover(); p != nil {
+				l.log.Error("a backend call panicked", "game", l.game, "room", roomID, "call", call.Name, "panic", fmt.Sprint(p), "stack", string(debug.Stack()))
+				o.err = fmt.Errorf("the call panicked: %v", p)
+			}
+			<-l.turns
+			done <- o
+		}()
+		if o.err = ctx.Err(); o.err == nil {
+			o.answer, o.err = handler(ctx, key(roomID, call), call.Request)
+		}
+	}()
+	select {
+	case o := <-done:
+		return o.answer, o.err
+	case <-ctx.Done():
+		return nil, fmt.Errorf("no answer within %v", timeout)
+	}
+}
+
+// key covers the request, because after a crash the same number may go to another call.
+func key(roomID string, call room.Call) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%s", call.Name, call.Request))
+	return fmt.Sprintf("%s-%d-%x", roomID, call.Number, sum[:6])
+}
+
+func (l *lane) count(roomID string, call room.Call, err error) {
+	if err == nil {
+		l.succeeded.Inc()
+		return
+	}
+	l.failed.Inc()
+	if l.logs.Allow() {
+		l.log.Warn("a backend call failed", "game", l.game, "room", roomID, "call", call.Name, "error", err)
+	}
+}

@@ -1,0 +1,175 @@
+// Package engine is the room as a pure state machine: time, randomness and
+// messages go in, and frames come out. The worker, gametest and replay all
+// drive it through the interfaces here, which erase a game's own types.
+package engine
+
+import (
+	"encoding/json"
+	"io/fs"
+	"time"
+
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Game is a compiled game. It is immutable and safe for concurrent use.
+type Game interface {
+	Info() proto.GameInfo
+	// Schema is the JSON that travels to clients in a Welcome.
+	Schema() json.RawMessage
+	// Web holds the game's page, with main.ts at its root. It is nil for a game
+	// without one.
+	Web() fs.FS
+	// TypeScript is the source of the game's generated types.
+	TypeScript() []byte
+	// Parts names what Report.PartBytes counts: each table, and the rest.
+	Parts() []string
+
+	NewRoom(Setup) (Room, error)
+	// Restore builds a room from a checkpoint, or fails without side effects.
+	// The room has no viewers; its players keep their connected flags.
+	Restore(checkpoint []byte) (Room, error)
+}
+
+// Definition carries a Game through an author's code without exposing it.
+type Definition struct{ game Game }
+
+// Define wraps g.
+func Define(g Game) Definition { return Definition{g} }
+
+// GameOf unwraps d.
+func GameOf(d Definition) Game { return d.game }
+
+// Setup is everything that a new room starts from.
+type Setup struct {
+	ID      string
+	Seed    uint64
+	Seats   int
+	Options json.RawMessage // as resolved by wire.ResolveOptions
+}
+
+// Profile is who a player is outside the room.
+type Profile struct {
+	Session string          `json:"session"`
+	Name    string          `json:"name"`
+	Claims  json.RawMessage `json:"claims,omitempty"`
+	Arrival
+}
+
+// Player is a seated player.
+type Player struct {
+	ID proto.PlayerID
+	Profile
+}
+
+// ViewerID is the caller's name for one outgoing stream: a player's
+// connection, or all the spectators of one gateway.
+type ViewerID uint32
+
+// Cursors are where a viewer's numbered streams stand, for its Welcome.
+type Cursors struct{ Input, Command, Event uint32 }
+
+// Room is one arena. One goroutine drives it, and a panic in the game's rules
+// passes through to that goroutine. Every "now" is read from one monotonic
+// clock of the caller's choosing. Slices passed in are not kept.
+type Room interface {
+	// Join seats a player, who is not yet connected. It fails if every seat is taken,
+	// or with a Refusal.
+	Join(Profile) (proto.PlayerID, error)
+	// Leave frees a seat and detaches its viewer. An unknown id is ignored.
+	Leave(proto.PlayerID)
+	// Players lists the seated players. The slice is valid until the next call.
+	Players() []Player
+	// SetConnected tells the rules whether a seated player has a connection.
+	SetConnected(p proto.PlayerID, connected bool)
+
+	// Locks returns what the rules have locked. The caller keeps newcomers out.
+	Locks() Locks
+	// Idle reports whether a player has done nothing for too long to keep the seat.
+	Idle(proto.PlayerID) bool
+	// Transfers lists the players whom the rules want in other rooms. Each stays on
+	// the list until Leave or FailTransfer. The slice is valid until the next call.
+	Transfers() []Transfer
+	// FailTransfer tells the rules that a player stays, and why.
+	FailTransfer(p proto.PlayerID, reason string)
+
+	// Attach makes v the player's only viewer, empties the player's input queue
+	// and starts the stream again with a keyframe and all unacknowledged events.
+	Attach(v ViewerID, p proto.PlayerID) Cursors
+	// Watch adds v to the spectators' shared stream, or starts it again. Its
+	// events go on after lastEvent if that is not nil and they are still held,
+	// and from the present otherwise.
+	Watch(v ViewerID, lastEvent *uint32) Cursors
+	Detach(v ViewerID)
+	// Receive takes a client's UpInput, UpCommand or UpEventAck message, type
+	// byte included. An error is the sender's fault and changes nothing. From
+	// spectators only acknowledgements count.
+	Receive(v ViewerID, message []byte, now time.Duration) error
+	// SetRoundTrip records the measured round trip, which bounds v's rewind.
+	SetRoundTrip(v ViewerID, rtt time.Duration)
+	// Resync asks for a keyframe. Requests coalesce until the next Emit.
+	Resync(v ViewerID)
+
+	// Step applies queued inputs and commands and runs one tick.
+	Step(now time.Duration)
+	// Emit sends what is due since the last Emit, which may be several Steps ago.
+	// The Report is valid until the next call. An error ends the room.
+	Emit(out Sink) (*Report, error)
+	Tick() proto.Tick
+
+	// AppendCheckpoint appends all that Restore needs, unacknowledged events included.
+	AppendCheckpoint(dst []byte) ([]byte, error)
+	// AppendJournal appends, as whole records, what the room consumed since the
+	// last call. Call it just before AppendCheckpoint to cut at the same point.
+	AppendJournal(dst []byte) []byte
+	// Replay applies journal records to a restored room. It counts the ticks whose
+	// state hash differs from the recorded one, and stops with an error at a
+	// record that is damaged or does not follow on, keeping what came before.
+	Replay(journal []byte) (diverged int, err error)
+	// NewTimeline forgets unacknowledged events, after a crash.
+	NewTimeline()
+}
+
+// FrameKind tells a gateway how to treat a frame without parsing it.
+type FrameKind uint8
+
+// The kinds of frame. Their values travel on the bus.
+const (
+	// Delta n follows snapshot n-1 of the same viewer.
+	Delta FrameKind = iota + 1
+	// Keyframe n is the whole view at snapshot n. A player gets it instead of
+	// delta n; the spectators' stream gets it after delta n, for its newcomers.
+	Keyframe
+	// Event carries the event's own number.
+	Event
+	// Notice is any other message for a player, such as a DownCommandAck.
+	Notice
+)
+
+// Sink takes frames. A message is a whole WebSocket message, valid only during the call.
+type Sink interface {
+	Frame(v ViewerID, kind FrameKind, number uint32, message []byte)
+}
+
+// Report is what happened since the last Emit, besides frames.
+type Report struct {
+	// Kicked players have already left the room.
+	Kicked []Kick
+	// Overflowed viewers fell too far behind in events and have been detached.
+	Overflowed []ViewerID
+	// Ended is set once the game has ended the room; Result is JSON, or nil.
+	Ended  bool
+	Result json.RawMessage
+	// Warnings are an author's mistakes, such as a full table, each given once.
+	Warnings []string
+
+	// PartBytes is snapshot bytes over all viewers, indexed like Game.Parts.
+	PartBytes []int
+	// InputsDropped counts inputs that were too old or found their queue full.
+	InputsApplied, InputsDropped int
+}
+
+// Kick is a player whom the game removed.
+type Kick struct {
+	Player proto.PlayerID
+	Reason string
+}

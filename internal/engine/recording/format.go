@@ -1,0 +1,112 @@
+// Package recording writes a room's checkpoints and journal to a file, reads them
+// back, and runs them again.
+package recording
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"hash/crc32"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/engine/save"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// A file is the line "roomtide recording 1" and then records:
+//
+//	kind      1 byte
+//	content   uvarint length, and that many bytes
+//	checksum  4 bytes: CRC-32C of the above
+//
+// A reader skips kinds that it does not know. The header is first, and a
+// checkpoint comes before any tick that does not follow the one before it.
+const (
+	magic   = "roomtide recording "
+	version = "1"
+	// Extension ends the name of every recording.
+	Extension = ".rtrec"
+)
+
+const (
+	kindHeader     = 'H' // a Header, as JSON
+	kindCheckpoint = 'C' // a uvarint tick, and the core's checkpoint after it
+	// A uvarint tick, the journal up to its end as a length and bytes, and then each
+	// mark that changed, as a uvarint index and 4 bytes. A checkpoint zeroes all marks.
+	kindTick = 'T'
+	kindEnd  = 'E' // a engine.Exit, or endFull
+)
+
+// endFull ends a recording that reached a limit.
+const endFull = "full"
+
+// Header says what a file is a recording of.
+type Header struct {
+	Game     string    `json:"game"`
+	Room     string    `json:"room"`
+	TickRate int       `json:"tick_rate"`
+	Started  time.Time `json:"started"`
+	// Program is a hash of the executable, since a game's build does not cover its rules.
+	Program string `json:"program"`
+	// Marks names what each of a tick's hashes covers.
+	Marks []string `json:"marks"`
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func appendRecord(dst []byte, kind byte, content []byte) []byte {
+	w := save.Writer{Buf: append(dst, kind)}
+	w.Bytes(content)
+	return binary.LittleEndian.AppendUint32(w.Buf, crc32.Checksum(w.Buf[len(dst):], castagnoli))
+}
+
+// nextRecord reports false if data does not start with a whole, sound record.
+func nextRecord(data []byte) (kind byte, content, rest []byte, ok bool) {
+	in := save.Reader{Buf: data}
+	_, content, sum := in.Take(1), in.Bytes(), in.Take(crc32.Size)
+	if in.Err != nil || binary.LittleEndian.Uint32(sum) != crc32.Checksum(data[:len(data)-len(in.Buf)-crc32.Size], castagnoli) {
+		return 0, nil, nil, false
+	}
+	return data[0], content, in.Buf, true
+}
+
+// appendTick also brings last up to marks.
+func appendTick(dst []byte, tick proto.Tick, journal []byte, last, marks []uint32) []byte {
+	w := save.Writer{Buf: dst}
+	w.Uint(uint64(tick))
+	w.Bytes(journal)
+	for i, mark := range marks {
+		if mark != last[i] {
+			w.Uint(uint64(i))
+			w.Buf, last[i] = binary.LittleEndian.AppendUint32(w.Buf, mark), mark
+		}
+	}
+	return w.Buf
+}
+
+// applyMarks brings marks up to a tick's changes.
+func applyMarks(marks []uint32, changes []byte) {
+	for in := (save.Reader{Buf: changes}); len(in.Buf) > 0; {
+		if i, mark := in.Uint(), in.Take(4); mark != nil && i < uint64(len(marks)) {
+			marks[i] = binary.LittleEndian.Uint32(mark)
+		}
+	}
+}
+
+// program identifies the running executable, or is empty if that cannot be read.
+var program = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	f, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	h := sha256.New()
+	if _, err := io.Copy(h, f); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(h.Sum(nil)[:6])
+})

@@ -1,0 +1,143 @@
+package room
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/roomtide/roomtide/internal/engine/save"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// The limits of a room's calls to its backend.
+const (
+	maxCalls        = 2048
+	maxCallsBytes   = 4 << 20 // of the requests that wait
+	maxCallBytes    = 64 << 10
+	maxFailureRunes = 1000
+)
+
+// recordAnswer is a journal record: a call's number, its answer and its failure.
+const recordAnswer = 10
+
+// Handler does a call's I/O, off the room's goroutine. It takes and returns JSON.
+type Handler func(ctx context.Context, key string, request []byte) ([]byte, error)
+
+// Call is a request from the rules to the game's backend. The room only keeps it:
+// whoever drives the room runs the handler, and gives the outcome to Answer.
+// Its slices never change.
+type Call struct {
+	Number  uint32
+	Name    string
+	Player  proto.PlayerID
+	Request []byte
+
+	Answered bool
+	Answer   []byte
+	Failure  string // empty on success
+}
+
+// calls is a room's calls from their start to the end of the tick that saw their answers.
+type calls struct {
+	last   uint32
+	open   []Call // by number
+	warned bool
+}
+
+// Handler returns the handler of a name, or nil.
+func (g *Game) Handler(name string) Handler { return g.spec.Handlers[name] }
+
+// Calls returns the open calls, oldest first. They are valid until the room next changes.
+func (r *Room) Calls() []Call { return r.calls.open }
+
+// Calls returns the open calls.
+func (h Host) Calls() []Call { return h.r.calls.open }
+
+// Call opens a call, unless a limit forbids it.
+func (h Host) Call(name string, p proto.PlayerID, request []byte) bool {
+	c := &h.r.calls
+	if h.r.game.Handler(name) == nil {
+		panic(fmt.Sprintf("game: the call %q is not in Config.Calls", name))
+	}
+	size := len(request)
+	for i := range c.open {
+		size += len(c.open[i].Request)
+	}
+	if len(request) > maxCallBytes || len(c.open) >= maxCalls || size > maxCallsBytes {
+		if !c.warned {
+			h.r.world.Warnings.Add(fmt.Sprintf("the call %q of %d bytes did not start: a request may take %d bytes, and a room may have %d calls or %d bytes open, and has %d calls",
+				name, len(request), maxCallBytes, maxCalls, maxCallsBytes, len(c.open)))
+		}
+		c.warned = true
+		return false
+	}
+	c.last++
+	c.open = append(c.open, Call{Number: c.last, Name: name, Player: p, Request: request})
+	return true
+}
+
+// Answer gives the next tick a call's outcome. A second one is ignored.
+func (r *Room) Answer(number uint32, answer []byte, err error) {
+	if err == nil && len(answer) > maxCallBytes {
+		err = fmt.Errorf("the answer takes %d bytes, over the limit of %d", len(answer), maxCallBytes)
+	}
+	switch {
+	case err == nil:
+		r.answer(number, answer, "")
+	case err.Error() == "":
+		r.answer(number, nil, "the call failed")
+	default:
+		r.answer(number, nil, fmt.Sprintf("%.*s", maxFailureRunes, err))
+	}
+}
+
+func (r *Room) answer(number uint32, answer []byte, failure string) {
+	i := slices.IndexFunc(r.calls.open, func(c Call) bool { return c.Number == number && !c.Answered })
+	if i < 0 || r.ended {
+		return
+	}
+	c := &r.calls.open[i]
+	c.Answered, c.Answer, c.Failure = true, cloneOrNil(answer), failure
+	w := r.journal.record(recordAnswer)
+	w.Uint(uint64(number))
+	w.Bytes(answer)
+	w.String(failure)
+}
+
+func (r *Room) replayAnswer(in *save.Reader) {
+	if number, answer, failure := in.Uint32(), in.Bytes(), in.String(); in.Err == nil {
+		r.answer(number, answer, failure)
+	}
+}
+
+func (c *calls) forgetAnswered() {
+	c.open = slices.DeleteFunc(c.open, func(c Call) bool { return c.Answered })
+}
+
+func (c *calls) save(w *save.Writer) {
+	w.Uint(uint64(c.last))
+	w.Len(len(c.open))
+	for _, call := range c.open {
+		w.Uint(uint64(call.Number))
+		w.String(call.Name)
+		w.Uint(uint64(call.Player))
+		w.Bytes(call.Request)
+		w.Bool(call.Answered)
+		w.Bytes(call.Answer)
+		w.String(call.Failure)
+	}
+}
+
+// restore accepts a checkpoint that ends before this section.
+func (c *calls) restore(in *save.Reader) {
+	if len(in.Buf) == 0 {
+		return
+	}
+	c.last = in.Uint32()
+	for range in.UpTo(maxCalls) {
+		c.open = append(c.open, Call{
+			Number: in.Uint32(), Name: in.String(), Player: proto.PlayerID(in.Uint32()), Request: cloneOrNil(in.Bytes()),
+			Answered: in.Bool(), Answer: cloneOrNil(in.Bytes()), Failure: in.String(),
+		})
+	}
+}

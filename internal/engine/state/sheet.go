@@ -1,0 +1,100 @@
+package state
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/roomtide/roomtide/internal/engine/save"
+	"github.com/roomtide/roomtide/internal/wire/codec"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// sheetRows is the most rows of a table that a Sheet shows.
+const sheetRows = 100
+
+// Sheet is a part of a world as text, for a person.
+type Sheet struct {
+	Name    string     `json:"name"`
+	Columns []string   `json:"columns"`
+	Rows    [][]string `json:"rows"`
+	// Total counts a table's rows, shown or not, and Cap is its cap. Both are zero for anything else.
+	Total int `json:"total"`
+	Cap   int `json:"cap"`
+}
+
+// Sheets shows all that a settled world saves.
+func (w *World) Sheets() []Sheet { return w.sheets(nil) }
+
+// SheetsOf shows a frame that a viewer has decoded.
+func (s *Schema) SheetsOf(f *codec.Frame, viewer proto.PlayerID) []Sheet {
+	w := s.Open(reflect.New(s.Values.Type).UnsafePointer(), 1, nil)
+	w.Load(f)
+	return w.sheets(&viewer)
+}
+
+func (w *World) sheets(viewer *proto.PlayerID) (all []Sheet) {
+	if columns := columnsOf(w.saved, &w.Values, viewer); len(columns) > 0 {
+		all = append(all, Sheet{Name: typeName(w.Values.Type), Columns: columns.names(), Rows: [][]string{columns.texts(nil, w.root, false)}})
+	}
+	for _, t := range w.tables {
+		columns := columnsOf(t.saved, &t.Layout, viewer)
+		s := Sheet{Name: t.Name, Columns: append([]string{"id", "owner"}, columns.names()...), Rows: [][]string{}, Total: len(t.rows), Cap: t.cap}
+		for _, row := range t.rows[:min(len(t.rows), sheetRows)] {
+			foreign := viewer != nil && (*viewer == 0 || *viewer != row.owner)
+			s.Rows = append(s.Rows, columns.texts([]string{fmt.Sprint(row.ID), fmt.Sprint(row.owner)}, row.Data, foreign))
+		}
+		all = append(all, s)
+	}
+	for _, g := range w.cells {
+		low, high := g.at(0), g.at(0)
+		for i := range g.narrow {
+			low, high = min(low, g.at(i)), max(high, g.at(i))
+		}
+		all = append(all, Sheet{Name: g.Name, Columns: []string{"cells", "lowest", "highest"}, Rows: [][]string{{
+			fmt.Sprintf("%d × %d", g.size.Columns, g.size.Rows), fmt.Sprintf("%.7g", low), fmt.Sprintf("%.7g", high),
+		}}})
+	}
+	return all
+}
+
+type column struct {
+	save.Leaf
+	sent *field // nil if it is only saved
+}
+
+type columns []column
+
+// columnsOf lists what is saved, or for a viewer what is sent.
+func columnsOf(saved *save.Type, l *Layout, viewer *proto.PlayerID) (all columns) {
+	for _, leaf := range saved.Leaves() {
+		outer, _, _ := strings.Cut(leaf.Name, ".")
+		all = append(all, column{leaf, l.named(outer)})
+	}
+	return slices.DeleteFunc(all, func(c column) bool { return viewer != nil && c.sent == nil })
+}
+
+func (cs columns) names() (names []string) {
+	for _, c := range cs {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// texts leaves out the owner-only fields of a foreign row, which were not sent.
+func (cs columns) texts(dst []string, p unsafe.Pointer, foreign bool) []string {
+	for _, c := range cs {
+		text := c.Text(p)
+		if f := c.sent; f != nil && foreign && f.wire.Owner {
+			text = "–"
+		} else if f != nil && f.wire.Kind == codec.KindEnum {
+			if n := f.loadWhole(unsafe.Add(p, f.offset)); n >= 0 && n < int64(len(f.wire.Names)) {
+				text = f.wire.Names[n]
+			}
+		}
+		dst = append(dst, text)
+	}
+	return dst
+}

@@ -1,0 +1,148 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/roomtide/roomtide/internal/wire/codec"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// hysteresis is how much further than its radius a row in view may go.
+const hysteresis = 1.125
+
+// Sight is one stream of snapshots.
+type Sight struct {
+	*codec.View
+	near [][]pick // for each table, the rows that the interest grid last gave it
+}
+
+// pick is a row, unless its slot now holds one with another id.
+type pick struct {
+	slot int32
+	id   ID
+}
+
+// mark says that a row was in the view of the viewer whose turn has that stamp.
+type mark struct {
+	stamp uint32
+	id    ID
+}
+
+// View is the untyped half of a game.View: the rows that one viewer may see. One
+// is used for each viewer in turn, after World.Capture.
+type View struct {
+	Player proto.PlayerID
+	Tick   proto.Tick
+
+	sight  *Sight
+	tables []selection
+}
+
+// selection is a table's visible rows, not counting the viewer's own.
+type selection struct {
+	narrowed bool    // if not, all are visible
+	indexes  []int32 // in Table.rows
+}
+
+// Open starts a viewer's view as all that the tags allow.
+func (v *View) Open(w *World, sight *Sight, player proto.PlayerID, tick proto.Tick) {
+	v.Player, v.Tick, v.sight = player, tick, sight
+	if v.tables == nil {
+		v.tables = make([]selection, len(w.tables))
+	}
+	if sight.near == nil {
+		sight.near = make([][]pick, len(w.tables))
+	}
+	// Until Near says otherwise, a viewer stands at its row in the first table with one.
+	for i, t := range slices.Backward(w.tables) {
+		v.tables[i] = selection{t.private, v.tables[i].indexes[:0]}
+		if own := t.owned[player]; len(own) > 0 && t.space != nil {
+			at := t.space.of(own[0])
+			sight.Focus = [3]float64{at.x, at.y}
+		}
+	}
+}
+
+// Close tells the stream what to show.
+func (v *View) Close(w *World) {
+	for i, t := range w.tables {
+		s := &v.tables[i]
+		if !s.narrowed {
+			v.sight.ShowAll(i)
+			continue
+		}
+		for _, index := range s.indexes {
+			v.sight.Show(i, int(index))
+		}
+		for _, row := range t.owned[v.Player] {
+			v.sight.Show(i, int(row.index))
+		}
+	}
+}
+
+// Filter hides the rows that fail a test.
+func (v *View) Filter(t *Table, visible func(*Row) bool) {
+	s := &v.tables[t.number]
+	kept := s.indexes[:0]
+	if s.narrowed {
+		for _, index := range s.indexes {
+			if visible(t.rows[index]) {
+				kept = append(kept, index)
+			}
+		}
+	} else {
+		for _, row := range t.rows {
+			if visible(row) {
+				kept = append(kept, row.index)
+			}
+		}
+	}
+	*s = selection{true, kept}
+}
+
+// Near hides the rows that are far from a point.
+func (v *View) Near(t *Table, x, y, radius float64) {
+	v.sight.Focus = [3]float64{x, y}
+	s, outer := &v.tables[t.number], radius*hysteresis
+	if !s.narrowed && t.trail != nil {
+		*s = selection{true, t.appendCandidates(s.indexes, x, y, outer)}
+	}
+	if s.narrowed {
+		v.Filter(t, func(row *Row) bool {
+			return t.reaches(row, x, y, outer) && (v.sight.Holds(t.number, row.ID) || t.reaches(row, x, y, radius))
+		})
+		return
+	}
+	w, indexes, last := t.window(x, y, outer), s.indexes[:0], v.sight.near[t.number]
+	if t.grid.stamp++; t.grid.stamp == 0 || len(t.grid.marks) < t.slots {
+		t.grid.marks, t.grid.stamp = make([]mark, t.slots), 1
+	}
+	marks, stamp, near := t.grid.marks, t.grid.stamp, last[:0]
+	for _, p := range last {
+		marks[p.slot] = mark{stamp, p.id}
+	}
+	for line := w.top; line <= w.bottom; line++ {
+		// Which rows pass cannot be foreseen, so all are written and only the count is conditional.
+		rows, n := t.line(w, line), len(near)
+		near, indexes = slices.Grow(near, len(rows))[:n+len(rows)], slices.Grow(indexes, len(rows))[:n+len(rows)]
+		for i := range rows {
+			p := &rows[i]
+			d := p.distance2(x, y)
+			near[n], indexes[n] = p.pick, p.index
+			n += one(d <= radius*radius) | one(d <= outer*outer)&one(marks[p.slot].stamp == stamp)&one(marks[p.slot].id == p.id)
+		}
+		near, indexes = near[:n], indexes[:n]
+	}
+	*s, v.sight.near[t.number] = selection{true, indexes}, near
+}
+
+func one(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (t *Table) reaches(row *Row, x, y, radius float64) bool {
+	return t.plane().of(row).distance2(x, y) <= radius*radius || t.trail != nil && t.trailOf(row).reaches(x, y, radius)
+}

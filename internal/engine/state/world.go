@@ -1,0 +1,166 @@
+package state
+
+import (
+	"unsafe"
+
+	"github.com/roomtide/roomtide/internal/wire/codec"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// World is one room's instance of a game's world.
+type World struct {
+	*Schema
+	Warnings Warnings
+
+	root   unsafe.Pointer
+	tables []*Table
+	cells  []grid
+	inlets []*Inlet
+	send   func(Audience, codec.Event)
+}
+
+// Open makes the zero world at root ready for use. Tables tagged rewind keep the
+// given number of samples, and events go to send, which must not keep the record.
+func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, codec.Event)) *World {
+	w := &World{Schema: s, root: root, send: send}
+	for i, typ := range s.Tables {
+		t := (*Table)(unsafe.Add(root, typ.offset))
+		*t = Table{TableType: typ, world: w, number: i, owned: map[proto.PlayerID][]*Row{}}
+		if t.rewind {
+			t.history = history{ticks: make([]proto.Tick, samples), words: len(t.Wire.NewRecord())}
+		}
+		w.tables = append(w.tables, t)
+	}
+	for _, typ := range s.grids {
+		w.cells = append(w.cells, typ.open(root))
+	}
+	for i, typ := range s.Events {
+		*(*Outlet)(unsafe.Add(root, typ.offset)) = Outlet{w, i, typ.Wire.NewRecord()}
+	}
+	for _, typ := range s.Commands {
+		in := (*Inlet)(unsafe.Add(root, typ.offset))
+		in.layout = &typ.Layout
+		w.inlets = append(w.inlets, in)
+	}
+	return w
+}
+
+// Reindex makes every interest grid catch up before its next use.
+func (w *World) Reindex() {
+	for _, t := range w.tables {
+		t.Reindex()
+	}
+}
+
+// RoundOwned rounds the predicted fields of p's rows, as p's client does after
+// each input.
+func (w *World) RoundOwned(p proto.PlayerID) {
+	for _, t := range w.tables {
+		if len(t.predicted) > 0 {
+			for _, row := range t.owned[p] {
+				t.round(row.Data, &w.Warnings)
+			}
+		}
+	}
+}
+
+// Settle follows every call of the rules but Apply. It forgets removed rows and
+// delivered commands, and rounds predicted fields.
+func (w *World) Settle() {
+	for _, t := range w.tables {
+		if t.TableType == nil {
+			panic("game: a Table was overwritten; empty it with Clear, and reset the world field by field")
+		}
+		t.sweep()
+		if len(t.predicted) > 0 {
+			for _, row := range t.rows {
+				t.round(row.Data, &w.Warnings)
+			}
+		}
+	}
+	for _, in := range w.inlets {
+		in.senders, in.records = in.senders[:0], in.records[:0]
+	}
+}
+
+// RemoveOwned removes the rows of a player who has left.
+func (w *World) RemoveOwned(p proto.PlayerID) {
+	for _, t := range w.tables {
+		for rows := t.owned[p]; len(rows) > 0; rows = t.owned[p] {
+			t.remove(rows[len(rows)-1])
+		}
+		delete(t.owned, p)
+	}
+}
+
+// Remember adds the settled world to the history of the tables tagged rewind.
+func (w *World) Remember(tick proto.Tick) {
+	for _, t := range w.tables {
+		if t.rewind {
+			t.remember(tick)
+		}
+	}
+}
+
+// Capture quantizes the settled world into f, which borrows its trails.
+func (w *World) Capture(f *codec.Frame) {
+	w.Values.Quantize(f.Values, w.root, &w.Warnings)
+	for i, t := range w.tables {
+		t.capture(&f.Tables[i])
+	}
+	for i := range w.cells {
+		w.cells[i].capture(f.Grids[i])
+	}
+}
+
+// Load fills an empty world with a decoded frame, as a client sees it. Each cell
+// of a grid takes the value of its block.
+func (w *World) Load(f *codec.Frame) {
+	w.Values.Load(w.root, f.Values)
+	for i, t := range w.tables {
+		rows := &f.Tables[i]
+		for j := range rows.Len() {
+			header := rows.Row(j)
+			row := t.insert(header.ID, header.Owner)
+			t.Load(row.Data, rows.Record(j))
+			for _, p := range header.Trail.Points {
+				t.trailOf(row).push(p)
+			}
+		}
+	}
+	for i, g := range w.cells {
+		for n := range g.narrow {
+			x, y := n/g.dims%g.size.Columns, n/g.dims/g.size.Columns
+			g.set(n, g.wire.Cell.Vector(g.wire.At(f.Grids[i], x/g.wire.Block, y/g.wire.Block))[n%g.dims])
+		}
+	}
+}
+
+// Warnings collects an author's mistakes, each once.
+type Warnings struct {
+	given   map[any]bool
+	pending []string
+}
+
+// first reports whether there has been no warning about subject yet, so that a
+// mistake made on every tick is formatted once.
+func (w *Warnings) first(subject any) bool {
+	if w.given[subject] {
+		return false
+	}
+	if w.given == nil {
+		w.given = map[any]bool{}
+	}
+	w.given[subject] = true
+	return true
+}
+
+// Add queues a warning.
+func (w *Warnings) Add(text string) { w.pending = append(w.pending, text) }
+
+// Take returns the warnings since the last call.
+func (w *Warnings) Take() []string {
+	taken := w.pending
+	w.pending = nil
+	return taken
+}

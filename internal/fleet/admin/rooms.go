@@ -1,0 +1,191 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Room is a room's record, with its worker's report if the worker answered.
+type Room struct {
+	proto.RoomInfo
+	Created time.Time       `json:"created_at"`
+	Worker  string          `json:"worker"`
+	Epoch   uint64          `json:"epoch"`
+	Live    *bus.RoomReport `json:"live,omitempty"`
+}
+
+// RoomPage is the answer to GET /admin/v1/rooms.
+type RoomPage struct {
+	Rooms []Room `json:"rooms"`
+	Next  string `json:"next,omitempty"`
+}
+
+func describe(r store.Room) Room {
+	return Room{RoomInfo: r.RoomInfo, Created: r.Created, Worker: r.Owner.Worker, Epoch: r.Owner.Epoch}
+}
+
+var rankings = map[string]func(*bus.RoomReport) float64{
+	"slowest": func(r *bus.RoomReport) float64 { return r.TickMeanMs },
+	"bytes":   func(r *bus.RoomReport) float64 { return r.BytesPerSecond },
+}
+
+// rooms lists a page of records from Redis, or with sort asks every worker for the worst.
+func (a api) rooms(r *http.Request) (any, error) {
+	query := r.URL.Query()
+	limit, err := httpjson.Limit(r, store.MaxPage)
+	if err != nil {
+		return nil, err
+	}
+	game, order := query.Get("game"), query.Get("sort")
+	if game != "" && !ident.Valid(game) {
+		return nil, wire.Errorf(proto.CodeUnknownGame, "there is no such game")
+	}
+	if order != "" {
+		if rankings[order] == nil {
+			return nil, wire.Errorf(proto.CodeBadRequest, "sort must be slowest or bytes")
+		}
+		return a.worstRooms(r.Context(), game, rankings[order], limit)
+	}
+	records, next, err := a.store.Rooms(r.Context(), game, query.Get("cursor"), limit)
+	page := RoomPage{Rooms: []Room{}, Next: next}
+	for _, record := range records {
+		page.Rooms = append(page.Rooms, describe(record))
+	}
+	return page, err
+}
+
+func (a api) worstRooms(ctx context.Context, game string, cost func(*bus.RoomReport) float64, limit int) (RoomPage, error) {
+	page := RoomPage{Rooms: []Room{}}
+	reports, err := a.askWorkers(ctx)
+	if err != nil {
+		return page, err
+	}
+	slices.SortFunc(reports, func(a, b bus.RoomReport) int { return cmp.Compare(cost(&b), cost(&a)) })
+	for chunk := range slices.Chunk(reports, store.MaxPage) {
+		var ids []string
+		for _, report := range chunk {
+			ids = append(ids, report.ID)
+		}
+		records, err := a.store.Locate(ctx, ids...)
+		if err != nil {
+			return page, err
+		}
+		for i, record := range records {
+			if record.Missing || game != "" && record.Game != game {
+				continue
+			}
+			room := describe(record)
+			room.Live = &chunk[i]
+			if page.Rooms = append(page.Rooms, room); len(page.Rooms) == limit {
+				return page, nil
+			}
+		}
+	}
+	return page, nil
+}
+
+// askWorkers gathers every running room's report. A worker that does not answer is left out.
+func (a api) askWorkers(ctx context.Context) (all []bus.RoomReport, err error) {
+	workers, err := a.store.Workers(ctx)
+	var mu sync.Mutex
+	var asking errgroup.Group
+	asking.SetLimit(64)
+	for _, w := range workers {
+		asking.Go(func() error {
+			reports, _ := call(ctx, a, bus.Inspect, w.ID, bus.RoomOrder{})
+			mu.Lock()
+			defer mu.Unlock()
+			all = append(all, reports...)
+			return nil
+		})
+	}
+	_ = asking.Wait()
+	return all, err
+}
+
+func call[Request, Reply any](ctx context.Context, a api, method bus.Method[Request, Reply], worker string, request Request) (reply Reply, err error) {
+	if worker == "" {
+		return reply, wire.Errorf(proto.CodeUnavailable, "the room is waiting for a worker")
+	}
+	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout+time.Second)
+	defer cancel()
+	reply, refusal := method.Call(ctx, a.bus, bus.Worker(worker), request)
+	if refusal != nil {
+		return reply, refusal
+	}
+	return reply, nil
+}
+
+func (a api) locate(ctx context.Context, id string) (store.Room, error) {
+	if ident.Valid(id) {
+		records, err := a.store.Locate(ctx, id)
+		switch {
+		case err != nil:
+			return store.Room{}, err
+		case records[0].Ended != nil:
+			return store.Room{}, records[0].Ended
+		case !records[0].Missing:
+			return records[0], nil
+		}
+	}
+	return store.Room{}, wire.Errorf(proto.CodeUnknownRoom, "there is no room %.64q", id)
+}
+
+func (a api) room(r *http.Request) (any, error) {
+	record, err := a.locate(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	room := describe(record)
+	if reports, _ := call(r.Context(), a, bus.Inspect, room.Worker, bus.RoomOrder{Room: room.ID}); len(reports) == 1 {
+		room.Live = &reports[0]
+	}
+	return room, nil
+}
+
+// Done is the answer to a request that changes something. It names what was touched.
+type Done struct {
+	Room    string `json:"room,omitempty"`
+	Worker  string `json:"worker,omitempty"`
+	Session string `json:"session,omitempty"`
+}
+
+func (a api) move(r *http.Request) (any, error) {
+	room, err := a.locate(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	to, err := call(r.Context(), a, bus.MoveRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID})
+	return Done{Room: room.ID, Worker: to}, err
+}
+
+func (a api) end(r *http.Request) (any, error) {
+	order, err := readOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	room, err := a.locate(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	if room.Owner.Worker == "" { // its viewers' gateways are watching Redis for it
+		reason := wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(order.Reason, "an operator ended the room"))
+		_, err = a.store.End(r.Context(), room.ID, store.Claim{Fence: room.Owner.Fence}, reason, 0)
+	} else {
+		_, err = call(r.Context(), a, bus.EndRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID, Reason: order.Reason})
+	}
+	return Done{Room: room.ID}, err
+}

@@ -1,0 +1,118 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+	"time"
+	"unicode/utf8"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	maxReason     = 200
+	maxBanSeconds = 10 * 365 * 24 * 3600
+)
+
+// Order is the optional body of a request to end a room, kick or ban.
+type Order struct {
+	// Reason is shown to the players concerned, or stored with a ban.
+	Reason string `json:"reason,omitempty"`
+	// Seconds is how long a ban lasts. Zero is for good.
+	Seconds int `json:"seconds,omitempty"`
+}
+
+func readOrder(r *http.Request) (order Order, err error) {
+	if err := httpjson.Read(r, &order); err != nil {
+		return order, err
+	}
+	if utf8.RuneCountInString(order.Reason) > maxReason {
+		return order, wire.Errorf(proto.CodeBadRequest, "reason must be at most %d characters", maxReason)
+	}
+	if order.Seconds < 0 || order.Seconds > maxBanSeconds {
+		return order, wire.Errorf(proto.CodeBadRequest, "seconds must be from 0 to %d", maxBanSeconds)
+	}
+	return order, nil
+}
+
+func readSessionOrder(r *http.Request) (session string, order Order, err error) {
+	if session = r.PathValue("id"); !ident.Valid(session) {
+		return "", order, wire.Errorf(proto.CodeBadRequest, "%.64q is not a session's id", session)
+	}
+	order, err = readOrder(r)
+	return session, order, err
+}
+
+func (a api) kick(r *http.Request) (any, error) {
+	session, order, err := readSessionOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	done, err := a.unseat(r.Context(), session, order.Reason)
+	if err == nil && done.Room == "" {
+		err = wire.Errorf(proto.CodeNotFound, "session %s holds no seat", session)
+	}
+	return done, err
+}
+
+func (a api) unseat(ctx context.Context, session, reason string) (Done, error) {
+	id, err := a.store.SeatOf(ctx, session)
+	if err != nil || id == "" {
+		return Done{Session: session}, err
+	}
+	room, err := a.locate(ctx, id)
+	if err == nil {
+		_, err = call(ctx, a, bus.Kick, room.Owner.Worker, bus.RoomOrder{Room: id, Session: session, Reason: reason})
+	}
+	return Done{Session: session, Room: id}, err
+}
+
+// ban refuses the session's joins, closes its sockets and frees its seat.
+func (a api) ban(r *http.Request) (any, error) {
+	session, order, err := readSessionOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.store.Ban(r.Context(), session, order.Reason, time.Duration(order.Seconds)*time.Second); err != nil {
+		return nil, err
+	}
+	a.bus.SendNow(bus.Gateways, bus.Record{Kind: bus.Banned, Data: []byte(session)})
+	done, err := a.unseat(r.Context(), session, order.Reason)
+	if err != nil {
+		err = wire.Errorf(proto.CodeUnavailable, "session %s is banned, but its seat is not free yet: try again", session)
+	}
+	return done, err
+}
+
+func (a api) unban(r *http.Request) (any, error) {
+	session, _, err := readSessionOrder(r)
+	if err != nil {
+		return nil, err
+	}
+	was, err := a.store.Unban(r.Context(), session)
+	if err == nil && !was {
+		err = wire.Errorf(proto.CodeNotFound, "session %s is not banned", session)
+	}
+	return Done{Session: session}, err
+}
+
+// BanPage is the answer to GET /admin/v1/bans. Next is empty on the last page.
+type BanPage struct {
+	Bans []store.Ban `json:"bans"`
+	Next string      `json:"next,omitempty"`
+}
+
+func (a api) bans(r *http.Request) (any, error) {
+	limit, err := httpjson.Limit(r, store.MaxPage)
+	if err != nil {
+		return nil, err
+	}
+	var page BanPage
+	page.Bans, page.Next, err = a.store.Bans(r.Context(), r.URL.Query().Get("cursor"), limit)
+	return page, err
+}

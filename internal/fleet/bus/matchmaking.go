@@ -1,0 +1,59 @@
+package bus
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// CodeTransferred closes the stream of a player whom a game has sent on. Its gateway
+// follows, so no client sees it.
+const CodeTransferred proto.Code = "transferred"
+
+// Enqueue asks a matchmaker for a ticket.
+var Enqueue = Method[EnqueueRequest, proto.Ticket]{"enqueue"}
+
+// EnqueueRequest is a proto.TicketRequest whose token the gateway has checked.
+type EnqueueRequest struct {
+	proto.TicketRequest
+	Profile engine.Profile  `json:"profile"`
+	Rating  json.RawMessage `json:"rating,omitempty"`
+}
+
+// Transfer asks a matchmaker to move a player to another room. An error means that
+// the outcome is unknown, and that the worker must ask again.
+var Transfer = Method[TransferRequest, TransferOutcome]{"transfer"}
+
+// TransferRequest is from the worker of Profile.From.
+type TransferRequest struct {
+	Profile engine.Profile     `json:"profile"`
+	To      engine.Destination `json:"to"`
+	Region  string             `json:"region,omitempty"`
+	// GiveUp only settles what earlier requests began.
+	GiveUp bool `json:"give_up,omitempty"`
+}
+
+// TransferOutcome says why the player stays, or nothing if it has moved.
+type TransferOutcome struct {
+	Refusal *proto.Error `json:"refusal,omitempty"`
+}
+
+// Offer asks a worker to seat a player for whom Redis holds a seat in its room.
+var Offer = Method[OfferRequest, struct{}]{"offer"}
+
+// OfferRequest is a player on its way from another room.
+type OfferRequest struct {
+	Room       string         `json:"room"`
+	Profile    engine.Profile `json:"profile"`
+	Generation uint64         `json:"generation"`
+}
+
+// Stir tells gateways that these sessions' tickets or parties have changed.
+func (o *Outbox) Stir(sessions []string) {
+	for some := range slices.Chunk(sessions, 1000) {
+		o.Send(Gateways, Room{}, Record{Kind: Stirred, Data: []byte(strings.Join(some, ","))})
+	}
+}

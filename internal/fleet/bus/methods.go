@@ -1,0 +1,91 @@
+package bus
+
+import (
+	"encoding/json"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Matchmakers reaches any one matchmaker.
+const Matchmakers Peer = "matchmakers"
+
+// Admit asks a matchmaker for a seat or a spectator's place.
+var Admit = Method[AdmitRequest, Admission]{"admit"}
+
+// AdmitRequest is a proto.Join whose token the gateway has checked.
+type AdmitRequest struct {
+	Profile engine.Profile  `json:"profile"`
+	Game    string          `json:"game,omitempty"`
+	Room    string          `json:"room,omitempty"`
+	Options json.RawMessage `json:"options,omitempty"`
+	Resume  bool            `json:"resume,omitempty"`
+	Region  string          `json:"region,omitempty"`
+	// Code is in its plain form, and Guesser is charged if it is wrong.
+	Code    string `json:"code,omitempty"`
+	Guesser string `json:"guesser,omitempty"`
+	// Create, if not empty, asks for a new room with that access.
+	Create proto.Access `json:"create,omitempty"`
+	// Inside is for a viewer who is in the room already, and needs no code.
+	Inside bool `json:"inside,omitempty"`
+	// Spectator is the gateway's id for a spectator's connection, and empty for a player.
+	Spectator string `json:"spectator,omitempty"`
+}
+
+// Admission is a place in a room.
+type Admission struct {
+	Room       string      `json:"room"`
+	Game       string      `json:"game"`
+	Owner      ident.Owner `json:"owner"`
+	Generation uint64      `json:"generation,omitempty"`
+	Code       string      `json:"code,omitempty"`
+	// Profile is a player's as the seat has it, with its team.
+	Profile engine.Profile `json:"profile"`
+}
+
+// An operator's requests to one worker.
+var (
+	// Inspect describes one room in full, or all of the worker's in brief if Room is empty.
+	Inspect = Method[RoomOrder, []RoomReport]{"inspect"}
+	// MoveRoom hands a room to another worker, and answers with that worker's id.
+	MoveRoom = Method[RoomOrder, string]{"move"}
+	// EndRoom ends a room without a result.
+	EndRoom = Method[RoomOrder, struct{}]{"end"}
+	// Kick removes the player with that Session.
+	Kick = Method[RoomOrder, struct{}]{"kick"}
+	// Drain starts what SIGTERM starts.
+	Drain = Method[struct{}, struct{}]{"drain"}
+)
+
+// RoomOrder names what an operator's request applies to.
+type RoomOrder struct {
+	Room    string `json:"room,omitempty"`
+	Session string `json:"session,omitempty"`
+	// Reason is shown to the viewers concerned.
+	Reason string `json:"reason,omitempty"`
+}
+
+// RoomReport is a running room as its worker sees it.
+type RoomReport struct {
+	ID       string     `json:"id"`
+	Build    string     `json:"build"`
+	Timeline string     `json:"timeline"`
+	Tick     proto.Tick `json:"tick"`
+	// TickMeanMs, TickMaxMs and BytesPerSecond cover the last whole five seconds.
+	TickMeanMs     float64        `json:"tick_mean_ms"`
+	TickMaxMs      float64        `json:"tick_max_ms"`
+	BytesPerSecond float64        `json:"bytes_per_second"`
+	Overruns       int            `json:"overruns"`
+	Roster         []PlayerReport `json:"roster,omitempty"`
+}
+
+// PlayerReport is a seated player.
+type PlayerReport struct {
+	Player      proto.PlayerID `json:"player"`
+	Session     string         `json:"session"`
+	Name        string         `json:"name"`
+	Connected   bool           `json:"connected"`
+	Gateway     string         `json:"gateway,omitempty"`
+	RoundTripMs float64        `json:"round_trip_ms,omitempty"`
+}

@@ -1,0 +1,190 @@
+// Package config declares the services' flags, with their defaults and limits.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/dial"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+)
+
+// MinSecret is the length in bytes of the shortest signing secret, and MinAdminToken of the shortest admin token.
+const (
+	MinSecret     = 32
+	MinAdminToken = 16
+)
+
+// Common holds the flags of every service.
+type Common struct {
+	NATS       string        `name:"nats" default:"${nats}" placeholder:"URL" help:"NATS servers, separated by commas. A login goes in the URL."`
+	NATSCreds  string        `name:"nats-creds" placeholder:"FILE" help:"NATS credentials file."`
+	NATSTLS    dial.TLSFiles `embed:"" prefix:"nats-"`
+	Redis      string        `default:"${redis}" placeholder:"URL" help:"Redis, or its Sentinels if the URL has master_name=NAME."`
+	RedisTLS   dial.TLSFiles `embed:"" prefix:"redis-"`
+	Prefix     string        `default:"roomtide" help:"Starts every NATS subject and Redis key, so that fleets can share servers."`
+	OpsListen  string        `default:"${ops}" help:"Address for /healthz, /readyz, /metrics and the admin API."`
+	AdminToken string        `placeholder:"TOKEN" help:"Bearer token for the admin API, which is off without one."`
+	Pprof      bool          `help:"Serve /debug/pprof on the ops listener."`
+	LogLevel   string        `default:"info" enum:"debug,info,warn,error" help:"One of debug, info, warn and error."`
+	LogFormat  string        `default:"text" enum:"text,json" help:"One of text and json."`
+}
+
+// Check reports the first flag that is out of range.
+func (c Common) Check() error {
+	if !ident.Valid(c.Prefix) {
+		return errors.New("--prefix must be 1 to 64 letters, digits, dashes and underscores")
+	}
+	if c.AdminToken != "" && len(c.AdminToken) < MinAdminToken {
+		return fmt.Errorf("--admin-token must be at least %d bytes, and is %d", MinAdminToken, len(c.AdminToken))
+	}
+	return nil
+}
+
+// Gateway holds a gateway's flags.
+type Gateway struct {
+	Listen         string        `default:"127.0.0.1:8080" help:"Address for players: pages, the HTTP API and WebSockets."`
+	Secret         string        `placeholder:"SECRET" help:"Signs session tokens: 32 bytes or more, the same on every gateway."`
+	PreviousSecret string        `placeholder:"SECRET" help:"A second secret that is accepted but never signs, for rotation."`
+	SessionTTL     time.Duration `name:"session-ttl" default:"24h" help:"How long a session token is valid."`
+	MaxPerAddress  int           `default:"256" help:"Sockets per client address, and requests a second. 0 turns all per-address limits off."`
+	MaxConnections int           `default:"10000" help:"Sockets on this gateway. Past it clients are told to retry."`
+	Origins        []string      `default:"${origins}" placeholder:"HOST" help:"Other origins whose pages may connect, such as play.example.com or *.example.com."`
+	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For counts."`
+	PongTimeout    time.Duration `default:"10s" help:"How long a client may leave pings unanswered."`
+	DrainTime      time.Duration `default:"${drain}" help:"On SIGTERM, the time over which clients are sent away."`
+	DefaultRegion  string        `placeholder:"LABEL" help:"The region of joins and tickets that name none."`
+	Identity       `embed:""`
+}
+
+// Check reports the first flag that is out of range.
+func (g Gateway) Check() error {
+	if g.Secret == "" {
+		return errors.New("ROOMTIDE_SECRET is not set: give every gateway the same 32 bytes or more, as from `openssl rand -hex 32`")
+	}
+	if len(g.Secret) < MinSecret {
+		return fmt.Errorf("ROOMTIDE_SECRET must be at least %d bytes, and is %d", MinSecret, len(g.Secret))
+	}
+	if g.PreviousSecret != "" && len(g.PreviousSecret) < MinSecret {
+		return fmt.Errorf("ROOMTIDE_PREVIOUS_SECRET must be at least %d bytes, and is %d", MinSecret, len(g.PreviousSecret))
+	}
+	for _, origin := range g.Origins {
+		if _, err := path.Match(origin, ""); err != nil {
+			return fmt.Errorf("--origins: %q is not a host pattern", origin)
+		}
+	}
+	if _, err := g.Proxies(); err != nil {
+		return err
+	}
+	return cmp.Or(
+		g.checkIdentity(), region("default-region", g.DefaultRegion),
+		within("session-ttl", g.SessionTTL, time.Second, 365*24*time.Hour),
+		within("max-per-address", g.MaxPerAddress, 0, 1_000_000),
+		within("max-connections", g.MaxConnections, 1, 1_000_000),
+		within("pong-timeout", g.PongTimeout, time.Second, 5*time.Minute),
+		within("drain-time", g.DrainTime, 0, time.Hour),
+	)
+}
+
+// Proxies parses TrustedProxies, each a network or a single address.
+func (g Gateway) Proxies() ([]netip.Prefix, error) {
+	var networks []netip.Prefix
+	for _, text := range g.TrustedProxies {
+		text = strings.TrimSpace(text)
+		if address, err := netip.ParseAddr(text); err == nil {
+			networks = append(networks, netip.PrefixFrom(address, address.BitLen()))
+		} else if network, err := netip.ParsePrefix(text); err == nil {
+			networks = append(networks, network)
+		} else {
+			return nil, fmt.Errorf("--trusted-proxies: %q is neither an address nor a network like 10.0.0.0/8", text)
+		}
+	}
+	return networks, nil
+}
+
+// Lease is the flag that workers and matchmakers must agree on.
+type Lease struct {
+	Lease time.Duration `default:"2s" help:"How long a silent worker keeps its rooms. The same on workers and matchmakers."`
+}
+
+// Check reports a lease that is out of range.
+func (l Lease) Check() error { return within("lease", l.Lease, 200*time.Millisecond, 5*time.Minute) }
+
+// Worker holds a worker's flags.
+type Worker struct {
+	Rooms           int           `default:"${rooms}" help:"Rooms that this worker runs at once."`
+	Games           []string      `placeholder:"NAME" help:"Games to host. All of the binary's by default."`
+	Region          string        `placeholder:"LABEL" help:"Rooms with this region label come here before they go to other workers."`
+	Grace           time.Duration `default:"60s" help:"How long a dropped player keeps the seat."`
+	CheckpointEvery time.Duration `default:"5s" help:"The longest time between a room's checkpoints. The journal covers the rest."`
+	Watchdog        time.Duration `default:"5s" help:"How long a tick may run before its room is ended and the worker drained."`
+	DrainWait       time.Duration `default:"${drain}" help:"On SIGTERM, how long rooms play on while no other worker is free."`
+	DrainTimeout    time.Duration `default:"20s" help:"On SIGTERM, when to exit even if Redis is unreachable."`
+	ResultTTL       time.Duration `name:"result-ttl" default:"168h" help:"How long results are kept."`
+	Record          string        `placeholder:"DIR" help:"Record every room into this folder, for the replay command."`
+	RecordLimit     int           `default:"4096" placeholder:"MIB" help:"Recording stops while the folder's recordings take this many MiB (default: ${default})."`
+}
+
+// Check reports the first flag that is out of range.
+func (w Worker) Check() error {
+	return cmp.Or(
+		region("region", w.Region),
+		within("rooms", w.Rooms, 1, 100_000),
+		within("grace", w.Grace, 0, 24*time.Hour),
+		within("checkpoint-every", w.CheckpointEvery, 100*time.Millisecond, 5*time.Minute),
+		within("watchdog", w.Watchdog, 100*time.Millisecond, 24*time.Hour),
+		within("drain-wait", w.DrainWait, 0, time.Hour),
+		within("drain-timeout", w.DrainTimeout, time.Second, 2*time.Hour),
+		within("record-limit", w.RecordLimit, 1, 1<<30),
+		within("result-ttl", w.ResultTTL, time.Second, 365*24*time.Hour),
+	)
+}
+
+// Matchmaker holds a matchmaker's flags.
+type Matchmaker struct {
+	ReserveFor    time.Duration `default:"10s" help:"How long a reserved seat waits for its player."`
+	EmptyAfter    time.Duration `default:"10s" help:"How long a room lives without players."`
+	WaitForWorker time.Duration `default:"1h" help:"How long a saved room waits for a free worker."`
+	SpareShare    float64       `default:"0" help:"Share of the fleet's slots, rounded down, that is kept for moves and recoveries."`
+	MaxSpectators int           `default:"10000" help:"Spectators in one room."`
+	DefaultRating int           `default:"1000" help:"The rating of a player who has none."`
+	RatingWindow  int           `default:"100" help:"How far apart the ratings in a match may be at first."`
+	RatingGrowth  int           `default:"25" help:"How much that window widens for each second of the longest wait."`
+	FillWait      time.Duration `default:"500ms" help:"How long a match that has enough players waits for more."`
+	MaxQueue      int           `default:"100000" help:"Tickets in one queue. Past it players are told to retry."`
+}
+
+// Check reports the first flag that is out of range.
+func (m Matchmaker) Check() error {
+	return cmp.Or(
+		within("reserve-for", m.ReserveFor, 100*time.Millisecond, time.Hour),
+		within("empty-after", m.EmptyAfter, 0, 24*time.Hour),
+		within("wait-for-worker", m.WaitForWorker, time.Second, 30*24*time.Hour),
+		within("spare-share", m.SpareShare, 0, 0.9),
+		within("default-rating", m.DefaultRating, -1_000_000_000, 1_000_000_000),
+		within("rating-window", m.RatingWindow, 0, 1_000_000_000),
+		within("rating-growth", m.RatingGrowth, 0, 1_000_000),
+		within("fill-wait", m.FillWait, 0, 10*time.Minute),
+		within("max-queue", m.MaxQueue, 1, 1_000_000),
+		within("max-spectators", m.MaxSpectators, 0, 1_000_000),
+	)
+}
+
+func region(flag, label string) error {
+	if ident.ValidRegion(label) {
+		return nil
+	}
+	return fmt.Errorf("--%s must be at most 32 lower-case letters, digits, dashes and underscores", flag)
+}
+
+func within[T int | float64 | time.Duration](flag string, value, low, high T) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return fmt.Errorf("--%s must be from %v to %v, and is %v", flag, low, high, value)
+}

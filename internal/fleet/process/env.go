@@ -1,0 +1,136 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/roomtide/roomtide/internal/fleet/admin"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+)
+
+var (
+	errStarting = errors.New("starting")
+	errDraining = errors.New("draining")
+)
+
+// Env is one service's view of the world.
+type Env struct {
+	// ID is new with every start, so a restarted process inherits nothing.
+	ID       string
+	Log      *slog.Logger
+	Registry prometheus.Registerer
+	Bus      *bus.Conn
+	Store    *store.Store
+
+	process   *Process
+	role      string
+	wantCores chan<- struct{}
+	self      bus.Peer
+	ready     atomic.Pointer[func() error]
+}
+
+// Add declares a service, which keeps the process unready until it calls Started.
+func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
+	id := ident.New()
+	env := &Env{ID: id, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id), wantCores: p.wantCores}
+	env.unready(errStarting)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.services = append(p.services, env)
+	return env
+}
+
+func (e *Env) unready(why error) {
+	check := func() error { return why }
+	e.ready.Store(&check)
+}
+
+// Started makes the service ready whenever NATS and Redis answer.
+func (e *Env) Started(attributes ...any) {
+	check := func() error {
+		if err := e.Bus.Ready(); err != nil {
+			return err
+		}
+		return e.Store.Ready()
+	}
+	e.ready.Store(&check)
+	e.Log.Info("started", append(attributes, "ops", e.process.OpsAddress)...)
+}
+
+// Draining makes the service unready for good.
+func (e *Env) Draining() {
+	e.unready(errDraining)
+	e.WantCores()
+	e.Log.Info("draining")
+}
+
+// Run connects, waiting for NATS and Redis if need be, and calls serve. The end
+// of ctx asks serve to drain; the connections stay open until it returns.
+func (e *Env) Run(ctx context.Context, serve func(context.Context) error) (err error) {
+	flags := e.process.flags
+	busConfig := bus.Config{URL: flags.NATS, Creds: flags.NATSCreds, TLS: flags.NATSTLS, Prefix: flags.Prefix}
+	storeConfig := store.Config{URL: flags.Redis, TLS: flags.RedisTLS, Prefix: flags.Prefix}
+	// Check this before waiting for NATS, which may take for ever.
+	if err := storeConfig.Check(); err != nil {
+		return err
+	}
+	labelled := prometheus.WrapRegistererWith(prometheus.Labels{"role": e.role}, e.Registry)
+
+	e.unready(errors.New("waiting for NATS"))
+	if e.Bus, err = bus.Connect(ctx, busConfig, e.self, e.Log, labelled); err != nil {
+		return unlessStopped(ctx, err)
+	}
+	defer e.Bus.Close()
+	e.unready(errors.New("waiting for Redis"))
+	if e.Store, err = store.Open(ctx, storeConfig, e.Log, labelled); err != nil {
+		return unlessStopped(ctx, err)
+	}
+	defer e.Store.Close()
+	e.unready(errStarting)
+	api := admin.Handler(flags.AdminToken, e.Store, e.Bus, e.Log)
+	e.process.admin.Store(&api)
+
+	ctx, drain := context.WithCancel(ctx)
+	defer drain()
+	var busFailure error
+	stop := Background(ctx, e.Store.Monitor, func(ctx context.Context) {
+		if busFailure = e.Bus.Watch(ctx); busFailure != nil {
+			drain()
+		}
+	})
+	err = serve(ctx)
+	stop()
+	if err != nil {
+		return err
+	}
+	e.Log.Info("stopped")
+	return busFailure
+}
+
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// Background runs loops that outlive ctx, as they must during a drain. The
+// returned function ends them and waits for them.
+func Background(ctx context.Context, loops ...func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	for _, loop := range loops {
+		running.Go(func() { loop(ctx) })
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}

@@ -1,0 +1,37 @@
+package process
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// Metrics declares metrics whose names start with "roomtide_". A label's values
+// must come from the code or from a game's definition, never from a client.
+type Metrics struct{ with promauto.Factory }
+
+// MetricsIn declares metrics in a registry.
+func MetricsIn(registry prometheus.Registerer) Metrics { return Metrics{promauto.With(registry)} }
+
+// Counter declares a counter.
+func (m Metrics) Counter(name, help string, labels ...string) *prometheus.CounterVec {
+	return m.with.NewCounterVec(prometheus.CounterOpts{Namespace: "roomtide", Name: name, Help: help}, labels)
+}
+
+// Gauge declares a gauge.
+func (m Metrics) Gauge(name, help string, labels ...string) *prometheus.GaugeVec {
+	return m.with.NewGaugeVec(prometheus.GaugeOpts{Namespace: "roomtide", Name: name, Help: help}, labels)
+}
+
+// Histogram declares a histogram.
+func (m Metrics) Histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
+	return m.with.NewHistogramVec(prometheus.HistogramOpts{Namespace: "roomtide", Name: name, Help: help, Buckets: buckets}, labels)
+}
+
+// AtZero makes a series for each value of a counter's one free label, so that its
+// first increase shows in a rate.
+func AtZero[Value ~string](counter *prometheus.CounterVec, values ...Value) *prometheus.CounterVec {
+	for _, value := range values {
+		counter.WithLabelValues(string(value))
+	}
+	return counter
+}

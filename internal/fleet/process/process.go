@@ -1,0 +1,124 @@
+// Package process is what gateway, roomd and matchmaker stand on: a log, the ops
+// listener, and connections to NATS and Redis.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/roomtide/roomtide/internal/fleet/config"
+)
+
+// Process is what the services of one process share. Only dev has several.
+type Process struct {
+	Log      *slog.Logger
+	Registry *prometheus.Registry
+	// OpsAddress is where the ops listener is.
+	OpsAddress string
+
+	flags  config.Common
+	server *http.Server
+	admin  atomic.Pointer[http.Handler]
+	// wantCores is read by SpareCores, if that runs.
+	wantCores chan struct{}
+
+	mu       sync.Mutex
+	services []*Env
+}
+
+// New starts the ops listener, which answers while the services still wait for NATS and Redis.
+func New(flags config.Common, logTo io.Writer) (*Process, error) {
+	listener, err := net.Listen("tcp", flags.OpsListen)
+	if err != nil {
+		return nil, fmt.Errorf("--ops-listen: %w", err)
+	}
+	p := &Process{Log: newLog(flags, logTo), Registry: prometheus.NewRegistry(), OpsAddress: listener.Addr().String(), flags: flags}
+	p.wantCores = make(chan struct{}, 1)
+	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewCollector(collectors.ProcessCollectorOpts{}))
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.HandleFunc("GET /readyz", p.serveReady)
+	mux.Handle("GET /metrics", promhttp.HandlerFor(p.Registry, promhttp.HandlerOpts{}))
+	mux.HandleFunc("/admin/", func(w http.ResponseWriter, r *http.Request) {
+		if admin := p.admin.Load(); admin != nil {
+			(*admin).ServeHTTP(w, r)
+		} else {
+			http.Error(w, "starting", http.StatusServiceUnavailable)
+		}
+	})
+	if flags.Pprof {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	}
+	p.server = &http.Server{Handler: mux, ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 2 * time.Minute}
+	go func() {
+		if err := p.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			p.Log.Error("the ops listener failed", "error", err)
+		}
+	}()
+	return p, nil
+}
+
+func newLog(flags config.Common, to io.Writer) *slog.Logger {
+	var level slog.Level
+	_ = level.UnmarshalText([]byte(flags.LogLevel)) // the flag is an enum
+	options := &slog.HandlerOptions{Level: level}
+	if flags.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(to, options))
+	}
+	return slog.New(slog.NewTextHandler(to, options))
+}
+
+// Ready returns nil when every service can do its work, and else says why not.
+func (p *Process) Ready() error {
+	p.mu.Lock()
+	services := slices.Clone(p.services)
+	p.mu.Unlock()
+	if len(services) == 0 {
+		return errStarting
+	}
+	var problems []string
+	for _, env := range services {
+		if err := (*env.ready.Load())(); err != nil {
+			problems = append(problems, env.role+": "+err.Error())
+		}
+	}
+	if problems != nil {
+		return errors.New(strings.Join(problems, "; "))
+	}
+	return nil
+}
+
+func (p *Process) serveReady(w http.ResponseWriter, _ *http.Request) {
+	if err := p.Ready(); err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
+}
+
+// Close stops the ops listener.
+func (p *Process) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if p.server.Shutdown(ctx) != nil {
+		_ = p.server.Close()
+	}
+}

@@ -1,0 +1,188 @@
+package store
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/proto"
+)
+
+func started(r *rig) Write {
+	r.worker("a", 1)
+	place := r.seat("s")
+	w := Write{
+		Room: place.Room, Claim: r.claim(place.Room, "a"), Seq: 1, Checkpoint: []byte("one\x00\xff"),
+		Roster: &Roster{Seats: []Seat{seated("s", place)}},
+	}
+	r.equal(r.save("a", w), Outcome{})
+	return w
+}
+
+func (w Write) journal(seq uint64, text string) Write {
+	return Write{Room: w.Room, Claim: w.Claim, Seq: seq, Journal: []byte(text)}
+}
+
+func TestTheJournalHasNoRepeatAndNoHole(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		r.save("a", w.journal(2, "x"))
+		r.save("a", w.journal(2, "x"))
+		r.equal(r.save("a", w.journal(4, "z")).Behind, true)
+		r.equal(r.saved(w.Room, false), "one\x00\xff [x]")
+
+		w.Seq, w.Journal, w.Checkpoint = 3, []byte("y"), []byte("two")
+		r.save("a", w)
+		r.equal(r.saved(w.Room, false), "two []")
+		r.equal(r.saved(w.Room, true), "one\x00\xff [x y]")
+	})
+}
+
+// A proven room's plain pieces of journal take a shorter way through the script.
+func TestAProvenRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		save := func(worker string, seq uint64, text string, change func(*ident.Fence)) Outcome {
+			next := w.journal(seq, text)
+			next.Proven = true
+			change(&next.Claim.Fence)
+			return r.save(worker, next)
+		}
+		same := func(*ident.Fence) {}
+		for _, seq := range []uint64{2, 3, 3} {
+			r.equal(save("a", seq, "x", same), Outcome{})
+		}
+		r.equal(save("a", 5, "hole", same).Behind, true)
+		r.equal(save("b", 4, "stranger", same).Behind, true)
+		r.equal(save("a", 4, "older", func(f *ident.Fence) { f.Epoch-- }).Lost, true)
+		r.equal(save("a", 4, "rival", func(f *ident.Fence) { f.Token-- }).Lost, true)
+		r.equal(save("a", 4, "y", same), Outcome{})
+		r.equal(r.saved(w.Room, false), "one\x00\xff [x x y]")
+	})
+}
+
+func TestACheckpointWithoutARosterMendsNoHole(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		w.Seq, w.Checkpoint, w.Roster = 3, []byte("two"), nil
+		r.equal(r.save("a", w).Behind, true)
+		w.Seq = 2
+		r.equal(r.save("a", w), Outcome{})
+		r.equal(r.saved(w.Room, false), "two []")
+	})
+}
+
+func TestADeposedOwnerWritesNothing(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		r.lapse("a")
+		r.worker("b", 1)
+		r.equal(len(r.sweep(SweepRules{})), 0)
+		r.equal(r.sweep(judging), []ChangeKind{WorkerDied, RoomPlaced})
+
+		w.Seq, w.Checkpoint = 2, []byte("stale")
+		r.equal(r.save("a", w).Lost, true)
+		_, err := r.End(r.Context(), w.Room, w.Claim, &proto.Error{Result: []byte("1")}, time.Hour)
+		r.equal(err, ErrLost)
+		_, err = r.Claim(r.Context(), w.Room, "a", 5, true)
+		r.equal(err, ErrLost)
+		r.equal(r.saved(w.Room, false), "one\x00\xff []")
+		next := r.claim(w.Room, "b")
+		r.equal([]any{next.Fence.Above(w.Claim.Fence), next.Handed, next.Strikes}, []any{true, false, 1})
+	})
+}
+
+func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		r.must(r.redis.FlushAll(r.Context()).Err())
+		_, code := r.ask("s", SeatRequest{Ask: Ask{Room: w.Room, Resume: true}})
+		r.equal(code, proto.CodeUnavailable)
+		r.equal(r.save("a", w.journal(2, "x")).Behind, true)
+		w.Seq = 3
+		r.equal(r.save("a", w), Outcome{})
+
+		room := r.room(w.Room)
+		r.equal([]any{room.Owner, room.Players, room.Created}, []any{ident.Owner{Worker: "a", Fence: w.Claim.Fence}, 1, w.Claim.Created})
+		_, code = r.ask("s", SeatRequest{Ask: Ask{Room: w.Room, Resume: true}})
+		r.equal(code, "")
+	})
+}
+
+func TestASlowWorkerGetsBackARoomThatFoundNoOtherOwner(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		r.lapse("a")
+		r.sweep(judging)
+		r.equal(r.room(w.Room).Owner.Worker, "")
+		w.Seq = 2
+		r.equal(r.save("a", w), Outcome{})
+		r.equal(r.room(w.Room).Owner.Worker, "a")
+	})
+}
+
+func TestOnlyTheFirstClaimAfterAHandoverContinuesTheTimeline(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		r.worker("older", 9)
+		r.worker("newest", 1)
+		w.Seq = 2
+		next, err := r.Handover(r.Context(), "a", time.Hour, w)
+		r.must(err)
+		r.equal(next.Worker, "newest")
+		_, err = r.Handover(r.Context(), "a", time.Hour, w)
+		r.equal(err, ErrLost)
+
+		first := r.claim(w.Room, "newest")
+		repeat, err := r.Claim(r.Context(), w.Room, "newest", first.Fence.Token, false)
+		r.must(err)
+		r.equal(repeat, first)
+		r.equal([]any{first.Handed, first.Strikes}, []any{true, 0})
+		second := r.claim(w.Room, "newest")
+		r.equal([]any{second.Handed, second.Strikes}, []any{false, 1})
+
+		_, err = r.Claim(r.Context(), w.Room, "newest", 2, false)
+		r.equal(err, ErrSuspect)
+		r.save("newest", Write{Room: w.Room, Claim: second, Seq: 1, Proven: true, Journal: []byte("x")})
+		r.equal(r.claim(w.Room, "newest").Strikes, 1)
+	})
+}
+
+func TestAResultIsStoredOnceAndExpires(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		end := func(room, result string, ttl time.Duration) string {
+			stands, err := r.End(r.Context(), room, w.Claim, &proto.Error{Code: proto.CodeRoomEnded, Result: []byte(result)}, ttl)
+			r.must(err)
+			return string(stands.Result)
+		}
+		r.equal(end(w.Room, `{"won":1}`, time.Hour), `{"won":1}`)
+		r.equal(end(w.Room, `{"won":2}`, time.Hour), `{"won":1}`)
+		r.must(r.redis.Del(r.Context(), "t:ended:"+w.Room).Err())
+		end(w.Room, `{"won":3}`, time.Hour)
+		end("other", `2`, time.Hour)
+
+		first, cursor, err := r.Results(r.Context(), "", 1)
+		r.must(err)
+		r.equal(string(first[0].Result), `{"won":1}`)
+		rest, cursor, err := r.Results(r.Context(), cursor, 10)
+		r.must(err)
+		r.equal([]any{len(rest), rest[0].Room}, []any{1, "other"})
+
+		end("brief", `3`, 20*time.Millisecond)
+		r.must(r.redis.Persist(r.Context(), "t:results").Err())
+		time.Sleep(30 * time.Millisecond)
+		rest, _, err = r.Results(r.Context(), cursor, 10)
+		r.must(err)
+		r.equal(len(rest), 0)
+	})
+}
+
+func TestAMalformedURLIsExplainedWithoutItsPassword(t *testing.T) {
+	for _, url := range []string{"http://:hunter2@host", "redis://:hunter2@host:port", "redis://:hunter2@host?nonsense=1", "redis://"} {
+		if err := (Config{URL: url}).Check(); err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "--redis") {
+			t.Errorf("%s gave %v", url, err)
+		}
+	}
+}

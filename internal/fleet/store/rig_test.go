@@ -1,0 +1,159 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os/exec"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/test/need"
+	"github.com/roomtide/roomtide/internal/tool/embedded"
+	"github.com/roomtide/roomtide/proto"
+)
+
+type rig struct {
+	*testing.T
+	*Store
+	workers int
+}
+
+// onBoth runs a test on the embedded Redis and on a real one.
+func onBoth(t *testing.T, test func(r *rig)) {
+	t.Parallel()
+	for name, start := range map[string]func(*testing.T) string{"embedded": embeddedRedis, "real": realRedis} {
+		t.Run(name, func(t *testing.T) {
+			s, err := Open(t.Context(), Config{URL: start(t), Prefix: "t"}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(s.Close)
+			test(&rig{T: t, Store: s})
+		})
+	}
+}
+
+func embeddedRedis(t *testing.T) string {
+	url, stop, err := embedded.StartRedis()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stop)
+	return url
+}
+
+func realRedis(t *testing.T) string {
+	program := need.Program(t, "redis-server")
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	port := strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+	_ = l.Close()
+	server := exec.CommandContext(t.Context(), program, "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir())
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+	return "redis://127.0.0.1:" + port
+}
+
+var spec = Spec{Game: "g", Seats: 2, Options: []byte(`{}`)}
+
+func (r *rig) must(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) equal(got, want any) {
+	r.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		r.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+// worker registers a worker that is newer than all before it.
+func (r *rig) worker(id string, slots int) {
+	r.workers++
+	r.renew(Lease{Worker: id, Slots: slots, Length: time.Hour, Started: time.UnixMilli(int64(r.workers))})
+}
+
+func (r *rig) lapse(id string) { r.renew(Lease{Worker: id, Length: -time.Second}) }
+
+func (r *rig) renew(l Lease) []string {
+	l.Games = []HostedGame{{Info: proto.GameInfo{Name: "g"}, Build: "b"}}
+	rooms, err := r.Renew(r.Context(), l)
+	r.must(err)
+	return rooms
+}
+
+func (r *rig) ask(session string, request SeatRequest) (Place, proto.Code) {
+	r.Helper()
+	request.Profile, request.Spec = engine.Profile{Session: session, Name: "a:b"}, spec
+	if request.ReserveFor == 0 {
+		request.ReserveFor = time.Hour
+	}
+	place, err := r.Seat(r.Context(), request)
+	if refusal, ok := errors.AsType[*proto.Error](err); ok {
+		return place, refusal.Code
+	}
+	r.must(err)
+	return place, ""
+}
+
+func (r *rig) seat(session string) Place {
+	r.Helper()
+	place, code := r.ask(session, SeatRequest{})
+	r.equal(code, "")
+	return place
+}
+
+func (r *rig) claim(room, worker string) Claim {
+	r.Helper()
+	c, err := r.Claim(r.Context(), room, worker, ident.NewToken(), true)
+	r.must(err)
+	return c
+}
+
+func (r *rig) save(worker string, w Write) Outcome {
+	r.Helper()
+	outcomes, err := r.Save(r.Context(), worker, time.Hour, []Write{w})
+	r.must(err)
+	return outcomes[0]
+}
+
+func (r *rig) saved(room string, previous bool) string {
+	saved, err := r.Load(r.Context(), room, previous)
+	r.must(err)
+	return fmt.Sprintf("%s %s", saved.Checkpoint, saved.Journal)
+}
+
+func (r *rig) room(id string) Room {
+	rooms, err := r.Locate(r.Context(), id)
+	r.must(err)
+	return rooms[0]
+}
+
+func (r *rig) sweep(rules SweepRules) (kinds []ChangeKind) {
+	changes, err := r.Sweep(r.Context(), rules)
+	r.must(err)
+	for _, c := range changes {
+		kinds = append(kinds, c.Kind)
+	}
+	return kinds
+}
+
+var judging = SweepRules{Judge: true, EmptyAfter: time.Hour, WaitForWorker: time.Hour}
+
+func seated(session string, p Place) Seat {
+	return Seat{Profile: engine.Profile{Session: session}, Generation: p.Generation}
+}

@@ -1,0 +1,45 @@
+package store
+
+import (
+	"context"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// A transfer holds a seat in the next room, offers the player to that room's game,
+// and settles. The session sits in the first room until then, so a refusal at any
+// step leaves the player there. Redis alone decides whether the player has moved.
+var (
+	holdScript   = newScript("hold", "room", "seated", "fleet", "place", "code", "admit")
+	settleScript = newScript("settle", "room", "seated", "code", "admit")
+	followScript = newScript("follow", "seated", "code", "admit")
+)
+
+// Hold reserves a seat for a player who sits in profile.From: in room or, if that is
+// empty, in any other of the spec. It returns the same seat until Settle. A refusal
+// is a *proto.Error, and Settle then tells whether an earlier attempt succeeded.
+func (s *Store) Hold(ctx context.Context, profile engine.Profile, room string, spec Spec, p Placement) (Place, error) {
+	text, err := encodeProfile(profile)
+	if err != nil {
+		return Place{}, err
+	}
+	return s.reserve(ctx, holdScript, []any{profile.Session, text, profile.From, room}, spec, p)
+}
+
+// Settle moves the session into its held seat if it was accepted there, and else
+// releases that seat. It reports whether the session has moved on, now or earlier.
+func (s *Store) Settle(ctx context.Context, session, from string, accepted bool) (moved bool, err error) {
+	reply, err := s.run(ctx, settleScript, session, from, accepted)
+	return reply == int64(1), err
+}
+
+// Follow returns the seat to which a session was sent from a room, and false if it was not.
+func (s *Store) Follow(ctx context.Context, session, from string) (Place, bool, error) {
+	reply, err := s.run(ctx, followScript, session, from)
+	if err != nil || rowOf(reply).text(0) == string(proto.CodeSeatLost) {
+		return Place{}, false, err
+	}
+	place, err := placeOf(rowOf(reply))
+	return place, err == nil, err
+}

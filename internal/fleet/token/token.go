@@ -1,0 +1,156 @@
+// Package token issues and checks the JWTs that say who a player is: guests'
+// sessions, which gateways sign, and those of the operator's own backend.
+package token
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Issuer marks the tokens that gateways sign.
+const Issuer = "roomtide"
+
+type claims struct {
+	Name string `json:"name"`
+	// Resume marks a token that is good only for reconnecting. Claims are then the operator's, if any.
+	Resume bool            `json:"resume,omitempty"`
+	Claims json.RawMessage `json:"claims,omitempty"`
+	jwt.RegisteredClaims
+}
+
+// Identity is what a valid token says.
+type Identity struct {
+	engine.Profile
+	// Rating is the operator's rating claim, if it is a number or an object of numbers.
+	Rating json.RawMessage
+	// ResumeOnly means that the token may do nothing but reconnect.
+	ResumeOnly bool
+
+	// reissueUntil is set if the current secret did not sign the token.
+	reissueUntil time.Time
+}
+
+// Authority is safe for concurrent use.
+type Authority struct {
+	// NoGuests refuses guests' sessions. Operator, if not nil, checks the tokens of
+	// other issuers. Set both before use.
+	NoGuests bool
+	Operator *Operator
+
+	secret, previous []byte
+	lifetime         time.Duration
+	parser           *jwt.Parser
+}
+
+// New signs with secret, and also accepts what previous signed unless it is empty.
+func New(secret, previous string, lifetime time.Duration) *Authority {
+	return &Authority{
+		secret: []byte(secret), previous: []byte(previous), lifetime: lifetime,
+		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(Issuer), jwt.WithExpirationRequired()),
+	}
+}
+
+const guestsOff = "this server takes no guests: sign in first"
+
+// Guest makes a new session. A refusal is a *proto.Error.
+func (a *Authority) Guest(name string, now time.Time) (session proto.Session, err error) {
+	if a.NoGuests {
+		return session, wire.Errorf(proto.CodeSignInRequired, guestsOff)
+	}
+	session = proto.Session{ID: ident.New(), Name: nameOrAny(name), ExpiresAt: now.Add(a.lifetime).Unix()}
+	session.Token, err = a.sign(claims{Name: session.Name}, session.ID, time.Unix(session.ExpiresAt, 0))
+	return session, err
+}
+
+func (a *Authority) sign(c claims, session string, expires time.Time) (string, error) {
+	c.RegisteredClaims = jwt.RegisteredClaims{Issuer: Issuer, Subject: session, ExpiresAt: jwt.NewNumericDate(expires)}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(a.secret)
+}
+
+// ResumeToken returns a token with which a viewer can reconnect after its own has
+// expired or lost its key, or "" if the current secret signed its own.
+func (a *Authority) ResumeToken(who Identity) string {
+	if who.reissueUntil.IsZero() {
+		return ""
+	}
+	token, _ := a.sign(claims{Name: who.Name, Resume: true, Claims: who.Claims}, who.Session, who.reissueUntil) // the claims are JSON
+	return token
+}
+
+// Check returns whose token it is, or why it is refused.
+func (a *Authority) Check(ctx context.Context, token string) (who Identity, refusal *proto.Error) {
+	if token == "" {
+		return who, refuse("is missing: get one from POST /v1/sessions")
+	}
+	if a.Operator != nil && !a.issued(token) {
+		who, refusal = a.Operator.check(ctx, token)
+		who.reissueUntil = time.Now().Add(a.lifetime)
+		return who, refusal
+	}
+	c, err := a.parse(token, a.secret)
+	old := errors.Is(err, jwt.ErrTokenSignatureInvalid) && len(a.previous) > 0
+	if old {
+		c, err = a.parse(token, a.previous)
+	}
+	switch {
+	case err != nil:
+		return who, explain(token, err)
+	case !ident.Valid(c.Subject):
+		return who, refuse("is not a session token")
+	case a.NoGuests && c.Claims == nil:
+		return who, wire.Errorf(proto.CodeUnauthorized, guestsOff)
+	case old:
+		who.reissueUntil = c.ExpiresAt.Time
+	}
+	who.Profile, who.ResumeOnly = engine.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}, c.Resume
+	return who, nil
+}
+
+func (a *Authority) issued(token string) bool {
+	var c jwt.RegisteredClaims
+	_, _, err := a.parser.ParseUnverified(token, &c)
+	return err == nil && c.Issuer == Issuer
+}
+
+func (a *Authority) parse(token string, secret []byte) (c claims, err error) {
+	_, err = a.parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil })
+	return c, err
+}
+
+func refuse(cause string) *proto.Error {
+	return wire.Errorf(proto.CodeUnauthorized, "the token %s", cause)
+}
+
+// explain names the cause, and never repeats any part of the token.
+func explain(token string, err error) *proto.Error {
+	if t, _, _ := jwt.NewParser().ParseUnverified(token, jwt.MapClaims{}); t != nil && t.Method == jwt.SigningMethodNone {
+		return refuse("is unsigned")
+	}
+	for _, known := range []struct {
+		err   error
+		cause string
+	}{
+		{jwt.ErrTokenMalformed, "is malformed"},
+		{jwt.ErrTokenSignatureInvalid, "has no valid signature"},
+		{jwt.ErrTokenUnverifiable, "is not signed with a known key"},
+		{jwt.ErrTokenExpired, "has expired"},
+		{jwt.ErrTokenNotValidYet, "is not valid yet"},
+		{jwt.ErrTokenInvalidAudience, "is for another audience"},
+		{jwt.ErrTokenInvalidIssuer, "is from another issuer"},
+		{jwt.ErrTokenRequiredClaimMissing, "lacks one of the claims iss, aud and exp"},
+	} {
+		if errors.Is(err, known.err) {
+			return refuse(known.cause)
+		}
+	}
+	return refuse("has a claim of the wrong type")
+}

@@ -1,0 +1,107 @@
+package scenarios
+
+import (
+	"context"
+	"math"
+	"net/http"
+	"slices"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
+)
+
+// eagerGC keeps a service's heap close to what is live in it.
+const eagerGC = "GOGC=20"
+
+// footprint is what a service holds.
+type footprint struct{ goroutines, heap float64 }
+
+// footprintOf takes the least of several readings. Each makes garbage, so some come just after a collection.
+func footprintOf(s *cluster.Service) footprint {
+	least := footprint{s.Metric("go_goroutines"), math.Inf(1)}
+	for range 30 {
+		least.heap = min(least.heap, s.Metric("go_memstats_heap_alloc_bytes"))
+	}
+	return least
+}
+
+// lastingKeys lists the Redis keys that do not expire by themselves.
+func (f *fleet) lastingKeys() []string {
+	keys := slices.DeleteFunc(f.Redis.Keys("*"), func(key string) bool { return f.Redis.Client.PTTL(f.t.Context(), key).Val() != -1 })
+	slices.Sort(keys)
+	return keys
+}
+
+// empty waits until no room is left, in Redis or on a worker.
+func (f *fleet) empty() {
+	f.t.Helper()
+	f.eventually("every room to end", func() bool { return len(f.admin().Rooms()) == 0 })
+	for _, name := range []string{"roomtide_rooms", "roomtide_players", "roomtide_spectators"} {
+		f.eventually(name+" to be zero", func() bool { return f.Metric(worker, name) == 0 })
+	}
+}
+
+// shrinksTo waits until a service is back at its footprint, give or take slack bytes.
+func (f *fleet) shrinksTo(s *cluster.Service, before footprint, slack float64) {
+	f.t.Helper()
+	var now footprint
+	defer func() { f.t.Logf("%s held %.0f and now holds %.0f", s.Name, before, now) }()
+	f.eventually(s.Name+" to free its goroutines and memory", func() bool {
+		now = footprintOf(s)
+		return now.goroutines <= before.goroutines+3 && now.heap <= before.heap+slack
+	})
+}
+
+func TestJoinsAndLeavesLeakNothing(t *testing.T) {
+	f := start(t, cluster.Config{Flags: flags{
+		gateway: {eagerGC}, worker: {eagerGC, "--grace=1s"}, matchmaker: {eagerGC, "--empty-after=500ms"},
+	}})
+	urls := f.URLs()
+	churn := func(joins int) {
+		var visits errgroup.Group
+		visits.SetLimit(40)
+		for i := range joins {
+			visits.Go(func() error {
+				ctx, cancel := context.WithTimeout(t.Context(), cluster.Patience)
+				defer cancel()
+				player, err := probe.Join(ctx, probe.Config{Config: client.Config{URLs: urls, Options: probe.Options(10, i/50)}})
+				if err != nil {
+					return err
+				}
+				defer player.Close()
+				if i%5 == 0 {
+					watcher, err := probe.Join(ctx, probe.Config{Config: client.Config{URLs: urls, Room: roomOf(player), Spectate: true}})
+					if err != nil {
+						return err
+					}
+					watcher.Close()
+				}
+				if i%10 == 0 {
+					return nil // this one only drops, and its seat lapses
+				}
+				return player.Leave(ctx)
+			})
+		}
+		must(t, visits.Wait())
+		http.DefaultClient.CloseIdleConnections()
+		f.empty()
+	}
+	keys := f.lastingKeys()
+	churn(200) // fills the pools
+	services, before := f.services(), map[*cluster.Service]footprint{}
+	for _, s := range services {
+		before[s] = footprintOf(s)
+	}
+
+	churn(sized(1000, 10_000))
+	for _, s := range services {
+		f.shrinksTo(s, before[s], 1<<20)
+	}
+	if now := f.lastingKeys(); !slices.Equal(now, keys) {
+		t.Errorf("Redis began with %q and now has %q", keys, now)
+	}
+}

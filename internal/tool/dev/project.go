@@ -1,0 +1,103 @@
+// Package dev is what `roomtide dev` adds to the services: a match that survives a
+// restart, pages that follow their files, a worker that can be replaced, and the inspector.
+package dev
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/roomtide/roomtide/internal/engine"
+)
+
+const (
+	typesFile = "types.gen.ts"
+	// maxDepth is how far beneath a project's root a game's web folder may be.
+	maxDepth = 4
+)
+
+// Project is the Go module that the running program was built from.
+type Project struct {
+	Module string
+	// Root is its folder, or empty if the working directory is not within that.
+	Root string
+}
+
+// FindProject looks upwards from the working directory.
+func FindProject() (p Project) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		p.Module = info.Main.Path
+	}
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if text, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && modfile.ModulePath(text) == p.Module {
+			p.Root = dir
+			break
+		}
+	}
+	return p
+}
+
+// webFolder finds the folder that a game's page was embedded from: the one with
+// the same main.ts and types, or else one whose types name the game.
+func (p Project) webFolder(g engine.Game) (found string) {
+	if p.Root == "" || g.Web() == nil {
+		return ""
+	}
+	_ = fs.WalkDir(os.DirFS(p.Root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil //nolint:nilerr // a folder that cannot be read is not the one
+		}
+		dir := filepath.Join(p.Root, name)
+		if name != "." && (skipped(entry.Name()) || strings.Count(name, "/") >= maxDepth || exists(filepath.Join(dir, "go.mod"))) {
+			return fs.SkipDir
+		}
+		if !exists(filepath.Join(dir, "main.ts")) {
+			return nil
+		}
+		if embeddedIn(g, dir, "main.ts") && embeddedIn(g, dir, typesFile) {
+			found = dir
+			return fs.SkipAll
+		}
+		if types, _ := os.ReadFile(filepath.Join(dir, typesFile)); bytes.Contains(types, fmt.Appendf(nil, "{ name: %q }", g.Info().Name)) {
+			found = dir
+		}
+		return nil
+	})
+	return found
+}
+
+func skipped(name string) bool {
+	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "vendor" || name == "testdata"
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// embeddedIn reports whether a file is on disk as it is in the program, or in neither.
+func embeddedIn(g engine.Game, dir, name string) bool {
+	built, _ := fs.ReadFile(g.Web(), name)
+	now, _ := os.ReadFile(filepath.Join(dir, name))
+	return bytes.Equal(built, now)
+}
+
+// updateTypes rewrites a game's generated types if the rules have changed them.
+// A program that is older than the file leaves it alone, and so does a test's variant of a game.
+func updateTypes(g engine.Game, dir string) (wrote bool, err error) {
+	path := filepath.Join(dir, typesFile)
+	info, _ := debug.ReadBuildInfo()
+	old, err := os.ReadFile(path)
+	if err != nil || info == nil || strings.HasSuffix(info.Path, ".test") || !embeddedIn(g, dir, typesFile) ||
+		bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), g.TypeScript()) {
+		return false, nil //nolint:nilerr // a page need not have the file
+	}
+	return true, os.WriteFile(path, g.TypeScript(), 0o644)
+}

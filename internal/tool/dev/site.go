@@ -1,0 +1,44 @@
+package dev
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+)
+
+// Site is dev's pages: the inspector, and each game's whose files are found in the
+// project. Everything else falls through to the gateway's usual pages.
+type Site struct {
+	http.Handler
+	// Watched lists the folders whose changes reload a page.
+	Watched []string
+	// Stop ends the watching, and the pages' sockets.
+	Stop func()
+}
+
+// NewSite starts watching. builds gives each game's build by name.
+func NewSite(p Project, games []engine.Game, builds map[string]string, inspector *Inspector, usual http.Handler, log *slog.Logger) *Site {
+	life, end := context.WithCancel(context.Background())
+	mux := http.NewServeMux()
+	mux.Handle("/", usual)
+	inspector.route(mux)
+	s := &Site{Handler: mux}
+	var loops []func(context.Context)
+	for _, g := range games {
+		if dir, name := p.webFolder(g), g.Info().Name; dir != "" {
+			v := newView(g, builds[name], dir, log)
+			mux.HandleFunc("GET /play/"+name, v.servePage)
+			mux.HandleFunc("GET /play/"+name+"/news", v.serveNews(life))
+			s.Watched, loops = append(s.Watched, dir), append(loops, process.Every(lookEvery, v.look))
+		}
+	}
+	stopLooking := process.Background(life, loops...)
+	s.Stop = func() {
+		end()
+		stopLooking()
+	}
+	return s
+}

@@ -1,0 +1,92 @@
+package dev
+
+import (
+	"context"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+)
+
+// Workers keeps one worker running, and replaces it when it stops or is told to.
+type Workers struct {
+	process *process.Process
+	serve   func(context.Context, *process.Env) error
+	orders  chan order
+	first   *worker
+}
+
+type order struct {
+	cause error
+	done  chan struct{}
+}
+
+type worker struct {
+	env     *process.Env
+	metrics process.Understudy
+	stop    context.CancelCauseFunc
+	done    chan struct{}
+	err     error // once done
+}
+
+// NewWorkers declares the first worker to the process. serve runs each in turn.
+func NewWorkers(p *process.Process, serve func(context.Context, *process.Env) error) *Workers {
+	ws := &Workers{process: p, serve: serve, orders: make(chan order)}
+	ws.first = ws.declare()
+	return ws
+}
+
+func (ws *Workers) declare() *worker {
+	w := &worker{env: ws.process.Add("roomd", bus.Worker), done: make(chan struct{})}
+	w.env.Registry = &w.metrics
+	return w
+}
+
+func (ws *Workers) start(ctx context.Context, w *worker) *worker {
+	ctx, w.stop = context.WithCancelCause(ctx)
+	go func() {
+		defer close(w.done)
+		w.err = w.env.Run(ctx, func(ctx context.Context) error { return ws.serve(ctx, w.env) })
+	}()
+	return w
+}
+
+// Run returns once ctx has ended and the last worker has drained, or if a worker cannot connect.
+func (ws *Workers) Run(ctx context.Context) error {
+	for current := ws.start(ctx, ws.first); ; {
+		current.metrics.Show(ws.process.Registry)
+		var next *worker
+		var asked order
+		select {
+		case <-current.done:
+			if ctx.Err() != nil || current.env.Store == nil {
+				return current.err
+			}
+			ws.process.Log.Warn("the worker stopped, and another takes its place", "error", current.err)
+			next = ws.start(ctx, ws.declare())
+		case asked = <-ws.orders:
+			// As in a rollout, the next is ready before this one goes.
+			next = ws.start(ctx, ws.declare())
+			for waited := 0; waited < 500 && ws.process.Ready() != nil && process.Sleep(ctx, 10*time.Millisecond); waited++ {
+				continue
+			}
+		}
+		ws.process.Remove(current.env)
+		current.stop(asked.cause)
+		<-current.done
+		current.metrics.Show(nil)
+		if current = next; asked.done != nil {
+			close(asked.done)
+		}
+	}
+}
+
+// replace stops the worker with a cause: nil to drain it, or process.ErrKilled.
+func (ws *Workers) replace(ctx context.Context, cause error) {
+	o := order{cause, make(chan struct{})}
+	select {
+	case ws.orders <- o:
+		<-o.done
+	case <-ctx.Done():
+	}
+}

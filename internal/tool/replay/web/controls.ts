@@ -1,0 +1,96 @@
+// Runs before a game's script under `roomtide replay`: the bar that pauses, speeds and seeks.
+
+import "./controls.css";
+import { button, element, setText } from "../../../../client/web/src/shell/dom";
+import { playback } from "../../../../client/web/src/shell/playback";
+
+/** The twin of `position` in player.go. */
+interface Position {
+  first: number;
+  last: number;
+  tick: number;
+  tick_rate: number;
+  paused: boolean;
+  speed: number;
+  notes: string[];
+}
+
+const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8];
+const JUMP_SECONDS = 5;
+/** The least time in ms between seeks while the slider is dragged. */
+const SEEK_EVERY = 150;
+
+let at: Position | undefined;
+let socket: WebSocket;
+let dragging = false;
+let soughtAt = 0;
+
+// The page's clock runs at the replay's speed, so the SDK interpolates as it would live.
+const clock = { real: 0, shown: 0, rate: 1 };
+playback.recorded = true;
+playback.time = (now) => clock.shown + (now - clock.real) * clock.rate;
+
+const toggle = button("Pause", "rt-button rt-primary", () => send({ paused: !at?.paused }));
+const slider = Object.assign(element("input"), { type: "range", ariaLabel: "Position" });
+const speed = Object.assign(element("select", "", ...SPEEDS.map((n) => new Option(`${n}×`, `${n}`))), {
+  ariaLabel: "Speed",
+});
+const time = element("span", "rt-replay-time");
+const notes = element("p", "rt-replay-notes");
+
+speed.addEventListener("change", () => send({ speed: Number(speed.value) }));
+slider.addEventListener("input", () => {
+  dragging = true;
+  if (performance.now() - soughtAt > SEEK_EVERY) seek(slider.valueAsNumber);
+});
+slider.addEventListener("change", () => {
+  dragging = false;
+  seek(slider.valueAsNumber);
+});
+addEventListener("keydown", (event) => {
+  if (!at || event.target !== document.body || event.ctrlKey || event.metaKey || event.altKey) return;
+  const ticks = { Comma: -1, Period: 1, KeyJ: -JUMP_SECONDS * at.tick_rate, KeyL: JUMP_SECONDS * at.tick_rate }[
+    event.code
+  ];
+  if (ticks) seek(at.tick + ticks, Math.abs(ticks) === 1 || undefined);
+  else if (event.code === "KeyK" || event.code === "Space") toggle.click();
+});
+
+const bar = document.body.appendChild(element("div", "rt-replay rt-glass", toggle, slider, time, speed, notes));
+// The shell's and the game's own parts move up, clear of the bar.
+new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--rt-safe-bottom", `${bar.offsetHeight + 20}px`);
+}).observe(bar);
+connect();
+
+function connect(): void {
+  socket = new WebSocket(`ws${location.origin.slice(4)}/replay`);
+  socket.addEventListener("open", () => send({}));
+  socket.addEventListener("message", ({ data }) => show(JSON.parse(data)));
+  socket.addEventListener("close", () => setTimeout(connect, 1000));
+}
+
+function send(command: { paused?: boolean; speed?: number; seek?: number }): void {
+  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
+}
+
+function seek(tick: number, paused?: true): void {
+  soughtAt = performance.now();
+  send({ seek: Math.max(tick, 0), paused });
+}
+
+function show(position: Position): void {
+  const { first, last, tick, tick_rate: rate, paused } = position;
+  const now = performance.now();
+  Object.assign(clock, { shown: playback.time(now), real: now, rate: paused ? 0 : position.speed });
+  if (position.speed !== at?.speed) speed.value = `${position.speed}`;
+  at = position;
+  Object.assign(slider, { min: first, max: last }, dragging ? {} : { value: tick });
+  setText(toggle, paused ? "Play" : "Pause");
+  setText(time, `${minutes((tick - first) / rate)} / ${minutes((last - first) / rate)} · tick ${tick}`);
+  setText(notes, position.notes.join(" "));
+}
+
+function minutes(seconds: number): string {
+  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}

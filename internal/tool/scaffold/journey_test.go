@@ -1,0 +1,272 @@
+package scaffold
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/roomtide/roomtide/internal/test/browser"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/need"
+)
+
+// author works on a game outside the repository.
+type author struct {
+	*testing.T
+	repository, dir, state string
+	address, url           string
+	browser                *browser.Browser
+}
+
+func (a author) try(command ...string) (string, error) {
+	cmd := exec.CommandContext(a.Context(), command[0], command[1:]...)
+	cmd.Dir, cmd.Env = a.dir, append(os.Environ(), "GOWORK=off")
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func (a author) run(command ...string) string {
+	a.Helper()
+	out, err := a.try(command...)
+	if err != nil {
+		a.Fatalf("%s: %v\n%s", command, err, out)
+	}
+	return out
+}
+
+// With -trimpath, the copy of Roomtide is compiled once for every run of this test.
+func (a author) build() { a.run("go", "build", "-trimpath", "-ldflags=-s -w", "-o", "game", ".") }
+func (a author) test()  { a.run("go", "test", "-trimpath", "-vet=off", ".") }
+
+func (a author) checkTypes() {
+	a.run(filepath.Join(a.repository, "client/web/node_modules/.bin/tsc"), "--skipLibCheck")
+}
+
+func (a author) edit(name, old, replacement string) {
+	a.Helper()
+	text := string(must(os.ReadFile(name)))
+	if !strings.Contains(text, old) {
+		a.Fatalf("%s lacks %s", name, old)
+	}
+	must(0, os.WriteFile(name, []byte(strings.Replace(text, old, replacement, 1)), 0o644))
+}
+
+func (a author) start(args ...string) *cluster.Program {
+	a.Helper()
+	p := cluster.StartProgram(a, args[0], nil, append([]string{filepath.Join(a.dir, "game")}, args...)...)
+	p.Await("to serve", func() bool { return strings.Contains(p.Log(), "Ctrl-C") })
+	return p
+}
+
+func (a author) dev(flags ...string) *cluster.Program {
+	a.Helper()
+	return a.start(append([]string{"dev", "--listen", a.address, "--ops-listen", "127.0.0.1:0", "--state", a.state}, flags...)...)
+}
+
+func (a author) open(url string, screen browser.Screen) *browser.Page {
+	p := a.browser.Open(a, url, screen)
+	p.Allow("ERR_CONNECTION_") // while dev restarts
+	p.Allow("WebSocket connection")
+	return p
+}
+
+func (a author) rooms(url string) int {
+	resp, err := http.Get(url + "/v1/rooms")
+	must(0, err)
+	defer resp.Body.Close()
+	var listing struct{ Rooms []any }
+	must(0, json.NewDecoder(resp.Body).Decode(&listing))
+	return len(listing.Rooms)
+}
+
+const seat = `roomtide.room.info.room + " " + roomtide.room.info.player`
+
+// The steps build on each other, as an author's do.
+func TestAnAuthorsFirstTenMinutes(t *testing.T) {
+	need.Program(t, "go")
+	a := author{
+		repository: must(filepath.Abs(checkout)), dir: filepath.Join(t.TempDir(), "Coin Rush"), state: t.TempDir(),
+		address: cluster.FreeAddr(t), browser: browser.Launch(t),
+	}
+	a.url = "http://" + a.address
+	must(Write(a.dir, ""))
+	t.Chdir(a.dir)
+	for _, step := range []struct {
+		name string
+		run  func(author)
+	}{
+		{"the new game builds and passes its tests", func(a author) { a.test(); a.build(); a.checkTypes() }},
+		{"edits reach an open page, which keeps its seat", author.editWhilePlaying},
+		{"the inspector shows and disturbs a room", author.inspect},
+		{"its recording verifies and plays", author.replay},
+		{"the tutorial's card game plays", author.followTutorial},
+	} {
+		if !t.Run(step.name, func(t *testing.T) { a.T = t; step.run(a) }) {
+			return
+		}
+	}
+}
+
+func (a author) editWhilePlaying() {
+	dev := a.dev()
+	var bots struct {
+		Joined int `json:"players_joined"`
+		Errors int `json:"decode_errors"`
+	}
+	out := a.run("./game", "bots", "--url", a.url, "--players", "3", "--duration", "4s", "--json")
+	if err := json.Unmarshal([]byte(out), &bots); err != nil || bots.Joined != 3 || bots.Errors != 0 {
+		a.Fatal(out)
+	}
+	p := a.open(a.url+"/play/coin-rush", browser.Small)
+	p.Live()
+	before := p.Text(seat)
+	p.KeyDown("KeyD")
+	p.Until(`roomtide.frame.me.runners.x === 1000`)
+	p.KeyUp("KeyD")
+	p.Shot("scaffold")
+
+	a.edit("web/main.ts", "const GOLD =", "const GOLD = =")
+	p.Shows("web/main.ts:5:14")
+	p.Shot("scaffold-mistake")
+	dev.Stop() // and it starts with the mistake too
+	dev = a.dev()
+	p.Reload()
+	p.Shows("The page has a mistake")
+	a.edit("web/main.ts", "const GOLD = =", `document.title = "edited"; const GOLD =`)
+	p.Until(`document.title === "edited" && roomtide.frame.me.runners.x > 900 && `+seat+` === %s`, before)
+
+	elsewhere := a
+	elsewhere.address = cluster.FreeAddr(a)
+	other := elsewhere.dev()
+	if n := a.rooms("http://" + elsewhere.address); n != 0 {
+		a.Errorf("a dev on another port has %d rooms", n)
+	}
+	other.Stop()
+
+	a.edit("game.go", "	Picked  game", "	Spare game.Table[Coin] `net:\"cap=1\"`\n	Heat int `net:\"min=0,max=9\"`\n	Picked  game")
+	a.edit("game.go", "	for coinID,", "	w.Heat = 12\n	w.Spare.Add(game.Nobody, Coin{})\n	for coinID,")
+	a.build()
+	dev.Stop()
+	dev = a.dev()
+	p.Until(`roomtide.frame.world.heat === 9 && roomtide.frame.me.runners.x > 900 && `+seat+` === %s`, before)
+	for _, want := range []string{"The last run's rooms go on", "World.Heat is 12, outside", "World.Spare is full"} {
+		dev.Await("to say "+want, func() bool { return strings.Contains(dev.Log(), want) })
+	}
+	if !strings.Contains(string(must(os.ReadFile("web/types.gen.ts"))), "heat: number") {
+		a.Error("dev did not write the new types")
+	}
+
+	a.edit("web/main.ts", "260;\ndocument.title = \"edited\"", `400; document.title = "hasty"`)
+	p.Until(`document.title === "hasty" && roomtide.frame`)
+	p.KeyDown("KeyA") // there and back, since one crossing may not fill the SDK's window of snapshots
+	p.Until(`roomtide.frame.me.runners.x < 100`)
+	p.KeyUp("KeyA")
+	p.KeyDown("KeyD")
+	p.Shows("the predictor of runners keeps disagreeing")
+	p.Shot("scaffold-predictor")
+	p.Close()
+	dev.Stop()
+}
+
+func (a author) inspect() {
+	dev := a.dev("--fresh", "--record", "recordings")
+	if n := a.rooms(a.url); n != 0 {
+		a.Errorf("--fresh has %d rooms", n)
+	}
+	p := a.open(a.url+"/inspect", browser.Desktop)
+	p.Shows("No room is running")
+	p.Click("text=Add 5")
+	p.Until(`document.querySelectorAll(".state [data-name=Runners] tbody tr").length === 5`)
+	p.Until(`(cell => cell.title === cell.textContent)(document.querySelector(".state td"))`)
+	p.Shows("World.Spare is full")
+	p.Do(`await page.selectOption("[aria-label=Viewer]", "2")`)
+	const flowing = `[...document.querySelectorAll(".fields li")].some((li) => /^runners.x[1-9]/.test(li.textContent)) &&
+		document.querySelectorAll(".view [data-name=Runners] tbody tr").length === 5`
+	p.Until(flowing)
+	p.Shot("inspector")
+
+	// The gateway lets a local page on another port play, and the inspector must not let it press.
+	for header, value := range map[string]string{"Origin": "http://127.0.0.1:1", "Sec-Fetch-Site": "same-site", "Host": "games.example"} {
+		req := must(http.NewRequest(http.MethodPost, a.url+"/inspect/kill", nil))
+		if req.Header.Set(header, value); header == "Host" {
+			req.Host = value
+		}
+		resp, err := http.DefaultClient.Do(req)
+		must(0, err)
+		if resp.Body.Close(); resp.StatusCode != http.StatusForbidden {
+			a.Errorf("with %s: %s, the answer is %s", header, value, resp.Status)
+		}
+	}
+	for _, button := range [][2]string{{"Drain", "origin=moved"}, {"Kill", "origin=recovered"}} {
+		p.Click("text=" + button[0] + " the worker")
+		dev.Await("to log "+button[1], func() bool { return strings.Contains(dev.Log(), button[1]) })
+		p.Until(`+document.querySelector(".status").textContent.slice(5) > %s`,
+			45+must(strconv.Atoi(regexp.MustCompile(button[1] + `.* tick=(\d+)`).FindStringSubmatch(dev.Log())[1])))
+		p.Until(flowing)
+	}
+	p.Close()
+	dev.Stop()
+}
+
+func (a author) replay() {
+	files := must(filepath.Glob("recordings/*"))
+	if out := a.run("./game", "replay", "--verify", "recordings"); len(files) < 3 || !strings.Contains(out, "come out as recorded") {
+		a.Fatalf("%d files: %s", len(files), out)
+	}
+	last := files[len(files)-1]
+	must(0, os.Truncate(last, must(os.Stat(last)).Size()-20))
+	server := a.start(append([]string{"replay", "--listen", a.address}, files...)...)
+	p := a.open(a.url, browser.Small)
+	p.Live()
+	p.Shows("cut short")
+	seek := func(tick int) string {
+		p.Eval(nil, `(s => (s.value = %s, s.dispatchEvent(new Event("change"))))(document.querySelector("[type=range]"))`, tick)
+		p.Until(`document.querySelector(".rt-replay-time").textContent.endsWith("tick " + %s) && Math.abs(roomtide.frame.tick - %s) < 4`, tick, tick)
+		return p.Text(`JSON.stringify(roomtide.frame.world.runners)`)
+	}
+	p.Press("Period") // steps, and pauses
+	p.Until(`document.querySelector(".rt-replay button").textContent === "Play"`)
+	early, late := seek(20), seek(70)
+	p.Shot("replay")
+	if again := seek(20); early == late || again != early {
+		a.Errorf("tick 20 shows %s and then %s, and tick 70 %s", early, again, late)
+	}
+	p.Do(`await page.selectOption("[aria-label=Speed]", "4")`)
+	p.Click(".rt-replay button")
+	p.Until(`(s => s.value === s.max && roomtide.frame.tick > s.max - 20)(document.querySelector("[type=range]"))`)
+	p.Close()
+	server.Stop()
+}
+
+func (a author) followTutorial() {
+	tutorial := string(must(os.ReadFile(filepath.Join(a.repository, "docs/tutorial.md"))))
+	for _, block := range regexp.MustCompile("(?s)```\\w+ (\\S+)\n(.*?)```").FindAllStringSubmatch(tutorial, -1) {
+		must(0, os.WriteFile(block[1], []byte(block[2]), 0o644))
+	}
+	a.test()
+	a.build()
+	if out, err := a.try("./game", "replay", must(filepath.Glob("recordings/*"))[0]); err == nil || !strings.Contains(out, `no game "coin-rush"; this binary has eights`) {
+		a.Errorf("another game's recording: %s", out)
+	}
+	a.dev("--fresh")
+	a.checkTypes()
+	ann := a.open(a.url+"/play/eights", browser.Small)
+	ann.Shows("Your turn")
+	bob := a.open(a.url+"/play/eights", browser.Phone)
+	bob.Shows("Waiting for")
+	ann.Click(".draw")
+	bob.Shows("Your turn")
+	bob.Until(`roomtide.frame.world.hands.length === 5 && roomtide.frame.world.seats[0].cards === 6`)
+	bob.Until(`/^0:[12]/.test(document.querySelector(".rt-clock").textContent)`)
+	bob.Eval(nil, `roomtide.room.send("play", {card: 0})`)
+	bob.Shows("You cannot play that card now")
+	bob.Shot("eights")
+	bob.Do(`await page.locator(".draw").tap()`)
+	ann.Shows("Your turn")
+}

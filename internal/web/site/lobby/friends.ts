@@ -1,0 +1,83 @@
+import type { Party } from "roomtide/lobby";
+import { copyLink } from "../../../../client/web/src/shell/clipboard";
+import { element, setText } from "../../../../client/web/src/shell/dom";
+import { recall, remember, savedName, savedToken } from "../../../../client/web/src/shell/preferences";
+import type { Search } from "./search";
+import { attempt, byId, explained, lobby, say } from "./visitor";
+
+/** Runs the box for codes and the party's panel. A party's link is `/?party=CODE`. */
+export function meetFriends(search: Search): void {
+  const code = byId<HTMLInputElement>("code");
+  let watching: AbortController | undefined;
+  let shown: Party | undefined;
+
+  function show(party: Party | undefined): void {
+    const before = shown;
+    shown = party;
+    remember("sessionStorage", "party", party ? "1" : "");
+    byId("party").hidden = !party;
+    byId("party-start").hidden = !!party;
+    // Another name would be another session, outside the party.
+    byId<HTMLInputElement>("name").disabled = !!party || !!savedToken();
+    if (party?.ticket) search.show(party.ticket);
+    if (!party || (party.version === before?.version && party.code === before.code)) return;
+    setText(byId("party-code"), party.code);
+    byId("party-members").replaceChildren(
+      ...party.members.map(({ name, you }, i) => {
+        const notes = [i === 0 && "leader", you && "you"].filter(Boolean).join(", ");
+        return element("li", "", element("bdi", "", name), ...(notes ? [element("small", "", notes)] : []));
+      }),
+    );
+    const leading =
+      party.members.length > 1
+        ? "Press Find match on a game, and you all go in together."
+        : "Send the link or the code to your friends.";
+    setText(byId("party-hint"), party.members[0].you ? leading : "The leader picks a game, and takes you along.");
+  }
+
+  function watch(): void {
+    watching?.abort();
+    const { signal } = (watching = new AbortController());
+    void explained(lobby().watchParty(show, signal)).then(() => signal.aborted || show(undefined));
+  }
+
+  function enter(party: Party): void {
+    code.value = "";
+    show(party);
+    byId("party-copy").focus();
+    watch();
+  }
+
+  async function useCode(): Promise<void> {
+    // People paste the whole link as often as they type its code.
+    const found = await lobby().lookUp(/[?&](?:code|party)=([^&#]+)/.exec(code.value)?.[1] ?? code.value);
+    if (found.room) location.assign(`/play/${found.room.game}?code=${found.code}`);
+    else enter(await lobby().joinParty(found.code));
+  }
+
+  byId("friends").addEventListener("submit", (event) => {
+    event.preventDefault();
+    attempt(useCode);
+  });
+  byId("party-start").addEventListener("click", () => attempt(async () => enter(await lobby().createParty())));
+  byId("party-copy").addEventListener("click", () => {
+    void copyLink(`${location.origin}/?party=${shown?.code}`, (text) => setText(byId("party-hint"), text));
+  });
+  byId("party-leave").addEventListener("click", () =>
+    attempt(async () => {
+      await lobby().leaveParty();
+      watching?.abort();
+      show(undefined);
+      byId("party-start").focus();
+    }),
+  );
+  addEventListener("pagehide", () => watching?.abort());
+  addEventListener("pageshow", () => recall("sessionStorage", "party") && watch());
+
+  code.value = new URLSearchParams(location.search).get("party") ?? "";
+  if (!code.value) return;
+  history.replaceState(null, "", "/");
+  if (savedName() || savedToken()) return attempt(useCode);
+  say("You are invited to a party. Type your name if you like, then press Join.");
+  byId("name").focus();
+}
