@@ -21,8 +21,6 @@ const (
 	// missingFor is how long a silent room may be absent from Redis, as it is until
 	// its worker has written it back to one that came back empty.
 	missingFor = 10 * time.Second
-	// crowd is the number of spectators whose writes players should not have to queue behind.
-	crowd = 200
 )
 
 // keeper does all that is due by the clock: pings, timeouts, and repeating whatever
@@ -88,9 +86,6 @@ func (s *stream) keep(now time.Duration) bool {
 	s.askForKeyframe(now)
 	if s.player == nil && (len(s.conns) != s.shared.audience || now-s.shared.reported > 2*time.Second) {
 		s.reportAudience(now)
-	}
-	if len(s.conns) >= crowd {
-		s.room.gateway.WantCores()
 	}
 	for _, c := range s.conns {
 		c.keepFlowing(now)

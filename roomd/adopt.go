@@ -117,7 +117,6 @@ func (r *room) build(latest store.Saved) (origin, header) {
 	var saved header
 	var damage error
 	if latest.Checkpoint != nil {
-		r.worker.WantCores() // rooms arrive in crowds, and their players are waiting
 		r.guard(func() { saved, damage = r.restore(latest.Checkpoint, latest.Journal) })
 		if damage == nil && r.claim.Handed {
 			return moved, saved

@@ -15,8 +15,6 @@ const (
 	maxCatchUp = 200 * time.Millisecond
 	// tidyEvery paces the work that needs no precision: grace periods, idle streams and gauges.
 	tidyEvery = 250 * time.Millisecond
-	// heavyTick is the work from which other rooms should not have to queue behind a room.
-	heavyTick = time.Millisecond
 )
 
 // tick runs the ticks that are due, and sends what came of them. It does no I/O.
@@ -104,9 +102,6 @@ func (r *room) tidy(now time.Duration) {
 	// A long pause was this process's own, and is not held against a player.
 	elapsed := min(now-r.tidied, tidyEvery+2*r.game.period)
 	r.tidied = now
-	if r.usage.typical > heavyTick {
-		r.worker.WantCores()
-	}
 	spectators := r.tidyViewers(now)
 	r.tidySeats(now, elapsed)
 	r.count(len(r.seats), spectators)
@@ -119,7 +114,6 @@ const usageWindow = 5 * time.Second
 type usage struct {
 	filling, last tally
 	overruns      int
-	typical       time.Duration // the work of recent ticks, in which no single one counts for much
 }
 
 type tally struct {
@@ -130,7 +124,6 @@ type tally struct {
 }
 
 func (u *usage) addTick(now, work time.Duration) {
-	u.typical += (min(work, 2*heavyTick) - u.typical) / 8
 	t := &u.filling
 	if t.from == 0 {
 		t.from = now - work

@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/roomtide/roomtide/gateway"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
@@ -36,19 +33,7 @@ func serve(c *call, flags config.Common, prepare func(*process.Process) (runner,
 	if err != nil {
 		return err
 	}
-	collectSooner()
-	defer process.Background(c.ctx, p.SpareCores)()
 	return run(c.ctx)
-}
-
-// collectSooner trades collections for memory, unless GOGC is set: the services make
-// little garbage once their players have joined. It also returns what starting took.
-func collectSooner() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
-	runtime.GC() // pools take two collections to empty
-	debug.FreeOSMemory()
 }
 
 type gatewayCommand struct {

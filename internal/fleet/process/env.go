@@ -29,17 +29,16 @@ type Env struct {
 	Bus      *bus.Conn
 	Store    *store.Store
 
-	process   *Process
-	role      string
-	wantCores chan<- struct{}
-	self      bus.Peer
-	ready     atomic.Pointer[func() error]
+	process *Process
+	role    string
+	self    bus.Peer
+	ready   atomic.Pointer[func() error]
 }
 
 // Add declares a service, which keeps the process unready until it calls Started.
 func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
 	id := ident.New()
-	env := &Env{ID: id, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id), wantCores: p.wantCores}
+	env := &Env{ID: id, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id)}
 	env.unready(errStarting)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -67,7 +66,6 @@ func (e *Env) Started(attributes ...any) {
 // Draining makes the service unready for good.
 func (e *Env) Draining() {
 	e.unready(errDraining)
-	e.WantCores()
 	e.Log.Info("draining")
 }
 

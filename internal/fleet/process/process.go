@@ -34,8 +34,6 @@ type Process struct {
 	flags  config.Common
 	server *http.Server
 	admin  atomic.Pointer[http.Handler]
-	// wantCores is read by SpareCores, if that runs.
-	wantCores chan struct{}
 
 	mu       sync.Mutex
 	services []*Env
@@ -48,7 +46,6 @@ func New(flags config.Common, logTo io.Writer) (*Process, error) {
 		return nil, fmt.Errorf("--ops-listen: %w", err)
 	}
 	p := &Process{Log: newLog(flags, logTo), Registry: prometheus.NewRegistry(), OpsAddress: listener.Addr().String(), flags: flags}
-	p.wantCores = make(chan struct{}, 1)
 	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewCollector(collectors.ProcessCollectorOpts{}))
 
 	mux := http.NewServeMux()

@@ -1,7 +1,0 @@
-//go:build !unix
-
-package process
-
-import "time"
-
-func cpuTime() (used time.Duration, known bool) { return 0, false }
