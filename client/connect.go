@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -27,7 +27,7 @@ func (r *Room) run(ctx context.Context) {
 
 	// The clients of a lost gateway scatter over the others.
 	urls := slices.Clone(r.config.URLs)
-	rand.Shuffle(len(urls)-1, func(i, j int) { urls[i+1], urls[j+1] = urls[j+1], urls[i+1] })
+	ident.Rand.Shuffle(len(urls)-1, func(i, j int) { urls[i+1], urls[j+1] = urls[j+1], urls[i+1] })
 
 	for attempt, failures := 0, 0; ; attempt, failures = attempt+1, failures+1 {
 		began := time.Now()
@@ -66,7 +66,7 @@ func (r *Room) run(ctx context.Context) {
 // backoff is the pause during a round of attempts, which tries each gateway once.
 func backoff(round int) time.Duration {
 	limit := min(firstDelay<<min(round, 16), lastDelay)
-	return limit/4 + rand.N(limit*3/4)
+	return limit/4 + time.Duration(ident.Rand.Int64N(int64(limit*3/4)))
 }
 
 // hasLeft reports whether a close confirms Leave. If the answer to a leave was

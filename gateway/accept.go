@@ -10,7 +10,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -34,8 +33,8 @@ func (g *gateway) upgrade(w http.ResponseWriter, r *http.Request) {
 	ws, err := websocket.Accept(hijack, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{wire.Subprotocol},
 		InsecureSkipVerify: true, // checked above
-		OnPingReceived:     func(context.Context, []byte) bool { return c.spend(0, process.Now()) },
-		OnPongReceived:     func(context.Context, []byte) { c.spend(0, process.Now()) },
+		OnPingReceived:     func(context.Context, []byte) bool { return c.spend(0, g.Clock.Now()) },
+		OnPongReceived:     func(context.Context, []byte) { c.spend(0, g.Clock.Now()) },
 	})
 	if err != nil {
 		return // Accept has answered

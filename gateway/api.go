@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
@@ -121,7 +120,7 @@ func (g *gateway) postSession(r *http.Request) (any, error) {
 	if err := httpjson.Read(r, &body); err != nil {
 		return nil, err
 	}
-	session, err := g.tokens.Guest(body.Name, time.Now())
+	session, err := g.tokens.Guest(body.Name, g.Clock.Wall())
 	if err == nil {
 		g.metrics.sessions.Inc()
 	}

@@ -11,9 +11,7 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -60,7 +58,7 @@ type conn struct {
 	timeline string // of that event
 
 	// These also change only while the conn is in no room.
-	profile     engine.Profile // a player's, as its seat has it
+	profile     wire.Profile // a player's, as its seat has it
 	generation  uint64
 	resuming    bool
 	quick       bool   // any room would do
@@ -70,7 +68,7 @@ type conn struct {
 	id       uint64
 	address  netip.Addr
 	ws       *websocket.Conn
-	identity engine.Profile
+	identity wire.Profile
 
 	// Safe for any goroutine.
 	welcomed atomic.Bool
@@ -95,7 +93,7 @@ func (c *conn) serve() {
 			return
 		}
 		if kind, message, err = readMessage(c.ws, message); err == nil {
-			c.take(kind, message, process.Now())
+			c.take(kind, message, c.gateway.Clock.Now())
 		}
 	}
 	if c.left() {

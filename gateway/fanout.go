@@ -6,7 +6,6 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -34,7 +33,7 @@ func (g *gateway) fanOut(batch *bus.Batch) {
 				continue
 			}
 			r.mu.Lock()
-			now = process.Now()
+			now = g.Clock.Now()
 		}
 		r.receive(batch, record, now)
 	}

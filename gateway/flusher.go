@@ -6,7 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -19,7 +20,8 @@ const (
 // falls behind, later messages join those that wait and share their call, so a
 // saturated gateway delays a message by one round of its sockets and no more.
 type flusher struct {
-	wake chan struct{}
+	clock clock.Clock
+	wake  chan struct{}
 	// rests leaves a third of the time to others, by resting after a long round.
 	rests bool
 
@@ -31,7 +33,7 @@ func (f *flusher) add(s *socket) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.waiting = append(f.waiting, s); len(f.waiting) == 1 {
-		process.Signal(f.wake)
+		loop.Wake(f.wake)
 	}
 }
 
@@ -46,13 +48,13 @@ func (f *flusher) run(ctx context.Context) {
 		f.mu.Lock()
 		round, f.waiting = f.waiting, round[:0]
 		f.mu.Unlock()
-		start := process.Now()
+		start := f.clock.Now()
 		for _, s := range round {
 			s.flush()
 		}
 		clear(round)
-		if took := process.Now() - start; f.rests && took > longRound {
-			process.Sleep(ctx, min(took/2, longestRest))
+		if took := f.clock.Now() - start; f.rests && took > longRound {
+			f.clock.Sleep(ctx, min(took/2, longestRest))
 		}
 	}
 }
@@ -61,11 +63,11 @@ func (f *flusher) run(ctx context.Context) {
 // a crowd cannot take a whole core from them.
 type flushers map[proto.Role][]*flusher
 
-func newFlushers() (all flushers, loops []func(context.Context)) {
+func newFlushers(c clock.Clock) (all flushers, loops []func(context.Context)) {
 	all = flushers{}
 	for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {
 		for range min(max(runtime.NumCPU()/2, 1), 4) {
-			f := &flusher{wake: make(chan struct{}, 1), rests: role == proto.RoleSpectator}
+			f := &flusher{clock: c, wake: make(chan struct{}, 1), rests: role == proto.RoleSpectator}
 			all[role], loops = append(all[role], f), append(loops, f.run)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -25,8 +26,8 @@ func (l heldLink) tryWrite(p []byte) (int, error) {
 
 func TestACrowdThatIsBehindSharesCallsAndHoldsUpNoPlayer(t *testing.T) {
 	g := &gateway{metrics: newMetrics(prometheus.NewRegistry()), framer: testFramer(t)}
-	all, loops := newFlushers()
-	defer process.Background(t.Context(), loops...)()
+	all, loops := newFlushers(clock.System())
+	defer loop.Start(t.Context(), loops...)()
 	r := &room{gateway: g}
 	client := func(role proto.Role) (send func(string), calls chan string) {
 		c := &conn{gateway: g, room: r, role: role}
@@ -74,8 +75,8 @@ func TestOnlyALongRoundOfSpectatorsIsFollowedByARest(t *testing.T) {
 		{proto.RoleSpectator, 200 * ms, 20 * ms}, {proto.RolePlayer, 30 * ms, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			all, loops := newFlushers()
-			defer process.Background(t.Context(), loops...)()
+			all, loops := newFlushers(clock.System())
+			defer loop.Start(t.Context(), loops...)()
 			start, done := time.Now(), make(chan struct{})
 			for _, took := range []time.Duration{c.round, 0} {
 				s := &socket{link: slowLink{took: took, done: done}}

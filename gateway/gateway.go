@@ -17,6 +17,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/token"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -84,22 +85,22 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 	if err != nil {
 		return err
 	}
-	defer process.Background(ctx, g.outbox.Run)()
-	if g.poller, err = newPoller(g.outbox); err != nil {
+	defer loop.Start(ctx, g.outbox.Run)()
+	if g.poller, err = newPoller(g.Clock, g.outbox); err != nil {
 		return err
 	}
 	if g.framer, err = newFramer(); err != nil {
 		return err
 	}
 	var flushing []func(context.Context)
-	g.flushers, flushing = newFlushers()
-	defer process.Background(ctx, flushing...)()
+	g.flushers, flushing = newFlushers(g.Clock)
+	defer loop.Start(ctx, flushing...)()
 	keeper := newKeeper(g)
-	defer process.Background(ctx, g.poller.run,
+	defer loop.Start(ctx, g.poller.run,
 		func(ctx context.Context) { inbox.Run(ctx, g.fanOut) },
-		process.Every(keepEvery, keeper.keep), keeper.locate,
-		process.Every(presenceEvery, g.reportSpectators),
-		process.Every(time.Minute, func(context.Context) { g.addresses.forgetIdle() }),
+		loop.Every(g.Clock, keepEvery, keeper.keep), keeper.locate,
+		loop.Every(g.Clock, presenceEvery, g.reportSpectators),
+		loop.Every(g.Clock, time.Minute, func(context.Context) { g.addresses.forgetIdle() }),
 	)()
 
 	server := &http.Server{

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -44,7 +43,7 @@ func (k *keeper) keep(context.Context) {
 	k.rooms = k.appendRooms(k.rooms[:0])
 	for _, r := range k.rooms {
 		r.mu.Lock()
-		now, answering := process.Now(), true
+		now, answering := k.Clock.Now(), true
 		for _, s := range r.streams {
 			answering = s.keep(now) && answering
 		}
@@ -58,7 +57,7 @@ func (k *keeper) keep(context.Context) {
 	}
 	clear(k.rooms)
 
-	now := process.Now()
+	now := k.Clock.Now()
 	if now-k.greeted >= time.Second-keepEvery/2 {
 		k.greeted = now
 		for worker := range k.workers {
@@ -129,7 +128,7 @@ func (k *keeper) locate(ctx context.Context) {
 func (r *room) located(record store.Room) {
 	r.mu.Lock()
 	defer r.unlock()
-	now := process.Now()
+	now := r.gateway.Clock.Now()
 	switch {
 	case record.Ended != nil:
 		r.closeAll(record.Ended)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/metric"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -31,7 +31,7 @@ type metrics struct {
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
-	m := process.MetricsIn(registry)
+	m := metric.In(registry)
 	waits := []float64{0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 1, 2.5, 5}
 	either := []proto.Code{
 		proto.CodeUnavailable, proto.CodeDraining, proto.CodeRateLimited, proto.CodeTimeout, proto.CodeBadRequest, proto.CodeBanned,
@@ -48,17 +48,17 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		sentBytes:        m.Counter("socket_sent_bytes_total", "Bytes of messages to clients, without WebSocket framing.").WithLabelValues(),
 		roundTrip:        m.Histogram("round_trip_seconds", "Players' round trips to this gateway.", waits).WithLabelValues(),
 		joinTime:         m.Histogram("join_duration_seconds", "From the grant of a place to the room's welcome.", waits).WithLabelValues(),
-		joins: process.AtZero(m.Counter("joins_total", "Viewers welcomed: a new player, a resume or a spectator.", "kind"),
+		joins: metric.AtZero(m.Counter("joins_total", "Viewers welcomed: a new player, a resume or a spectator.", "kind"),
 			"player", "resume", "spectator"),
-		refusals: process.AtZero(m.Counter("join_refusals_total", "Sockets closed before their welcome, by close code.", "reason"),
+		refusals: metric.AtZero(m.Counter("join_refusals_total", "Sockets closed before their welcome, by close code.", "reason"),
 			append([]proto.Code{
 				proto.CodeOverloaded, proto.CodeFleetFull, proto.CodeUnauthorized, proto.CodeUnknownGame,
 				proto.CodeUnknownRoom, proto.CodeRoomFull, proto.CodeSpectatorsFull,
 				proto.CodeRoomLocked, proto.CodeRefused, proto.CodeUnknownCode,
 			}, either...)...),
-		closes: process.AtZero(m.Counter("disconnects_total", "Sockets closed after their welcome, by close code, or lost.", "reason"),
+		closes: metric.AtZero(m.Counter("disconnects_total", "Sockets closed after their welcome, by close code, or lost.", "reason"),
 			append([]proto.Code{codeLost, proto.CodeLeft, proto.CodeKicked, proto.CodeIdle}, either...)...),
-		keyframes: process.AtZero(m.Counter("keyframe_requests_total", "Keyframes that this gateway asked for.", "cause"),
+		keyframes: metric.AtZero(m.Counter("keyframe_requests_total", "Keyframes that this gateway asked for.", "cause"),
 			keyframeForGap, keyframeForSlowClient, keyframeForClient, keyframeForNewcomer),
 	}
 }

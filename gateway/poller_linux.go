@@ -9,7 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/rawio"
 )
 
@@ -26,6 +27,7 @@ const (
 // handles their messages itself. Waking a goroutine for every input costs more than
 // the rest of its journey, and an input has to wait for its room's tick in any case.
 type poller struct {
+	clock   clock.Clock
 	epoll   int
 	outbox  batcher
 	loaded  atomic.Bool
@@ -42,7 +44,7 @@ type poller struct {
 	scratch [pollBytes]byte
 }
 
-func newPoller(outbox batcher) (*poller, error) {
+func newPoller(c clock.Clock, outbox batcher) (*poller, error) {
 	framer, err := newFramer()
 	if err != nil {
 		return nil, err
@@ -51,7 +53,7 @@ func newPoller(outbox batcher) (*poller, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create a poller: %w", err)
 	}
-	return &poller{epoll: epoll, outbox: outbox, framer: framer, adopted: make(chan struct{}, 1)}, nil
+	return &poller{clock: c, epoll: epoll, outbox: outbox, framer: framer, adopted: make(chan struct{}, 1)}, nil
 }
 
 func (p *poller) setLoad(sockets int) { p.loaded.Store(sockets >= busySockets) }
@@ -80,7 +82,7 @@ func (p *poller) adopt(l link, c *polledConn) link {
 	p.conns = append(p.conns, make([]*polledConn, max(fd+1-len(p.conns), 0))...)
 	p.conns[fd] = c
 	p.count++
-	process.Signal(p.adopted)
+	loop.Wake(p.adopted)
 	return c
 }
 
@@ -98,12 +100,12 @@ func (p *poller) forget(fd int32) {
 
 func (p *poller) run(ctx context.Context) {
 	defer unix.Close(p.epoll)
-	alarm := process.NewAlarm(ctx)
-	beat := process.Grid{Rate: process.BeatRate}
+	sleepUntil := p.clock.Alarm(ctx)
+	beat := clock.Grid{Rate: clock.SyncRate}
 	var work time.Duration // how long a poll takes, smoothed
 	var round int64
 	for ctx.Err() == nil {
-		start := process.Now()
+		start := p.clock.Now()
 		if !p.poll(start) {
 			select {
 			case <-p.adopted:
@@ -111,10 +113,10 @@ func (p *poller) run(ctx context.Context) {
 			}
 			continue
 		}
-		now := process.Now()
+		now := p.clock.Now()
 		work += (min(now-start, 4*time.Millisecond) - work) / 8
 		round = max(round+1, beat.Round(now+busLead+work)+1)
-		alarm.SleepUntil(beat.Due(round) - busLead - work)
+		sleepUntil(beat.Due(round) - busLead - work)
 	}
 }
 

@@ -2,7 +2,11 @@
 
 package gateway
 
-import "context"
+import (
+	"context"
+
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+)
 
 // poller adopts nothing here, so every socket has a goroutine that reads it.
 type (
@@ -10,7 +14,7 @@ type (
 	polledConn struct{}
 )
 
-func newPoller(batcher) (*poller, error) { return &poller{}, nil }
+func newPoller(clock.Clock, batcher) (*poller, error) { return &poller{}, nil }
 
 func (*poller) setLoad(int)                      {}
 func (*poller) busy() bool                       { return false }

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
@@ -54,7 +53,7 @@ func (p *presence) take(now time.Duration) (renew, gone []store.Spectator) {
 }
 
 func (g *gateway) reportSpectators(ctx context.Context) {
-	renew, gone := g.presence.take(process.Now())
+	renew, gone := g.presence.take(g.Clock.Now())
 	if g.Store.ReportSpectators(ctx, gone, false) == nil {
 		_ = g.Store.ReportSpectators(ctx, renew, true) // counted by the store
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -47,7 +46,7 @@ func (c *conn) become(role proto.Role) {
 			if c.relocation.busy = false; refusal != nil {
 				c.writeJSON(wire.ServerMessage{Refused: refusal})
 			} else if c.leaving == 0 { // there is a place to watch from, so the seat can go
-				c.relocation.steppingOut, c.leaving = true, process.Now()
+				c.relocation.steppingOut, c.leaving = true, c.gateway.Clock.Now()
 				c.stream.call(c.leaving)
 			}
 		})

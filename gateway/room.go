@@ -6,7 +6,6 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -96,7 +95,7 @@ func (c *conn) enter(place bus.Admission) {
 
 	r.mu.Lock()
 	defer r.unlock()
-	now := process.Now()
+	now := g.Clock.Now()
 	r.follow(place.Owner, now)
 	c.room, c.entered, c.state, c.profile, c.generation = r, now, wire.RoomLive, place.Profile, place.Generation
 	c.flusher = g.flushers.of(c)

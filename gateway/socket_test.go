@@ -12,7 +12,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -52,11 +53,11 @@ func onEachPath(t *testing.T, test func(t *testing.T, s *socket, p *poller, peer
 			}
 			s := &socket{link: newLink(conn)}
 			s.buffer = bufio.NewReaderSize(s, controlFrame)
-			p, err := newPoller(noBatches{})
+			p, err := newPoller(clock.System(), noBatches{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer process.Background(t.Context(), p.run)()
+			defer loop.Start(t.Context(), p.run)()
 			switch path {
 			case "portable":
 				s.link = portableLink{conn}

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -22,6 +22,7 @@ const catalogAge = time.Second
 
 // catalog caches the games that workers have described to Redis.
 type catalog struct {
+	clock  clock.Clock
 	store  *store.Store
 	cached atomic.Pointer[listing]
 }
@@ -41,12 +42,12 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 		return store.Spec{}, wire.Errorf(proto.CodeBadRequest, "a region is at most 32 letters, digits, dashes and underscores")
 	}
 	l := c.cached.Load()
-	if l == nil || process.Now()-l.read > catalogAge || l.find(game) < 0 {
+	if l == nil || c.clock.Now()-l.read > catalogAge || l.find(game) < 0 {
 		games, err := c.store.Games(ctx)
 		if err != nil {
 			return store.Spec{}, err
 		}
-		l = &listing{games, process.Now()}
+		l = &listing{games, c.clock.Now()}
 		c.cached.Store(l)
 	}
 	if len(l.games) == 0 {

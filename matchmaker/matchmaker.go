@@ -10,6 +10,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
@@ -29,12 +30,12 @@ type matchmaker struct {
 func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease time.Duration) error {
 	m := &matchmaker{
 		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),
-		catalog: catalog{store: env.Store}, metrics: newMetrics(env.Registry),
+		catalog: catalog{clock: env.Clock, store: env.Store}, metrics: newMetrics(env.Registry),
 	}
-	defer process.Background(ctx, m.outbox.Run)()
+	defer loop.Start(ctx, m.outbox.Run)()
 	sweeper := &sweeper{matchmaker: m}
-	defer process.Background(ctx, process.Every(lease/sweepsPerLease, sweeper.sweep), process.Every(time.Second, m.measureFleet),
-		process.Every(lookEvery, m.matchQueues))()
+	defer loop.Start(ctx, loop.Every(m.Clock, lease/sweepsPerLease, sweeper.sweep), loop.Every(m.Clock, time.Second, m.measureFleet),
+		loop.Every(m.Clock, lookEvery, m.matchQueues))()
 	for _, serve := range []func() (func(), error){
 		func() (func(), error) { return bus.Admit.Serve(env.Bus, bus.Matchmakers, m.admit) },
 		func() (func(), error) { return bus.Enqueue.Serve(env.Bus, bus.Matchmakers, m.enqueue) },

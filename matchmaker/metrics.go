@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/metric"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
@@ -25,16 +25,16 @@ type metrics struct {
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
-	m := process.MetricsIn(registry)
+	m := metric.In(registry)
 	return &metrics{
-		tickets: process.AtZero(m.Counter("tickets_total", "Tickets queued, put in a new match or a running one, or expired.", "event"),
+		tickets: metric.AtZero(m.Counter("tickets_total", "Tickets queued, put in a new match or a running one, or expired.", "event"),
 			ticketQueued, ticketMatched, ticketBackfilled, ticketExpired),
-		transfers: process.AtZero(m.Counter("transfers_total", "Players whom a game sent to another room, by outcome.", "outcome"),
+		transfers: metric.AtZero(m.Counter("transfers_total", "Players whom a game sent to another room, by outcome.", "outcome"),
 			transferDone, transferRefused),
 		waiting: m.Gauge("tickets_waiting", "Tickets in the fleet's queues.", "game"),
 		waits:   m.Histogram("ticket_wait_seconds", "How long matched tickets waited.", []float64{0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 40, 80, 160, 320}).WithLabelValues(),
 		passes:  m.Histogram("queue_pass_duration_seconds", "One pass over a queue: reading, planning and seating.", prometheus.ExponentialBuckets(0.001, 2, 12)).WithLabelValues(),
-		sweeps: process.AtZero(m.Counter("sweep_changes_total",
+		sweeps: metric.AtZero(m.Counter("sweep_changes_total",
 			"Workers that died, and rooms placed again, emptied or abandoned.", "change"),
 			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned),
 		workers: m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),

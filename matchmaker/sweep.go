@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
@@ -32,7 +31,7 @@ func (s *sweeper) sweep(ctx context.Context) {
 		s.lastSweep = 0
 		return
 	}
-	now := process.Now()
+	now := s.Clock.Now()
 	if now-s.lastSweep > s.lease/2 {
 		s.steadySince = now
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -41,15 +40,15 @@ func (m *matchmaker) enqueue(ctx context.Context, request bus.EnqueueRequest) (p
 // matchQueues passes over the queues that are due. Matchmakers share them by claiming one at a time.
 func (m *matchmaker) matchQueues(ctx context.Context) {
 	for ctx.Err() == nil {
-		began := process.Now()
+		began := m.Clock.Now()
 		queue, expired, err := m.Store.ClaimQueue(ctx, m.lease)
 		m.metrics.tickets.WithLabelValues(ticketExpired).Add(float64(expired))
 		if err != nil || queue == nil {
 			return
 		}
-		read := process.Now() - began
+		read := m.Clock.Now() - began
 		m.seat(ctx, queue.Spec, plan(queue, m.flags))
-		m.metrics.passes.Observe((process.Now() - began).Seconds())
+		m.metrics.passes.Observe((m.Clock.Now() - began).Seconds())
 		// Reading a long queue takes at most a quarter of Redis's time. If the release fails, the claim lapses.
 		_ = m.Store.ReleaseQueue(context.WithoutCancel(ctx), queue, max(passEvery, 4*read))
 	}

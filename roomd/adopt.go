@@ -3,13 +3,11 @@ package roomd
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
@@ -97,7 +95,7 @@ func (r *room) insist(call func() error) bool {
 		if attempt == 0 && r.ctx.Err() == nil {
 			r.log.Warn("the room waits for Redis", "error", err)
 		}
-		process.Sleep(r.ctx, 200*time.Millisecond)
+		r.worker.Clock.Sleep(r.ctx, 200*time.Millisecond)
 	}
 	return false
 }
@@ -139,7 +137,7 @@ func (r *room) build(latest store.Saved) (origin, header) {
 			how = fellBack
 			saved, damage = r.restore(previous.Checkpoint, append(previous.Journal, latest.Journal...))
 		case damage == nil:
-			r.core, damage = r.game.NewRoom(engine.Setup{ID: r.id, Seed: rand.Uint64(), Seats: r.claim.Seats, Options: r.claim.Options})
+			r.core, damage = r.game.NewRoom(engine.Setup{ID: r.id, Seed: ident.Rand.Uint64(), Seats: r.claim.Seats, Options: r.claim.Options})
 		}
 	})
 	if damage != nil {
@@ -182,7 +180,7 @@ func (r *room) restore(checkpoint []byte, journal [][]byte) (header, error) {
 
 // begin readies a built room for its first tick, and tells gateways where it is.
 func (r *room) begin(how origin, saved header, seats map[string]store.Seat) {
-	now := process.Now()
+	now := r.worker.Clock.Now()
 	r.started, r.tidied, r.round = now, now, r.slot.Round(now)
 	r.unsaved.needCheckpoint, r.unsaved.saved = true, now
 	r.timeline = saved.Timeline
@@ -192,7 +190,7 @@ func (r *room) begin(how origin, saved header, seats map[string]store.Seat) {
 	}
 	r.matchSeats(seats, saved.Away)
 	r.locks.Store(uint32(r.core.Locks()))
-	if missed := time.Since(saved.LastTick); how == moved && missed < maxMissed {
+	if missed := r.worker.Clock.Wall().Sub(saved.LastTick); how == moved && missed < maxMissed {
 		for range (missed - (now - r.slot.Due(r.round)) + r.game.period/2) / r.game.period {
 			r.core.Step(now)
 		}

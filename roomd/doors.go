@@ -7,7 +7,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -26,9 +26,9 @@ var (
 
 // letIn seats a newcomer, or says why not. Redis hears of a lock a moment after the
 // rules set it, so the lock is kept here too.
-func (r *room) letIn(who engine.Profile, generation uint64, now time.Duration) (s *seat, refusal *proto.Error) {
+func (r *room) letIn(who wire.Profile, generation uint64, now time.Duration) (s *seat, refusal *proto.Error) {
 	r.changed = true
-	if r.core.Locks()&engine.PlayersLocked != 0 && !r.expected[who.Session] {
+	if r.core.Locks()&wire.PlayersLocked != 0 && !r.expected[who.Session] {
 		refusal = errLocked
 	} else if s, refusal = r.seat(store.Seat{Profile: who, Generation: generation}); refusal == nil || refusal.Retry {
 		return s, refusal
@@ -56,7 +56,7 @@ func (r *room) seat(held store.Seat) (*seat, *proto.Error) {
 func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *proto.Error) {
 	w.host(o.Room) // the room may be new, and word of it still on its way
 	refusal := errNotHere
-	if err := w.inRoom(ctx, o.Room, func(r *room) { refusal = r.takeOffer(o, process.Now()) }); err != nil {
+	if err := w.inRoom(ctx, o.Room, func(r *room) { refusal = r.takeOffer(o, w.Clock.Now()) }); err != nil {
 		return struct{}{}, err
 	}
 	return struct{}{}, refusal
@@ -81,9 +81,9 @@ func (r *room) mindDoors(now time.Duration) {
 	locks := r.core.Locks()
 	if r.locks.Swap(uint32(locks)) != uint32(locks) {
 		r.changed = true
-		process.Signal(r.worker.saveNow)
+		loop.Wake(r.worker.saveNow)
 		for _, v := range r.viewers {
-			if v.seat == nil && locks&engine.SpectatorsLocked != 0 {
+			if v.seat == nil && locks&wire.SpectatorsLocked != 0 {
 				r.close(v, errHidden)
 			}
 		}
@@ -111,18 +111,18 @@ func (r *room) mindDoors(now time.Duration) {
 
 // send asks matchmakers to carry a transfer out, until one tells how it went. If the
 // room changes workers first, the next one finds the transfer in the core and asks again.
-func (r *room) send(who engine.Profile, t engine.Transfer) <-chan *proto.Error {
-	who.Arrival = engine.Arrival{From: r.id, Payload: t.Payload}
+func (r *room) send(who wire.Profile, t engine.Transfer) <-chan *proto.Error {
+	who.Arrival = wire.Arrival{From: r.id, Payload: t.Payload}
 	request, outcome := bus.TransferRequest{Profile: who, To: t.To, Region: r.claim.Region}, make(chan *proto.Error, 1)
 	r.sending.Go(func() {
-		for began := process.Now(); ; request.GiveUp = process.Now()-began > transferPatience {
+		for began := r.worker.Clock.Now(); ; request.GiveUp = r.worker.Clock.Now()-began > transferPatience {
 			ctx, cancel := context.WithTimeout(r.ctx, bus.RequestTimeout)
 			answer, unknown := bus.Transfer.Call(ctx, r.worker.Bus, bus.Matchmakers, request)
 			if cancel(); unknown == nil {
 				outcome <- answer.Refusal
 				return
 			}
-			if !process.Sleep(r.ctx, 200*time.Millisecond) {
+			if !r.worker.Clock.Sleep(r.ctx, 200*time.Millisecond) {
 				return
 			}
 		}

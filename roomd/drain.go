@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 // movesAtOnce keeps a packed worker from stopping more rooms than Redis and their
@@ -22,14 +20,14 @@ func (w *worker) drain() {
 	w.draining.Store(true)
 	_ = w.renew(ctx) // so that no new room comes; the next renewal tries again
 
-	parkAt := process.Now() + w.flags.DrainWait
+	parkAt := w.Clock.Now() + w.flags.DrainWait
 	for {
 		rooms := w.appendRooms(nil)
 		if len(rooms) == 0 {
 			return
 		}
-		w.moveSome(ctx, rooms, process.Now() >= parkAt)
-		if !process.Sleep(ctx, 50*time.Millisecond) {
+		w.moveSome(ctx, rooms, w.Clock.Now() >= parkAt)
+		if !w.Clock.Sleep(ctx, 50*time.Millisecond) {
 			w.Log.Error("the drain timed out; rooms that are left will recover from their journals", "rooms", len(w.appendRooms(nil)))
 			return
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -38,7 +37,7 @@ func (r *room) startMove() {
 // stopForMove takes the last checkpoint. Inputs that are still queued are not in
 // it: gateways send them to the new owner again.
 func (r *room) stopForMove() {
-	now := process.Now()
+	now := r.worker.Clock.Now()
 	r.stopPlaying()
 	r.readMail(now)
 	checkpoint, err := r.checkpoint()

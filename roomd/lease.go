@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 const renewalsPerLease = 5
@@ -22,8 +20,8 @@ func (w *worker) renew(ctx context.Context) (err error) {
 		w.busSince.Store(0)
 		return err
 	}
-	w.busSince.CompareAndSwap(0, int64(process.Now()))
-	if !w.schedule.running(process.Now(), w.lease.Length) {
+	w.busSince.CompareAndSwap(0, int64(w.Clock.Now()))
+	if !w.schedule.running(w.Clock.Now(), w.lease.Length) {
 		return errors.New("the scheduler has stalled")
 	}
 	lease := w.lease

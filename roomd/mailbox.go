@@ -7,7 +7,6 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 // The most that may wait for one room's next tick. Newer records are dropped,
@@ -20,7 +19,7 @@ const (
 // gateway is a sender of records, and the way back to it.
 type gateway struct {
 	peer  bus.Peer
-	heard atomic.Int64 // process.Now of its last batch
+	heard atomic.Int64 // Clock.Now of its last batch
 }
 
 type letter struct {
@@ -64,7 +63,7 @@ func (m *mailbox) take() []letter {
 
 // dispatch sorts a batch into rooms' mailboxes.
 func (w *worker) dispatch(batch *bus.Batch) {
-	now := process.Now()
+	now := w.Clock.Now()
 	from := w.sender(batch.From, now)
 	for record, ok := batch.Next(); ok; record, ok = batch.Next() {
 		r := w.find(batch.RoomID)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/metric"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -36,7 +36,7 @@ type metrics struct {
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
-	m := process.MetricsIn(registry)
+	m := metric.In(registry)
 	return &metrics{
 		slots:       m.Gauge("room_slots", "Rooms that this worker can run.").WithLabelValues(),
 		journalLag:  m.Gauge("journal_lag_seconds", "How far Redis is behind this worker's least saved room.").WithLabelValues(),
@@ -89,9 +89,9 @@ func (m *metrics) forGame(h *hosted) gameMetrics {
 		overruns: m.overruns.With(label), skipped: m.skipped.With(label), eventBytes: m.eventBytes.With(label),
 		applied: m.inputs.WithLabelValues(name, "applied"), dropped: m.inputs.WithLabelValues(name, "dropped"),
 		divergences: m.divergences.With(label), checkpointErrors: m.checkpointErrors.With(label),
-		starts:     process.AtZero(m.starts.MustCurryWith(label), created, moved, recovered, fellBack),
-		stops:      process.AtZero(m.stops.MustCurryWith(label), handedOver, parked, finished, failed),
-		departures: process.AtZero(m.departures.MustCurryWith(label), proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
+		starts:     metric.AtZero(m.starts.MustCurryWith(label), created, moved, recovered, fellBack),
+		stops:      metric.AtZero(m.stops.MustCurryWith(label), handedOver, parked, finished, failed),
+		departures: metric.AtZero(m.departures.MustCurryWith(label), proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
 		refusals:   m.refusals.With(label),
 	}
 	for _, part := range h.Parts() {

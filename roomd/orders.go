@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -134,7 +133,7 @@ func (w *worker) endRoom(ctx context.Context, o bus.RoomOrder) (struct{}, *proto
 func (w *worker) kick(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
 	return struct{}{}, w.inRoom(ctx, o.Room, func(r *room) {
 		if s := r.seats[o.Session]; s != nil {
-			r.unseat(s, wire.Errorf(proto.CodeKicked, "%s", cmp.Or(o.Reason, "an operator removed the player")), process.Now())
+			r.unseat(s, wire.Errorf(proto.CodeKicked, "%s", cmp.Or(o.Reason, "an operator removed the player")), w.Clock.Now())
 		}
 	})
 }

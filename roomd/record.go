@@ -2,10 +2,10 @@ package roomd
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
 const (
@@ -50,7 +50,7 @@ func (r *room) record(now time.Duration) {
 		if due {
 			period := r.worker.flags.CheckpointEvery
 			if c.last == 0 {
-				period -= rand.N(period / 2) // rooms that arrived together drift apart
+				period -= time.Duration(ident.Rand.Int64N(int64(period / 2))) // rooms that arrived together drift apart
 			}
 			c.next = now + period
 		}
@@ -89,7 +89,7 @@ func (r *room) record(now time.Duration) {
 		u.seats, r.changed = r.listSeats(), false
 		u.farewells, u.unanswered = append(u.farewells, u.unanswered...), nil
 		if len(u.farewells) > 0 {
-			process.Signal(r.worker.saveNow)
+			loop.Wake(r.worker.saveNow)
 		}
 	}
 }
@@ -106,7 +106,7 @@ func (r *room) checkpoint() ([]byte, error) {
 	r.game.metrics.checkpointBytes.Observe(float64(len(state)))
 	h := header{
 		Timeline: r.timeline, Build: r.game.build, Away: map[string]time.Duration{},
-		LastTick: time.Now().Add(r.slot.Due(r.round) - process.Now()).UTC(),
+		LastTick: r.worker.Clock.Wall().Add(r.slot.Due(r.round) - r.worker.Clock.Now()).UTC(),
 	}
 	for session, s := range r.seats {
 		if s.away > 0 {

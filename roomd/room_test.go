@@ -18,10 +18,13 @@ import (
 	"github.com/roomtide/roomtide/games/dots"
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -45,7 +48,7 @@ var stillGame = game.Define[still, struct{}](game.Config{Name: "still", TickRate
 
 // testEnv connects to embedded servers. Nothing below waits for them.
 func testEnv(t testing.TB) *process.Env {
-	env := &process.Env{ID: "w", Log: slog.New(slog.DiscardHandler), Registry: prometheus.NewRegistry()}
+	env := &process.Env{ID: "w", Clock: clock.System(), Log: slog.New(slog.DiscardHandler), Registry: prometheus.NewRegistry()}
 	natsURL, stopNATS, err := embedded.StartNATS()
 	must(t, err)
 	t.Cleanup(stopNATS)
@@ -83,7 +86,7 @@ func testRoom(ctx context.Context, env *process.Env, definition game.Definition)
 
 func (r *room) post(from *gateway, kind bus.Kind, stream uint64, body any) {
 	data, _ := json.Marshal(body)
-	r.mail.put(letter{from, process.Now(), bus.Record{Kind: kind, Stream: stream, Data: data}})
+	r.mail.put(letter{from, r.worker.Clock.Now(), bus.Record{Kind: kind, Stream: stream, Data: data}})
 }
 
 // playFor runs a room of stillGame on a stepped clock, and returns it stopped.
@@ -94,8 +97,9 @@ func playFor(t *testing.T, d time.Duration, cost func(tick int) time.Duration) (
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), d)
 		defer cancel()
+		env.Clock = clock.System()
 		r = testRoom(ctx, env, stillGame)
-		go r.slot.run(ctx, func(at time.Duration) { process.Sleep(ctx, at-process.Now()) })
+		go r.slot.run(ctx, func(at time.Duration) { r.worker.Clock.Sleep(ctx, at-r.worker.Clock.Now()) })
 		r.play()
 	})
 	return r
@@ -126,17 +130,17 @@ func TestAfterAStallCatchUpIsBoundedAndTheOverrunIsCounted(t *testing.T) {
 // as the worker does: messages, rules, encoding, metrics, the outbox and the journal.
 func busyRoom(t testing.TB) (*room, func()) {
 	r := testRoom(t.Context(), testEnv(t), dots.Game)
-	t.Cleanup(process.Background(t.Context(), r.worker.outbox.Run))
+	t.Cleanup(loop.Start(t.Context(), r.worker.outbox.Run))
 	from := &gateway{peer: bus.Gateway("g")}
 	for i := range 10 {
-		r.post(from, bus.Attach, uint64(i+1), bus.Attachment{Player: &engine.Profile{Session: string(rune('a' + i))}, Generation: 1, Fresh: true})
+		r.post(from, bus.Attach, uint64(i+1), bus.Attachment{Player: &wire.Profile{Session: string(rune('a' + i))}, Generation: 1, Fresh: true})
 	}
 	schema, err := codec.ParseSchema(r.game.Schema())
 	must(t, err)
 	input := codec.Input{Record: schema.Input.NewRecord()}
 	var message, journal []byte
 	return r, func() {
-		now := process.Now()
+		now := r.worker.Clock.Now()
 		from.heard.Store(int64(now))
 		input.Number++
 		schema.Input.Fields[0].SetFloat(input.Record, float64(input.Number/20%2*2)-1)
@@ -179,7 +183,7 @@ func TestAVersion1CheckpointAndJournalStillOpen(t *testing.T) {
 	r := testRoom(t.Context(), testEnv(t), stillGame)
 	if _, err := os.Stat("testdata/v1.checkpoint"); *update && err != nil {
 		r.timeline = "timeline"
-		s, _ := r.seat(store.Seat{Profile: engine.Profile{Session: "s", Name: "Zoë"}})
+		s, _ := r.seat(store.Seat{Profile: wire.Profile{Session: "s", Name: "Zoë"}})
 		s.away = time.Second
 		r.core.Step(0)
 		r.core.AppendJournal(nil)
@@ -235,7 +239,7 @@ func TestARoomThatShowsNothingCutsItsJournalLessOften(t *testing.T) {
 		}
 		cutsIn(30)
 		quiet := cutsIn(300)
-		r.post(&gateway{peer: bus.Gateway("g")}, bus.Attach, 1, bus.Attachment{Player: &engine.Profile{Session: "a"}, Generation: 1, Fresh: true})
+		r.post(&gateway{peer: bus.Gateway("g")}, bus.Attach, 1, bus.Attachment{Player: &wire.Profile{Session: "a"}, Generation: 1, Fresh: true})
 		if shown := cutsIn(30); quiet < 4 || quiet > 5 || shown < 12 {
 			t.Errorf("%d cuts in ten quiet seconds, and %d in one with a viewer", quiet, shown)
 		}

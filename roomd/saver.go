@@ -8,9 +8,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/roomtide/roomtide/internal/engine"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -94,7 +93,7 @@ func (r *room) takeWrite(buffer *[]byte) store.Write {
 		w.Journal = (*buffer)[start:]
 	}
 	if u.seats != nil {
-		w.Roster, u.departed = &store.Roster{Seats: u.seats, Departed: u.departed, Locks: engine.Locks(r.locks.Load())}, nil
+		w.Roster, u.departed = &store.Roster{Seats: u.seats, Departed: u.departed, Locks: wire.Locks(r.locks.Load())}, nil
 	}
 	u.journal, u.checkpoint, u.seats = u.journal[:0], nil, nil
 	return w
@@ -168,7 +167,7 @@ func (w *worker) keepSaved(ctx context.Context) {
 			return
 		case <-ticker.C:
 		case <-w.saveNow:
-			process.Sleep(ctx, 5*time.Millisecond) // leaves come in crowds
+			s.Clock.Sleep(ctx, 5*time.Millisecond) // leaves come in crowds
 		}
 		s.round(ctx)
 	}
@@ -177,7 +176,7 @@ func (w *worker) keepSaved(ctx context.Context) {
 func (s *saver) round(ctx context.Context) {
 	var worst time.Duration
 	var err error
-	size, taken := 0, process.Now()
+	size, taken := 0, s.Clock.Now()
 	s.rooms = s.appendRooms(s.rooms[:0])
 	for i, r := range s.rooms {
 		if r.playing.Load() {
@@ -192,7 +191,7 @@ func (s *saver) round(ctx context.Context) {
 		}
 		if len(s.saves) > 0 && (i == len(s.rooms)-1 || len(s.saves) == roomsPerSave || size >= bytesPerSave) {
 			err = s.write(ctx, taken, err)
-			size, taken = 0, process.Now()
+			size, taken = 0, s.Clock.Now()
 		}
 	}
 	clear(s.rooms)

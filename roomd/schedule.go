@@ -8,7 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
 // slotsPerPeriod trades the size of batches against the wait within one.
@@ -16,11 +17,15 @@ const slotsPerPeriod = 8
 
 // schedule wakes rooms in a few aligned slots for each tick rate. Its set of slots
 // is fixed before the worker starts.
-type schedule struct{ slots map[int][]*slot }
+type schedule struct {
+	clock clock.Clock
+	slots map[int][]*slot
+}
 
 // slot is the rooms that tick at the same instants.
 type slot struct {
-	process.Grid
+	clock.Grid
+	clock clock.Clock
 	// pending counts the rooms that have yet to finish the current round.
 	pending atomic.Int32
 	joined  chan struct{}
@@ -30,25 +35,25 @@ type slot struct {
 	fired time.Duration
 }
 
-func newSchedule() *schedule { return &schedule{slots: map[int][]*slot{}} }
+func newSchedule(c clock.Clock) *schedule { return &schedule{clock: c, slots: map[int][]*slot{}} }
 
 func (s *schedule) addRate(rate int) {
 	// A period has this many instants to choose from: beats, if it is a whole number of them.
 	instants := slotsPerPeriod
-	if process.BeatRate%rate == 0 {
-		instants = process.BeatRate / rate
+	if clock.SyncRate%rate == 0 {
+		instants = clock.SyncRate / rate
 	}
 	count := min(instants, slotsPerPeriod)
 	for i := len(s.slots[rate]); i < count; i++ {
 		phase := time.Second * time.Duration(i*instants/count) / time.Duration(rate*instants)
-		s.slots[rate] = append(s.slots[rate], &slot{Grid: process.Grid{Rate: int64(rate), Phase: phase}, joined: make(chan struct{}, 1)})
+		s.slots[rate] = append(s.slots[rate], &slot{clock: s.clock, Grid: clock.Grid{Rate: int64(rate), Phase: phase}, joined: make(chan struct{}, 1)})
 	}
 }
 
 func (s *schedule) loops() (loops []func(context.Context)) {
 	for _, slots := range s.slots {
 		for _, slot := range slots {
-			loops = append(loops, func(ctx context.Context) { slot.run(ctx, process.NewAlarm(ctx).SleepUntil) })
+			loops = append(loops, func(ctx context.Context) { slot.run(ctx, s.clock.Alarm(ctx)) })
 		}
 	}
 	return loops
@@ -83,8 +88,8 @@ func (s *slot) add(r *room) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rooms = append(s.rooms, r); len(s.rooms) == 1 {
-		s.fired = process.Now()
-		process.Signal(s.joined)
+		s.fired = s.clock.Now()
+		loop.Wake(s.joined)
 	}
 }
 
@@ -96,7 +101,7 @@ func (s *slot) remove(r *room) {
 
 func (s *slot) run(ctx context.Context, sleepUntil func(time.Duration)) {
 	for ctx.Err() == nil {
-		if now := process.Now(); s.fire(now) {
+		if now := s.clock.Now(); s.fire(now) {
 			sleepUntil(s.Due(s.Round(now) + 1))
 			continue
 		}
@@ -114,7 +119,7 @@ func (s *slot) fire(now time.Duration) bool {
 	s.fired = now
 	s.pending.Store(int32(len(s.rooms)))
 	for _, r := range s.rooms {
-		process.Signal(r.wake)
+		loop.Wake(r.wake)
 	}
 	return len(s.rooms) > 0
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -19,7 +18,7 @@ const (
 
 // tick runs the ticks that are due, and sends what came of them. It does no I/O.
 func (r *room) tick() {
-	start := process.Now()
+	start := r.worker.Clock.Now()
 	current := r.slot.Round(start)
 	if current <= r.round {
 		return
@@ -34,19 +33,19 @@ func (r *room) tick() {
 	if start-r.tidied >= tidyEvery {
 		r.tidy(start)
 	}
-	read := process.Now()
+	read := r.worker.Clock.Now()
 	// A room that is too slow to catch up still sends once a period or so.
 	stepped, steps := read, time.Duration(0)
 	for steps == 0 || r.round < current && stepped-start < r.game.period {
 		r.core.Step(stepped)
 		r.round++
 		m.lateness.Observe((stepped - r.slot.Due(r.round)).Seconds())
-		stepped, steps = process.Now(), steps+1
+		stepped, steps = r.worker.Clock.Now(), steps+1
 	}
 	r.emit(stepped)
-	emitted := process.Now()
+	emitted := r.worker.Clock.Now()
 	r.record(emitted)
-	end := process.Now()
+	end := r.worker.Clock.Now()
 
 	work := (end - start) / steps
 	m.duration.Observe(work.Seconds())

@@ -102,7 +102,7 @@ func (r *room) viewerAt(at route, now time.Duration) *viewer {
 }
 
 func (r *room) attachSpectators(from route, a bus.Attachment, now time.Duration) {
-	if r.core.Locks()&engine.SpectatorsLocked != 0 {
+	if r.core.Locks()&wire.SpectatorsLocked != 0 {
 		r.refuse(from, errHidden)
 		return
 	}
@@ -127,7 +127,7 @@ func (r *room) welcome(v *viewer, at engine.Cursors) {
 }
 
 // Frame implements engine.Sink.
-func (r *room) Frame(id engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
+func (r *room) Frame(id engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
 	v := r.viewers[id]
 	if v == nil || r.ending != nil {
 		return
@@ -137,10 +137,10 @@ func (r *room) Frame(id engine.ViewerID, kind engine.FrameKind, number uint32, m
 		return
 	}
 	switch kind {
-	case engine.Delta:
+	case wire.Delta:
 		r.game.metrics.deltaBytes.Observe(float64(len(message)))
 		v.number, v.spoke = number, r.now
-	case engine.Keyframe:
+	case wire.Keyframe:
 		r.game.metrics.keyframeBytes.Observe(float64(len(message)))
 		v.number, v.spoke = number, r.now
 	default:

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -22,7 +22,7 @@ func (w *worker) watchdog() func(context.Context) {
 	}
 	var rooms []*room
 	before, now := map[*room]sighting{}, map[*room]sighting{}
-	return process.Every(w.flags.Watchdog/watchdogLooks, func(context.Context) {
+	return loop.Every(w.Clock, w.flags.Watchdog/watchdogLooks, func(context.Context) {
 		rooms = w.appendRooms(rooms[:0])
 		for _, r := range rooms {
 			s := sighting{call: r.inRules.Load()}

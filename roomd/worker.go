@@ -18,6 +18,7 @@ import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
@@ -84,14 +85,14 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 		return err
 	}
 	defer stopOrders()
-	defer process.Background(ctx, w.outbox.Run)()
-	defer process.Background(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(),
+	defer loop.Start(ctx, w.outbox.Run)()
+	defer loop.Start(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(),
 		func(ctx context.Context) { inbox.Run(ctx, w.dispatch) })...)()
 
-	for w.renew(ctx) != nil && process.Sleep(ctx, lease/renewalsPerLease) {
+	for w.renew(ctx) != nil && w.Clock.Sleep(ctx, lease/renewalsPerLease) {
 		continue
 	}
-	stopRenewing := process.Background(ctx, process.Every(lease/renewalsPerLease, func(ctx context.Context) { _ = w.renew(ctx) }))
+	stopRenewing := loop.Start(ctx, loop.Every(w.Clock, lease/renewalsPerLease, func(ctx context.Context) { _ = w.renew(ctx) }))
 	env.Started("rooms", flags.Rooms, "games", slices.Sorted(maps.Keys(w.games)))
 
 	<-ctx.Done()
@@ -113,8 +114,8 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 func newWorker(env *process.Env, flags config.Worker, lease time.Duration, games []engine.Game, builds map[string]string) *worker {
 	host, _ := os.Hostname() // only shown to operators
 	w := &worker{
-		Env: env, flags: flags, games: map[string]*hosted{}, metrics: newMetrics(env.Registry), schedule: newSchedule(),
-		lease:   store.Lease{Worker: env.ID, Host: host, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: time.Now()},
+		Env: env, flags: flags, games: map[string]*hosted{}, metrics: newMetrics(env.Registry), schedule: newSchedule(env.Clock),
+		lease:   store.Lease{Worker: env.ID, Host: host, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
 		saveNow: make(chan struct{}, 1), loading: make(chan struct{}, 16), probation: make(chan struct{}, 1),
 		overrunLogs: rate.NewLimiter(1, 10), gateways: map[bus.Peer]*gateway{}, rooms: map[string]*room{},
 	}

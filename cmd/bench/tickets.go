@@ -17,10 +17,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -136,7 +136,7 @@ func (q *queueRig) must(err error) {
 }
 
 func (q *queueRig) enqueue(session string, rating int) (proto.Ticket, error) {
-	who := store.Applicant{Profile: engine.Profile{Session: session, Name: session}, Rating: []byte(strconv.Itoa(rating))}
+	who := store.Applicant{Profile: wire.Profile{Session: session, Name: session}, Rating: []byte(strconv.Itoa(rating))}
 	ticket, _, err := q.store.Enqueue(q.ctx, store.TicketRequest{Applicant: who, Spec: fiveASide, MaxQueue: 100_000})
 	return ticket, err
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/tool/bots"
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -32,12 +33,6 @@ type commands struct {
 	Admin      adminCommand      `cmd:"" help:"Inspect and steer a running fleet."`
 	Types      typesCommand      `cmd:"" help:"Print a game's TypeScript types."`
 	Version    versionCommand    `cmd:"" help:"Print the version, and each game's build."`
-}
-
-// defaults are those of the separate services. dev overrides them.
-var defaults = kong.Vars{
-	"nats": "nats://127.0.0.1:4222", "redis": "redis://127.0.0.1:6379",
-	"rooms": "1", "drain": "5s", "origins": "",
 }
 
 // call is what every subcommand is run with.
@@ -56,7 +51,7 @@ func Main(games ...game.Definition) {
 }
 
 func newParser(name string, stdout, stderr io.Writer) *kong.Kong {
-	return kong.Must(&commands{}, defaults, kong.Name(name), kong.Writers(stdout, stderr), kong.DefaultEnvars("ROOMTIDE"),
+	return kong.Must(&commands{}, kong.Vars(config.Defaults), kong.Name(name), kong.Writers(stdout, stderr), kong.DefaultEnvars("ROOMTIDE"),
 		kong.Description("Roomtide runs rooms for real-time games. Start with: "+name+" dev"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 }

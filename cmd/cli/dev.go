@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/tool/dev"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
@@ -74,7 +75,7 @@ func (d *devCommand) prepare(c *call, p *process.Process) (runner, error) {
 
 	announce := func(ctx context.Context) error {
 		for p.Ready() != nil {
-			if !process.Sleep(ctx, 10*time.Millisecond) {
+			if !p.Clock.Sleep(ctx, 10*time.Millisecond) {
 				return nil
 			}
 		}
@@ -109,7 +110,7 @@ func (d *devCommand) prepare(c *call, p *process.Process) (runner, error) {
 		}
 		stops := []func(){
 			start(announce), inspector.Stop, start(workers.Run),
-			process.Background(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
+			loop.Start(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
 		}
 		<-ctx.Done()
 		for _, stop := range stops {

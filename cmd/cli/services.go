@@ -10,6 +10,7 @@ import (
 
 	"github.com/roomtide/roomtide/gateway"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/web/site"
@@ -24,11 +25,12 @@ func serve(c *call, flags config.Common, prepare func(*process.Process) (runner,
 	if err := cmp.Or(append(checks, flags.Check())...); err != nil {
 		return err
 	}
-	p, err := process.New(flags, c.stderr)
+	p, err := process.New(flags, c.stderr, process.Platform{Clock: clock.System(), Listen: net.Listen})
 	if err != nil {
 		return err
 	}
 	defer p.Close()
+	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewCollector(collectors.ProcessCollectorOpts{}))
 	run, err := prepare(p)
 	if err != nil {
 		return err

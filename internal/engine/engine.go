@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -47,18 +48,10 @@ type Setup struct {
 	Options json.RawMessage // as resolved by wire.ResolveOptions
 }
 
-// Profile is who a player is outside the room.
-type Profile struct {
-	Session string          `json:"session"`
-	Name    string          `json:"name"`
-	Claims  json.RawMessage `json:"claims,omitempty"`
-	Arrival
-}
-
 // Player is a seated player.
 type Player struct {
 	ID proto.PlayerID
-	Profile
+	wire.Profile
 }
 
 // ViewerID is the caller's name for one outgoing stream: a player's
@@ -74,7 +67,7 @@ type Cursors struct{ Input, Command, Event uint32 }
 type Room interface {
 	// Join seats a player, who is not yet connected. It fails if every seat is taken,
 	// or with a Refusal.
-	Join(Profile) (proto.PlayerID, error)
+	Join(wire.Profile) (proto.PlayerID, error)
 	// Leave frees a seat and detaches its viewer. An unknown id is ignored.
 	Leave(proto.PlayerID)
 	// Players lists the seated players. The slice is valid until the next call.
@@ -83,7 +76,7 @@ type Room interface {
 	SetConnected(p proto.PlayerID, connected bool)
 
 	// Locks returns what the rules have locked. The caller keeps newcomers out.
-	Locks() Locks
+	Locks() wire.Locks
 	// Idle reports whether a player has done nothing for too long to keep the seat.
 	Idle(proto.PlayerID) bool
 	// Transfers lists the players whom the rules want in other rooms. Each stays on
@@ -129,25 +122,9 @@ type Room interface {
 	NewTimeline()
 }
 
-// FrameKind tells a gateway how to treat a frame without parsing it.
-type FrameKind uint8
-
-// The kinds of frame. Their values travel on the bus.
-const (
-	// Delta n follows snapshot n-1 of the same viewer.
-	Delta FrameKind = iota + 1
-	// Keyframe n is the whole view at snapshot n. A player gets it instead of
-	// delta n; the spectators' stream gets it after delta n, for its newcomers.
-	Keyframe
-	// Event carries the event's own number.
-	Event
-	// Notice is any other message for a player, such as a DownCommandAck.
-	Notice
-)
-
 // Sink takes frames. A message is a whole WebSocket message, valid only during the call.
 type Sink interface {
-	Frame(v ViewerID, kind FrameKind, number uint32, message []byte)
+	Frame(v ViewerID, kind wire.FrameKind, number uint32, message []byte)
 }
 
 // Report is what happened since the last Emit, besides frames.

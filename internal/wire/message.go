@@ -81,3 +81,19 @@ const (
 type Status struct {
 	State RoomState `json:"state"`
 }
+
+// FrameKind tells a gateway how to treat a frame without parsing it.
+type FrameKind uint8
+
+// The kinds of frame. Their values travel on the bus.
+const (
+	// Delta n follows snapshot n-1 of the same viewer.
+	Delta FrameKind = iota + 1
+	// Keyframe n is the whole view at snapshot n. A player gets it instead of
+	// delta n; the spectators' stream gets it after delta n, for its newcomers.
+	Keyframe
+	// Event carries the event's own number.
+	Event
+	// Notice is any other message for a player, such as a DownCommandAck.
+	Notice
+)

@@ -3,18 +3,18 @@ package game
 import (
 	"encoding/json"
 
-	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire"
 )
 
 // SetLocked keeps new players out, or lets them in again. Seated players can still
 // reconnect, and those for whom the room was made can still come.
-func (r *Room) SetLocked(locked bool) { r.host.SetLock(engine.PlayersLocked, locked) }
+func (r *Room) SetLocked(locked bool) { r.host.SetLock(wire.PlayersLocked, locked) }
 
 // Locked reports what SetLocked last set.
-func (r *Room) Locked() bool { return r.host.Locks()&engine.PlayersLocked != 0 }
+func (r *Room) Locked() bool { return r.host.Locks()&wire.PlayersLocked != 0 }
 
 // SetSpectatorsLocked sends the spectators away and keeps new ones out, or lets them in again.
-func (r *Room) SetSpectatorsLocked(locked bool) { r.host.SetLock(engine.SpectatorsLocked, locked) }
+func (r *Room) SetSpectatorsLocked(locked bool) { r.host.SetLock(wire.SpectatorsLocked, locked) }
 
 // Teams is the number of teams in this room, or zero if it has none.
 func (r *Room) Teams() int { return r.host.Teams() }
@@ -45,7 +45,7 @@ type Destination struct {
 // instead. Until one of them does, further calls for p are ignored. A room that
 // ends completes its transfers first.
 func (r *Room) Transfer(p Player, to Destination, payload any) {
-	r.host.Transfer(p, engine.Destination{Room: to.Room, Game: to.Game, Key: to.Key}, to.Options, payload)
+	r.host.Transfer(p, wire.Destination{Room: to.Room, Game: to.Game, Key: to.Key}, to.Options, payload)
 }
 
 // Transferring reports whether p has a transfer under way, up to the end of its

@@ -17,6 +17,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -77,7 +78,7 @@ func TestTicksGoOnWhileABackendThinksAndAReplayNeverCallsIt(t *testing.T) {
 		return string(text), err
 	})
 	checkpoint := must(r.AppendCheckpoint(nil))
-	must(r.Join(engine.Profile{Name: "ann"}))
+	must(r.Join(wire.Profile{Name: "ann"}))
 	for range 100 {
 		r.Step(0)
 	}
@@ -105,14 +106,14 @@ func TestAMoveCancelsACallAndTheNextWorkerRepeatsItsKey(t *testing.T) {
 			}
 			return "done", ctx.Err()
 		})
-		must(r.Join(engine.Profile{}))
+		must(r.Join(wire.Profile{}))
 		settle(r)
 		checkpoint, start := must(r.AppendCheckpoint(nil)), time.Now()
 		r.Close(engine.Moved)
 		c.Wait()
 		next := must(g.Restore(checkpoint))
 		settle(next)
-		must(next.Join(engine.Profile{}))
+		must(next.Join(wire.Profile{}))
 		settle(next)
 		first, again, other := <-keys, <-keys, <-keys
 		if first != again || first == other || time.Since(start) > 0 || fmt.Sprint(heard(next)) != "[tick 4: done <nil> tick 6: done <nil>]" {
@@ -129,7 +130,7 @@ func TestEveryFailureIsAnAnswer(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			_, _, r := worker(t, run)
-			must(r.Join(engine.Profile{}))
+			must(r.Join(wire.Profile{}))
 			r.Step(0)
 			time.Sleep(timeout)
 			settle(r)
@@ -152,7 +153,7 @@ func TestAnEndedRoomsCallsFinishABoundedNumberAtATime(t *testing.T) {
 			return "", nil
 		})
 		for range 600 {
-			must(r.Join(engine.Profile{}))
+			must(r.Join(wire.Profile{}))
 		}
 		r.Close(engine.Ended)
 		synctest.Wait()

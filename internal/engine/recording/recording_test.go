@@ -15,6 +15,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -67,7 +68,7 @@ func newRig(t testing.TB, limit int64) rig {
 func (r rig) open(players int) room.Layer {
 	opened := must(r.game.NewRoom(engine.Setup{ID: "r1", Seed: 1})).(room.Layer)
 	for range players {
-		must(opened.Join(engine.Profile{}))
+		must(opened.Join(wire.Profile{}))
 	}
 	return opened
 }
@@ -76,7 +77,7 @@ func (r rig) open(players int) room.Layer {
 func play(r engine.Room, ticks int) (journal []byte) {
 	for range ticks {
 		if r.Tick()%7 == 3 {
-			must(r.Join(engine.Profile{Name: "Ann"}))
+			must(r.Join(wire.Profile{Name: "Ann"}))
 			journal = r.AppendJournal(journal)
 		}
 		r.Step(0)
@@ -220,7 +221,7 @@ func TestAMoveAndACrashJoinIntoOneHistory(t *testing.T) {
 		}
 		play(r, 10)
 		if checkpoint = must(r.AppendCheckpoint(nil)); why == engine.Dropped {
-			must(r.Join(engine.Profile{Name: "never saved"}))
+			must(r.Join(wire.Profile{Name: "never saved"}))
 			play(r, 4)
 		}
 		r.Close(why)

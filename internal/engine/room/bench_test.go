@@ -108,14 +108,14 @@ var jungleGame = game.Define[jungle, steer](game.Config{
 
 type discard struct{}
 
-func (discard) Frame(engine.ViewerID, engine.FrameKind, uint32, []byte) {}
+func (discard) Frame(engine.ViewerID, wire.FrameKind, uint32, []byte) {}
 
 // busyJungle returns a warm room, and a function that does all that a worker does
 // in one tick for 50 players and a gateway of spectators.
 func busyJungle(t testing.TB, options string) (engine.Room, func()) {
 	r, types := newRig[jungle, steer](t, jungleGame, options).Room, compiled(jungleGame).Types()
 	for v := range engine.ViewerID(50) {
-		p, err := r.Join(engine.Profile{})
+		p, err := r.Join(wire.Profile{})
 		must(t, err)
 		r.Attach(v, p)
 		r.SetRoundTrip(v, 80*time.Millisecond)
@@ -148,8 +148,8 @@ func busyJungle(t testing.TB, options string) (engine.Room, func()) {
 // acker notes each viewer's last event.
 type acker [51]uint32
 
-func (a *acker) Frame(v engine.ViewerID, kind engine.FrameKind, number uint32, _ []byte) {
-	if kind == engine.Event {
+func (a *acker) Frame(v engine.ViewerID, kind wire.FrameKind, number uint32, _ []byte) {
+	if kind == wire.Event {
 		a[v] = number
 	}
 }

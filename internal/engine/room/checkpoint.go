@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/save"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -68,14 +69,14 @@ func (r *Room) savePlayer(w *save.Writer, p *player) {
 	p.events.save(w)
 }
 
-func writeProfile(w *save.Writer, p engine.Profile) {
+func writeProfile(w *save.Writer, p wire.Profile) {
 	w.String(p.Session)
 	w.String(p.Name)
 	w.Bytes(p.Claims)
 }
 
-func readProfile(in *save.Reader) engine.Profile {
-	return engine.Profile{Session: in.String(), Name: in.String(), Claims: cloneOrNil(in.Bytes())}
+func readProfile(in *save.Reader) wire.Profile {
+	return wire.Profile{Session: in.String(), Name: in.String(), Claims: cloneOrNil(in.Bytes())}
 }
 
 func cloneOrNil(b []byte) []byte {

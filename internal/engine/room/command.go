@@ -54,6 +54,6 @@ func (r *Room) ackCommands(v *viewer, out engine.Sink) {
 	if q := &v.player.commands; q.ackDue {
 		q.ackDue = false
 		r.message = wire.AppendAck(r.message[:0], wire.DownCommandAck, q.waiting.dropped)
-		out.Frame(v.id, engine.Notice, q.waiting.dropped, r.message)
+		out.Frame(v.id, wire.Notice, q.waiting.dropped, r.message)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -73,18 +74,18 @@ func (c *crowd) emitSnapshot(r *Room, out engine.Sink) {
 	c.number++
 	for _, v := range c.viewers {
 		out.Frame(v.id, kind, c.number, r.message)
-		if kind == engine.Keyframe {
+		if kind == wire.Keyframe {
 			r.grantKeyframe(v)
 		}
 	}
-	if !newcomers || kind == engine.Keyframe {
+	if !newcomers || kind == wire.Keyframe {
 		return
 	}
 	r.message = c.stream.AppendKeyframe(r.message[:0])
 	for _, v := range c.viewers {
 		if r.keyframeDue(v) {
 			r.grantKeyframe(v)
-			out.Frame(v.id, engine.Keyframe, c.number, r.message)
+			out.Frame(v.id, wire.Keyframe, c.number, r.message)
 		}
 	}
 }

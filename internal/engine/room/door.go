@@ -10,6 +10,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/save"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -22,7 +23,7 @@ const (
 
 // door is what decides who comes and goes. A checkpoint holds it, in a section of its own.
 type door struct {
-	locks     engine.Locks
+	locks     wire.Locks
 	transfers []engine.Transfer // at most one for each seated player
 }
 
@@ -43,7 +44,7 @@ func (r *Room) admit(who engine.Player) error {
 }
 
 // Locks implements engine.Room.
-func (r *Room) Locks() engine.Locks { return r.door.locks }
+func (r *Room) Locks() wire.Locks { return r.door.locks }
 
 // Idle implements engine.Room.
 func (r *Room) Idle(id proto.PlayerID) bool {
@@ -86,10 +87,10 @@ func (r *Room) FailTransfer(id proto.PlayerID, reason string) {
 }
 
 // Locks returns the room's locks.
-func (h Host) Locks() engine.Locks { return h.r.door.locks }
+func (h Host) Locks() wire.Locks { return h.r.door.locks }
 
 // SetLock closes or opens a door.
-func (h Host) SetLock(lock engine.Locks, locked bool) {
+func (h Host) SetLock(lock wire.Locks, locked bool) {
 	if h.r.door.locks &^= lock; locked {
 		h.r.door.locks |= lock
 	}
@@ -112,7 +113,7 @@ func (h Host) Transferring(id proto.PlayerID) bool { return h.r.door.find(id) >=
 
 // Transfer starts to send a player on, unless that is under way. A payload that
 // cannot be sent is the game's bug, and fails the room as any other does.
-func (h Host) Transfer(id proto.PlayerID, to engine.Destination, options map[string]any, payload any) {
+func (h Host) Transfer(id proto.PlayerID, to wire.Destination, options map[string]any, payload any) {
 	if h.r.player(id) == nil || h.Transferring(id) {
 		return
 	}
@@ -134,14 +135,14 @@ func encodeSmall(what string, value any) json.RawMessage {
 	return text
 }
 
-func writeArrival(w *save.Writer, a engine.Arrival) {
+func writeArrival(w *save.Writer, a wire.Arrival) {
 	w.Len(a.Team)
 	w.String(a.From)
 	w.Bytes(a.Payload)
 }
 
-func readArrival(in *save.Reader) engine.Arrival {
-	return engine.Arrival{Team: int(in.UpTo(maxTeams)), From: in.String(), Payload: cloneOrNil(in.Bytes())}
+func readArrival(in *save.Reader) wire.Arrival {
+	return wire.Arrival{Team: int(in.UpTo(maxTeams)), From: in.String(), Payload: cloneOrNil(in.Bytes())}
 }
 
 func (r *Room) saveDoor(w *save.Writer) {
@@ -166,14 +167,14 @@ func (r *Room) restoreDoor(in *save.Reader) {
 	if len(in.Buf) == 0 {
 		return
 	}
-	r.door.locks = engine.Locks(in.UpTo(uint64(engine.PlayersLocked | engine.SpectatorsLocked)))
+	r.door.locks = wire.Locks(in.UpTo(uint64(wire.PlayersLocked | wire.SpectatorsLocked)))
 	for _, p := range r.players {
 		p.Arrival, p.active = readArrival(in), proto.Tick(in.Uint32())
 	}
 	for range in.UpTo(uint64(len(r.players))) {
 		r.door.transfers = append(r.door.transfers, engine.Transfer{
 			Player:  proto.PlayerID(in.Uint32()),
-			To:      engine.Destination{Room: in.String(), Game: in.String(), Options: cloneOrNil(in.Bytes()), Key: in.String()},
+			To:      wire.Destination{Room: in.String(), Game: in.String(), Options: cloneOrNil(in.Bytes()), Key: in.String()},
 			Payload: cloneOrNil(in.Bytes()),
 		})
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -79,11 +80,11 @@ func (r *Room) look(stream *state.Sight, p proto.PlayerID) {
 }
 
 // encode leaves a stream's next snapshot in r.message, unless it is at rest.
-func (r *Room) encode(stream *codec.View) (engine.FrameKind, bool) {
+func (r *Room) encode(stream *codec.View) (wire.FrameKind, bool) {
 	message, kind := stream.Append(r.message[:0])
 	r.message = message
 	if kind == codec.SnapshotKeyframe {
-		return engine.Keyframe, true
+		return wire.Keyframe, true
 	}
-	return engine.Delta, kind == codec.SnapshotDelta
+	return wire.Delta, kind == codec.SnapshotDelta
 }

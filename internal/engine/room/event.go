@@ -5,6 +5,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 )
 
@@ -90,7 +91,7 @@ func (r *Room) emitEvents(v *viewer, q *queue, last uint32, out engine.Sink) {
 		c.sent++
 		_, body := q.at(c.sent)
 		r.message = codec.AppendEvent(r.message[:0], c.sent, body)
-		out.Frame(v.id, engine.Event, c.sent, r.message)
+		out.Frame(v.id, wire.Event, c.sent, r.message)
 	}
 }
 

@@ -129,7 +129,7 @@ type peer[W, I any] struct {
 }
 
 func (r *rig[W, I]) join(name string) *peer[W, I] {
-	id, err := r.Join(engine.Profile{Session: "s-" + name, Name: name})
+	id, err := r.Join(wire.Profile{Session: "s-" + name, Name: name})
 	must(r, err)
 	r.SetConnected(id, true)
 	return r.add(id)
@@ -157,7 +157,7 @@ func (p *peer[W, I]) connect() {
 	p.welcomed, p.synced, p.lastEvent, p.commandAcked = true, false, max(p.lastEvent, at.Event), at.Command
 }
 
-func (r *rig[W, I]) Frame(v engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
+func (r *rig[W, I]) Frame(v engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
 	p := r.peers[v]
 	p.frames = append(p.frames, slices.Clone(message))
 	p.bytes += len(message)
@@ -166,20 +166,20 @@ func (r *rig[W, I]) Frame(v engine.ViewerID, kind engine.FrameKind, number uint3
 	}
 	var err error
 	switch kind {
-	case engine.Keyframe, engine.Delta:
-		if p.synced = kind == engine.Keyframe || p.synced && number == p.number+1; p.synced {
+	case wire.Keyframe, wire.Delta:
+		if p.synced = kind == wire.Keyframe || p.synced && number == p.number+1; p.synced {
 			p.header, err = p.decoder.Decode(message)
 			p.number = number
 		}
-		if kind == engine.Keyframe {
+		if kind == wire.Keyframe {
 			p.keyframes++
 		}
-	case engine.Event:
+	case wire.Event:
 		if p.owesAck = true; number == p.lastEvent+1 {
 			p.lastEvent, p.events = number, append(p.events, codec.Event{})
 			err = r.game.Types().Wire.DecodeEvent(message, &p.events[len(p.events)-1])
 		}
-	case engine.Notice:
+	case wire.Notice:
 		p.commandAcked = number
 	}
 	must(r, err)

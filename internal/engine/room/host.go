@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -59,14 +60,14 @@ func (h Host) EachPlayer(yield func(proto.PlayerID) bool) {
 func (h Host) NumPlayers() int { return len(h.r.players) }
 
 // Profile returns the profile of a seated, arriving or leaving player, or else a zero one.
-func (h Host) Profile(id proto.PlayerID) engine.Profile {
+func (h Host) Profile(id proto.PlayerID) wire.Profile {
 	if p := h.r.player(id); p != nil {
 		return p.Profile
 	}
 	if p := h.r.passing; p != nil && p.ID == id {
 		return p.Profile
 	}
-	return engine.Profile{}
+	return wire.Profile{}
 }
 
 // Connected reports whether a player is seated and connected.

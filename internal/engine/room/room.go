@@ -13,6 +13,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -156,7 +157,7 @@ func (r *Room) player(id proto.PlayerID) *player {
 }
 
 // Join implements engine.Room.
-func (r *Room) Join(profile engine.Profile) (proto.PlayerID, error) {
+func (r *Room) Join(profile wire.Profile) (proto.PlayerID, error) {
 	switch {
 	case r.ended:
 		return 0, errors.New("the room has ended")

@@ -9,18 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/url"
-	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/roomtide/roomtide/internal/fleet/dial"
-	"github.com/roomtide/roomtide/internal/fleet/rawio"
 )
 
 // Config says how to reach NATS.
@@ -29,110 +23,45 @@ type Config struct {
 	Creds  string // a credentials file, optional
 	TLS    dial.TLSFiles
 	Prefix string
+	// Transport, if not nil, stands in for NATS.
+	Transport Transport
 }
 
-// Conn is one service's connection. It reconnects for as long as it is open.
+// Transport is the part of a NATS connection that the bus uses.
+type Transport interface {
+	Publish(subject string, data []byte) error
+	RequestWithContext(ctx context.Context, subject string, data []byte) (*nats.Msg, error)
+	// Forward puts a subject's messages in a channel, and drops those that find it full.
+	Forward(subject string, to chan *nats.Msg) error
+	// Share gives each of a subject's messages to one of those who share it. After
+	// stop, it handles what has already arrived and then calls stopped.
+	Share(subject string, handle nats.MsgHandler, stopped func()) (stop func(), err error)
+	FlushWithContext(context.Context) error
+	IsConnected() bool
+	MaxPayload() int64
+	Close()
+}
+
+// Conn is one service's connection.
 type Conn struct {
-	nats    *nats.Conn
+	nats    Transport
 	prefix  string
 	self    []byte
 	log     *slog.Logger
 	metrics *metrics
-	closed  chan struct{}
-}
-
-// Addresses checks the URLs and returns them without logins.
-func (c Config) Addresses() (string, error) {
-	var hosts []string
-	for raw := range strings.SplitSeq(c.URL, ",") {
-		if raw = strings.TrimSpace(raw); !strings.Contains(raw, "://") {
-			raw = "nats://" + raw
-		}
-		u, err := url.Parse(raw)
-		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
-			return "", errors.New("--nats must be like nats://HOST:4222 or tls://HOST:4222, with commas between servers")
-		}
-		hosts = append(hosts, u.Host)
-	}
-	return strings.Join(hosts, ","), nil
+	closed  chan error
 }
 
 // Connect waits until NATS answers or ctx ends.
-func Connect(ctx context.Context, config Config, self Peer, log *slog.Logger, registry prometheus.Registerer) (*Conn, error) {
-	address, err := config.Addresses()
-	if err != nil {
-		return nil, err
-	}
-	c := &Conn{prefix: config.Prefix, self: []byte(self), log: log, metrics: newMetrics(registry), closed: make(chan struct{})}
-	options := c.options()
-	if config.Creds != "" {
-		if _, err := os.Stat(config.Creds); err != nil {
-			return nil, fmt.Errorf("--nats-creds: %w", err)
+func Connect(ctx context.Context, config Config, self Peer, log *slog.Logger, registry prometheus.Registerer) (c *Conn, err error) {
+	c = &Conn{nats: config.Transport, prefix: config.Prefix, self: []byte(self), log: log, metrics: newMetrics(registry), closed: make(chan error, 1)}
+	if c.nats == nil {
+		if c.nats, err = c.dialNATS(ctx, config); err != nil {
+			return nil, err
 		}
-		options = append(options, nats.UserCredentials(config.Creds))
 	}
-	if config.TLS.Given() {
-		secure, err := config.TLS.Config()
-		if err != nil {
-			return nil, fmt.Errorf("TLS for NATS: %w", err)
-		}
-		options = append(options, nats.Secure(secure))
-	}
-	err = dial.Wait(ctx, log, "NATS", address, func() (err error) {
-		c.nats, err = nats.Connect(config.URL, options...)
-		return err
-	}, func(err error) bool {
-		return errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrSecureConnWanted)
-	})
-	if err != nil {
-		return nil, err
-	}
-	// Set only now, because a failed attempt above also counts as closed.
-	c.nats.SetClosedHandler(func(*nats.Conn) { close(c.closed) })
 	c.metrics.up.Set(1)
 	return c, nil
-}
-
-func (c *Conn) options() []nats.Option {
-	return []nats.Option{
-		nats.Name("roomtide " + string(c.self)),
-		nats.SetCustomDialer(dialer{}),
-		nats.CustomInboxPrefix(c.prefix + ".reply"),
-		nats.MaxReconnects(-1),
-		nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(100 * time.Millisecond),
-		nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
-		// Without a reconnect buffer, nothing stale is delivered after an outage.
-		nats.ReconnectBufSize(-1),
-		nats.PingInterval(time.Second),
-		nats.FlusherTimeout(2 * time.Second),
-		nats.ReconnectOnFlusherError(),
-		nats.LameDuckModeHandler(func(nc *nats.Conn) { _ = nc.ForceReconnect() }),
-		nats.DisconnectErrHandler(func(nc *nats.Conn, err error) {
-			c.metrics.up.Set(0)
-			if !nc.IsClosed() {
-				c.log.Warn("lost NATS", "error", err)
-			}
-		}),
-		nats.ReconnectHandler(func(nc *nats.Conn) {
-			c.metrics.up.Set(1)
-			c.metrics.reconnects.Inc()
-			c.log.Info("NATS is back", "address", nc.ConnectedAddr())
-		}),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			if errors.Is(err, nats.ErrSlowConsumer) {
-				c.metrics.dropped.WithLabelValues(dropSlowConsumer).Inc()
-			}
-			c.log.Warn("NATS error", "error", err)
-		}),
-	}
-}
-
-type dialer struct{}
-
-func (dialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := net.DialTimeout(network, address, nats.DefaultTimeout)
-	return rawio.Wrap(conn), err
 }
 
 // Ready returns an error while the connection is down.
@@ -156,16 +85,16 @@ func (c *Conn) Watch(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		return nil
-	case <-c.closed:
-		return fmt.Errorf("NATS closed the connection for good: %w", c.nats.LastError())
+	case err := <-c.closed:
+		return fmt.Errorf("NATS closed the connection for good: %w", err)
 	}
 }
 
 // Close sends what is buffered and disconnects.
 func (c *Conn) Close() {
-	if c.nats.IsConnected() {
-		_ = c.nats.FlushTimeout(time.Second)
-	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = c.Ping(ctx) // the connection closes either way
 	c.nats.Close()
 }
 

@@ -25,7 +25,7 @@ type Inbox struct {
 func (c *Conn) Listen(also ...Peer) (*Inbox, error) {
 	in := &Inbox{conn: c, messages: make(chan *nats.Msg, inboxMessages)}
 	for _, peer := range append(also, Peer(c.self)) {
-		if _, err := c.nats.ChanSubscribe(c.subject(peer), in.messages); err != nil {
+		if err := c.nats.Forward(c.subject(peer), in.messages); err != nil {
 			return nil, fmt.Errorf("subscribe to %s: %w", peer, err)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -19,7 +19,7 @@ var Enqueue = Method[EnqueueRequest, proto.Ticket]{"enqueue"}
 // EnqueueRequest is a proto.TicketRequest whose token the gateway has checked.
 type EnqueueRequest struct {
 	proto.TicketRequest
-	Profile engine.Profile  `json:"profile"`
+	Profile wire.Profile    `json:"profile"`
 	Rating  json.RawMessage `json:"rating,omitempty"`
 }
 
@@ -29,9 +29,9 @@ var Transfer = Method[TransferRequest, TransferOutcome]{"transfer"}
 
 // TransferRequest is from the worker of Profile.From.
 type TransferRequest struct {
-	Profile engine.Profile     `json:"profile"`
-	To      engine.Destination `json:"to"`
-	Region  string             `json:"region,omitempty"`
+	Profile wire.Profile     `json:"profile"`
+	To      wire.Destination `json:"to"`
+	Region  string           `json:"region,omitempty"`
 	// GiveUp only settles what earlier requests began.
 	GiveUp bool `json:"give_up,omitempty"`
 }
@@ -46,9 +46,9 @@ var Offer = Method[OfferRequest, struct{}]{"offer"}
 
 // OfferRequest is a player on its way from another room.
 type OfferRequest struct {
-	Room       string         `json:"room"`
-	Profile    engine.Profile `json:"profile"`
-	Generation uint64         `json:"generation"`
+	Room       string       `json:"room"`
+	Profile    wire.Profile `json:"profile"`
+	Generation uint64       `json:"generation"`
 }
 
 // Stir tells gateways that these sessions' tickets or parties have changed.

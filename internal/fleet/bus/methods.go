@@ -3,8 +3,8 @@ package bus
 import (
 	"encoding/json"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -16,7 +16,7 @@ var Admit = Method[AdmitRequest, Admission]{"admit"}
 
 // AdmitRequest is a proto.Join whose token the gateway has checked.
 type AdmitRequest struct {
-	Profile engine.Profile  `json:"profile"`
+	Profile wire.Profile    `json:"profile"`
 	Game    string          `json:"game,omitempty"`
 	Room    string          `json:"room,omitempty"`
 	Options json.RawMessage `json:"options,omitempty"`
@@ -41,7 +41,7 @@ type Admission struct {
 	Generation uint64      `json:"generation,omitempty"`
 	Code       string      `json:"code,omitempty"`
 	// Profile is a player's as the seat has it, with its team.
-	Profile engine.Profile `json:"profile"`
+	Profile wire.Profile `json:"profile"`
 }
 
 // An operator's requests to one worker.

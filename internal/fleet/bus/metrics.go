@@ -2,7 +2,8 @@ package bus
 
 import (
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/roomtide/roomtide/internal/fleet/metric"
 )
 
 const (
@@ -21,24 +22,16 @@ type metrics struct {
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
-	with := promauto.With(registry)
-	counter := func(name, help string) prometheus.Counter {
-		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
+	m := metric.In(registry)
+	return &metrics{
+		up:            m.Gauge("bus_up", "1 while connected to NATS.").WithLabelValues(),
+		sentBytes:     m.Counter("bus_sent_bytes_total", "Payload bytes published to NATS.").WithLabelValues(),
+		receivedBytes: m.Counter("bus_received_bytes_total", "Payload bytes received from NATS.").WithLabelValues(),
+		sentMessages:  m.Counter("bus_sent_messages_total", "Messages published to NATS.").WithLabelValues(),
+		reconnects:    m.Counter("bus_reconnects_total", "Times that the NATS connection came back.").WithLabelValues(),
+		dropped: metric.AtZero(m.Counter("bus_drops_total", "Times that this process lost bus traffic, by reason.", "reason"),
+			dropDisconnected, dropOutboxFull, dropSlowConsumer, dropLostPart, dropMalformed),
 	}
-	m := &metrics{
-		up:            with.NewGauge(prometheus.GaugeOpts{Name: "roomtide_bus_up", Help: "1 while connected to NATS."}),
-		sentBytes:     counter("roomtide_bus_sent_bytes_total", "Payload bytes published to NATS."),
-		receivedBytes: counter("roomtide_bus_received_bytes_total", "Payload bytes received from NATS."),
-		sentMessages:  counter("roomtide_bus_sent_messages_total", "Messages published to NATS."),
-		reconnects:    counter("roomtide_bus_reconnects_total", "Times that the NATS connection came back."),
-		dropped: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "roomtide_bus_drops_total", Help: "Times that this process lost bus traffic, by reason.",
-		}, []string{"reason"}),
-	}
-	for _, reason := range []string{dropDisconnected, dropOutboxFull, dropSlowConsumer, dropLostPart, dropMalformed} {
-		m.dropped.WithLabelValues(reason)
-	}
-	return m
 }
 
 func (m *metrics) sent(bytes int) {

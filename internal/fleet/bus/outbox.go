@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
 const (
@@ -69,7 +71,7 @@ func (o *Outbox) Send(to Peer, room Room, r Record) {
 	if len(q.data) == 0 {
 		q.room, q.used = Room{}, true
 		if o.filled = append(o.filled, q); len(o.filled) == 1 && !o.held.Load() {
-			signal(o.first)
+			loop.Wake(o.first)
 		}
 	}
 	if room != q.room {
@@ -95,14 +97,7 @@ func (o *Outbox) Hold() { o.held.Store(true) }
 // Flush ends the wait for more records. It does not block.
 func (o *Outbox) Flush() {
 	o.held.Store(false)
-	signal(o.hurry)
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
+	loop.Wake(o.hurry)
 }
 
 // Run publishes until ctx ends, and then once more.

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -18,10 +18,10 @@ const kindRoom Kind = 0
 
 // From a worker to one gateway. The first four carry a client's message.
 const (
-	Delta    = Kind(engine.Delta)
-	Keyframe = Kind(engine.Keyframe)
-	Event    = Kind(engine.Event)
-	Notice   = Kind(engine.Notice)
+	Delta    = Kind(wire.Delta)
+	Keyframe = Kind(wire.Keyframe)
+	Event    = Kind(wire.Event)
+	Notice   = Kind(wire.Notice)
 	Idle     = Kind(16) // the stream is alive, and Number is its last snapshot
 	Welcome  = Kind(17) // Data is a proto.Welcome; the stream starts again
 	Closed   = Kind(18) // Data is a proto.Error; the stream is over
@@ -53,7 +53,7 @@ const (
 // Attachment asks a worker to start a stream, or to start it again.
 type Attachment struct {
 	// Player is nil for the stream that a gateway's spectators share.
-	Player *engine.Profile `json:"player,omitempty"`
+	Player *wire.Profile `json:"player,omitempty"`
 	// Generation orders the connections to one seat: the highest wins.
 	Generation uint64 `json:"generation,omitempty"`
 	// Fresh means that Redis just granted the seat, so the player may be new to the room.

@@ -82,18 +82,17 @@ func (m Method[Request, Reply]) Serve(c *Conn, at Peer, handle func(context.Cont
 		deadline time.Time
 	}
 	jobs := make(chan *job, queuedRequests)
-	subscription, err := c.nats.QueueSubscribe(c.subject(at)+"."+m.name, "roomtide", func(message *nats.Msg) {
+	drained := make(chan struct{})
+	unsubscribe, err := c.nats.Share(c.subject(at)+"."+m.name, func(message *nats.Msg) {
 		select {
 		case jobs <- &job{message, time.Now().Add(RequestTimeout)}:
 		default:
 			c.metrics.dropped.WithLabelValues(dropSlowConsumer).Inc()
 		}
-	})
+	}, func() { close(jobs); close(drained) })
 	if err != nil {
 		return nil, fmt.Errorf("subscribe to %s: %w", m.name, err)
 	}
-	drained := make(chan struct{})
-	subscription.SetClosedHandler(func(string) { close(jobs); close(drained) })
 
 	var running sync.WaitGroup
 	for range handlers {
@@ -108,9 +107,7 @@ func (m Method[Request, Reply]) Serve(c *Conn, at Peer, handle func(context.Cont
 		})
 	}
 	return func() {
-		if c.Ready() != nil || subscription.Drain() != nil {
-			_ = subscription.Unsubscribe()
-		}
+		unsubscribe()
 		select {
 		case <-drained:
 			running.Wait()

@@ -20,6 +20,12 @@ const (
 	MinAdminToken = 16
 )
 
+// Defaults fills in the ${names} below for the separate services. dev has its own.
+var Defaults = map[string]string{
+	"nats": "nats://127.0.0.1:4222", "redis": "redis://127.0.0.1:6379",
+	"rooms": "1", "drain": "5s", "origins": "",
+}
+
 // Common holds the flags of every service.
 type Common struct {
 	NATS       string        `name:"nats" default:"${nats}" placeholder:"URL" help:"NATS servers, separated by commas. A login goes in the URL."`

@@ -3,19 +3,31 @@
 package ident
 
 import (
-	"crypto/rand"
+	cryptorand "crypto/rand"
 	"encoding/binary"
+	"math/rand/v2"
 	"strings"
 )
 
 const alphabet = "0123456789abcdefghjkmnpqrstvwxyz"
 
+// Rand is the fleet's one source of chance, safe for concurrent use. It draws on
+// crypto/rand, which a test can seed.
+var Rand = rand.New(cryptoSource{})
+
+type cryptoSource struct{}
+
+func (cryptoSource) Uint64() uint64 {
+	var b [8]byte
+	_, _ = cryptorand.Read(b[:]) // never fails
+	return binary.LittleEndian.Uint64(b[:])
+}
+
 // New returns an id of 60 random bits.
 func New() string {
 	var id [12]byte
-	_, _ = rand.Read(id[:]) // never fails
-	for i, b := range id {
-		id[i] = alphabet[b%32]
+	for i, bits := 0, Rand.Uint64(); i < len(id); i, bits = i+1, bits>>5 {
+		id[i] = alphabet[bits%32]
 	}
 	return string(id[:])
 }
@@ -44,11 +56,7 @@ type Fence struct {
 }
 
 // NewToken returns a random token, never zero.
-func NewToken() uint32 {
-	var b [4]byte
-	_, _ = rand.Read(b[:]) // never fails
-	return binary.LittleEndian.Uint32(b[:]) | 1
-}
+func NewToken() uint32 { return Rand.Uint32() | 1 }
 
 // Above reports whether f deposes g.
 func (f Fence) Above(g Fence) bool {

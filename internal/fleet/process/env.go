@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/roomtide/roomtide/internal/fleet/admin"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
@@ -24,6 +25,7 @@ var (
 type Env struct {
 	// ID is new with every start, so a restarted process inherits nothing.
 	ID       string
+	Clock    clock.Clock
 	Log      *slog.Logger
 	Registry prometheus.Registerer
 	Bus      *bus.Conn
@@ -38,7 +40,7 @@ type Env struct {
 // Add declares a service, which keeps the process unready until it calls Started.
 func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
 	id := ident.New()
-	env := &Env{ID: id, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id)}
+	env := &Env{ID: id, Clock: p.Clock, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id)}
 	env.unready(errStarting)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -73,8 +75,8 @@ func (e *Env) Draining() {
 // of ctx asks serve to drain; the connections stay open until it returns.
 func (e *Env) Run(ctx context.Context, serve func(context.Context) error) (err error) {
 	flags := e.process.flags
-	busConfig := bus.Config{URL: flags.NATS, Creds: flags.NATSCreds, TLS: flags.NATSTLS, Prefix: flags.Prefix}
-	storeConfig := store.Config{URL: flags.Redis, TLS: flags.RedisTLS, Prefix: flags.Prefix}
+	busConfig := bus.Config{URL: flags.NATS, Creds: flags.NATSCreds, TLS: flags.NATSTLS, Prefix: flags.Prefix, Transport: e.process.Bus}
+	storeConfig := store.Config{URL: flags.Redis, TLS: flags.RedisTLS, Prefix: flags.Prefix, Dial: e.process.DialRedis}
 	// Check this before waiting for NATS, which may take for ever.
 	if err := storeConfig.Check(); err != nil {
 		return err
@@ -98,7 +100,7 @@ func (e *Env) Run(ctx context.Context, serve func(context.Context) error) (err e
 	ctx, drain := context.WithCancel(ctx)
 	defer drain()
 	var busFailure error
-	stop := Background(ctx, e.Store.Monitor, func(ctx context.Context) {
+	stop := loop.Start(ctx, e.Store.Monitor, func(ctx context.Context) {
 		if busFailure = e.Bus.Watch(ctx); busFailure != nil {
 			drain()
 		}
@@ -117,18 +119,4 @@ func unlessStopped(ctx context.Context, err error) error {
 		return nil
 	}
 	return err
-}
-
-// Background runs loops that outlive ctx, as they must during a drain. The
-// returned function ends them and waits for them.
-func Background(ctx context.Context, loops ...func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var running sync.WaitGroup
-	for _, loop := range loops {
-		running.Go(func() { loop(ctx) })
-	}
-	return func() {
-		cancel()
-		running.Wait()
-	}
 }

@@ -18,14 +18,25 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 )
 
+// Platform is what a process takes from its machine. The simulation supplies its own.
+type Platform struct {
+	Clock  clock.Clock
+	Listen func(network, address string) (net.Listener, error)
+	// DialRedis and Bus are nil for the real network and NATS.
+	DialRedis func(ctx context.Context, network, address string) (net.Conn, error)
+	Bus       bus.Transport
+}
+
 // Process is what the services of one process share. Only dev has several.
 type Process struct {
+	Platform
 	Log      *slog.Logger
 	Registry *prometheus.Registry
 	// OpsAddress is where the ops listener is.
@@ -40,13 +51,12 @@ type Process struct {
 }
 
 // New starts the ops listener, which answers while the services still wait for NATS and Redis.
-func New(flags config.Common, logTo io.Writer) (*Process, error) {
-	listener, err := net.Listen("tcp", flags.OpsListen)
+func New(flags config.Common, logTo io.Writer, platform Platform) (*Process, error) {
+	listener, err := platform.Listen("tcp", flags.OpsListen)
 	if err != nil {
 		return nil, fmt.Errorf("--ops-listen: %w", err)
 	}
-	p := &Process{Log: newLog(flags, logTo), Registry: prometheus.NewRegistry(), OpsAddress: listener.Addr().String(), flags: flags}
-	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewCollector(collectors.ProcessCollectorOpts{}))
+	p := &Process{Platform: platform, Log: newLog(flags, logTo), Registry: prometheus.NewRegistry(), OpsAddress: listener.Addr().String(), flags: flags}
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

@@ -10,8 +10,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -88,7 +88,7 @@ func (s *Store) Load(ctx context.Context, room string, previous bool) (Saved, er
 
 // Seat is a player's hold on a room.
 type Seat struct {
-	Profile engine.Profile
+	Profile wire.Profile
 	// Generation is the newest that the room's worker has seen, and zero for a reservation.
 	Generation uint64
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -25,7 +25,7 @@ func codeOf(err error) proto.Code {
 }
 
 func applicant(session, rating string) Applicant {
-	return Applicant{engine.Profile{Session: session, Name: session}, []byte(rating)}
+	return Applicant{wire.Profile{Session: session, Name: session}, []byte(rating)}
 }
 
 func (r *rig) enqueue(session, rating string) proto.Ticket {
@@ -70,7 +70,7 @@ func (r *rig) seatOf(session string) string {
 func TestAPrivateRoomDoesNotExistWithoutItsCode(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.worker("w", 5)
-		request := SeatRequest{Profile: engine.Profile{Session: "a"}, Spec: spec, Create: true, Placement: patient}
+		request := SeatRequest{Profile: wire.Profile{Session: "a"}, Spec: spec, Create: true, Placement: patient}
 		request.Spec.Access = proto.AccessPrivate
 		made, err := r.Seat(r.Context(), request)
 		r.must(err)
@@ -104,7 +104,7 @@ func TestNewRoomsPreferWorkersOfTheirRegion(t *testing.T) {
 		r.renew(Lease{Worker: "eu", Region: "eu", Slots: 2, Length: time.Hour})
 		var workers []string
 		for _, session := range []string{"a", "b", "c"} {
-			request := SeatRequest{Profile: engine.Profile{Session: session}, Spec: spec, Create: true, Placement: patient}
+			request := SeatRequest{Profile: wire.Profile{Session: session}, Spec: spec, Create: true, Placement: patient}
 			request.Spec.Region = "eu"
 			place, err := r.Seat(r.Context(), request)
 			r.must(err)
@@ -174,7 +174,7 @@ func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 		r.worker("w", 5)
 		from := r.seat("a").Room
 		hold := func() Place {
-			who := engine.Profile{Session: "a", Arrival: engine.Arrival{From: from, Payload: []byte("7")}}
+			who := wire.Profile{Session: "a", Arrival: wire.Arrival{From: from, Payload: []byte("7")}}
 			place, err := r.Hold(r.Context(), who, "", spec.Keyed("cellar"), patient)
 			r.must(err)
 			return place

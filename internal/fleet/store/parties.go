@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -56,7 +56,7 @@ func (s *Store) Party(ctx context.Context, action PartyAction, who Applicant, as
 		party.Ticket = new(ticketOf(r.row(2)))
 	}
 	for _, text := range r.texts(3) {
-		var member engine.Profile
+		var member wire.Profile
 		if err := json.Unmarshal([]byte(text), &member); err != nil {
 			return party, nil, fmt.Errorf("read a party's member: %w", err)
 		}

@@ -12,10 +12,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/test/need"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -98,7 +98,7 @@ func (r *rig) renew(l Lease) []string {
 
 func (r *rig) ask(session string, request SeatRequest) (Place, proto.Code) {
 	r.Helper()
-	request.Profile, request.Spec = engine.Profile{Session: session, Name: "a:b"}, spec
+	request.Profile, request.Spec = wire.Profile{Session: session, Name: "a:b"}, spec
 	if request.ReserveFor == 0 {
 		request.ReserveFor = time.Hour
 	}
@@ -155,5 +155,5 @@ func (r *rig) sweep(rules SweepRules) (kinds []ChangeKind) {
 var judging = SweepRules{Judge: true, EmptyAfter: time.Hour, WaitForWorker: time.Hour}
 
 func seated(session string, p Place) Seat {
-	return Seat{Profile: engine.Profile{Session: session}, Generation: p.Generation}
+	return Seat{Profile: wire.Profile{Session: session}, Generation: p.Generation}
 }

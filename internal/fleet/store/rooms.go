@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -93,8 +93,8 @@ func (s *Store) list(ctx context.Context, args ...any) ([]Room, error) {
 			room.Created, room.Owner = r.time(4), ownerOf(r, 5)
 			room.Players, room.Spectators = r.int(8), r.int(9)
 			room.Access, room.Region = proto.Access(r.text(10)), r.text(11)
-			locks := engine.Locks(r.int(12))
-			room.Locked, room.SpectatorsLocked = locks&engine.PlayersLocked != 0, locks&engine.SpectatorsLocked != 0
+			locks := wire.Locks(r.int(12))
+			room.Locked, room.SpectatorsLocked = locks&wire.PlayersLocked != 0, locks&wire.SpectatorsLocked != 0
 		case r.text(1) != "":
 			room.Ended = decodeReason(r.text(1))
 		}

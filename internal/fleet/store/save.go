@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 )
 
 var (
@@ -35,7 +35,7 @@ type Roster struct {
 	Seats []Seat
 	// Departed gives, by session, the generation with which a player left.
 	Departed map[string]uint64
-	Locks    engine.Locks
+	Locks    wire.Locks
 }
 
 // Outcome is Redis's answer to a Write.

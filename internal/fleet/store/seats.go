@@ -10,7 +10,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -47,7 +46,7 @@ type Placement struct {
 
 // SeatRequest asks for a seat in one room or, if Ask names none, in any room of Spec.
 type SeatRequest struct {
-	Profile engine.Profile
+	Profile wire.Profile
 	Ask
 	Spec Spec
 	// Create asks for a new room of Spec.
@@ -62,7 +61,7 @@ type Place struct {
 	// Generation rises with every grant of one seat.
 	Generation uint64
 	// Profile is the player's, as of when the seat was first reserved.
-	Profile engine.Profile
+	Profile wire.Profile
 	// Created is true if the room was made for this request.
 	Created bool
 	// LeftRoom is the room in which the session gave up a seat, if any, and LeftWorker its worker.
@@ -96,7 +95,7 @@ func (s *Store) reserve(ctx context.Context, script script, args []any, spec Spe
 	return place, err
 }
 
-func encodeProfile(p engine.Profile) ([]byte, error) {
+func encodeProfile(p wire.Profile) ([]byte, error) {
 	text, err := json.Marshal(p)
 	if err != nil {
 		return nil, fmt.Errorf("encode the profile: %w", err)
@@ -105,7 +104,7 @@ func encodeProfile(p engine.Profile) ([]byte, error) {
 }
 
 // profileOf reads a team and the profile that follows it.
-func profileOf(r row, first int) (p engine.Profile, err error) {
+func profileOf(r row, first int) (p wire.Profile, err error) {
 	if text := r.text(first + 1); text != "" {
 		err = json.Unmarshal([]byte(text), &p)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/url"
 	"strings"
 	"sync"
@@ -38,6 +39,8 @@ type Config struct {
 	URL    string
 	TLS    dial.TLSFiles
 	Prefix string
+	// Dial, if not nil, stands in for the network.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Store is safe for concurrent use.
@@ -136,6 +139,7 @@ func (c Config) client() (client *redis.Client, address string, err error) {
 	o.TLSConfig, o.MaxRetries, o.DialerRetries, o.PoolSize = secure, -1, 1, max(o.PoolSize, poolSize)
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = ioTimeout, ioTimeout, ioTimeout
 	o.ContextTimeoutEnabled, o.DisableIdentity, o.MaxConcurrentDials = true, true, dials
+	o.Dialer = c.Dial
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	return redis.NewClient(o), o.Addr, nil
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -21,7 +21,7 @@ var (
 
 // Applicant is a session that queues or joins a party.
 type Applicant struct {
-	engine.Profile
+	wire.Profile
 	// Rating is what its token claims: nothing, a number, or an object of numbers by game.
 	Rating json.RawMessage `json:"rating,omitempty"`
 }

@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -19,7 +19,7 @@ var (
 // Hold reserves a seat for a player who sits in profile.From: in room or, if that is
 // empty, in any other of the spec. It returns the same seat until Settle. A refusal
 // is a *proto.Error, and Settle then tells whether an earlier attempt succeeded.
-func (s *Store) Hold(ctx context.Context, profile engine.Profile, room string, spec Spec, p Placement) (Place, error) {
+func (s *Store) Hold(ctx context.Context, profile wire.Profile, room string, spec Spec, p Placement) (Place, error) {
 	text, err := encodeProfile(profile)
 	if err != nil {
 		return Place{}, err

@@ -1,12 +1,13 @@
 package token
 
 import (
-	"math/rand/v2"
 	"strings"
 	"unicode"
 
 	"github.com/rivo/uniseg"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 )
 
 // A name is cut to both limits, between characters as a reader sees them.
@@ -59,5 +60,5 @@ func nameOrAny(name string) string {
 	if name = CleanName(name); name != "" {
 		return name
 	}
-	return moods[rand.N(len(moods))] + " " + animals[rand.N(len(animals))]
+	return moods[ident.Rand.IntN(len(moods))] + " " + animals[ident.Rand.IntN(len(animals))]
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/time/rate"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -108,7 +107,7 @@ func (o *Operator) check(ctx context.Context, token string) (Identity, *proto.Er
 		return Identity{}, refuse(fmt.Sprintf("has over %d bytes of claims", maxClaims))
 	}
 	name, _ := c["name"].(string)
-	return Identity{Profile: engine.Profile{Session: SessionOf(subject), Name: nameOrAny(name), Claims: text}, Rating: ratingIn(c[o.ratingClaim])}, nil
+	return Identity{Profile: wire.Profile{Session: SessionOf(subject), Name: nameOrAny(name), Claims: text}, Rating: ratingIn(c[o.ratingClaim])}, nil
 }
 
 func (o *Operator) holds(ctx context.Context, kid string) bool {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -29,7 +28,7 @@ type claims struct {
 
 // Identity is what a valid token says.
 type Identity struct {
-	engine.Profile
+	wire.Profile
 	// Rating is the operator's rating claim, if it is a number or an object of numbers.
 	Rating json.RawMessage
 	// ResumeOnly means that the token may do nothing but reconnect.
@@ -111,7 +110,7 @@ func (a *Authority) Check(ctx context.Context, token string) (who Identity, refu
 	case old:
 		who.reissueUntil = c.ExpiresAt.Time
 	}
-	who.Profile, who.ResumeOnly = engine.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}, c.Resume
+	who.Profile, who.ResumeOnly = wire.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}, c.Resume
 	return who, nil
 }
 

@@ -85,7 +85,7 @@ func (h *host) join(v engine.ViewerID, join proto.Join) error {
 		var err error
 		if i := slices.IndexFunc(players, func(p engine.Player) bool { return p.Session == join.Token }); i >= 0 {
 			player = players[i].ID
-		} else if player, err = h.room.Join(engine.Profile{Session: join.Token, Name: join.Token}); err != nil {
+		} else if player, err = h.room.Join(wire.Profile{Session: join.Token, Name: join.Token}); err != nil {
 			return err
 		}
 		h.dismiss(player, wire.Errorf(proto.CodeReplaced, "a newer socket took the seat"))
@@ -144,7 +144,7 @@ func (h *host) emit() error {
 }
 
 // Frame implements engine.Sink.
-func (h *host) Frame(v engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
+func (h *host) Frame(v engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
 	h.reply.Outputs = append(h.reply.Outputs, output{Viewer: v, Kind: kind, Number: number, Message: slices.Clone(message)})
 }
 

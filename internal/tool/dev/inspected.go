@@ -116,7 +116,7 @@ func (r *inspected) Emit(out engine.Sink) (*engine.Report, error) {
 	}
 	r.warnings = append(r.warnings, report.Warnings[:min(len(report.Warnings), mostWarnings-len(r.warnings))]...)
 	r.players.Store(int64(len(r.Players())))
-	r.locked.Store(r.Locks()&engine.PlayersLocked != 0)
+	r.locked.Store(r.Locks()&wire.PlayersLocked != 0)
 	if !r.listed {
 		r.listed = true
 		r.inspector.mu.Lock()
@@ -135,7 +135,7 @@ func (r *inspected) Emit(out engine.Sink) (*engine.Report, error) {
 }
 
 // Frame passes a frame on, and shows it to its viewer's tap.
-func (r *inspected) Frame(v engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
+func (r *inspected) Frame(v engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
 	for p, t := range r.taps {
 		if held, ok := r.viewerOf[p]; ok && held == v {
 			t.take(kind, number, message)

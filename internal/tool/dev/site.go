@@ -6,7 +6,8 @@ import (
 	"net/http"
 
 	"github.com/roomtide/roomtide/internal/engine"
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
 // Site is dev's pages: the inspector, and each game's whose files are found in the
@@ -32,10 +33,10 @@ func NewSite(p Project, games []engine.Game, builds map[string]string, inspector
 			v := newView(g, builds[name], dir, log)
 			mux.HandleFunc("GET /play/"+name, v.servePage)
 			mux.HandleFunc("GET /play/"+name+"/news", v.serveNews(life))
-			s.Watched, loops = append(s.Watched, dir), append(loops, process.Every(lookEvery, v.look))
+			s.Watched, loops = append(s.Watched, dir), append(loops, loop.Every(clock.System(), lookEvery, v.look))
 		}
 	}
-	stopLooking := process.Background(life, loops...)
+	stopLooking := loop.Start(life, loops...)
 	s.Stop = func() {
 		end()
 		stopLooking()

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
 )
 
@@ -128,7 +128,7 @@ func (s *State) Keep(ctx context.Context, log *slog.Logger) {
 			log.Warn("a restart will not keep the match", "error", err)
 			warned = true
 		}
-		process.Sleep(ctx, max(saveEvery, 100*time.Since(start)))
+		clock.System().Sleep(ctx, max(saveEvery, 100*time.Since(start)))
 	}
 }
 

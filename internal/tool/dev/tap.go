@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -45,13 +45,13 @@ func (t *tap) count(f *codec.Field, bytes float64) {
 	}
 }
 
-func (t *tap) take(kind engine.FrameKind, number uint32, message []byte) {
+func (t *tap) take(kind wire.FrameKind, number uint32, message []byte) {
 	switch kind {
-	case engine.Keyframe, engine.Delta:
+	case wire.Keyframe, wire.Delta:
 		t.count(framing, float64(len(message)))
 		_, err := t.decoder.Decode(message)
 		t.synced = err == nil
-	case engine.Event:
+	case wire.Event:
 		t.lastEvent = number
 		fallthrough
 	default:

@@ -67,7 +67,7 @@ func (ws *Workers) Run(ctx context.Context) error {
 		case asked = <-ws.orders:
 			// As in a rollout, the next is ready before this one goes.
 			next = ws.start(ctx, ws.declare())
-			for waited := 0; waited < 500 && ws.process.Ready() != nil && process.Sleep(ctx, 10*time.Millisecond); waited++ {
+			for waited := 0; waited < 500 && ws.process.Ready() != nil && ws.process.Clock.Sleep(ctx, 10*time.Millisecond); waited++ {
 				continue
 			}
 		}

@@ -130,14 +130,14 @@ func (p *player) emit() (err error) {
 }
 
 // Frame implements engine.Sink.
-func (p *player) Frame(_ engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
-	if kind == engine.Event {
+func (p *player) Frame(_ engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
+	if kind == wire.Event {
 		p.lastEvent = number
 	}
 	message = slices.Clone(message)
 	for v, synced := range p.viewers {
-		if synced || kind != engine.Delta {
-			p.viewers[v] = synced || kind == engine.Keyframe
+		if synced || kind != wire.Delta {
+			p.viewers[v] = synced || kind == wire.Keyframe
 			v.send(message)
 		}
 	}

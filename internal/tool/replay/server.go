@@ -15,7 +15,7 @@ import (
 	"github.com/roomtide/roomtide/internal/engine/recording"
 	"github.com/roomtide/roomtide/internal/engine/room"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/web/page"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -58,7 +58,7 @@ func New(r *recording.Recording, g *room.Game, build string) (*Server, error) {
 
 // Serve answers as a gateway with one room, until ctx ends.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	defer process.Background(ctx, s.player.run)()
+	defer loop.Start(ctx, s.player.run)()
 	server := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 5 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -179,7 +179,7 @@ func (s *Server) socket(take func(*outlet, []byte)) http.HandlerFunc {
 		defer drop()
 		o := &outlet{make(chan outgoing, maxBehind), drop}
 		defer s.player.forget(o)
-		defer process.Background(ctx, func(ctx context.Context) { o.write(ctx, conn) })()
+		defer loop.Start(ctx, func(ctx context.Context) { o.write(ctx, conn) })()
 		for {
 			_, message, err := conn.Read(ctx)
 			if err != nil {

@@ -203,18 +203,18 @@ func (c *Client[W, I]) afterTick() {
 	}
 }
 
-func (c *Client[W, I]) receive(kind engine.FrameKind, number uint32, message []byte) {
+func (c *Client[W, I]) receive(kind wire.FrameKind, number uint32, message []byte) {
 	var err error
 	switch decodes := !c.room.config.CountOnly; kind {
-	case engine.Keyframe, engine.Delta:
-		if kind == engine.Delta && !c.started {
+	case wire.Keyframe, wire.Delta:
+		if kind == wire.Delta && !c.started {
 			return
 		}
 		c.started, c.snapshots, c.bytes = true, c.snapshots+1, c.bytes+len(message)
 		if decodes {
 			c.header, err = c.decoder.Decode(message)
 		}
-	case engine.Event:
+	case wire.Event:
 		if number != c.lastEvent+1 {
 			return
 		}
@@ -222,7 +222,7 @@ func (c *Client[W, I]) receive(kind engine.FrameKind, number uint32, message []b
 			c.events = append(c.events, codec.Event{})
 			err = c.room.types.Wire.DecodeEvent(message, &c.events[len(c.events)-1])
 		}
-	case engine.Notice:
+	case wire.Notice:
 		c.unackedCommands = c.unackedCommands[len(c.unackedCommands)-int(c.commands-number):]
 	}
 	c.room.check(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -24,12 +25,12 @@ type Arrival struct {
 // or has the text that the game's Admit gave.
 func (r *Room[W, I]) Arrive(who Arrival) (c *Client[W, I], err error) {
 	r.tb.Helper()
-	if r.core.Locks()&engine.PlayersLocked != 0 {
+	if r.core.Locks()&wire.PlayersLocked != 0 {
 		return nil, ErrLocked
 	}
-	profile := engine.Profile{
+	profile := wire.Profile{
 		Session: fmt.Sprint("session-", len(r.clients)), Name: who.Name, Claims: r.encode(who.Claims),
-		Arrival: engine.Arrival{Team: who.Team, From: who.From, Payload: r.encode(who.Payload)},
+		Arrival: wire.Arrival{Team: who.Team, From: who.From, Payload: r.encode(who.Payload)},
 	}
 	var player game.Player
 	if r.twinned(func() { player, err = r.core.Join(profile) }); err != nil {

@@ -182,6 +182,6 @@ func (r *Room[W, I]) Move() int {
 
 type sink[W, I any] struct{ room *Room[W, I] }
 
-func (s sink[W, I]) Frame(v engine.ViewerID, kind engine.FrameKind, number uint32, message []byte) {
+func (s sink[W, I]) Frame(v engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
 	s.room.clients[v].receive(kind, number, message)
 }

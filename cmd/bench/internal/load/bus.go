@@ -14,10 +14,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/wire"
 )
 
 // BusCrowd stands in for a gateway, to load a worker with more players than this
@@ -52,7 +53,7 @@ func NewBusCrowd(ctx context.Context, natsURL string) (*BusCrowd, error) {
 		return nil, err
 	}
 	c := &BusCrowd{conn: conn, outbox: conn.NewOutbox(time.Millisecond)}
-	c.stop = process.Background(ctx, c.outbox.Run, process.Every(period/4, c.sendInputs),
+	c.stop = loop.Start(ctx, c.outbox.Run, process.Every(period/4, c.sendInputs),
 		func(ctx context.Context) { inbox.Run(ctx, c.receive) })
 	return c, nil
 }
@@ -65,7 +66,7 @@ func (c *BusCrowd) Add(ctx context.Context, n int) error {
 		joins.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 			defer cancel()
-			profile := engine.Profile{Session: ident.New(), Name: "Player"}
+			profile := wire.Profile{Session: ident.New(), Name: "Player"}
 			place, refusal := bus.Admit.Call(ctx, c.conn, bus.Matchmakers, bus.AdmitRequest{Profile: profile, Game: "arena"})
 			if refusal != nil {
 				return fmt.Errorf("seat a player: %w", refusal)

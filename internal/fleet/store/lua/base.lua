@@ -29,7 +29,7 @@ local function load_room(id)
   }
 end
 
--- The two bits of core.Locks.
+-- The two bits of wire.Locks.
 local function locked(room) return room.locks % 2 == 1 end
 local function hidden(room) return room.locks >= 2 end
 

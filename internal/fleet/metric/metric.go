@@ -1,29 +1,30 @@
-package process
+// Package metric declares metrics whose names start with "roomtide_". A label's
+// values must come from the code or from a game's definition, never from a client.
+package metric
 
 import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// Metrics declares metrics whose names start with "roomtide_". A label's values
-// must come from the code or from a game's definition, never from a client.
-type Metrics struct{ with promauto.Factory }
+// Factory declares metrics in one registry.
+type Factory struct{ with promauto.Factory }
 
-// MetricsIn declares metrics in a registry.
-func MetricsIn(registry prometheus.Registerer) Metrics { return Metrics{promauto.With(registry)} }
+// In returns the factory of a registry.
+func In(registry prometheus.Registerer) Factory { return Factory{promauto.With(registry)} }
 
 // Counter declares a counter.
-func (m Metrics) Counter(name, help string, labels ...string) *prometheus.CounterVec {
+func (m Factory) Counter(name, help string, labels ...string) *prometheus.CounterVec {
 	return m.with.NewCounterVec(prometheus.CounterOpts{Namespace: "roomtide", Name: name, Help: help}, labels)
 }
 
 // Gauge declares a gauge.
-func (m Metrics) Gauge(name, help string, labels ...string) *prometheus.GaugeVec {
+func (m Factory) Gauge(name, help string, labels ...string) *prometheus.GaugeVec {
 	return m.with.NewGaugeVec(prometheus.GaugeOpts{Namespace: "roomtide", Name: name, Help: help}, labels)
 }
 
 // Histogram declares a histogram.
-func (m Metrics) Histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
+func (m Factory) Histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
 	return m.with.NewHistogramVec(prometheus.HistogramOpts{Namespace: "roomtide", Name: name, Help: help, Buckets: buckets}, labels)
 }
 

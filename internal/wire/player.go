@@ -1,10 +1,14 @@
-package engine
+package wire
 
-import (
-	"encoding/json"
+import "encoding/json"
 
-	"github.com/roomtide/roomtide/proto"
-)
+// Profile is who a player is outside the room.
+type Profile struct {
+	Session string          `json:"session"`
+	Name    string          `json:"name"`
+	Claims  json.RawMessage `json:"claims,omitempty"`
+	Arrival
+}
 
 // Arrival is how a player came to a room.
 type Arrival struct {
@@ -15,20 +19,6 @@ type Arrival struct {
 	Payload json.RawMessage `json:"payload,omitempty"`
 }
 
-// Locks is a set of closed doors. Its values are stored in Redis.
-type Locks uint8
-
-// The locks.
-const (
-	PlayersLocked Locks = 1 << iota
-	SpectatorsLocked
-)
-
-// Refusal is the reason for which the rules turned a player away.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
 // Destination is where a transfer leads: to Room or, if that is empty, to a room of Game.
 type Destination struct {
 	Room    string          `json:"room,omitempty"`
@@ -37,9 +27,11 @@ type Destination struct {
 	Key     string          `json:"key,omitempty"`
 }
 
-// Transfer is a player whom the rules want in another room.
-type Transfer struct {
-	Player  proto.PlayerID
-	To      Destination
-	Payload json.RawMessage
-}
+// Locks is whom a room keeps out. Its values are stored in Redis.
+type Locks uint8
+
+// The locks.
+const (
+	PlayersLocked Locks = 1 << iota
+	SpectatorsLocked
+)

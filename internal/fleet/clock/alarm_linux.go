@@ -1,4 +1,4 @@
-package process
+package clock
 
 import (
 	"context"
@@ -10,9 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Alarm wakes one goroutine on time. An idle Go process on Linux sleeps in whole
+// alarm wakes one goroutine on time. An idle Go process on Linux sleeps in whole
 // milliseconds, so its timers fire up to one late; a timer descriptor does not.
-type Alarm struct {
+type alarm struct {
+	system
 	ctx  context.Context
 	file *os.File
 	raw  syscall.RawConn // nil if there is no descriptor to be had
@@ -21,32 +22,30 @@ type Alarm struct {
 	spec unix.ItimerSpec // zero once it has been set
 }
 
-// NewAlarm returns an alarm that works until ctx ends.
-func NewAlarm(ctx context.Context) *Alarm {
-	a := &Alarm{ctx: ctx}
+func (s system) Alarm(ctx context.Context) func(time.Duration) {
+	a := &alarm{system: s, ctx: ctx}
 	if fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC); err == nil {
 		a.file, a.ring = os.NewFile(uintptr(fd), "alarm"), a.set
 		a.raw, _ = a.file.SyscallConn() // fails only for a nil file
 		context.AfterFunc(ctx, func() { _ = a.file.Close() })
 	}
-	return a
+	return a.sleepUntil
 }
 
-// SleepUntil returns at a time on Now, or when the context ends.
-func (a *Alarm) SleepUntil(at time.Duration) {
-	if wait := at - Now(); wait > 0 && a.raw != nil {
+func (a *alarm) sleepUntil(at time.Duration) {
+	if wait := at - a.Now(); wait > 0 && a.raw != nil {
 		// A busy process looks at descriptors seldom, and at its timers all the time.
 		_ = a.file.SetReadDeadline(time.Now().Add(wait + time.Millisecond))
 		a.spec.Value = unix.NsecToTimespec(int64(wait))
 		_ = a.raw.Read(a.ring)
 	}
-	if wait := at - Now(); wait > 0 {
-		Sleep(a.ctx, wait)
+	if wait := at - a.Now(); wait > 0 {
+		a.Sleep(a.ctx, wait)
 	}
 }
 
 // set starts the timer when it is first called, and ends the wait when called again.
-func (a *Alarm) set(fd uintptr) (done bool) {
+func (a *alarm) set(fd uintptr) (done bool) {
 	if a.spec == (unix.ItimerSpec{}) {
 		return true
 	}
