@@ -9,7 +9,7 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -135,8 +135,8 @@ func (c *conn) takePlace(join *proto.Join) *proto.Error {
 		return refusal
 	}
 	c.identity = who.Profile
-	place, refusal := c.admit(bus.AdmitRequest{
-		Game: join.Game, Room: join.Room, Code: code, Guesser: guesser, Options: join.Options, Region: g.region(join.Region), Resume: join.Resume,
+	place, refusal := c.admit(admission.Request{
+		Guesser: guesser, Join: proto.Join{Game: join.Game, Room: join.Room, Code: code, Options: join.Options, Region: g.region(join.Region), Resume: join.Resume},
 	}, join.Role)
 	if refusal != nil {
 		return refusal

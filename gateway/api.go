@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"net/url"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
@@ -132,7 +133,7 @@ func (g *gateway) postRoom(r *http.Request, who token.Identity) (any, error) {
 	if err := httpjson.Read(r, &body); err != nil {
 		return nil, err
 	}
-	request := bus.AdmitRequest{Profile: who.Profile, Game: body.Game, Options: body.Options, Region: g.region(body.Region), Create: proto.AccessPublic}
+	request := admission.Request{Profile: who.Profile, Join: proto.Join{Game: body.Game, Options: body.Options, Region: g.region(body.Region)}, Create: proto.AccessPublic}
 	if body.Private {
 		request.Create = proto.AccessPrivate
 	}
@@ -154,12 +155,12 @@ func (g *gateway) postSeat(r *http.Request, who token.Identity) (any, error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	return g.reserve(bus.AdmitRequest{
-		Profile: who.Profile, Game: body.Game, Room: body.Room, Code: code, Guesser: guesser, Options: body.Options, Region: g.region(body.Region),
+	return g.reserve(admission.Request{
+		Profile: who.Profile, Guesser: guesser, Join: proto.Join{Game: body.Game, Room: body.Room, Code: code, Options: body.Options, Region: g.region(body.Region)},
 	})
 }
 
-func (g *gateway) reserve(request bus.AdmitRequest) (any, error) {
+func (g *gateway) reserve(request admission.Request) (any, error) {
 	place, refusal := g.admit(request)
 	if refusal != nil {
 		return nil, refusal
@@ -171,10 +172,10 @@ func (g *gateway) reserve(request bus.AdmitRequest) (any, error) {
 	return proto.Reservation{Room: place.Room, Game: place.Game, Code: place.Code, Invite: "/play/" + place.Game + "?" + query.Encode()}, nil
 }
 
-func (g *gateway) admit(request bus.AdmitRequest) (bus.Admission, *proto.Error) {
+func (g *gateway) admit(request admission.Request) (admission.Place, *proto.Error) {
 	ctx, cancel := context.WithTimeout(context.Background(), bus.RequestTimeout)
 	defer cancel()
-	return bus.Admit.Call(ctx, g.Bus, bus.Matchmakers, request)
+	return bus.Admit.Request(ctx, g.Bus, bus.Matchmakers, request)
 }
 
 func (g *gateway) getCode(r *http.Request, who token.Identity) (any, error) {
@@ -182,5 +183,5 @@ func (g *gateway) getCode(r *http.Request, who token.Identity) (any, error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	return g.Store.LookUp(r.Context(), code, guesser)
+	return g.Store.Directory.LookUp(r.Context(), code, guesser)
 }

@@ -28,11 +28,11 @@ type gameList struct {
 func (g *gateway) getGames(r *http.Request) (any, error) {
 	list, err, _ := g.listings.Do("games", func() (any, error) {
 		ctx := context.WithoutCancel(r.Context())
-		games, err := g.Store.Games(ctx)
+		games, err := g.Store.Directory.Games(ctx)
 		if err != nil {
 			return nil, err
 		}
-		workers, err := g.Store.Workers(ctx)
+		workers, err := g.Store.Directory.Workers(ctx)
 		list := gameList{Games: games, Regions: []string{}, Guests: g.flags.Guests}
 		for _, w := range workers {
 			if w.Region != "" && w.Alive && !slices.Contains(list.Regions, w.Region) {
@@ -65,7 +65,7 @@ func (g *gateway) getRooms(r *http.Request) (any, error) {
 		return nil, err
 	}
 	page, err, _ := g.listings.Do("rooms?"+query.Encode(), func() (any, error) {
-		rooms, next, err := g.Store.Browse(context.WithoutCancel(r.Context()), game, query.Get("cursor"), limit, keep)
+		rooms, next, err := g.Store.Directory.Browse(context.WithoutCancel(r.Context()), game, query.Get("cursor"), limit, keep)
 		return roomPage{rooms, next}, err
 	})
 	return page, err

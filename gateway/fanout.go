@@ -15,7 +15,7 @@ func (g *gateway) fanOut(batch *bus.Batch) {
 	var r *room // locked
 	var now time.Duration
 	for record, ok := batch.Next(); ok; record, ok = batch.Next() {
-		if record.Kind == bus.Stirred {
+		if record.Kind == bus.Changed {
 			g.polls.stir(string(record.Data))
 			continue
 		}
@@ -42,7 +42,7 @@ func (g *gateway) fanOut(batch *bus.Batch) {
 	}
 }
 
-func (r *room) receive(batch *bus.Batch, record bus.Record, now time.Duration) {
+func (r *room) receive(batch *bus.Batch, record bus.Item, now time.Duration) {
 	switch record.Kind {
 	case bus.Moved, bus.Waiting:
 		r.follow(ident.Owner{Worker: string(record.Data), Fence: batch.Fence}, now)
@@ -73,13 +73,13 @@ func (r *room) receive(batch *bus.Batch, record bus.Record, now time.Duration) {
 }
 
 // disown tells a worker that a stream is gone, in case the first word of it was lost.
-func (g *gateway) disown(batch *bus.Batch, record bus.Record) {
+func (g *gateway) disown(batch *bus.Batch, record bus.Item) {
 	if record.Stream != 0 && record.Kind != bus.Closed {
-		g.outbox.Send(batch.From, bus.Room{ID: string(batch.RoomID), Fence: batch.Fence}, bus.Record{Kind: bus.Detach, Stream: record.Stream})
+		g.outbox.Send(batch.From, bus.Room{ID: string(batch.RoomID), Fence: batch.Fence}, bus.Item{Kind: bus.Detach, Stream: record.Stream})
 	}
 }
 
-func reasonIn(record bus.Record) *proto.Error {
+func reasonIn(record bus.Item) *proto.Error {
 	reason := wire.Errorf(proto.CodeUnavailable, "the room closed the stream")
 	_ = json.Unmarshal(record.Data, reason) // an unreadable reason leaves the general one
 	return reason

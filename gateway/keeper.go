@@ -61,7 +61,7 @@ func (k *keeper) keep(context.Context) {
 	if now-k.greeted >= time.Second-keepEvery/2 {
 		k.greeted = now
 		for worker := range k.workers {
-			k.outbox.Send(worker, bus.Room{}, bus.Record{Kind: bus.Alive})
+			k.outbox.Send(worker, bus.Room{}, bus.Item{Kind: bus.Alive})
 		}
 		clear(k.workers)
 	}
@@ -116,7 +116,7 @@ func (k *keeper) locate(ctx context.Context) {
 				for i, r := range rooms {
 					ids[i] = r.id
 				}
-				records, _ := k.Store.Locate(ctx, ids...) // asked again while they stay silent
+				records, _ := k.Store.Directory.Locate(ctx, ids...) // asked again while they stay silent
 				for i, record := range records {
 					rooms[i].located(record)
 				}

@@ -54,7 +54,7 @@ func (p *presence) take(now time.Duration) (renew, gone []store.Spectator) {
 
 func (g *gateway) reportSpectators(ctx context.Context) {
 	renew, gone := g.presence.take(g.Clock.Now())
-	if g.Store.ReportSpectators(ctx, gone, false) == nil {
-		_ = g.Store.ReportSpectators(ctx, renew, true) // counted by the store
+	if g.Store.Directory.ReportSpectators(ctx, gone, false) == nil {
+		_ = g.Store.Directory.ReportSpectators(ctx, renew, true) // counted by the store
 	}
 }

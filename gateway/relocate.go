@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -88,10 +89,10 @@ func (c *conn) dismiss(reason *proto.Error) {
 func (c *conn) follow(from string, generation uint64, reason *proto.Error) {
 	ctx, cancel := context.WithTimeout(context.Background(), bus.RequestTimeout)
 	defer cancel()
-	place, moved, _ := c.gateway.Store.Follow(ctx, c.identity.Session, from) // not moved, if it fails
+	place, moved, _ := c.gateway.Store.Directory.FollowTransfer(ctx, c.identity.Session, from) // not moved, if it fails
 	switch {
 	case moved && place.Generation > generation:
-		c.moveTo(bus.Admission{Room: place.Room, Owner: place.Owner, Generation: place.Generation, Profile: place.Profile}, proto.RolePlayer, false)
+		c.moveTo(place.Place, proto.RolePlayer, false)
 	case reason.Code == bus.CodeTransferred: // a resume leads to the new seat
 		c.close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))
 	default:
@@ -99,11 +100,11 @@ func (c *conn) follow(from string, generation uint64, reason *proto.Error) {
 	}
 }
 
-func (c *conn) admitInside(room string, role proto.Role) (bus.Admission, *proto.Error) {
-	return c.admit(bus.AdmitRequest{Room: room, Inside: true}, role)
+func (c *conn) admitInside(room string, role proto.Role) (admission.Place, *proto.Error) {
+	return c.admit(admission.Request{Join: proto.Join{Room: room}, Inside: true}, role)
 }
 
-func (c *conn) admit(request bus.AdmitRequest, role proto.Role) (bus.Admission, *proto.Error) {
+func (c *conn) admit(request admission.Request, role proto.Role) (admission.Place, *proto.Error) {
 	if request.Profile = c.identity; role == proto.RoleSpectator {
 		request.Spectator = c.spectatorID()
 	}
@@ -123,7 +124,7 @@ func (c *conn) inPlace(f func()) {
 	}
 }
 
-func (c *conn) moveTo(place bus.Admission, role proto.Role, wasWatching bool) {
+func (c *conn) moveTo(place admission.Place, role proto.Role, wasWatching bool) {
 	c.placing.Lock()
 	defer c.placing.Unlock()
 	if c.room == nil {

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -71,7 +72,7 @@ func (r *room) follow(owner ident.Owner, now time.Duration) {
 func (r *room) depose(worker bus.Peer, now time.Duration) {
 	if now-r.warned > 250*time.Millisecond {
 		r.warned = now
-		r.gateway.outbox.Send(worker, r.address(), bus.Record{Kind: bus.Deposed})
+		r.gateway.outbox.Send(worker, r.address(), bus.Item{Kind: bus.Deposed})
 	}
 }
 
@@ -82,7 +83,7 @@ func (r *room) closeAll(reason *proto.Error) {
 }
 
 // enter adds the conn to its room, and asks the room's worker for its stream.
-func (c *conn) enter(place bus.Admission) {
+func (c *conn) enter(place admission.Place) {
 	g := c.gateway
 	g.mu.Lock()
 	r := g.rooms[place.Room]

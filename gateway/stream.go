@@ -39,7 +39,7 @@ type stream struct {
 func (s *stream) send(kind bus.Kind, number uint64, data []byte) {
 	if r := s.room; r.worker != "" {
 		// Any owner may have these, and the fence would be a fifth of an input's bytes.
-		r.gateway.outbox.Send(r.worker, bus.Room{ID: r.id}, bus.Record{Kind: kind, Stream: s.id, Number: number, Data: data})
+		r.gateway.outbox.Send(r.worker, bus.Room{ID: r.id}, bus.Item{Kind: kind, Stream: s.id, Number: number, Data: data})
 	}
 }
 
@@ -114,7 +114,7 @@ func (c *conn) greeted(now time.Duration) {
 }
 
 // receive takes a record of the current owner, once the stream is open.
-func (s *stream) receive(record bus.Record, now time.Duration) {
+func (s *stream) receive(record bus.Item, now time.Duration) {
 	if now-s.heard > silentAfter {
 		for _, c := range s.conns {
 			c.tell(wire.RoomLive)

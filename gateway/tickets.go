@@ -27,7 +27,7 @@ type polls struct {
 	waiting map[string]map[chan struct{}]bool
 }
 
-func (p *polls) add(session string) (stirred chan struct{}, remove func()) {
+func (p *polls) add(session string) (changed chan struct{}, remove func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.waiting == nil {
@@ -36,12 +36,12 @@ func (p *polls) add(session string) (stirred chan struct{}, remove func()) {
 	if p.waiting[session] == nil {
 		p.waiting[session] = map[chan struct{}]bool{}
 	}
-	stirred = make(chan struct{}, 1)
-	p.waiting[session][stirred] = true
-	return stirred, func() {
+	changed = make(chan struct{}, 1)
+	p.waiting[session][changed] = true
+	return changed, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if delete(p.waiting[session], stirred); len(p.waiting[session]) == 0 {
+		if delete(p.waiting[session], changed); len(p.waiting[session]) == 0 {
 			delete(p.waiting, session)
 		}
 	}
@@ -52,26 +52,26 @@ func (p *polls) stir(sessions string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for session := range strings.SplitSeq(sessions, ",") {
-		for stirred := range p.waiting[session] {
+		for changed := range p.waiting[session] {
 			select {
-			case stirred <- struct{}{}:
+			case changed <- struct{}{}:
 			default:
 			}
 		}
 	}
 }
 
-// poll calls read, and again whenever the session is stirred, until it reports news
+// poll calls read, and again whenever the session is changed, until it reports news
 // or longestPoll is over. It returns the age of the last reading, in ms.
 func (p *polls) poll(ctx context.Context, session string, read func() (news bool)) (age int64) {
-	stirred, remove := p.add(session)
+	changed, remove := p.add(session)
 	defer remove()
 	ctx, cancel := context.WithTimeout(ctx, longestPoll)
 	defer cancel()
 	for !read() {
 		at := time.Now()
 		select {
-		case <-stirred:
+		case <-changed:
 		case <-ctx.Done():
 			return time.Since(at).Milliseconds()
 		}
@@ -87,7 +87,7 @@ func (g *gateway) postTicket(r *http.Request, who token.Identity) (any, error) {
 	request.Region = g.region(request.Region)
 	ctx, cancel := context.WithTimeout(r.Context(), bus.RequestTimeout)
 	defer cancel()
-	ticket, refusal := bus.Enqueue.Call(ctx, g.Bus, bus.Matchmakers, request)
+	ticket, refusal := bus.Enqueue.Request(ctx, g.Bus, bus.Matchmakers, request)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -108,7 +108,7 @@ func (g *gateway) getTicket(r *http.Request, who token.Identity) (any, error) {
 	}
 	var ticket proto.Ticket
 	age := g.polls.poll(r.Context(), who.Session, func() bool {
-		ticket, err = g.Store.Ticket(r.Context(), who.Session, ticketID(r))
+		ticket, err = g.Store.Matchmaking.Ticket(r.Context(), who.Session, ticketID(r))
 		return err != nil || !wait || ticket.State != proto.TicketWaiting
 	})
 	ticket.WaitedMs += age
@@ -116,16 +116,16 @@ func (g *gateway) getTicket(r *http.Request, who token.Identity) (any, error) {
 }
 
 func (g *gateway) deleteTicket(r *http.Request, who token.Identity) (any, error) {
-	ticket, stirred, err := g.Store.Cancel(r.Context(), who.Session, ticketID(r))
-	if g.outbox.Stir(stirred); len(stirred) > 0 {
+	ticket, changed, err := g.Store.Matchmaking.Cancel(r.Context(), who.Session, ticketID(r))
+	if g.outbox.Notify(changed); len(changed) > 0 {
 		g.metrics.ticketsCancelled.Inc()
 	}
 	return ticket, err
 }
 
 func (g *gateway) party(r *http.Request, action store.PartyAction, who token.Identity, ask store.Ask) (proto.Party, error) {
-	party, stirred, err := g.Store.Party(r.Context(), action, store.Applicant{Profile: who.Profile, Rating: who.Rating}, ask)
-	g.outbox.Stir(stirred)
+	party, changed, err := g.Store.Matchmaking.Party(r.Context(), action, store.Applicant{Profile: who.Profile, Rating: who.Rating}, ask)
+	g.outbox.Notify(changed)
 	return party, err
 }
 

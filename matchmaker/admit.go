@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/store"
@@ -13,16 +14,16 @@ import (
 
 var errUnknownRoom = wire.Errorf(proto.CodeUnknownRoom, "there is no such room")
 
-func (m *matchmaker) admit(ctx context.Context, request bus.AdmitRequest) (bus.Admission, *proto.Error) {
+func (m *matchmaker) admit(ctx context.Context, request admission.Request) (admission.Place, *proto.Error) {
 	place, err := m.findPlace(ctx, request)
 	if err != nil {
-		return bus.Admission{}, m.refusal(err)
+		return admission.Place{}, m.refusal(err)
 	}
 	if place.Created {
 		m.host(place.Room, place.Owner)
 	}
 	m.unseat(store.LeftSeat{Session: request.Profile.Session, Room: place.LeftRoom, Worker: place.LeftWorker, Generation: place.Generation - 1})
-	return bus.Admission{Room: place.Room, Game: place.Game, Code: place.Code, Owner: place.Owner, Generation: place.Generation, Profile: place.Profile}, nil
+	return place.Place, nil
 }
 
 // refusal keeps the details of Redis's failures from clients.
@@ -34,7 +35,7 @@ func (m *matchmaker) refusal(err error) *proto.Error {
 	return wire.Errorf(proto.CodeUnavailable, "seats cannot be looked up just now")
 }
 
-func (m *matchmaker) findPlace(ctx context.Context, request bus.AdmitRequest) (place store.Place, err error) {
+func (m *matchmaker) findPlace(ctx context.Context, request admission.Request) (place store.Place, err error) {
 	var spec store.Spec
 	switch {
 	case !ident.Valid(request.Profile.Session):
@@ -55,9 +56,9 @@ func (m *matchmaker) findPlace(ctx context.Context, request bus.AdmitRequest) (p
 	ask := store.Ask{Room: request.Room, Code: request.Code, Guesser: request.Guesser, Resume: request.Resume, Inside: request.Inside}
 	if request.Spectator != "" {
 		who := store.Spectator{Session: request.Profile.Session, Connection: request.Spectator}
-		return m.Store.Watch(ctx, who, ask, spec.Game, m.flags.MaxSpectators)
+		return m.Store.Directory.Watch(ctx, who, ask, spec.Game, m.flags.MaxSpectators)
 	}
-	return m.Store.Seat(ctx, store.SeatRequest{Profile: request.Profile, Ask: ask, Spec: spec, Create: request.Create != "", Placement: m.placement()})
+	return m.Store.Directory.Seat(ctx, store.SeatRequest{Profile: request.Profile, Ask: ask, Spec: spec, Create: request.Create != "", Placement: m.placement()})
 }
 
 func (m *matchmaker) placement() store.Placement {
@@ -66,7 +67,7 @@ func (m *matchmaker) placement() store.Placement {
 
 // host tells a worker of a room that is now its own. Its next renewal would too.
 func (m *matchmaker) host(room string, owner ident.Owner) {
-	m.outbox.Send(bus.Worker(owner.Worker), bus.Room{ID: room, Fence: owner.Fence}, bus.Record{Kind: bus.Host})
+	m.outbox.Send(bus.Worker(owner.Worker), bus.Room{ID: room, Fence: owner.Fence}, bus.Item{Kind: bus.Host})
 }
 
 // unseat tells a worker, if there is one, of a seat that Redis has freed. Its next save would too.

@@ -43,7 +43,7 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 	}
 	l := c.cached.Load()
 	if l == nil || c.clock.Now()-l.read > catalogAge || l.find(game) < 0 {
-		games, err := c.store.Games(ctx)
+		games, err := c.store.Directory.Games(ctx)
 		if err != nil {
 			return store.Spec{}, err
 		}

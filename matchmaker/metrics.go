@@ -48,15 +48,15 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 // measureFleet sets the gauges, which every matchmaker reports alike. They keep
 // their values while Redis is unreachable.
 func (m *matchmaker) measureFleet(ctx context.Context) {
-	workers, err := m.Store.Workers(ctx)
+	workers, err := m.Store.Directory.Workers(ctx)
 	if err != nil {
 		return
 	}
-	games, err := m.Store.Games(ctx)
+	games, err := m.Store.Directory.Games(ctx)
 	if err != nil {
 		return
 	}
-	queued, err := m.Store.Queued(ctx)
+	queued, err := m.Store.Matchmaking.Queued(ctx)
 	if err != nil {
 		return
 	}
@@ -68,7 +68,7 @@ func (m *matchmaker) measureFleet(ctx context.Context) {
 		}
 	}
 	for _, g := range games {
-		n, err := m.Store.Orphans(ctx, g.Name)
+		n, err := m.Store.Directory.Orphans(ctx, g.Name)
 		if err != nil {
 			return
 		}

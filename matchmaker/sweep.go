@@ -35,7 +35,7 @@ func (s *sweeper) sweep(ctx context.Context) {
 	if now-s.lastSweep > s.lease/2 {
 		s.steadySince = now
 	}
-	changes, err := s.Store.Sweep(ctx, store.SweepRules{
+	changes, err := s.Store.Directory.Sweep(ctx, store.SweepRules{
 		Judge: now-s.steadySince >= s.lease+reconnectTime, EmptyAfter: s.flags.EmptyAfter, WaitForWorker: s.flags.WaitForWorker,
 	})
 	if s.lastSweep = now; err != nil {

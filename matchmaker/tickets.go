@@ -24,14 +24,14 @@ func (m *matchmaker) enqueue(ctx context.Context, request bus.EnqueueRequest) (p
 	if err != nil {
 		return proto.Ticket{}, m.refusal(err)
 	}
-	ticket, stirred, err := m.Store.Enqueue(ctx, store.TicketRequest{
+	ticket, changed, err := m.Store.Matchmaking.Enqueue(ctx, store.TicketRequest{
 		Applicant: store.Applicant{Profile: request.Profile, Rating: request.Rating}, Spec: spec, Fresh: request.Fresh,
 		DefaultRating: m.flags.DefaultRating, MaxQueue: m.flags.MaxQueue,
 	})
 	if err != nil {
 		return ticket, m.refusal(err)
 	}
-	if m.outbox.Stir(stirred); len(stirred) > 0 {
+	if m.outbox.Notify(changed); len(changed) > 0 {
 		m.metrics.tickets.WithLabelValues(ticketQueued).Inc()
 	}
 	return ticket, nil
@@ -41,7 +41,7 @@ func (m *matchmaker) enqueue(ctx context.Context, request bus.EnqueueRequest) (p
 func (m *matchmaker) matchQueues(ctx context.Context) {
 	for ctx.Err() == nil {
 		began := m.Clock.Now()
-		queue, expired, err := m.Store.ClaimQueue(ctx, m.lease)
+		queue, expired, err := m.Store.Matchmaking.ClaimQueue(ctx, m.lease)
 		m.metrics.tickets.WithLabelValues(ticketExpired).Add(float64(expired))
 		if err != nil || queue == nil {
 			return
@@ -50,18 +50,18 @@ func (m *matchmaker) matchQueues(ctx context.Context) {
 		m.seat(ctx, queue.Spec, plan(queue, m.flags))
 		m.metrics.passes.Observe((m.Clock.Now() - began).Seconds())
 		// Reading a long queue takes at most a quarter of Redis's time. If the release fails, the claim lapses.
-		_ = m.Store.ReleaseQueue(context.WithoutCancel(ctx), queue, max(passEvery, 4*read))
+		_ = m.Store.Matchmaking.ReleaseQueue(context.WithoutCancel(ctx), queue, max(passEvery, 4*read))
 	}
 }
 
 // seat stores a plan. Whatever it leaves is still in the queue for the next pass.
 func (m *matchmaker) seat(ctx context.Context, spec store.Spec, groups []store.Group) {
 	for batch := range slices.Chunk(groups, max(playersPerCall/spec.Seats, 1)) {
-		seatings, stirred, err := m.Store.Match(ctx, spec, batch, m.placement())
+		seatings, changed, err := m.Store.Matchmaking.Match(ctx, spec, batch, m.placement())
 		if err != nil {
 			return
 		}
-		m.outbox.Stir(stirred)
+		m.outbox.Notify(changed)
 		full := false
 		for i, seating := range seatings {
 			if full = full || seating.FleetFull; seating.Room != "" {

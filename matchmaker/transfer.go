@@ -27,7 +27,7 @@ func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) 
 			return bus.TransferOutcome{}, refusal
 		}
 	}
-	moved, err := m.Store.Settle(ctx, who.Session, who.From, refusal == nil)
+	moved, err := m.Store.Directory.FinishTransfer(ctx, who.Session, who.From, refusal == nil)
 	switch {
 	case err != nil:
 		return bus.TransferOutcome{}, m.refusal(err)
@@ -59,7 +59,7 @@ func (m *matchmaker) offer(ctx context.Context, request bus.TransferRequest) (pl
 	// The hold must outlast the worker's patience, whatever the operator's reservations do.
 	placement := m.placement()
 	placement.ReserveFor = max(placement.ReserveFor, 10*time.Second)
-	if place, err = m.Store.Hold(ctx, request.Profile, request.To.Room, spec, placement); err != nil {
+	if place, err = m.Store.Directory.StartTransfer(ctx, request.Profile, request.To.Room, spec, placement); err != nil {
 		return place, err
 	}
 	if place.Owner.Worker == "" {
@@ -68,7 +68,7 @@ func (m *matchmaker) offer(ctx context.Context, request bus.TransferRequest) (pl
 	ctx, cancel := context.WithTimeout(ctx, offerTimeout)
 	defer cancel()
 	offer := bus.OfferRequest{Room: place.Room, Profile: place.Profile, Generation: place.Generation}
-	if _, refusal := bus.Offer.Call(ctx, m.Bus, bus.Worker(place.Owner.Worker), offer); refusal != nil {
+	if _, refusal := bus.Offer.Request(ctx, m.Bus, bus.Worker(place.Owner.Worker), offer); refusal != nil {
 		return place, refusal
 	}
 	return place, nil

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// maxStrikes is how many workers may die under one room in quick succession:
+	// maxCrashes is how many workers may die under one room in quick succession:
 	// the first with it, the second restoring it among others, the third restoring it alone.
-	maxStrikes = 3
+	maxCrashes = 3
 	// maxMissed is the longest pause that a planned move makes up for.
 	maxMissed = time.Second
 )
@@ -30,7 +30,7 @@ func (r *room) adopt() bool {
 		r.fail("its worker does not host %s", r.claim.Game)
 		return true
 	}
-	if r.claim.Strikes >= maxStrikes {
+	if r.claim.Crashes >= maxCrashes {
 		r.fail("the room crashed its worker again after being restored")
 		return true
 	}
@@ -39,8 +39,8 @@ func (r *room) adopt() bool {
 	var latest store.Saved
 	var seats map[string]store.Seat
 	if !r.insist(func() (err error) {
-		if latest, err = r.worker.Store.Load(r.ctx, r.id, false); err == nil {
-			seats, err = r.worker.Store.Seats(r.ctx, r.id)
+		if latest, err = r.worker.Store.RoomState.Load(r.ctx, r.id, false); err == nil {
+			seats, err = r.worker.Store.Directory.Seats(r.ctx, r.id)
 		}
 		return err
 	}) {
@@ -58,11 +58,11 @@ func (r *room) adopt() bool {
 // recovering them are suspects: they start one at a time, so that the one that
 // kills workers does not get its neighbours ended with it.
 func (r *room) takeClaim() bool {
-	token, takeSuspect := ident.NewToken(), false
+	token, takeSuspect := ident.NewNonce(), false
 	for {
 		var refusal error
 		if !r.insist(func() (err error) {
-			r.claim, err = r.worker.Store.Claim(r.ctx, r.id, r.worker.ID, token, takeSuspect)
+			r.claim, err = r.worker.Store.Directory.Claim(r.ctx, r.id, r.worker.ID, token, takeSuspect)
 			if errors.Is(err, store.ErrLost) || errors.Is(err, store.ErrSuspect) {
 				refusal, err = err, nil
 			}
@@ -116,7 +116,7 @@ func (r *room) build(latest store.Saved) (origin, header) {
 	var damage error
 	if latest.Checkpoint != nil {
 		r.guard(func() { saved, damage = r.restore(latest.Checkpoint, latest.Journal) })
-		if damage == nil && r.claim.Handed {
+		if damage == nil && r.claim.Moved {
 			return moved, saved
 		} else if damage == nil {
 			return recovered, saved
@@ -125,8 +125,8 @@ func (r *room) build(latest store.Saved) (origin, header) {
 	}
 
 	var previous store.Saved
-	if r.claim.Strikes > 0 || r.claim.Handed {
-		if !r.insist(func() (err error) { previous, err = r.worker.Store.Load(r.ctx, r.id, true); return err }) {
+	if r.claim.Crashes > 0 || r.claim.Moved {
+		if !r.insist(func() (err error) { previous, err = r.worker.Store.RoomState.Load(r.ctx, r.id, true); return err }) {
 			return "", saved
 		}
 	}
@@ -195,7 +195,7 @@ func (r *room) begin(how origin, saved header, seats map[string]store.Seat) {
 			r.core.Step(now)
 		}
 	}
-	if how != created || r.claim.Strikes > 0 {
+	if how != created || r.claim.Crashes > 0 {
 		r.broadcast(bus.Moved, r.address, r.worker.ID)
 	}
 	r.game.metrics.started(how)

@@ -117,7 +117,7 @@ func (r *room) send(who wire.Profile, t engine.Transfer) <-chan *proto.Error {
 	r.sending.Go(func() {
 		for began := r.worker.Clock.Now(); ; request.GiveUp = r.worker.Clock.Now()-began > transferPatience {
 			ctx, cancel := context.WithTimeout(r.ctx, bus.RequestTimeout)
-			answer, unknown := bus.Transfer.Call(ctx, r.worker.Bus, bus.Matchmakers, request)
+			answer, unknown := bus.Transfer.Request(ctx, r.worker.Bus, bus.Matchmakers, request)
 			if cancel(); unknown == nil {
 				outcome <- answer.Refusal
 				return

@@ -42,7 +42,7 @@ func (w *worker) moveSome(ctx context.Context, rooms []*room, park bool) {
 		}
 	}
 	for game, rooms := range byGame {
-		free, err := w.Store.Vacancies(ctx, game.name, w.ID)
+		free, err := w.Store.Directory.Vacancies(ctx, game.name, w.ID)
 		if err != nil {
 			return
 		}

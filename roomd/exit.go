@@ -64,7 +64,7 @@ func (r *room) handOver(last store.Write) {
 	var next ident.Owner
 	var err error
 	if !r.insist(func() error {
-		if next, err = r.worker.Store.Handover(r.ctx, r.worker.ID, r.worker.lease.Length, last); errors.Is(err, store.ErrLost) {
+		if next, err = r.worker.Store.RoomState.Handover(r.ctx, r.worker.ID, r.worker.lease.Length, last); errors.Is(err, store.ErrLost) {
 			return nil
 		}
 		return err
@@ -83,7 +83,7 @@ func (r *room) handOver(last store.Write) {
 		r.log.Log(r.ctx, level, "no worker is free, so the room is saved and waits for one", "game", r.game.name)
 		return
 	}
-	r.worker.outbox.Send(bus.Worker(next.Worker), address, bus.Record{Kind: bus.Host})
+	r.worker.outbox.Send(bus.Worker(next.Worker), address, bus.Item{Kind: bus.Host})
 	r.worker.outbox.Flush()
 	r.game.metrics.stopped(handedOver)
 	r.log.Info("room moved", "game", r.game.name, "to", next.Worker)
@@ -94,7 +94,7 @@ func (r *room) end(reason *proto.Error) {
 	var stands *proto.Error
 	var err error
 	if !r.insist(func() error {
-		if stands, err = r.worker.Store.End(r.ctx, r.id, r.claim, reason, r.worker.flags.ResultTTL); errors.Is(err, store.ErrLost) {
+		if stands, err = r.worker.Store.RoomState.End(r.ctx, r.id, r.claim, reason, r.worker.flags.ResultTTL); errors.Is(err, store.ErrLost) {
 			return nil
 		}
 		return err

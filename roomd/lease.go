@@ -26,7 +26,7 @@ func (w *worker) renew(ctx context.Context) (err error) {
 	}
 	lease := w.lease
 	lease.Draining = w.draining.Load()
-	assigned, err := w.Store.Renew(ctx, lease)
+	assigned, err := w.Store.Directory.Renew(ctx, lease)
 	for _, id := range assigned {
 		w.host(id)
 	}
@@ -43,7 +43,7 @@ func (w *worker) retire() {
 		case <-ctx.Done():
 		}
 	}
-	if err := w.Store.Retire(ctx, w.ID); err != nil {
+	if err := w.Store.Directory.Retire(ctx, w.ID); err != nil {
 		w.Log.Warn("the lease will have to lapse", "error", err)
 	}
 }

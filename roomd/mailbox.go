@@ -25,7 +25,7 @@ type gateway struct {
 type letter struct {
 	from    *gateway
 	arrived time.Duration
-	bus.Record
+	bus.Item
 }
 
 type mail struct {

@@ -101,7 +101,7 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 	if r == nil || !r.playing.Load() {
 		return "", errNotHere
 	}
-	if free, err := w.Store.Vacancies(ctx, r.game.name, w.ID); err != nil {
+	if free, err := w.Store.Directory.Vacancies(ctx, r.game.name, w.ID); err != nil {
 		return "", wire.Errorf(proto.CodeUnavailable, "%v", err)
 	} else if free == 0 {
 		return "", wire.Errorf(proto.CodeFleetFull, "no other worker has a free slot for %s", r.game.name)

@@ -185,6 +185,6 @@ func (r *room) release() {
 }
 
 func (r *room) broadcast(kind bus.Kind, room bus.Room, data string) {
-	r.worker.outbox.Send(bus.Gateways, room, bus.Record{Kind: kind, Data: []byte(data)})
+	r.worker.outbox.Send(bus.Gateways, room, bus.Item{Kind: kind, Data: []byte(data)})
 	r.worker.outbox.Flush()
 }

@@ -86,7 +86,7 @@ func testRoom(ctx context.Context, env *process.Env, definition game.Definition)
 
 func (r *room) post(from *gateway, kind bus.Kind, stream uint64, body any) {
 	data, _ := json.Marshal(body)
-	r.mail.put(letter{from, r.worker.Clock.Now(), bus.Record{Kind: kind, Stream: stream, Data: data}})
+	r.mail.put(letter{from, r.worker.Clock.Now(), bus.Item{Kind: kind, Stream: stream, Data: data}})
 }
 
 // playFor runs a room of stillGame on a stepped clock, and returns it stopped.
@@ -146,7 +146,7 @@ func busyRoom(t testing.TB) (*room, func()) {
 		schema.Input.Fields[0].SetFloat(input.Record, float64(input.Number/20%2*2)-1)
 		message = schema.AppendInput(message[:0], input)
 		for i := range 10 {
-			r.mail.put(letter{from, now, bus.Record{Kind: bus.Client, Stream: uint64(i + 1), Data: message}})
+			r.mail.put(letter{from, now, bus.Item{Kind: bus.Client, Stream: uint64(i + 1), Data: message}})
 		}
 		r.round, r.checkpoints.journal = r.slot.Round(now)-1, 0
 		r.tick()

@@ -86,7 +86,7 @@ type save struct {
 func (r *room) takeWrite(buffer *[]byte) store.Write {
 	u := &r.unsaved
 	u.seq++
-	w := store.Write{Room: r.id, Claim: r.claim, Seq: u.seq, Checkpoint: u.checkpoint, Proven: u.proven}
+	w := store.Write{Room: r.id, Claim: r.claim, Seq: u.seq, Checkpoint: u.checkpoint, Stable: u.proven}
 	if len(u.journal) > 0 {
 		start := len(*buffer)
 		*buffer = seal(*buffer, u.journal)
@@ -203,7 +203,7 @@ func (s *saver) round(ctx context.Context) {
 func (s *saver) write(ctx context.Context, taken time.Duration, err error) error {
 	var outcomes []store.Outcome
 	if err == nil {
-		if outcomes, err = s.Store.Save(ctx, s.ID, s.lease.Length, s.writes); err != nil && ctx.Err() == nil {
+		if outcomes, err = s.Store.RoomState.Save(ctx, s.ID, s.lease.Length, s.writes); err != nil && ctx.Err() == nil {
 			s.complain.Do(func() { s.Log.Warn("rooms play on unsaved", "error", err) })
 		}
 	}

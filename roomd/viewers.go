@@ -148,7 +148,7 @@ func (r *room) Frame(id engine.ViewerID, kind wire.FrameKind, number uint32, mes
 	}
 	r.usage.filling.bytes += len(message)
 	r.checkpoints.shown = true
-	r.worker.outbox.Send(v.gateway.peer, r.address, bus.Record{Kind: bus.Kind(kind), Stream: v.stream, Number: uint64(number), Data: message})
+	r.worker.outbox.Send(v.gateway.peer, r.address, bus.Item{Kind: bus.Kind(kind), Stream: v.stream, Number: uint64(number), Data: message})
 }
 
 // drop forgets a viewer. A player keeps the seat, and the grace period starts.
@@ -187,7 +187,7 @@ func (r *room) tidyViewers(now time.Duration) (spectators int) {
 		}
 		if now-v.spoke >= idleAfter {
 			v.spoke = now
-			r.worker.outbox.Send(v.gateway.peer, r.address, bus.Record{Kind: bus.Idle, Stream: v.stream, Number: uint64(v.number)})
+			r.worker.outbox.Send(v.gateway.peer, r.address, bus.Item{Kind: bus.Idle, Stream: v.stream, Number: uint64(v.number)})
 		}
 		spectators += v.spectators
 	}

@@ -73,6 +73,6 @@ func (a api) results(r *http.Request) (any, error) {
 		return nil, err
 	}
 	var page ResultPage
-	page.Results, page.Next, err = a.store.Results(r.Context(), r.URL.Query().Get("cursor"), limit)
+	page.Results, page.Next, err = a.store.RoomState.Results(r.Context(), r.URL.Query().Get("cursor"), limit)
 	return page, err
 }

@@ -28,5 +28,5 @@ func (a api) rate(r *http.Request) (any, error) {
 	case body.Rating == nil || *body.Rating < -token.MaxRating || *body.Rating > token.MaxRating:
 		return nil, wire.Errorf(proto.CodeBadRequest, "rating must be a whole number within %d of zero", token.MaxRating)
 	}
-	return Done{Session: session}, a.store.SetRating(r.Context(), session, game, *body.Rating, ratingTTL)
+	return Done{Session: session}, a.store.Matchmaking.SetRating(r.Context(), session, game, *body.Rating, ratingTTL)
 }

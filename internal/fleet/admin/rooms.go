@@ -59,7 +59,7 @@ func (a api) rooms(r *http.Request) (any, error) {
 		}
 		return a.worstRooms(r.Context(), game, rankings[order], limit)
 	}
-	records, next, err := a.store.Rooms(r.Context(), game, query.Get("cursor"), limit)
+	records, next, err := a.store.Directory.Rooms(r.Context(), game, query.Get("cursor"), limit)
 	page := RoomPage{Rooms: []Room{}, Next: next}
 	for _, record := range records {
 		page.Rooms = append(page.Rooms, describe(record))
@@ -79,7 +79,7 @@ func (a api) worstRooms(ctx context.Context, game string, cost func(*bus.RoomRep
 		for _, report := range chunk {
 			ids = append(ids, report.ID)
 		}
-		records, err := a.store.Locate(ctx, ids...)
+		records, err := a.store.Directory.Locate(ctx, ids...)
 		if err != nil {
 			return page, err
 		}
@@ -99,7 +99,7 @@ func (a api) worstRooms(ctx context.Context, game string, cost func(*bus.RoomRep
 
 // askWorkers gathers every running room's report. A worker that does not answer is left out.
 func (a api) askWorkers(ctx context.Context) (all []bus.RoomReport, err error) {
-	workers, err := a.store.Workers(ctx)
+	workers, err := a.store.Directory.Workers(ctx)
 	var mu sync.Mutex
 	var asking errgroup.Group
 	asking.SetLimit(64)
@@ -122,7 +122,7 @@ func call[Request, Reply any](ctx context.Context, a api, method bus.Method[Requ
 	}
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout+time.Second)
 	defer cancel()
-	reply, refusal := method.Call(ctx, a.bus, bus.Worker(worker), request)
+	reply, refusal := method.Request(ctx, a.bus, bus.Worker(worker), request)
 	if refusal != nil {
 		return reply, refusal
 	}
@@ -131,7 +131,7 @@ func call[Request, Reply any](ctx context.Context, a api, method bus.Method[Requ
 
 func (a api) locate(ctx context.Context, id string) (store.Room, error) {
 	if ident.Valid(id) {
-		records, err := a.store.Locate(ctx, id)
+		records, err := a.store.Directory.Locate(ctx, id)
 		switch {
 		case err != nil:
 			return store.Room{}, err
@@ -183,7 +183,7 @@ func (a api) end(r *http.Request) (any, error) {
 	}
 	if room.Owner.Worker == "" { // its viewers' gateways are watching Redis for it
 		reason := wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(order.Reason, "an operator ended the room"))
-		_, err = a.store.End(r.Context(), room.ID, store.Claim{Fence: room.Owner.Fence}, reason, 0)
+		_, err = a.store.RoomState.End(r.Context(), room.ID, store.Claim{Fence: room.Owner.Fence}, reason, 0)
 	} else {
 		_, err = call(r.Context(), a, bus.EndRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID, Reason: order.Reason})
 	}

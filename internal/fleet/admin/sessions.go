@@ -61,7 +61,7 @@ func (a api) kick(r *http.Request) (any, error) {
 }
 
 func (a api) unseat(ctx context.Context, session, reason string) (Done, error) {
-	id, err := a.store.SeatOf(ctx, session)
+	id, err := a.store.Directory.SeatOf(ctx, session)
 	if err != nil || id == "" {
 		return Done{Session: session}, err
 	}
@@ -78,10 +78,10 @@ func (a api) ban(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.store.Ban(r.Context(), session, order.Reason, time.Duration(order.Seconds)*time.Second); err != nil {
+	if err := a.store.Directory.Ban(r.Context(), session, order.Reason, time.Duration(order.Seconds)*time.Second); err != nil {
 		return nil, err
 	}
-	a.bus.SendNow(bus.Gateways, bus.Record{Kind: bus.Banned, Data: []byte(session)})
+	a.bus.SendNow(bus.Gateways, bus.Item{Kind: bus.Banned, Data: []byte(session)})
 	done, err := a.unseat(r.Context(), session, order.Reason)
 	if err != nil {
 		err = wire.Errorf(proto.CodeUnavailable, "session %s is banned, but its seat is not free yet: try again", session)
@@ -94,7 +94,7 @@ func (a api) unban(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	was, err := a.store.Unban(r.Context(), session)
+	was, err := a.store.Directory.Unban(r.Context(), session)
 	if err == nil && !was {
 		err = wire.Errorf(proto.CodeNotFound, "session %s is not banned", session)
 	}
@@ -113,6 +113,6 @@ func (a api) bans(r *http.Request) (any, error) {
 		return nil, err
 	}
 	var page BanPage
-	page.Bans, page.Next, err = a.store.Bans(r.Context(), r.URL.Query().Get("cursor"), limit)
+	page.Bans, page.Next, err = a.store.Directory.Bans(r.Context(), r.URL.Query().Get("cursor"), limit)
 	return page, err
 }

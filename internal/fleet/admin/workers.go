@@ -15,13 +15,13 @@ type WorkerList struct {
 }
 
 func (a api) workers(r *http.Request) (any, error) {
-	workers, err := a.store.Workers(r.Context())
+	workers, err := a.store.Directory.Workers(r.Context())
 	return WorkerList{workers}, err
 }
 
 // drain takes a worker's id, or its host's name, which in Kubernetes is the pod's.
 func (a api) drain(r *http.Request) (any, error) {
-	workers, err := a.store.Workers(r.Context())
+	workers, err := a.store.Directory.Workers(r.Context())
 	if err != nil {
 		return nil, err
 	}

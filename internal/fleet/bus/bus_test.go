@@ -54,7 +54,7 @@ func deadline(t *testing.T) context.Context {
 
 type delivery struct {
 	room Room
-	Record
+	Item
 }
 
 func readAll(b *Batch) (all []delivery) {
@@ -65,7 +65,7 @@ func readAll(b *Batch) (all []delivery) {
 	return all
 }
 
-func TestRecordsArriveWholeAndInOrderPastThePayloadLimit(t *testing.T) {
+func TestItemsArriveWholeAndInOrderPastThePayloadLimit(t *testing.T) {
 	worker, gateway := connectPair(t)
 	inbox, err := gateway.Listen()
 	if err != nil || gateway.Ping(deadline(t)) != nil {
@@ -90,25 +90,25 @@ func TestRecordsArriveWholeAndInOrderPastThePayloadLimit(t *testing.T) {
 			data = make([]byte, 3<<20)
 		}
 		_, _ = random.Read(data)
-		room := Room{[]string{"a", "b", ""}[i/2%3], ident.Fence{Epoch: uint64(i / 4), Token: 9}}
-		sent = append(sent, delivery{room, Record{Kind: Delta, Stream: uint64(i), Number: uint64(i) << 40, Data: data}})
-		outbox.Send(Gateway("g"), room, sent[i].Record)
+		room := Room{[]string{"a", "b", ""}[i/2%3], ident.Fence{Epoch: uint64(i / 4), Nonce: 9}}
+		sent = append(sent, delivery{room, Item{Kind: Delta, Stream: uint64(i), Number: uint64(i) << 40, Data: data}})
+		outbox.Send(Gateway("g"), room, sent[i].Item)
 	}
 	timeout := deadline(t)
 	for i, want := range sent {
 		select {
 		case d := <-got:
 			if d.room != want.room || d.Stream != want.Stream || d.Number != want.Number || !bytes.Equal(d.Data, want.Data) {
-				t.Fatalf("record %d is stream %d of %v with %d bytes", i, d.Stream, d.room, len(d.Data))
+				t.Fatalf("item %d is stream %d of %v with %d bytes", i, d.Stream, d.room, len(d.Data))
 			}
 		case <-timeout.Done():
-			t.Fatalf("record %d never came", i)
+			t.Fatalf("item %d never came", i)
 		}
 	}
 }
 
 func TestABatchThatLostAPartIsDroppedWhole(t *testing.T) {
-	body := Record{Kind: Keyframe, Data: bytes.Repeat([]byte{7}, 26)}.appendTo(nil)
+	body := Item{Kind: Keyframe, Data: bytes.Repeat([]byte{7}, 26)}.appendTo(nil)
 	part := func(batch uint32, i int) []byte {
 		return packet{[]byte("worker.w"), batch, uint32(i * 10), 30, body[i*10:][:10]}.appendTo(nil)
 	}
@@ -129,9 +129,9 @@ func TestABatchThatLostAPartIsDroppedWhole(t *testing.T) {
 const golden = "0108776f726b65722e77070000000000000015000000" + "0009ac0202616201050302feff" + "c8000000" + "10050400"
 
 func TestTheLayoutIsFixedAndUnknownKindsPassThrough(t *testing.T) {
-	room := Room{"ab", ident.Fence{Epoch: 300, Token: 9}}
+	room := Room{"ab", ident.Fence{Epoch: 300, Nonce: 9}}
 	body := room.appendTo(nil)
-	for _, r := range []Record{{Delta, 5, 3, []byte{0xfe, 0xff}}, {Kind: 200}, {Idle, 5, 4, nil}} {
+	for _, r := range []Item{{Delta, 5, 3, []byte{0xfe, 0xff}}, {Kind: 200}, {Idle, 5, 4, nil}} {
 		body = r.appendTo(body)
 	}
 	data := packet{sender: []byte("worker.w"), batch: 7, total: uint32(len(body)), body: body}.appendTo(nil)
@@ -174,10 +174,10 @@ func FuzzPacket(f *testing.F) {
 
 func TestAWarmOutboxAllocatesNothing(t *testing.T) {
 	worker, _ := connectPair(t)
-	outbox, to, record := worker.NewOutbox(time.Hour), Gateway("nobody"), Record{Kind: Delta, Data: make([]byte, 40)}
+	outbox, to, item := worker.NewOutbox(time.Hour), Gateway("nobody"), Item{Kind: Delta, Data: make([]byte, 40)}
 	fill := func() {
 		for range 100 {
-			outbox.Send(to, Room{ID: "room"}, record)
+			outbox.Send(to, Room{ID: "room"}, item)
 		}
 		outbox.queues[to].data, outbox.filled = outbox.queues[to].data[:0], outbox.filled[:0]
 	}
@@ -198,7 +198,7 @@ func TestARequestCarriesItsRefusalAndNobodyListeningIsRetryable(t *testing.T) {
 		t.Fatal(err)
 	}
 	call := func(room string) (string, *proto.Error) {
-		return MoveRoom.Call(deadline(t), gateway, Worker("w"), RoomOrder{Room: room})
+		return MoveRoom.Request(deadline(t), gateway, Worker("w"), RoomOrder{Room: room})
 	}
 	if got, refusal := call("r"); got != "to r" || refusal != nil {
 		t.Fatalf("got %q, %v", got, refusal)

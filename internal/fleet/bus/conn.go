@@ -1,4 +1,4 @@
-// Package bus is all of Roomtide's use of NATS: batches of records between
+// Package bus is all of Roomtide's use of NATS: batches of items between
 // gateways and workers, and a few requests. Each process subscribes once, at
 // start-up, to subjects of its own. Any message may be lost, so nothing here is
 // the only copy of a fact.

@@ -51,9 +51,9 @@ type OfferRequest struct {
 	Generation uint64       `json:"generation"`
 }
 
-// Stir tells gateways that these sessions' tickets or parties have changed.
-func (o *Outbox) Stir(sessions []string) {
+// Notify tells gateways that these sessions' tickets or parties have changed.
+func (o *Outbox) Notify(sessions []string) {
 	for some := range slices.Chunk(sessions, 1000) {
-		o.Send(Gateways, Room{}, Record{Kind: Stirred, Data: []byte(strings.Join(some, ","))})
+		o.Send(Gateways, Room{}, Item{Kind: Changed, Data: []byte(strings.Join(some, ","))})
 	}
 }

@@ -1,10 +1,7 @@
 package bus
 
 import (
-	"encoding/json"
-
-	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -12,37 +9,7 @@ import (
 const Matchmakers Peer = "matchmakers"
 
 // Admit asks a matchmaker for a seat or a spectator's place.
-var Admit = Method[AdmitRequest, Admission]{"admit"}
-
-// AdmitRequest is a proto.Join whose token the gateway has checked.
-type AdmitRequest struct {
-	Profile wire.Profile    `json:"profile"`
-	Game    string          `json:"game,omitempty"`
-	Room    string          `json:"room,omitempty"`
-	Options json.RawMessage `json:"options,omitempty"`
-	Resume  bool            `json:"resume,omitempty"`
-	Region  string          `json:"region,omitempty"`
-	// Code is in its plain form, and Guesser is charged if it is wrong.
-	Code    string `json:"code,omitempty"`
-	Guesser string `json:"guesser,omitempty"`
-	// Create, if not empty, asks for a new room with that access.
-	Create proto.Access `json:"create,omitempty"`
-	// Inside is for a viewer who is in the room already, and needs no code.
-	Inside bool `json:"inside,omitempty"`
-	// Spectator is the gateway's id for a spectator's connection, and empty for a player.
-	Spectator string `json:"spectator,omitempty"`
-}
-
-// Admission is a place in a room.
-type Admission struct {
-	Room       string      `json:"room"`
-	Game       string      `json:"game"`
-	Owner      ident.Owner `json:"owner"`
-	Generation uint64      `json:"generation,omitempty"`
-	Code       string      `json:"code,omitempty"`
-	// Profile is a player's as the seat has it, with its team.
-	Profile wire.Profile `json:"profile"`
-}
+var Admit = Method[admission.Request, admission.Place]{"admit"}
 
 // An operator's requests to one worker.
 var (

@@ -13,19 +13,19 @@ import (
 const (
 	// MaxFrame is the size in bytes of the largest message for a client.
 	MaxFrame = 8 << 20
-	// maxBatch bounds what may wait for one peer. Records past it are dropped.
+	// maxBatch bounds what may wait for one peer. Items past it are dropped.
 	maxBatch = 32 << 20
 	// keptBuffer is the largest buffer that is reused after a flush.
 	keptBuffer = 1 << 20
 )
 
-// Outbox gathers records into one batch per peer and publishes them from its own
+// Outbox gathers items into one batch per peer and publishes them from its own
 // goroutine, so that Send never waits for the network. Delivery is at most once.
 // It is safe for concurrent use.
 type Outbox struct {
 	conn   *Conn
 	linger time.Duration
-	first  chan struct{} // a record is waiting
+	first  chan struct{} // an item is waiting
 	hurry  chan struct{}
 	held   atomic.Bool
 
@@ -41,13 +41,13 @@ type Outbox struct {
 
 type queue struct {
 	subject string
-	room    Room // of the last record in data
+	room    Room // of the last item in data
 	data    []byte
 	spare   []byte // owned by Run
 	used    bool
 }
 
-// NewOutbox returns an outbox in which a record waits at most linger for company.
+// NewOutbox returns an outbox in which an item waits at most linger for company.
 func (c *Conn) NewOutbox(linger time.Duration) *Outbox {
 	return &Outbox{
 		conn: c, linger: linger, queues: map[Peer]*queue{},
@@ -56,7 +56,7 @@ func (c *Conn) NewOutbox(linger time.Duration) *Outbox {
 }
 
 // Send queues a copy of r.
-func (o *Outbox) Send(to Peer, room Room, r Record) {
+func (o *Outbox) Send(to Peer, room Room, r Item) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	q := o.queues[to]
@@ -80,21 +80,21 @@ func (o *Outbox) Send(to Peer, room Room, r Record) {
 	q.data = r.appendTo(q.data)
 }
 
-// SendJSON queues a record whose data is body, which must be one of the
+// SendJSON queues an item whose data is body, which must be one of the
 // package's or proto's message types.
 func (o *Outbox) SendJSON(to Peer, room Room, kind Kind, stream uint64, body any) {
 	data, err := json.Marshal(body)
 	if err != nil {
-		o.conn.log.Error("cannot encode a bus record", "kind", kind, "room", room.ID, "error", err)
+		o.conn.log.Error("cannot encode a bus item", "kind", kind, "room", room.ID, "error", err)
 		return
 	}
-	o.Send(to, room, Record{Kind: kind, Stream: stream, Data: data})
+	o.Send(to, room, Item{Kind: kind, Stream: stream, Data: data})
 }
 
-// Hold promises a Flush in a moment, so that records sent until then wake nobody.
+// Hold promises a Flush in a moment, so that items sent until then wake nobody.
 func (o *Outbox) Hold() { o.held.Store(true) }
 
-// Flush ends the wait for more records. It does not block.
+// Flush ends the wait for more items. It does not block.
 func (o *Outbox) Flush() {
 	o.held.Store(false)
 	loop.Wake(o.hurry)
@@ -167,8 +167,8 @@ func (o *Outbox) forgetIdlePeers() {
 	}
 }
 
-// SendNow publishes one small record that belongs to no room, without an outbox.
-func (c *Conn) SendNow(to Peer, r Record) {
+// SendNow publishes one small item that belongs to no room, without an outbox.
+func (c *Conn) SendNow(to Peer, r Item) {
 	body := r.appendTo(nil)
 	c.publish(c.subject(to), packet{sender: c.self, total: uint32(len(body)), body: body}.appendTo(nil))
 }

@@ -46,7 +46,7 @@ func (p Peer) valid() bool {
 //	batch    uint32, the same for all parts of a batch
 //	offset   uint32, of this part within the batch
 //	total    uint32, the batch's length
-//	body     records
+//	body     items
 type packet struct {
 	sender               []byte
 	batch, offset, total uint32

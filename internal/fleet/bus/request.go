@@ -24,9 +24,9 @@ type envelope[Body any] struct {
 	Error   *proto.Error `json:"error,omitempty"`
 }
 
-// Call asks one of the processes that serve m at a peer. ctx must have a
+// Request asks one of the processes that serve m at a peer. ctx must have a
 // deadline. A failure of the bus itself is an error with CodeUnavailable.
-func (m Method[Request, Reply]) Call(ctx context.Context, c *Conn, to Peer, request Request) (Reply, *proto.Error) {
+func (m Method[Request, Reply]) Request(ctx context.Context, c *Conn, to Peer, request Request) (Reply, *proto.Error) {
 	var reply envelope[Reply]
 	data, err := json.Marshal(envelope[Request]{Version: version, Body: request})
 	if err != nil {

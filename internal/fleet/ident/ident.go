@@ -48,19 +48,19 @@ func ValidRegion(s string) bool {
 	return s == "" || Valid(s) && len(s) <= 32 && s == strings.ToLower(s)
 }
 
-// Fence orders the owners of a room. The token is random, because a Redis
+// Fence orders the owners of a room. The nonce is random, because a Redis
 // failover can issue the same epoch twice.
 type Fence struct {
 	Epoch uint64 `json:"epoch"`
-	Token uint32 `json:"token"`
+	Nonce uint32 `json:"token"`
 }
 
-// NewToken returns a random token, never zero.
-func NewToken() uint32 { return Rand.Uint32() | 1 }
+// NewNonce returns a random nonce, never zero.
+func NewNonce() uint32 { return Rand.Uint32() | 1 }
 
 // Above reports whether f deposes g.
 func (f Fence) Above(g Fence) bool {
-	return f.Epoch > g.Epoch || f.Epoch == g.Epoch && f.Token > g.Token
+	return f.Epoch > g.Epoch || f.Epoch == g.Epoch && f.Nonce > g.Nonce
 }
 
 // Owner is who runs a room. Worker is empty while the room waits for one.

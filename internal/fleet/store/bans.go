@@ -20,7 +20,7 @@ type Ban struct {
 // Bans reads up to limit bans in order of session, after the one that cursor names.
 // next is empty on the last page. It scans every key, in steps that hold nobody up:
 // bans are seldom listed, and an index would have to follow their expiry.
-func (s *Store) Bans(ctx context.Context, cursor string, limit int) (bans []Ban, next string, err error) {
+func (s Directory) Bans(ctx context.Context, cursor string, limit int) (bans []Ban, next string, err error) {
 	const step = 1000
 	prefix := s.prefix + "ban:"
 	var sessions []string

@@ -29,15 +29,15 @@ type Claim struct {
 	Spec
 	Created time.Time
 	Fence   ident.Fence
-	// Handed is true after a planned move: the checkpoint is the room's last state.
-	Handed bool
-	// Strikes counts the room's crashes since it last ran well, this one included.
-	Strikes int
+	// Moved is true after a planned move: the checkpoint is the room's last state.
+	Moved bool
+	// Crashes counts the room's crashes since it last ran well, this one included.
+	Crashes int
 }
 
 // Claim starts a new epoch in a room that is assigned to the worker. Repeating
 // it with the same token changes nothing.
-func (s *Store) Claim(ctx context.Context, room, worker string, token uint32, takeSuspect bool) (Claim, error) {
+func (s Directory) Claim(ctx context.Context, room, worker string, token uint32, takeSuspect bool) (Claim, error) {
 	reply, err := s.run(ctx, claimScript, room, worker, token, takeSuspect)
 	r := rowOf(reply)
 	switch {
@@ -53,8 +53,8 @@ func (s *Store) Claim(ctx context.Context, room, worker string, token uint32, ta
 			Game: r.text(1), Seats: r.int(2), Options: []byte(r.text(3)), Access: proto.Access(r.text(8)), Code: r.text(9),
 			Alias: r.text(10), Region: r.text(11), Teams: r.int(12), MaxSpectators: r.int(13), Rating: r.signed(14),
 		},
-		Created: r.time(4), Fence: ident.Fence{Epoch: r.uint(5), Token: token},
-		Handed: r.flag(6), Strikes: r.int(7),
+		Created: r.time(4), Fence: ident.Fence{Epoch: r.uint(5), Nonce: token},
+		Moved: r.flag(6), Crashes: r.int(7),
 	}, nil
 }
 
@@ -65,7 +65,7 @@ type Saved struct {
 }
 
 // Load reads a room's latest checkpoint and journal, or the pair before them.
-func (s *Store) Load(ctx context.Context, room string, previous bool) (Saved, error) {
+func (s RoomState) Load(ctx context.Context, room string, previous bool) (Saved, error) {
 	key, suffix := s.prefix+"room:"+room, ""
 	if previous {
 		suffix = ":previous"
@@ -94,7 +94,7 @@ type Seat struct {
 }
 
 // Seats reads a room's seats, by session.
-func (s *Store) Seats(ctx context.Context, room string) (map[string]Seat, error) {
+func (s Directory) Seats(ctx context.Context, room string) (map[string]Seat, error) {
 	stored, err := s.redis.HGetAll(ctx, s.prefix+"room:"+room+":seats").Result()
 	if err != nil {
 		return nil, s.failed("read seats", err)

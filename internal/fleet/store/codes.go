@@ -11,7 +11,7 @@ import (
 var lookupScript = newScript("lookup", "code")
 
 // runWithCode runs a script that may need a new code, until it gets one that is free.
-func (s *Store) runWithCode(ctx context.Context, script script, args func(code string) []any) (row, error) {
+func (s *client) runWithCode(ctx context.Context, script script, args func(code string) []any) (row, error) {
 	for {
 		reply, err := s.run(ctx, script, args(ident.NewCode())...)
 		if r := rowOf(reply); r.text(0) != "code_taken" {
@@ -21,7 +21,7 @@ func (s *Store) runWithCode(ctx context.Context, script script, args func(code s
 }
 
 // LookUp says what a code opens. A wrong one is charged to the guesser. A refusal is a *proto.Error.
-func (s *Store) LookUp(ctx context.Context, code, guesser string) (proto.CodeInfo, error) {
+func (s Directory) LookUp(ctx context.Context, code, guesser string) (proto.CodeInfo, error) {
 	info := proto.CodeInfo{Code: code}
 	reply, err := s.run(ctx, lookupScript, code, guesser)
 	if err == nil {

@@ -150,7 +150,7 @@ func TestAPartyQueuesAsOneWithItsMeanRating(t *testing.T) {
 		r.party(LeaveParty, "a", "", "")
 		r.equal(r.party(ReadParty, "b", "", "").Members, "[{b true}]")
 		r.party(LeaveParty, "b", "", "")
-		r.equal(r.redis.Keys(r.Context(), "t:party*").Val(), "[]")
+		r.equal(r.Store.redis.Keys(r.Context(), "t:party*").Val(), "[]")
 		_, err = r.LookUp(r.Context(), code, "x")
 		r.equal(codeOf(err), proto.CodeUnknownCode)
 	})
@@ -160,12 +160,12 @@ func TestATicketThatNobodyAsksAfterExpires(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.worker("w", 5)
 		ticket, key := r.enqueue("a", ""), "t:queue:"+squads.pool()
-		r.must(r.redis.ZAdd(r.Context(), key, redis.Z{Score: 1, Member: r.redis.ZRange(r.Context(), key, 0, 0).Val()[0]}).Err())
+		r.must(r.Store.redis.ZAdd(r.Context(), key, redis.Z{Score: 1, Member: r.Store.redis.ZRange(r.Context(), key, 0, 0).Val()[0]}).Err())
 		r.equal(r.match("", 1, ticket).Room, "")
 		r.equal(r.queue() == nil, true)
 		ticket, _ = r.Ticket(r.Context(), "a", ticket.ID)
 		r.equal(ticket.State, proto.TicketExpired)
-		r.equal(r.redis.Keys(r.Context(), "t:queue[s:]*").Val(), "[]")
+		r.equal(r.Store.redis.Keys(r.Context(), "t:queue[s:]*").Val(), "[]")
 	})
 }
 
@@ -175,12 +175,12 @@ func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 		from := r.seat("a").Room
 		hold := func() Place {
 			who := wire.Profile{Session: "a", Arrival: wire.Arrival{From: from, Payload: []byte("7")}}
-			place, err := r.Hold(r.Context(), who, "", spec.Keyed("cellar"), patient)
+			place, err := r.StartTransfer(r.Context(), who, "", spec.Keyed("cellar"), patient)
 			r.must(err)
 			return place
 		}
 		settle := func(accepted bool) bool {
-			moved, err := r.Settle(r.Context(), "a", from, accepted)
+			moved, err := r.FinishTransfer(r.Context(), "a", from, accepted)
 			r.must(err)
 			return moved
 		}
@@ -196,7 +196,7 @@ func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 
 		back, _ := r.ask("a", SeatRequest{Ask: Ask{Room: from, Resume: true}})
 		r.equal([]string{back.Room, string(back.Profile.Payload)}, []string{to.Room, "7"})
-		followed, _, err := r.Follow(r.Context(), "a", from)
+		followed, _, err := r.FollowTransfer(r.Context(), "a", from)
 		r.must(err)
 		r.equal([]bool{followed.Generation == to.Generation, back.Generation > to.Generation}, "[true true]")
 	})

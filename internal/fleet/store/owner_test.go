@@ -45,7 +45,7 @@ func TestAProvenRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
 		w := started(r)
 		save := func(worker string, seq uint64, text string, change func(*ident.Fence)) Outcome {
 			next := w.journal(seq, text)
-			next.Proven = true
+			next.Stable = true
 			change(&next.Claim.Fence)
 			return r.save(worker, next)
 		}
@@ -56,7 +56,7 @@ func TestAProvenRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
 		r.equal(save("a", 5, "hole", same).Behind, true)
 		r.equal(save("b", 4, "stranger", same).Behind, true)
 		r.equal(save("a", 4, "older", func(f *ident.Fence) { f.Epoch-- }).Lost, true)
-		r.equal(save("a", 4, "rival", func(f *ident.Fence) { f.Token-- }).Lost, true)
+		r.equal(save("a", 4, "rival", func(f *ident.Fence) { f.Nonce-- }).Lost, true)
 		r.equal(save("a", 4, "y", same), Outcome{})
 		r.equal(r.saved(w.Room, false), "one\x00\xff [x x y]")
 	})
@@ -89,14 +89,14 @@ func TestADeposedOwnerWritesNothing(t *testing.T) {
 		r.equal(err, ErrLost)
 		r.equal(r.saved(w.Room, false), "one\x00\xff []")
 		next := r.claim(w.Room, "b")
-		r.equal([]any{next.Fence.Above(w.Claim.Fence), next.Handed, next.Strikes}, []any{true, false, 1})
+		r.equal([]any{next.Fence.Above(w.Claim.Fence), next.Moved, next.Crashes}, []any{true, false, 1})
 	})
 }
 
 func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		w := started(r)
-		r.must(r.redis.FlushAll(r.Context()).Err())
+		r.must(r.Store.redis.FlushAll(r.Context()).Err())
 		_, code := r.ask("s", SeatRequest{Ask: Ask{Room: w.Room, Resume: true}})
 		r.equal(code, proto.CodeUnavailable)
 		r.equal(r.save("a", w.journal(2, "x")).Behind, true)
@@ -135,17 +135,17 @@ func TestOnlyTheFirstClaimAfterAHandoverContinuesTheTimeline(t *testing.T) {
 		r.equal(err, ErrLost)
 
 		first := r.claim(w.Room, "newest")
-		repeat, err := r.Claim(r.Context(), w.Room, "newest", first.Fence.Token, false)
+		repeat, err := r.Claim(r.Context(), w.Room, "newest", first.Fence.Nonce, false)
 		r.must(err)
 		r.equal(repeat, first)
-		r.equal([]any{first.Handed, first.Strikes}, []any{true, 0})
+		r.equal([]any{first.Moved, first.Crashes}, []any{true, 0})
 		second := r.claim(w.Room, "newest")
-		r.equal([]any{second.Handed, second.Strikes}, []any{false, 1})
+		r.equal([]any{second.Moved, second.Crashes}, []any{false, 1})
 
 		_, err = r.Claim(r.Context(), w.Room, "newest", 2, false)
 		r.equal(err, ErrSuspect)
-		r.save("newest", Write{Room: w.Room, Claim: second, Seq: 1, Proven: true, Journal: []byte("x")})
-		r.equal(r.claim(w.Room, "newest").Strikes, 1)
+		r.save("newest", Write{Room: w.Room, Claim: second, Seq: 1, Stable: true, Journal: []byte("x")})
+		r.equal(r.claim(w.Room, "newest").Crashes, 1)
 	})
 }
 
@@ -159,7 +159,7 @@ func TestAResultIsStoredOnceAndExpires(t *testing.T) {
 		}
 		r.equal(end(w.Room, `{"won":1}`, time.Hour), `{"won":1}`)
 		r.equal(end(w.Room, `{"won":2}`, time.Hour), `{"won":1}`)
-		r.must(r.redis.Del(r.Context(), "t:ended:"+w.Room).Err())
+		r.must(r.Store.redis.Del(r.Context(), "t:ended:"+w.Room).Err())
 		end(w.Room, `{"won":3}`, time.Hour)
 		end("other", `2`, time.Hour)
 
@@ -171,7 +171,7 @@ func TestAResultIsStoredOnceAndExpires(t *testing.T) {
 		r.equal([]any{len(rest), rest[0].Room}, []any{1, "other"})
 
 		end("brief", `3`, 20*time.Millisecond)
-		r.must(r.redis.Persist(r.Context(), "t:results").Err())
+		r.must(r.Store.redis.Persist(r.Context(), "t:results").Err())
 		time.Sleep(30 * time.Millisecond)
 		rest, _, err = r.Results(r.Context(), cursor, 10)
 		r.must(err)

@@ -36,7 +36,7 @@ const (
 
 // Party acts, and describes the session's party. A change of members cancels their
 // tickets, and any other action renews the party's. A refusal is a *proto.Error.
-func (s *Store) Party(ctx context.Context, action PartyAction, who Applicant, ask Ask) (party proto.Party, stirred Stirred, err error) {
+func (s Matchmaking) Party(ctx context.Context, action PartyAction, who Applicant, ask Ask) (party proto.Party, changed Changed, err error) {
 	profile, err := encodeProfile(who.Profile)
 	if err != nil {
 		return party, nil, err

@@ -47,7 +47,7 @@ type Vacancy struct {
 // ClaimQueue reads the queue that has been due the longest, or returns nil if none
 // is. Other callers leave it alone until ReleaseQueue or for a lease. It also counts
 // the tickets that it found expired.
-func (s *Store) ClaimQueue(ctx context.Context, lease time.Duration) (q *Queue, expired int, err error) {
+func (s Matchmaking) ClaimQueue(ctx context.Context, lease time.Duration) (q *Queue, expired int, err error) {
 	// The embedded Redis would compile the script many times a second for nothing.
 	if n, err := s.redis.Exists(ctx, s.prefix+"queues").Result(); n == 0 {
 		return nil, 0, s.failed("look for queues", err)
@@ -93,13 +93,13 @@ func split(dst row, text string) row {
 }
 
 // ReleaseQueue makes a queue due again, that long after it was claimed.
-func (s *Store) ReleaseQueue(ctx context.Context, q *Queue, after time.Duration) error {
+func (s Matchmaking) ReleaseQueue(ctx context.Context, q *Queue, after time.Duration) error {
 	due := redis.Z{Score: float64(q.claimed.Add(after).UnixMilli()), Member: q.Spec.pool()}
 	return s.failed("release a queue", s.redis.ZAddXX(ctx, s.prefix+"queues", due).Err())
 }
 
 // Queued counts the waiting tickets of each game.
-func (s *Store) Queued(ctx context.Context) (map[string]int, error) {
+func (s Matchmaking) Queued(ctx context.Context) (map[string]int, error) {
 	pools, err := s.redis.ZRange(ctx, s.prefix+"queues", 0, -1).Result()
 	if err != nil {
 		return nil, s.failed("list queues", err)
@@ -149,7 +149,7 @@ type LeftSeat struct {
 
 // Match reserves seats for each group whose tickets are all still waiting, and
 // returns a Seating for each.
-func (s *Store) Match(ctx context.Context, spec Spec, groups []Group, p Placement) ([]Seating, Stirred, error) {
+func (s Matchmaking) Match(ctx context.Context, spec Spec, groups []Group, p Placement) ([]Seating, Changed, error) {
 	args := append(spec.appendArgs(nil), p.ReserveFor.Milliseconds(), p.SpareShare)
 	rooms := make([]string, len(groups))
 	for i, g := range groups {

@@ -16,8 +16,8 @@ var endScript = newScript("end", "room", "remove")
 // End removes a room and stores reason.Result, if there is one, for resultTTL.
 // It returns the reason that stands, which is an earlier one if the room had
 // already ended, or ErrLost if the room has a higher owner.
-func (s *Store) End(ctx context.Context, room string, owner Claim, reason *proto.Error, resultTTL time.Duration) (*proto.Error, error) {
-	reply, err := s.run(ctx, endScript, room, owner.Fence.Epoch, owner.Fence.Token, owner.Game,
+func (s RoomState) End(ctx context.Context, room string, owner Claim, reason *proto.Error, resultTTL time.Duration) (*proto.Error, error) {
+	reply, err := s.run(ctx, endScript, room, owner.Fence.Epoch, owner.Fence.Nonce, owner.Game,
 		encodeReason(reason), []byte(reason.Result), resultTTL.Milliseconds(), tombstoneTTL.Milliseconds())
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ var resultCursor = regexp.MustCompile(`^\d{1,18}-\d{1,18}$`)
 
 // Results reads up to limit results after a cursor, oldest first, and returns the
 // cursor to go on from. A malformed cursor is a *proto.Error.
-func (s *Store) Results(ctx context.Context, cursor string, limit int) (results []Result, next string, err error) {
+func (s RoomState) Results(ctx context.Context, cursor string, limit int) (results []Result, next string, err error) {
 	if cursor != "" && !resultCursor.MatchString(cursor) {
 		return nil, "", wire.Errorf(proto.CodeBadRequest, "cursor must be one that an earlier answer gave")
 	}

@@ -22,6 +22,9 @@ import (
 type rig struct {
 	*testing.T
 	*Store
+	Directory
+	RoomState
+	Matchmaking
 	workers int
 }
 
@@ -35,7 +38,7 @@ func onBoth(t *testing.T, test func(r *rig)) {
 				t.Fatal(err)
 			}
 			t.Cleanup(s.Close)
-			test(&rig{T: t, Store: s})
+			test(&rig{T: t, Store: s, Directory: s.Directory, RoomState: s.RoomState, Matchmaking: s.Matchmaking})
 		})
 	}
 }
@@ -119,7 +122,7 @@ func (r *rig) seat(session string) Place {
 
 func (r *rig) claim(room, worker string) Claim {
 	r.Helper()
-	c, err := r.Claim(r.Context(), room, worker, ident.NewToken(), true)
+	c, err := r.Claim(r.Context(), room, worker, ident.NewNonce(), true)
 	r.must(err)
 	return c
 }

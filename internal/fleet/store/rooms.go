@@ -27,7 +27,7 @@ const MaxPage = 1000
 
 // Rooms lists up to limit rooms after a cursor, oldest first, of one game or of
 // all, private ones included. The cursor that it returns is empty on the last page.
-func (s *Store) Rooms(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
+func (s Directory) Rooms(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
 	return s.page(ctx, "rooms", game, cursor, limit)
 }
 
@@ -36,7 +36,7 @@ const maxBrowsed = 5 * MaxPage
 
 // Browse is Rooms for players: it has no private room, and only those that keep
 // accepts. A page may be short, or empty, before the last.
-func (s *Store) Browse(ctx context.Context, game, cursor string, limit int, keep func(proto.RoomInfo) bool) ([]proto.RoomInfo, string, error) {
+func (s Directory) Browse(ctx context.Context, game, cursor string, limit int, keep func(proto.RoomInfo) bool) ([]proto.RoomInfo, string, error) {
 	found := []proto.RoomInfo{}
 	for size, seen := limit, 0; ; size = min(4*size, MaxPage) {
 		rooms, next, err := s.page(ctx, "listed", game, cursor, size)
@@ -57,7 +57,7 @@ func (s *Store) Browse(ctx context.Context, game, cursor string, limit int, keep
 
 func (r Room) cursor() string { return fmt.Sprintf("%d:%s", r.Created.UnixMilli(), r.ID) }
 
-func (s *Store) page(ctx context.Context, index, game, cursor string, limit int) (rooms []Room, next string, err error) {
+func (s Directory) page(ctx context.Context, index, game, cursor string, limit int) (rooms []Room, next string, err error) {
 	after := "-"
 	if game != "" {
 		index += ":" + game
@@ -73,7 +73,7 @@ func (s *Store) page(ctx context.Context, index, game, cursor string, limit int)
 }
 
 // Locate describes each of the given rooms, in order.
-func (s *Store) Locate(ctx context.Context, ids ...string) ([]Room, error) {
+func (s Directory) Locate(ctx context.Context, ids ...string) ([]Room, error) {
 	args := []any{"", "", 0}
 	for _, id := range ids {
 		args = append(args, id)
@@ -81,7 +81,7 @@ func (s *Store) Locate(ctx context.Context, ids ...string) ([]Room, error) {
 	return s.list(ctx, args...)
 }
 
-func (s *Store) list(ctx context.Context, args ...any) ([]Room, error) {
+func (s Directory) list(ctx context.Context, args ...any) ([]Room, error) {
 	reply, err := s.run(ctx, listScript, args...)
 	var rooms []Room
 	for _, item := range rowOf(reply) {
@@ -104,7 +104,7 @@ func (s *Store) list(ctx context.Context, args ...any) ([]Room, error) {
 }
 
 // Orphans counts a game's rooms that have no worker.
-func (s *Store) Orphans(ctx context.Context, game string) (int, error) {
+func (s Directory) Orphans(ctx context.Context, game string) (int, error) {
 	n, err := s.redis.ZCard(ctx, s.prefix+"orphans:"+game).Result()
 	return int(n), s.failed("count orphans", err)
 }

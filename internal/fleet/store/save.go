@@ -26,8 +26,8 @@ type Write struct {
 	Journal, Checkpoint []byte
 	// Roster comes whenever seats change, and from time to time to repair them.
 	Roster *Roster
-	// Proven clears the room's strikes.
-	Proven bool
+	// Stable clears the room's strikes.
+	Stable bool
 }
 
 // Roster is the live truth about a room's seats.
@@ -50,7 +50,7 @@ type Outcome struct {
 
 func (w Write) appendArgs(args []any) ([]any, error) {
 	c := w.Claim
-	args = append(args, w.Room, c.Fence.Epoch, c.Fence.Token, w.Seq, w.Proven, w.Journal, w.Checkpoint)
+	args = append(args, w.Room, c.Fence.Epoch, c.Fence.Nonce, w.Seq, w.Stable, w.Journal, w.Checkpoint)
 	if len(w.Checkpoint) > 0 {
 		args = append(c.appendArgs(args), c.Created.UnixMilli())
 	}
@@ -74,7 +74,7 @@ func (w Write) appendArgs(args []any) ([]any, error) {
 
 // Save applies each write that its fence allows, and returns an outcome for each.
 // A write with a checkpoint and a roster also restores a room that Redis has lost.
-func (s *Store) Save(ctx context.Context, worker string, lease time.Duration, writes []Write) (outcomes []Outcome, err error) {
+func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration, writes []Write) (outcomes []Outcome, err error) {
 	args := append(make([]any, 0, 2+8*len(writes)), worker, lease.Milliseconds())
 	for _, w := range writes {
 		if args, err = w.appendArgs(args); err != nil {
@@ -92,7 +92,7 @@ func (s *Store) Save(ctx context.Context, worker string, lease time.Duration, wr
 // Handover stores a stopped room's last checkpoint and assigns the room to the
 // newest other worker with a free slot, or to none. It returns ErrLost if the
 // room has another owner, as it has when the call is repeated.
-func (s *Store) Handover(ctx context.Context, worker string, lease time.Duration, last Write) (ident.Owner, error) {
+func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write) (ident.Owner, error) {
 	args, err := last.appendArgs([]any{worker, lease.Milliseconds()})
 	if err != nil {
 		return ident.Owner{}, err

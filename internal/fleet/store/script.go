@@ -37,7 +37,7 @@ func newScript(name string, libraries ...string) script {
 	return script{name, redis.NewScript(source.String())}
 }
 
-func (s *Store) run(ctx context.Context, script script, args ...any) (any, error) {
+func (s *client) run(ctx context.Context, script script, args ...any) (any, error) {
 	start := time.Now()
 	reply, err := script.Run(ctx, s.redis, nil, append([]any{s.prefix}, args...)...).Result()
 	s.metrics.duration.Observe(time.Since(start).Seconds())
@@ -45,7 +45,7 @@ func (s *Store) run(ctx context.Context, script script, args ...any) (any, error
 }
 
 // failed counts and wraps an error, and passes nil through.
-func (s *Store) failed(operation string, err error) error {
+func (s *client) failed(operation string, err error) error {
 	if err == nil {
 		return nil
 	}

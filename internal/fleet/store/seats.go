@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -54,14 +55,9 @@ type SeatRequest struct {
 	Placement
 }
 
-// Place is a viewer's place in a room.
+// Place is a viewer's place in a room, and what granting it changed.
 type Place struct {
-	Room, Game, Code string
-	Owner            ident.Owner
-	// Generation rises with every grant of one seat.
-	Generation uint64
-	// Profile is the player's, as of when the seat was first reserved.
-	Profile wire.Profile
+	admission.Place
 	// Created is true if the room was made for this request.
 	Created bool
 	// LeftRoom is the room in which the session gave up a seat, if any, and LeftWorker its worker.
@@ -70,7 +66,7 @@ type Place struct {
 
 // Seat reserves a seat, or returns the one that the session already has there.
 // A refusal is a *proto.Error.
-func (s *Store) Seat(ctx context.Context, r SeatRequest) (Place, error) {
+func (s Directory) Seat(ctx context.Context, r SeatRequest) (Place, error) {
 	profile, err := encodeProfile(r.Profile)
 	if err != nil {
 		return Place{}, err
@@ -79,7 +75,7 @@ func (s *Store) Seat(ctx context.Context, r SeatRequest) (Place, error) {
 }
 
 // reserve runs a script that may make a room of the spec.
-func (s *Store) reserve(ctx context.Context, script script, args []any, spec Spec, p Placement) (Place, error) {
+func (s Directory) reserve(ctx context.Context, script script, args []any, spec Spec, p Placement) (Place, error) {
 	newRoom := ident.New()
 	r, err := s.runWithCode(ctx, script, func(code string) []any {
 		if spec.Access == proto.AccessPrivate {
@@ -124,7 +120,7 @@ func (w Spectator) member() string { return w.Session + "/" + w.Connection }
 
 // Watch admits a spectator to the room that is asked for or, if none is, to the
 // game's fullest public one. A refusal is a *proto.Error.
-func (s *Store) Watch(ctx context.Context, who Spectator, ask Ask, game string, limit int) (Place, error) {
+func (s Directory) Watch(ctx context.Context, who Spectator, ask Ask, game string, limit int) (Place, error) {
 	reply, err := s.run(ctx, watchScript, append(ask.appendArgs([]any{who.Session, who.member()}), game, limit, SpectatorTTL.Milliseconds())...)
 	if err != nil {
 		return Place{}, err
@@ -166,17 +162,17 @@ func placeOf(r row) (Place, error) {
 	}
 	profile, err := profileOf(r, 8)
 	return Place{
-		Room: r.text(1), Game: r.text(2), Owner: ownerOf(r, 3), Generation: r.uint(6), Code: r.text(7),
-		Profile: profile, LeftRoom: r.text(10), LeftWorker: r.text(11),
+		Place:    admission.Place{Room: r.text(1), Game: r.text(2), Owner: ownerOf(r, 3), Generation: r.uint(6), Code: r.text(7), Profile: profile},
+		LeftRoom: r.text(10), LeftWorker: r.text(11),
 	}, err
 }
 
 func ownerOf(r row, first int) ident.Owner {
-	return ident.Owner{Worker: r.text(first), Fence: ident.Fence{Epoch: r.uint(first + 1), Token: uint32(r.uint(first + 2))}}
+	return ident.Owner{Worker: r.text(first), Fence: ident.Fence{Epoch: r.uint(first + 1), Nonce: uint32(r.uint(first + 2))}}
 }
 
 // ReportSpectators renews spectators for SpectatorTTL if present, and removes them otherwise.
-func (s *Store) ReportSpectators(ctx context.Context, spectators []Spectator, present bool) error {
+func (s Directory) ReportSpectators(ctx context.Context, spectators []Spectator, present bool) error {
 	const perCall = 250
 	for len(spectators) > 0 {
 		args := []any{SpectatorTTL.Milliseconds()}
@@ -193,7 +189,7 @@ func (s *Store) ReportSpectators(ctx context.Context, spectators []Spectator, pr
 }
 
 // SeatOf returns the room in which a session holds a seat, or "".
-func (s *Store) SeatOf(ctx context.Context, session string) (string, error) {
+func (s Directory) SeatOf(ctx context.Context, session string) (string, error) {
 	room, err := s.redis.HGet(ctx, s.prefix+"session:"+session, "room").Result()
 	if errors.Is(err, redis.Nil) {
 		return "", nil
@@ -202,12 +198,12 @@ func (s *Store) SeatOf(ctx context.Context, session string) (string, error) {
 }
 
 // Ban refuses a session's joins for a while, or for good if d is zero.
-func (s *Store) Ban(ctx context.Context, session, reason string, d time.Duration) error {
+func (s Directory) Ban(ctx context.Context, session, reason string, d time.Duration) error {
 	return s.failed("ban", s.redis.Set(ctx, s.prefix+"ban:"+session, reason, d).Err())
 }
 
 // Unban lifts a ban, and reports whether there was one.
-func (s *Store) Unban(ctx context.Context, session string) (bool, error) {
+func (s Directory) Unban(ctx context.Context, session string) (bool, error) {
 	n, err := s.redis.Del(ctx, s.prefix+"ban:"+session).Result()
 	return n > 0, s.failed("unban", err)
 }

@@ -43,8 +43,24 @@ type Config struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// Store is safe for concurrent use.
+// Store is one connection to Redis, in three parts. It is safe for concurrent use.
 type Store struct {
+	*client
+	Directory   Directory
+	RoomState   RoomState
+	Matchmaking Matchmaking
+}
+
+type (
+	// Directory knows the workers, who owns each room, and who sits or watches there.
+	Directory struct{ *client }
+	// RoomState holds what a room's owner writes under its fence: checkpoints, journals and results.
+	RoomState struct{ *client }
+	// Matchmaking holds tickets, queues, parties and ratings.
+	Matchmaking struct{ *client }
+)
+
+type client struct {
 	redis   *redis.Client
 	prefix  string
 	log     *slog.Logger
@@ -64,12 +80,12 @@ var silenceClient = sync.OnceFunc(logging.Disable)
 // Open waits until Redis answers or ctx ends.
 func Open(ctx context.Context, config Config, log *slog.Logger, registry prometheus.Registerer) (*Store, error) {
 	silenceClient()
-	client, address, err := config.client()
+	pool, address, err := config.pool()
 	if err != nil {
 		return nil, err
 	}
 	with := promauto.With(registry)
-	s := &Store{redis: client, prefix: config.Prefix + ":", log: log, metrics: metrics{
+	s := &client{redis: pool, prefix: config.Prefix + ":", log: log, metrics: metrics{
 		up:     with.NewGauge(prometheus.GaugeOpts{Name: "roomtide_redis_up", Help: "1 while Redis answers."}),
 		errors: with.NewCounter(prometheus.CounterOpts{Name: "roomtide_redis_errors_total", Help: "Redis calls that failed."}),
 		duration: with.NewHistogram(prometheus.HistogramOpts{
@@ -81,26 +97,26 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 		return redis.IsAuthError(err) || redis.IsPermissionError(err)
 	})
 	if err != nil {
-		_ = client.Close()
+		_ = pool.Close()
 		return nil, err
 	}
 	s.metrics.up.Set(1)
-	if policy := client.ConfigGet(ctx, "maxmemory-policy").Val()["maxmemory-policy"]; policy != "" && policy != "noeviction" {
+	if policy := pool.ConfigGet(ctx, "maxmemory-policy").Val()["maxmemory-policy"]; policy != "" && policy != "noeviction" {
 		log.Warn("Redis may evict rooms and seats: set maxmemory-policy to noeviction", "policy", policy)
 	}
-	return s, nil
+	return &Store{s, Directory{s}, RoomState{s}, Matchmaking{s}}, nil
 }
 
 // Check reports a malformed URL or an unreadable certificate without connecting.
 func (c Config) Check() error {
-	client, _, err := c.client()
+	pool, _, err := c.pool()
 	if err != nil {
 		return err
 	}
-	return client.Close()
+	return pool.Close()
 }
 
-func (c Config) client() (client *redis.Client, address string, err error) {
+func (c Config) pool() (pool *redis.Client, address string, err error) {
 	raw := strings.TrimSpace(c.URL)
 	if !strings.Contains(raw, "://") {
 		raw = "redis://" + raw
@@ -145,14 +161,14 @@ func (c Config) client() (client *redis.Client, address string, err error) {
 }
 
 // Ping makes a round trip to Redis.
-func (s *Store) Ping(ctx context.Context) error {
+func (s *client) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
 	return s.redis.Ping(ctx).Err()
 }
 
 // Monitor keeps Ready current until ctx ends.
-func (s *Store) Monitor(ctx context.Context) {
+func (s *client) Monitor(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -174,7 +190,7 @@ func (s *Store) Monitor(ctx context.Context) {
 }
 
 // Ready returns an error while Redis does not answer.
-func (s *Store) Ready() error {
+func (s *client) Ready() error {
 	if s.down.Load() {
 		return errors.New("no answer from Redis")
 	}
@@ -182,4 +198,4 @@ func (s *Store) Ready() error {
 }
 
 // Close disconnects.
-func (s *Store) Close() { _ = s.redis.Close() }
+func (s *client) Close() { _ = s.redis.Close() }

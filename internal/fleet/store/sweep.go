@@ -49,7 +49,7 @@ var sweepReasons = map[ChangeKind]*proto.Error{
 
 // Sweep removes dead workers, finds their rooms new ones, and ends rooms that are
 // empty or abandoned. Any number of callers may sweep at once.
-func (s *Store) Sweep(ctx context.Context, rules SweepRules) ([]Change, error) {
+func (s Directory) Sweep(ctx context.Context, rules SweepRules) ([]Change, error) {
 	reply, err := s.run(ctx, sweepScript, rules.Judge, rules.EmptyAfter.Milliseconds(), rules.WaitForWorker.Milliseconds(),
 		forgetGameAfter.Milliseconds(), encodeReason(sweepReasons[RoomEmptied]), encodeReason(sweepReasons[RoomAbandoned]),
 		tombstoneTTL.Milliseconds())

@@ -26,8 +26,8 @@ type Applicant struct {
 	Rating json.RawMessage `json:"rating,omitempty"`
 }
 
-// Stirred lists the sessions whose ticket or party a call has changed.
-type Stirred []string
+// Changed lists the sessions whose ticket or party a call has changed.
+type Changed []string
 
 // TicketRequest queues an applicant, with its party if it has one.
 type TicketRequest struct {
@@ -41,7 +41,7 @@ type TicketRequest struct {
 // Enqueue makes a ticket, which replaces any other of its players. If the same
 // players wait in that queue, or have yet to take the seats that it gave them, it
 // returns their ticket instead. A refusal is a *proto.Error.
-func (s *Store) Enqueue(ctx context.Context, r TicketRequest) (proto.Ticket, Stirred, error) {
+func (s Matchmaking) Enqueue(ctx context.Context, r TicketRequest) (proto.Ticket, Changed, error) {
 	r.Spec.Access = proto.AccessMatch
 	profile, err := encodeProfile(r.Profile)
 	if err != nil {
@@ -56,18 +56,18 @@ func (s *Store) Enqueue(ctx context.Context, r TicketRequest) (proto.Ticket, Sti
 }
 
 // Ticket describes a ticket to one of its players, and renews it if it is waiting.
-func (s *Store) Ticket(ctx context.Context, session, id string) (proto.Ticket, error) {
+func (s Matchmaking) Ticket(ctx context.Context, session, id string) (proto.Ticket, error) {
 	ticket, _, err := s.runTicket(ctx, pollScript, session, id, false, TicketTTL.Milliseconds())
 	return ticket, err
 }
 
 // Cancel takes a waiting ticket out of its queue. The state that it returns says
 // whether a match came first.
-func (s *Store) Cancel(ctx context.Context, session, id string) (proto.Ticket, Stirred, error) {
+func (s Matchmaking) Cancel(ctx context.Context, session, id string) (proto.Ticket, Changed, error) {
 	return s.runTicket(ctx, pollScript, session, id, true, 0)
 }
 
-func (s *Store) runTicket(ctx context.Context, script script, args ...any) (proto.Ticket, Stirred, error) {
+func (s Matchmaking) runTicket(ctx context.Context, script script, args ...any) (proto.Ticket, Changed, error) {
 	reply, err := s.run(ctx, script, args...)
 	r := rowOf(reply)
 	if err == nil {
@@ -84,7 +84,7 @@ func ticketOf(r row) proto.Ticket {
 }
 
 // SetRating stores a session's rating in a game for a while. It wins over a token's claim.
-func (s *Store) SetRating(ctx context.Context, session, game string, rating int, ttl time.Duration) error {
+func (s Matchmaking) SetRating(ctx context.Context, session, game string, rating int, ttl time.Duration) error {
 	key, pipe := s.prefix+"ratings:"+session, s.redis.TxPipeline()
 	pipe.HSet(ctx, key, game, rating)
 	pipe.Expire(ctx, key, ttl)

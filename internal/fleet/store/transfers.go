@@ -16,10 +16,10 @@ var (
 	followScript = newScript("follow", "seated", "code", "admit")
 )
 
-// Hold reserves a seat for a player who sits in profile.From: in room or, if that is
-// empty, in any other of the spec. It returns the same seat until Settle. A refusal
-// is a *proto.Error, and Settle then tells whether an earlier attempt succeeded.
-func (s *Store) Hold(ctx context.Context, profile wire.Profile, room string, spec Spec, p Placement) (Place, error) {
+// StartTransfer reserves a seat for a player who sits in profile.From: in room or, if that is
+// empty, in any other of the spec. It returns the same seat until FinishTransfer. A refusal
+// is a *proto.Error, and FinishTransfer then tells whether an earlier attempt succeeded.
+func (s Directory) StartTransfer(ctx context.Context, profile wire.Profile, room string, spec Spec, p Placement) (Place, error) {
 	text, err := encodeProfile(profile)
 	if err != nil {
 		return Place{}, err
@@ -27,15 +27,15 @@ func (s *Store) Hold(ctx context.Context, profile wire.Profile, room string, spe
 	return s.reserve(ctx, holdScript, []any{profile.Session, text, profile.From, room}, spec, p)
 }
 
-// Settle moves the session into its held seat if it was accepted there, and else
+// FinishTransfer moves the session into its held seat if it was accepted there, and else
 // releases that seat. It reports whether the session has moved on, now or earlier.
-func (s *Store) Settle(ctx context.Context, session, from string, accepted bool) (moved bool, err error) {
+func (s Directory) FinishTransfer(ctx context.Context, session, from string, accepted bool) (moved bool, err error) {
 	reply, err := s.run(ctx, settleScript, session, from, accepted)
 	return reply == int64(1), err
 }
 
-// Follow returns the seat to which a session was sent from a room, and false if it was not.
-func (s *Store) Follow(ctx context.Context, session, from string) (Place, bool, error) {
+// FollowTransfer returns the seat to which a session was sent from a room, and false if it was not.
+func (s Directory) FollowTransfer(ctx context.Context, session, from string) (Place, bool, error) {
 	reply, err := s.run(ctx, followScript, session, from)
 	if err != nil || rowOf(reply).text(0) == string(proto.CodeSeatLost) {
 		return Place{}, false, err

@@ -37,7 +37,7 @@ type HostedGame struct {
 }
 
 // Renew registers the worker or extends its lease, and returns the rooms that are assigned to it.
-func (s *Store) Renew(ctx context.Context, l Lease) ([]string, error) {
+func (s Directory) Renew(ctx context.Context, l Lease) ([]string, error) {
 	args := []any{l.Worker, l.Length.Milliseconds(), l.Slots, l.Started.UnixMilli(), l.Draining, l.Host, l.Region}
 	for _, g := range l.Games {
 		info, err := json.Marshal(g.Info)
@@ -59,13 +59,13 @@ func (r row) texts(first int) []string {
 }
 
 // Retire removes a worker. Rooms that it still has wait for another.
-func (s *Store) Retire(ctx context.Context, worker string) error {
+func (s Directory) Retire(ctx context.Context, worker string) error {
 	_, err := s.run(ctx, retireScript, worker)
 	return err
 }
 
 // Vacancies counts the free slots for a game on the other workers.
-func (s *Store) Vacancies(ctx context.Context, game, except string) (int, error) {
+func (s Directory) Vacancies(ctx context.Context, game, except string) (int, error) {
 	reply, err := s.run(ctx, vacancyScript, game, except)
 	n, _ := reply.(int64)
 	return int(n), err
@@ -86,7 +86,7 @@ type Worker struct {
 }
 
 // Workers lists the fleet, oldest first.
-func (s *Store) Workers(ctx context.Context) ([]Worker, error) {
+func (s Directory) Workers(ctx context.Context) ([]Worker, error) {
 	reply, err := s.run(ctx, workersScript)
 	workers := []Worker{}
 	for _, item := range rowOf(reply) {
@@ -106,7 +106,7 @@ func (s *Store) Workers(ctx context.Context) ([]Worker, error) {
 }
 
 // Games lists, by name, the games that a worker has hosted lately.
-func (s *Store) Games(ctx context.Context) ([]proto.GameInfo, error) {
+func (s Directory) Games(ctx context.Context) ([]proto.GameInfo, error) {
 	stored, err := s.redis.HVals(ctx, s.prefix+"games").Result()
 	if err != nil {
 		return nil, s.failed("list games", err)

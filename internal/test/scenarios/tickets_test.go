@@ -161,7 +161,7 @@ func TestTicketsKeepTheirWaitWhenTheMatchmakerThatClaimedThemDies(t *testing.T) 
 	var claimed time.Time
 	for queue := (*store.Queue)(nil); queue == nil; time.Sleep(time.Millisecond) {
 		claimed = time.Now()
-		queue, _, err = s.ClaimQueue(ctx, 2*time.Second)
+		queue, _, err = s.Matchmaking.ClaimQueue(ctx, 2*time.Second)
 		must(t, err)
 	}
 	s.Close()

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/test/cluster"
 )
 
@@ -94,7 +94,7 @@ func (b *bench) say(format string, args ...any) {
 }
 
 func (b *bench) sleep(t cluster.T, d time.Duration) {
-	if !process.Sleep(b.ctx, d) {
+	if !clock.System().Sleep(b.ctx, d) {
 		t.Fatalf("interrupted")
 	}
 }

@@ -14,11 +14,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
-	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
 )
 
 // BusCrowd stands in for a gateway, to load a worker with more players than this
@@ -53,7 +55,7 @@ func NewBusCrowd(ctx context.Context, natsURL string) (*BusCrowd, error) {
 		return nil, err
 	}
 	c := &BusCrowd{conn: conn, outbox: conn.NewOutbox(time.Millisecond)}
-	c.stop = loop.Start(ctx, c.outbox.Run, process.Every(period/4, c.sendInputs),
+	c.stop = loop.Start(ctx, c.outbox.Run, loop.Every(clock.System(), period/4, c.sendInputs),
 		func(ctx context.Context) { inbox.Run(ctx, c.receive) })
 	return c, nil
 }
@@ -67,7 +69,7 @@ func (c *BusCrowd) Add(ctx context.Context, n int) error {
 			ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 			defer cancel()
 			profile := wire.Profile{Session: ident.New(), Name: "Player"}
-			place, refusal := bus.Admit.Call(ctx, c.conn, bus.Matchmakers, bus.AdmitRequest{Profile: profile, Game: "arena"})
+			place, refusal := bus.Admit.Request(ctx, c.conn, bus.Matchmakers, admission.Request{Profile: profile, Join: proto.Join{Game: "arena"}})
 			if refusal != nil {
 				return fmt.Errorf("seat a player: %w", refusal)
 			}
@@ -110,7 +112,7 @@ func (c *BusCrowd) sendInputs(context.Context) {
 	n := uint16(number)
 	c.message = d.appendInput(c.message[:0], number, [4]uint16{20 + n%64, 90 - n%64, n * yawStep, n * pitchStep})
 	for i := c.beats % 4; i < len(c.players); i += 4 {
-		c.outbox.Send(c.players[i].worker, c.players[i].room, bus.Record{Kind: bus.Client, Stream: uint64(i + 1), Data: c.message})
+		c.outbox.Send(c.players[i].worker, c.players[i].room, bus.Item{Kind: bus.Client, Stream: uint64(i + 1), Data: c.message})
 	}
 	c.outbox.Flush()
 }

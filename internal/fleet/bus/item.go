@@ -9,11 +9,11 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// Kind says what a record means. A receiver skips kinds that it does not know,
+// Kind says what an item means. A receiver skips kinds that it does not know,
 // so a release may add one; it may never change one.
 type Kind uint8
 
-// kindRoom sets the room of the records that follow it in a batch.
+// kindRoom sets the room of the items that follow it in a batch.
 const kindRoom Kind = 0
 
 // From a worker to one gateway. The first four carry a client's message.
@@ -33,7 +33,7 @@ const (
 	Waiting = Kind(33) // the room is saved and has no worker
 	Ended   = Kind(34) // Data is a proto.Error; also tells a worker that its room was ended
 	Banned  = Kind(35) // Data is a session id; there is no room
-	Stirred = Kind(36) // Data is sessions, with commas, whose tickets or parties changed; there is no room
+	Changed = Kind(36) // Data is sessions, with commas, whose tickets or parties changed; there is no room
 )
 
 // To a worker.
@@ -45,7 +45,7 @@ const (
 	Client    = Kind(68) // Data is a client's message
 	Resync    = Kind(69)
 	RoundTrip = Kind(70) // Number is microseconds
-	Deposed   = Kind(71) // the record's fence is above the receiver's
+	Deposed   = Kind(71) // the item's fence is above the receiver's
 	Alive     = Kind(72) // the gateway still has viewers here; there is no room
 	Audience  = Kind(73) // Number is how many spectators share the stream
 )
@@ -71,15 +71,15 @@ type Departure struct {
 }
 
 // Room is a room's id with the owner that the sender believes in, which is zero for
-// records that any owner may have.
+// items that any owner may have.
 type Room struct {
 	ID string
 	ident.Fence
 }
 
-// Record is one item of a batch. On the wire it is the kind as a byte; Stream,
+// Item is one element of a batch. On the wire it is the kind as a byte; Stream,
 // Number and the length of Data as uvarints; and Data.
-type Record struct {
+type Item struct {
 	Kind Kind
 	// Stream is the gateway's number for a player's connection or for a room's spectators.
 	Stream uint64
@@ -87,30 +87,30 @@ type Record struct {
 	Data   []byte
 }
 
-func (r Record) appendHeader(dst []byte, size int) []byte {
+func (r Item) appendHeader(dst []byte, size int) []byte {
 	dst = append(dst, byte(r.Kind))
 	dst = binary.AppendUvarint(dst, r.Stream)
 	dst = binary.AppendUvarint(dst, r.Number)
 	return binary.AppendUvarint(dst, uint64(size))
 }
 
-func (r Record) appendTo(dst []byte) []byte {
+func (r Item) appendTo(dst []byte) []byte {
 	return append(r.appendHeader(dst, len(r.Data)), r.Data...)
 }
 
 func (r Room) appendTo(dst []byte) []byte {
-	header := Record{Kind: kindRoom, Stream: uint64(r.Token), Number: r.Epoch}
+	header := Item{Kind: kindRoom, Stream: uint64(r.Nonce), Number: r.Epoch}
 	return append(header.appendHeader(dst, len(r.ID)), r.ID...)
 }
 
-var errTruncated = errors.New("truncated record")
+var errTruncated = errors.New("truncated item")
 
-// Batch reads the records of one message. It and all that it returns are valid
+// Batch reads the items of one message. It and all that it returns are valid
 // only during the handler's call.
 type Batch struct {
 	// From is the sender.
 	From Peer
-	// RoomID and Fence belong to the record that Next last returned.
+	// RoomID and Fence belong to the item that Next last returned.
 	RoomID []byte
 	Fence  ident.Fence
 
@@ -118,10 +118,10 @@ type Batch struct {
 	err  error
 }
 
-// Next returns the next record, or false at the end of the batch or of its readable part.
-func (b *Batch) Next() (Record, bool) {
+// Next returns the next item, or false at the end of the batch or of its readable part.
+func (b *Batch) Next() (Item, bool) {
 	for len(b.rest) > 0 {
-		r := Record{Kind: Kind(b.rest[0])}
+		r := Item{Kind: Kind(b.rest[0])}
 		rest := b.rest[1:]
 		var fields [3]uint64
 		for i := range fields {
@@ -138,12 +138,12 @@ func (b *Batch) Next() (Record, bool) {
 		if r.Kind != kindRoom {
 			return r, true
 		}
-		b.RoomID, b.Fence = r.Data, ident.Fence{Epoch: r.Number, Token: uint32(r.Stream)}
+		b.RoomID, b.Fence = r.Data, ident.Fence{Epoch: r.Number, Nonce: uint32(r.Stream)}
 	}
-	return Record{}, false
+	return Item{}, false
 }
 
-func (b *Batch) fail() (Record, bool) {
+func (b *Batch) fail() (Item, bool) {
 	b.rest, b.err = nil, errTruncated
-	return Record{}, false
+	return Item{}, false
 }

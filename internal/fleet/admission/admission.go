@@ -1,0 +1,36 @@
+// Package admission is a join on its way from a gateway, through a matchmaker, to
+// Redis, and the answer on its way back. Each travels whole, as one type.
+package admission
+
+import (
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Request asks for a seat or a spectator's place.
+type Request struct {
+	// Join is the client's, once checked: it has no Token, and Code is in its plain form.
+	proto.Join
+	Profile wire.Profile `json:"profile"`
+	// Guesser is who is charged if Code is wrong.
+	Guesser string `json:"guesser,omitempty"`
+	// Create, if not empty, asks for a new room with that access.
+	Create proto.Access `json:"create,omitempty"`
+	// Inside is for a viewer who is in the room already, and needs no code.
+	Inside bool `json:"inside,omitempty"`
+	// Spectator is the gateway's id for a spectator's connection, and empty for a player.
+	Spectator string `json:"spectator,omitempty"`
+}
+
+// Place is a viewer's place in a room.
+type Place struct {
+	Room  string      `json:"room"`
+	Game  string      `json:"game"`
+	Code  string      `json:"code,omitempty"`
+	Owner ident.Owner `json:"owner"`
+	// Generation rises with every grant of one seat.
+	Generation uint64 `json:"generation,omitempty"`
+	// Profile is a player's as the seat has it, with its team.
+	Profile wire.Profile `json:"profile"`
+}
