@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
 	"github.com/roomtide/roomtide/gateway"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
@@ -30,7 +32,7 @@ func serve(c *call, flags config.Common, prepare func(*process.Process) (runner,
 		return err
 	}
 	defer p.Close()
-	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewCollector(collectors.ProcessCollectorOpts{}))
+	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	run, err := prepare(p)
 	if err != nil {
 		return err
