@@ -95,7 +95,7 @@ func (c *ticketsCommand) measureWaiting(q *queueRig, r *ticketsResult) {
 		_, err = q.enqueue(ident.New(), rating)
 		q.must(err)
 		cluster.Eventually(q.t, "a pair to be matched", func() bool {
-			ticket, err = q.store.Ticket(q.ctx, session, ticket.ID)
+			ticket, err = q.store.Matchmaking.Ticket(q.ctx, session, ticket.ID)
 			q.must(err)
 			return ticket.State == proto.TicketMatched
 		})
@@ -122,7 +122,7 @@ func startQueueRig(ctx context.Context, t cluster.T) *queueRig {
 	q.store, err = store.Open(ctx, store.Config{URL: q.Redis.URL(), Prefix: "roomtide"}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
 	q.must(err)
 	t.Cleanup(q.store.Close)
-	_, err = q.store.Renew(ctx, store.Lease{
+	_, err = q.store.Directory.Renew(ctx, store.Lease{
 		Worker: "absent", Length: time.Hour, Slots: 100_000, Games: []store.HostedGame{{Info: proto.GameInfo{Name: fiveASide.Game}}},
 	})
 	q.must(err)
@@ -137,7 +137,7 @@ func (q *queueRig) must(err error) {
 
 func (q *queueRig) enqueue(session string, rating int) (proto.Ticket, error) {
 	who := store.Applicant{Profile: wire.Profile{Session: session, Name: session}, Rating: []byte(strconv.Itoa(rating))}
-	ticket, _, err := q.store.Enqueue(q.ctx, store.TicketRequest{Applicant: who, Spec: fiveASide, MaxQueue: 100_000})
+	ticket, _, err := q.store.Matchmaking.Enqueue(q.ctx, store.TicketRequest{Applicant: who, Spec: fiveASide, MaxQueue: 100_000})
 	return ticket, err
 }
 
