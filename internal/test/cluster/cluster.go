@@ -132,10 +132,10 @@ func (c *Cluster) Launch(kind Kind, flags ...string) *Service {
 	if c.Binary == "" {
 		c.Binary = Build(c.t, "./cmd/roomtide")
 	}
-	s := &Service{Kind: kind, OpsURL: "http://" + FreeAddr(c.t)}
+	s, opsAddr := &Service{Kind: kind}, FreeAddr(c.t)
 	own := []string{
 		"ROOMTIDE_SECRET=" + Secret, "ROOMTIDE_ADMIN_TOKEN=" + AdminToken,
-		"--log-format=json", "--ops-listen=" + strings.TrimPrefix(s.OpsURL, "http://"),
+		"--log-format=json", "--ops-listen=" + opsAddr,
 	}
 	if kind == Gateway || kind == Dev {
 		s.Addr = FreeAddr(c.t)
@@ -150,6 +150,7 @@ func (c *Cluster) Launch(kind Kind, flags ...string) *Service {
 	}
 	args, env := splitFlags(slices.Concat(own, c.config.Flags[kind], flags))
 	s.child = c.spawn(string(kind), c.Binary, append([]string{string(kind)}, args...), env)
+	s.Ops = NewOps(c.t, s.Name, "http://"+opsAddr, opsClient)
 	c.services = append(c.services, s)
 	return s
 }

@@ -72,7 +72,7 @@ func (n *NATS) Start() {
 	n.child = c.spawn("nats", Build(c.t, "github.com/nats-io/nats-server/v2"), []string{"--config", path}, nil)
 	n.await("to listen and find its peers", func() bool {
 		var stats struct{ Routes int }
-		_, body := get("http://" + n.monitorAddr + "/varz")
+		_, body := get(opsClient, "http://"+n.monitorAddr+"/varz")
 		return json.Unmarshal([]byte(body), &stats) == nil && stats.Routes >= peers && listening(n.Addr)
 	})
 }

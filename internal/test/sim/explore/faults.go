@@ -1,0 +1,136 @@
+package explore
+
+import (
+	"slices"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+)
+
+// kind is one way to disturb a run.
+type kind struct {
+	name string
+	// targets gives, for each target, the classes that it may be drawn from.
+	targets  [][]string
+	duration durationUse
+	// byPlayer is for what players do and what happens to their own links.
+	byPlayer bool
+	// apply returns what ends the fault after Fault.For, or nil.
+	apply func(r *run, f Fault, on []*simnet.Host) (end func())
+}
+
+type durationUse int
+
+const (
+	instant durationUse = iota
+	lasting
+	eitherWay // a distance in time, forwards or back
+)
+
+var (
+	anyWorker = []string{"roomd", "owner-of"}
+	anyNode   = []string{"roomd", "owner-of", "gateway", "matchmaker"}
+	aPlayer   = [][]string{{"player"}}
+)
+
+var kinds = []kind{
+	{name: "kill", targets: [][]string{anyNode}, duration: lasting, apply: func(r *run, _ Fault, on []*simnet.Host) func() {
+		return r.nodes.kill(on[0])
+	}},
+	{name: "restart", targets: [][]string{anyNode}, duration: lasting, apply: func(r *run, f Fault, on []*simnet.Host) func() {
+		r.nodes.restart(on[0], f.For)
+		return nil
+	}},
+	{name: "deploy", targets: [][]string{anyWorker}, apply: deploy},
+	{name: "deploy-next", targets: [][]string{anyWorker}, apply: deploy},
+	{name: "deploy-broken", targets: [][]string{anyWorker}, duration: lasting, apply: deploy},
+	{name: "freeze", targets: [][]string{anyNode}, duration: lasting, apply: freeze},
+	{name: "isolate", targets: [][]string{anyNode}, duration: lasting, apply: func(_ *run, _ Fault, on []*simnet.Host) func() {
+		return on[0].Isolate()
+	}},
+	{name: "partition", targets: [][]string{anyNode, {"nats", "redis", "roomd", "gateway", "matchmaker"}}, duration: lasting,
+		apply: func(r *run, _ Fault, on []*simnet.Host) func() { return r.fleet.Net.Partition(on[0], on[1]) }},
+	{name: "delay", targets: [][]string{anyNode, {"nats", "redis"}}, duration: lasting, apply: func(r *run, f Fault, on []*simnet.Host) func() {
+		return r.fleet.Net.Delay(on[0], on[1], lag(f))
+	}},
+	{name: "step-clock", targets: [][]string{append([]string{"redis"}, anyNode...)}, duration: eitherWay,
+		apply: func(_ *run, f Fault, on []*simnet.Host) func() {
+			on[0].StepClock(f.For)
+			return nil
+		}},
+
+	{name: "bus-loss", duration: lasting, apply: func(r *run, f Fault, _ []*simnet.Host) func() {
+		random := r.fleet.Net.Rand(f.String())
+		return r.fleet.Bus.Lose(func(simnet.Message) bool { return random.IntN(5) == 0 })
+	}},
+	{name: "bus-down", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Bus.Stop() }},
+	{name: "slow-consumer", targets: [][]string{anyNode}, duration: lasting, apply: func(r *run, f Fault, on []*simnet.Host) func() {
+		heal := r.fleet.Net.Delay(r.fleet.Bus.Host, on[0], lag(f))
+		return func() {
+			heal()
+			r.fleet.Bus.Disconnect(on[0])
+		}
+	}},
+
+	{name: "redis-cut-before", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.CutScripts(false) }},
+	{name: "redis-cut-after", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.CutScripts(true) }},
+	{name: "redis-stall", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.Host.Freeze() }},
+	{name: "redis-down", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.Stop() }},
+	{name: "redis-full", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.Fill() }},
+	{name: "redis-empty", apply: func(r *run, _ Fault, _ []*simnet.Host) func() {
+		r.fleet.Redis.Rewind(time.Hour)
+		return nil
+	}},
+	{name: "redis-older", duration: lasting, apply: func(r *run, f Fault, _ []*simnet.Host) func() {
+		r.fleet.Redis.Rewind(f.For)
+		return nil
+	}},
+
+	{name: "stall", targets: aPlayer, byPlayer: true, duration: lasting, apply: freeze},
+	{name: "drop", targets: aPlayer, byPlayer: true, apply: func(_ *run, _ Fault, on []*simnet.Host) func() {
+		on[0].ResetConnections()
+		return nil
+	}},
+	{name: "vanish", targets: aPlayer, byPlayer: true, duration: lasting, apply: func(r *run, _ Fault, on []*simnet.Host) func() {
+		r.playerOn(on[0]).wish((*player).reload)
+		return on[0].Isolate()
+	}},
+	playerOrder("travel", verbTravel), playerOrder("portal", verbPortal), playerOrder("end", verbEnd),
+	playerWish("leave", (*player).leave), playerWish("reload", (*player).reload),
+	playerWish("change-role", (*player).changeRole), playerWish("queue", (*player).queue),
+}
+
+func kindNamed(name string) *kind {
+	if i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == name }); i >= 0 {
+		return &kinds[i]
+	}
+	return nil
+}
+
+// lag is the latency that a delay adds while it lasts.
+func lag(f Fault) time.Duration { return min(f.For/2, 3*time.Second) }
+
+func freeze(_ *run, _ Fault, on []*simnet.Host) func() { return on[0].Freeze() }
+
+// deploy replaces a worker as a rollout does. A broken release is rolled back when the fault ends.
+func deploy(r *run, f Fault, on []*simnet.Host) func() {
+	successor := r.nodes.replace(on[0], releases[f.Kind])
+	if f.Kind != "deploy-broken" {
+		return nil
+	}
+	return func() { r.nodes.replace(successor, releases["deploy"]) }
+}
+
+func playerOrder(name string, verb int) kind {
+	return kind{name: name, targets: aPlayer, byPlayer: true, apply: func(r *run, _ Fault, on []*simnet.Host) func() {
+		r.playerOn(on[0]).order(verb)
+		return nil
+	}}
+}
+
+func playerWish(name string, wish func(*player)) kind {
+	return kind{name: name, targets: aPlayer, byPlayer: true, apply: func(r *run, _ Fault, on []*simnet.Host) func() {
+		r.playerOn(on[0]).wish(wish)
+		return nil
+	}}
+}

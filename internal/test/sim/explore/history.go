@@ -1,0 +1,89 @@
+package explore
+
+import (
+	"slices"
+	"time"
+)
+
+// applied is a fault as it happened: At is on the log's clock, and Targets are hosts.
+type applied struct{ Fault }
+
+// end is when the fault stopped acting. For a drain that is an estimate.
+func (a applied) end() time.Duration {
+	if kindNamed(a.Kind).duration != lasting || a.Kind == "redis-older" {
+		return a.At
+	}
+	return a.At + a.For
+}
+
+// restart is a room that started again other than by a planned move.
+type restart struct {
+	room, worker, previousWorker string
+	at, previousAt               time.Duration
+	tick                         int
+}
+
+// history is what was done to a fleet, and what its workers logged of it. It serves
+// to explain violations.
+type history struct {
+	faults   []applied
+	restarts []restart
+	// workers has, by room, all that ran it.
+	workers map[string][]string
+}
+
+func (r *run) history() history {
+	h := history{faults: r.faults, workers: map[string][]string{}}
+	last := map[string]restart{}
+	for _, e := range r.fleet.Log.Entries() {
+		if room := e.Text("room"); e.Message == "room started" {
+			before, ranBefore := last[room]
+			last[room] = restart{room, e.From, before.worker, e.At, before.at, e.Number("tick")}
+			h.workers[room] = append(h.workers[room], e.From)
+			if ranBefore && e.Text("origin") != "moved" {
+				h.restarts = append(h.restarts, last[room])
+			}
+		}
+	}
+	return h
+}
+
+// between returns the part of the history whose faults acted between two times.
+func (h history) between(from, to time.Duration) history {
+	return h.where(func(a applied) bool { return a.At <= to && a.end() >= from })
+}
+
+func (h history) of(kinds ...string) history {
+	return h.where(func(a applied) bool { return slices.Contains(kinds, a.Kind) })
+}
+
+func (h history) on(hosts ...string) history {
+	return h.where(func(a applied) bool {
+		return slices.ContainsFunc(a.Targets, func(target string) bool { return slices.Contains(hosts, target) })
+	})
+}
+
+func (h history) where(keep func(applied) bool) history {
+	h.faults = slices.DeleteFunc(slices.Clone(h.faults), func(a applied) bool { return !keep(a) })
+	return h
+}
+
+func (h history) any() bool { return len(h.faults) > 0 }
+
+// total adds up how long the faults lasted.
+func (h history) total() (sum time.Duration) {
+	for _, a := range h.faults {
+		sum += a.end() - a.At
+	}
+	return sum
+}
+
+// restarted counts the new timelines of some rooms.
+func (h history) restarted(rooms ...string) (n int) {
+	for _, r := range h.restarts {
+		if slices.Contains(rooms, r.room) {
+			n++
+		}
+	}
+	return n
+}

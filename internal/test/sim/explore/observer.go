@@ -1,0 +1,205 @@
+package explore
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// longestPause is the most that a planned move may put between two snapshots.
+const longestPause = 150 * time.Millisecond
+
+// orderNumber identifies one of a player's commands.
+type orderNumber struct{ client, number int }
+
+// observer checks what one player is sent, over all its clients and sockets. It is safe for concurrent use.
+type observer struct {
+	name string
+	run  *run
+
+	mu      sync.Mutex
+	welcome proto.Welcome
+	// onSocket is false from the end of a socket until the next welcome.
+	onSocket bool
+	// ticks has the last tick of each timeline that it has seen, and left those that it has seen replaced.
+	ticks map[string]proto.Tick
+	left  map[string]bool
+	// heard is when the last snapshot came, and streaming whether another is due on the same stream.
+	heard     time.Duration
+	streaming bool
+	// pulse is the last event, or zero where the next may be any.
+	pulse   int
+	own     trader
+	applied orderNumber
+	// released is set once the player has offered to give its seat up.
+	released bool
+	// queuedAt and travelledAt are when it last asked for a match or a transfer.
+	queuedAt, travelledAt time.Duration
+}
+
+// watch adds the observer's callbacks to the settings of a new client.
+func (o *observer) watch(c client.Config) client.Config {
+	defer o.lock()()
+	o.onSocket, o.streaming, o.pulse = false, false, 0
+	if !c.Resume {
+		o.welcome.Player, o.released = 0, true
+	}
+	c.OnWelcome, c.OnSnapshot, c.OnEvent, c.OnStatus = o.onWelcome, o.onSnapshot, o.onEvent, o.onStatus
+	c.OnDecodeError = func(err error) {
+		defer o.lock()()
+		o.report(exactView, "%v", err)
+	}
+	return c
+}
+
+func (o *observer) lock() (unlock func()) {
+	o.mu.Lock()
+	return o.mu.Unlock
+}
+
+func (o *observer) now() time.Duration { return o.run.fleet.Net.Elapsed() }
+
+func (o *observer) report(broken invariant, format string, args ...any) {
+	o.run.report(Violation{Invariant: broken, Room: o.welcome.Room, Player: o.name, Since: o.heard, Detail: fmt.Sprintf(format, args...)})
+}
+
+func (o *observer) release()    { defer o.lock()(); o.released = true }
+func (o *observer) queueing()   { defer o.lock()(); o.queuedAt = o.now() }
+func (o *observer) travelling() { defer o.lock()(); o.travelledAt = o.now() }
+
+func (o *observer) onWelcome(w proto.Welcome) {
+	defer o.lock()()
+	before := o.welcome
+	sameSeat := w.Room == before.Room && w.Player == before.Player
+	if !sameSeat || w.Timeline != before.Timeline {
+		o.run.fleet.Log.Note(o.name, "is %s %d of %s, in timeline %s", w.Role, w.Player, w.Room, w.Timeline)
+	}
+	if w.Room == before.Room && w.Timeline != before.Timeline {
+		o.left[before.Timeline] = true
+	}
+	if w.Room == before.Room && !sameSeat && before.Player != 0 && !o.released && o.travelledAt == 0 {
+		o.report(seatKept, "was player %d and is now %s %d", before.Player, w.Role, w.Player)
+	}
+	if o.welcome = w; o.left[w.Timeline] {
+		o.report(ticksAdvance, "went back to timeline %s", w.Timeline)
+	}
+	// A spectator is not owed the events that passed while it had no stream.
+	missedSome := w.Role == proto.RoleSpectator && (!o.onSocket || o.now()-o.heard > 3*time.Second)
+	if !sameSeat || w.Timeline != before.Timeline || missedSome {
+		o.pulse = 0
+	}
+	if !sameSeat {
+		o.own, o.streaming, o.released = trader{}, false, o.released && w.Role == proto.RoleSpectator
+	}
+	o.onSocket = true
+}
+
+func (o *observer) onSnapshot(s *client.Snapshot) {
+	defer o.lock()()
+	w, values := o.welcome, s.Values()
+	if last, seen := o.ticks[w.Timeline]; seen && (s.Tick < last || s.Tick == last && !s.Keyframe) {
+		o.report(ticksAdvance, "tick %d followed tick %d in timeline %s", s.Tick, last, w.Timeline)
+	}
+	if pause := o.now() - o.heard; o.streaming && pause > longestPause {
+		o.report(pauseBounded, "waited %v for tick %d", pause, s.Tick)
+	}
+	o.ticks[w.Timeline], o.heard, o.streaming = s.Tick, o.now(), true
+	if !o.run.rooms.saw(w, s.Tick, uint32(values.Int("history")), o.heard) {
+		o.report(oneHistory, "another viewer saw another tick %d in timeline %s", s.Tick, w.Timeline)
+	}
+	public := digest(0, int(s.Tick))
+	var names []string
+	for row, f := range s.Rows("traders") {
+		public = digest(public, int(row.Owner), int(f.Int("client")), int(f.Int("number")))
+		if slices.Contains(names, f.Text("name")) || len(names) == w.Seats {
+			o.report(oneSeat, "%s sits beside %q in %d seats", f.Text("name"), names, w.Seats)
+		}
+		names = append(names, f.Text("name"))
+		if row.Owner == w.Player {
+			o.readOwn(f, s)
+		} else if f.Int("purse") != 0 {
+			o.report(exactView, "sees the purse of %s", f.Text("name"))
+		}
+	}
+	if public != uint32(values.Int("public")) {
+		o.report(exactView, "the traders of tick %d are not the room's", s.Tick)
+	}
+	for row := range s.Rows("coins") {
+		if row.Owner != w.Player {
+			o.report(exactView, "sees a coin of player %d", row.Owner)
+		}
+	}
+}
+
+func (o *observer) readOwn(f client.Fields, s *client.Snapshot) {
+	var purse uint32
+	for _, c := range s.Rows("coins") {
+		purse = digest(purse, int(c.Int("serial")))
+		o.run.bank.sighted(int(c.Int("serial")), o.welcome.Room, o.name)
+	}
+	if f.Text("name") != o.name || purse != uint32(f.Int("purse")) {
+		o.report(exactView, "its row or its coins at tick %d are not the room's", s.Tick)
+	}
+	own := trader{Repeated: int(f.Int("repeated")), Skipped: int(f.Int("skipped")), Strayed: int(f.Int("strayed"))}
+	if own.Repeated > o.own.Repeated || own.Strayed > o.own.Strayed {
+		o.report(commandsOnce, "%d commands ran twice, and %d in the wrong seat", own.Repeated, own.Strayed)
+	}
+	if own.Skipped > o.own.Skipped {
+		o.report(commandsKept, "a command before number %d never ran", f.Int("number"))
+	}
+	o.own, o.applied = own, orderNumber{int(f.Int("client")), int(f.Int("number"))}
+}
+
+func (o *observer) onEvent(e client.Event) {
+	defer o.lock()()
+	n := int(e.Int("n"))
+	if o.pulse != 0 && n != o.pulse+1 {
+		o.report(eventsOnce, "event %d followed event %d", n, o.pulse)
+	}
+	o.pulse = n
+}
+
+func (o *observer) onStatus(s client.Status) {
+	defer o.lock()()
+	if s.State == client.Reconnecting || s.State == client.Closed {
+		o.onSocket, o.streaming = false, false
+	}
+	reason, told := errors.AsType[*proto.Error](s.Err)
+	if s.State != client.Closed || !told {
+		return
+	}
+	o.run.fleet.Log.Note(o.name, "is closed: %v", reason)
+	switch {
+	case reason.Result != nil:
+		o.run.rooms.told(reason.Result)
+	case reason.Code == proto.CodeRoomFailed:
+		o.report(roomSurvives, "%v", reason)
+	case o.welcome.Player == 0 || o.released:
+	case reason.Code == proto.CodeSeatLost && o.queuedAt != 0 && o.now()-o.queuedAt < time.Minute:
+		// A ticket that the player stopped waiting for has been matched.
+	default:
+		o.report(seatKept, "%v", reason)
+	}
+}
+
+// live reports whether the viewer has a stream now, on which a command at or after the given one has run.
+func (o *observer) live(after orderNumber) bool {
+	defer o.lock()()
+	obeyed := o.applied.client > after.client || o.applied.client == after.client && o.applied.number > after.number
+	return o.streaming && o.now()-o.heard < longestPause && (obeyed || o.welcome.Role == proto.RoleSpectator)
+}
+
+func (o *observer) room() string {
+	defer o.lock()()
+	return o.welcome.Room
+}
+
+func (o *observer) hasTravelled() bool {
+	defer o.lock()()
+	return o.travelledAt != 0
+}

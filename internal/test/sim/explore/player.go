@@ -1,0 +1,186 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	// actEvery paces a player's inputs.
+	actEvery = 100 * time.Millisecond
+	// patience is how long a player waits for any one request.
+	patience = 8 * time.Second
+)
+
+// player is one person with the real Go client, who wants to be in a room all the
+// time. Its goroutine joins, sends inputs, pays now and then, and carries out wishes.
+type player struct {
+	name   string
+	host   *simnet.Host
+	run    *run
+	urls   []string
+	random *rand.Rand
+	wishes chan func(*player)
+	// observer checks all that the player's clients are sent.
+	observer *observer
+
+	// Owned by the player's goroutine.
+	ctx   context.Context
+	token string
+	next  client.Config // how to join: zero for a quick join
+	moves int
+
+	mu             sync.Mutex
+	room           *client.Room // nil between joins
+	client, orders int
+}
+
+func (p *player) wish(wish func(*player)) {
+	select {
+	case p.wishes <- wish:
+	default: // it has enough to do
+	}
+}
+
+// play returns when ctx has ended and the player has tried to leave.
+func (p *player) play(ctx context.Context) {
+	for p.ctx = ctx; p.host.Sleep(ctx, actEvery); {
+		switch room := p.current(); {
+		case room == nil:
+			p.join()
+		case room.Status().State == client.Closed:
+			p.set(nil)
+		case len(p.wishes) > 0:
+			(<-p.wishes)(p)
+		default:
+			p.moves++
+			room.Input(func(in client.Fields) { in.SetInt("n", int64(p.moves)) })
+			if p.random.IntN(5) == 0 {
+				p.order(verbPay)
+			}
+		}
+	}
+	p.ctx = context.Background()
+	p.leave()
+}
+
+func (p *player) current() *client.Room {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.room
+}
+
+func (p *player) set(room *client.Room) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.room, p.orders = room, 0
+	p.client++
+}
+
+// gateway picks one for a request.
+func (p *player) gateway() client.Gateway {
+	return client.Gateway{URL: p.urls[p.random.IntN(len(p.urls))], HTTPClient: p.host.HTTPClient()}
+}
+
+func (p *player) join() {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	if p.token == "" {
+		session, _ := p.gateway().NewSession(ctx, p.name) // tried again next time
+		p.token = session.Token
+		return
+	}
+	config := p.observer.watch(p.next)
+	config.URLs, config.HTTPClient, config.Token, config.Game = slices.Clone(p.urls), p.host.HTTPClient(), p.token, marketName
+	p.random.Shuffle(len(p.urls), func(i, j int) { config.URLs[i], config.URLs[j] = config.URLs[j], config.URLs[i] })
+	room, err := client.Join(ctx, config)
+	if !errors.Is(err, context.DeadlineExceeded) {
+		p.next = client.Config{}
+	}
+	p.set(room)
+}
+
+// order sends a command, if the player has a seat. Any goroutine may call it.
+func (p *player) order(verb int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.room == nil {
+		return
+	}
+	w := p.room.Welcome()
+	if p.room.Send("order", func(f client.Fields) {
+		f.SetInt("verb", int64(verb))
+		f.SetInt("client", int64(p.client))
+		f.SetInt("number", int64(p.orders+1))
+		f.SetInt("seat", int64(seatDigest(w.Room, w.Player)))
+	}) != nil {
+		return
+	}
+	p.orders++
+	if verb == verbTravel || verb == verbPortal {
+		p.observer.travelling()
+	}
+}
+
+// lastOrder identifies the last command that was sent.
+func (p *player) lastOrder() orderNumber {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return orderNumber{p.client, p.orders}
+}
+
+func (p *player) leave() {
+	if room := p.current(); room != nil {
+		ctx, cancel := context.WithTimeout(p.ctx, patience)
+		defer cancel()
+		p.observer.release()
+		_ = room.Leave(ctx) // the grace period frees the seat instead
+		p.set(nil)
+	}
+}
+
+// reload drops the client without a word, and comes back to the seat with a new one.
+func (p *player) reload() {
+	room := p.current()
+	room.Close()
+	w := room.Welcome()
+	p.next = client.Config{Room: w.Room, Code: w.Code, Resume: w.Role == proto.RolePlayer, Spectate: w.Role == proto.RoleSpectator}
+	p.set(nil)
+}
+
+func (p *player) changeRole() {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	room, role := p.current(), proto.RolePlayer
+	if room.Welcome().Role == role {
+		role = proto.RoleSpectator
+		p.observer.release()
+	}
+	_ = room.Become(ctx, role) // a refusal changes nothing
+}
+
+// queue takes a ticket while still seated, and goes to the match.
+func (p *player) queue() {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	gateway := p.gateway()
+	p.observer.queueing()
+	ticket, err := gateway.Enqueue(ctx, p.token, proto.TicketRequest{Game: marketName})
+	if err == nil && ticket.State == proto.TicketWaiting {
+		ticket, err = gateway.AwaitTicket(ctx, p.token, ticket.ID, nil)
+	}
+	if err == nil && ticket.State == proto.TicketMatched {
+		p.run.fleet.Log.Note(p.name, "is matched into %s", ticket.Room)
+		p.current().Close()
+		p.next = client.Config{Room: ticket.Room}
+		p.set(nil)
+	}
+}

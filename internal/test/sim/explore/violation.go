@@ -1,0 +1,54 @@
+package explore
+
+import (
+	"fmt"
+	"time"
+)
+
+// invariant is a promise, in the words that a failure prints.
+type invariant string
+
+const (
+	ticksAdvance   invariant = "a viewer's ticks go back only with a new timeline"
+	oneHistory     invariant = "viewers of one timeline see one history"
+	exactView      invariant = "a viewer decodes exactly its view"
+	pauseBounded   invariant = "a planned move pauses a room for at most 150 ms"
+	timelineGoesOn invariant = "only the loss of its worker gives a room a new timeline"
+	fewTicksUndone invariant = "a killed worker loses at most five ticks"
+	oneSeat        invariant = "a session has at most one seat, and a room no more players than seats"
+	seatKept       invariant = "a player keeps its seat"
+	roomSurvives   invariant = "a room fails only by its own fault"
+	staysEnded     invariant = "a room that has ended stays ended"
+	commandsOnce   invariant = "a command runs at most once, in the seat that it was sent from"
+	commandsKept   invariant = "no command is lost"
+	eventsOnce     invariant = "each event arrives once, in order"
+	callsOnce      invariant = "a backend call is repeated only with its key"
+	resultOnce     invariant = "a room has at most one result"
+	resultKept     invariant = "the result that viewers are told is the one stored"
+	coinsOnce      invariant = "a transfer does not copy coins"
+	coinsKept      invariant = "no coin is lost"
+	recovers       invariant = "once the faults stop, everyone is live within a bound"
+	nothingLeaks   invariant = "nothing leaks"
+)
+
+const maxUndone = 5
+
+// Violation is a broken invariant.
+type Violation struct {
+	Invariant invariant
+	Detail    string
+	// Known names the known failure that accounts for it, if one does.
+	Known string
+
+	// At is when it was noticed, and Since when all was last well, if that is known.
+	At, Since time.Duration
+	// These say whom it concerns, where that applies.
+	Room, Player, Worker string
+	// Rooms are all that a coin was seen in, and Travelled whether it may have been in others.
+	Rooms     []string
+	Travelled bool
+}
+
+func (v Violation) String() string {
+	return fmt.Sprintf("%s: at %.3f, %s %s: %s", v.Invariant, v.At.Seconds(), v.Player, v.Room, v.Detail)
+}
