@@ -1,5 +1,5 @@
-// Package api holds only a test, which lists every name that other modules can use.
-package api
+// Package release holds only tests, which keep the promises of every release.
+package release
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
-	"io/fs"
+	"../../.."
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,7 +18,7 @@ import (
 
 const (
 	module = "github.com/roomtide/roomtide/"
-	root   = "../.."
+	root   = "../../.."
 	golden = "testdata/api.txt"
 )
 
@@ -48,7 +48,7 @@ func TestThePublicAPIChangesOnlyOnPurpose(t *testing.T) {
 		}
 	}
 	if t.Failed() {
-		t.Log("if that is meant, run ROOMTIDE_UPDATE=1 go test ./internal/api")
+		t.Log("if that is meant, run ROOMTIDE_UPDATE=1 go test ./internal/test/release")
 	}
 }
 
