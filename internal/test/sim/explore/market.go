@@ -130,7 +130,7 @@ func (m *market) Apply(r *game.Room, c game.Cmd[input]) {
 	m.History = digest(m.History, 3, int(r.Tick()), int(c.Player), c.Input.N)
 }
 
-func (m *market) Look(_ *game.Room, v *game.View) {
+func (m *market) View(v *game.View) {
 	m.Coins.ShowIf(v, func(id game.ID, _ *coin) bool { return m.Coins.Owner(id) == v.Player() })
 }
 
