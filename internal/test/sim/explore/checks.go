@@ -163,8 +163,8 @@ func (r *run) checkCoins() {
 // checkTimelines reports every room that had to start again, and the ticks that this undid.
 func (r *run) checkTimelines() {
 	for _, restart := range r.history().restarts {
-		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Worker: restart.previousWorker}
-		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline", restart.previousWorker, restart.worker)
+		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Workers: restart.previous}
+		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline", restart.previous[0], restart.worker)
 		r.report(v)
 		if undone := int(r.rooms.lastTick(restart.room, restart.previousAt, restart.at)) - restart.tick; undone > maxUndone {
 			v.Invariant, v.Detail = fewTicksUndone, fmt.Sprintf("%d ticks that viewers saw were undone", undone)

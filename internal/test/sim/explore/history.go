@@ -18,9 +18,11 @@ func (a applied) end() time.Duration {
 
 // restart is a room that started again other than by a planned move.
 type restart struct {
-	room, worker, previousWorker string
-	at, previousAt               time.Duration
-	tick                         int
+	room, worker   string
+	at, previousAt time.Duration
+	tick           int
+	// previous are the workers that it was given to since it last started, that one included.
+	previous []string
 }
 
 // history is what was done to a fleet, and what its workers logged of it. It serves
@@ -34,15 +36,23 @@ type history struct {
 
 func (r *run) history() history {
 	h := history{faults: r.faults, workers: map[string][]string{}}
-	last := map[string]restart{}
+	names, last := map[string]string{}, map[string]*restart{}
 	for _, e := range r.fleet.Log.Entries() {
-		if room := e.Text("room"); e.Message == "room started" {
-			before, ranBefore := last[room]
-			last[room] = restart{room, e.From, before.worker, e.At, before.at, e.Number("tick")}
-			h.workers[room] = append(h.workers[room], e.From)
-			if ranBefore && e.Text("origin") != "moved" {
-				h.restarts = append(h.restarts, last[room])
+		names[e.Text("id")] = e.From
+	}
+	for _, e := range r.fleet.Log.Entries() {
+		room := e.Text("room")
+		switch next := last[room]; {
+		case e.Message == "room started":
+			if next != nil && e.Text("origin") != "moved" {
+				next.worker, next.at, next.tick = e.From, e.At, e.Number("tick")
+				h.restarts = append(h.restarts, *next)
 			}
+			last[room] = &restart{room: room, previousAt: e.At, previous: []string{e.From}}
+			h.workers[room] = append(h.workers[room], e.From)
+		case next != nil && (e.Message == "room moved" || e.Message == "room rehomed"):
+			heir := names[e.Text("to")+e.Text("worker")]
+			next.previous, h.workers[room] = append(next.previous, heir), append(h.workers[room], heir)
 		}
 	}
 	return h

@@ -62,7 +62,7 @@ func (h history) allows(v Violation) bool {
 func (h history) lostWorker(v Violation) bool {
 	const lease = 2 * time.Second
 	h = h.between(v.Since-2*lease, v.At)
-	own := h.on(v.Worker)
+	own := h.on(v.Workers...)
 	leapt := h.of("step-clock").on("redis").where(func(a applied) bool { return a.For > 0 })
 	stoppedWithoutRedis := own.of(drains...).any() && h.of(blocksWrites...).total() > 15*time.Second
 	return own.of("kill").any() || own.of(cutsOff...).total() >= lease/2 || leapt.any() || stoppedWithoutRedis
@@ -70,12 +70,12 @@ func (h history) lostWorker(v Violation) bool {
 
 // killedWhileSaving reports whether a worker was killed with nothing else between it and Redis.
 func (h history) killedWhileSaving(v Violation) bool {
-	kills := h.of("kill").on(v.Worker).faults
+	kills := h.of("kill").on(v.Workers[0]).faults
 	if len(kills) == 0 {
 		return false
 	}
 	h = h.between(kills[0].At-5*time.Second, v.At)
-	return !h.of(slices.Concat(losesWrites, blocksWrites, []string{"step-clock"})...).any() && !h.of(cutsOff...).on(v.Worker).any()
+	return !h.of(slices.Concat(losesWrites, blocksWrites, []string{"step-clock"})...).any() && !h.of(cutsOff...).on(v.Workers...).any()
 }
 
 // lostWithRedis reports whether Redis lost its data while a room had no worker to write it back.

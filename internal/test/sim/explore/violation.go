@@ -43,7 +43,8 @@ type Violation struct {
 	// At is when it was noticed, and Since when all was last well, if that is known.
 	At, Since time.Duration
 	// These say whom it concerns, where that applies.
-	Room, Player, Worker string
+	Room, Player string
+Workers []string
 	// Rooms are all that a coin was seen in, and Travelled whether it may have been in others.
 	Rooms     []string
 	Travelled bool
