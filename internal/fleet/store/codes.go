@@ -8,7 +8,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-var lookupScript = newScript("lookup", "code")
+var lookupScript = newScript("directory/look_up_code", "code")
 
 // runWithCode runs a script that may need a new code, until it gets one that is free.
 func (s *client) runWithCode(ctx context.Context, script script, args func(code string) []any) (row, error) {

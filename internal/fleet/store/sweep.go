@@ -9,7 +9,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-var sweepScript = newScript("sweep", "room", "remove", "fleet")
+var sweepScript = newScript("directory/sweep", "index", "removal", "hosts")
 
 // forgetGameAfter is how long a game stays listed after its last worker has gone.
 const forgetGameAfter = 10 * time.Minute

@@ -15,7 +15,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-//go:embed lua/*.lua
+//go:embed lua
 var luaFiles embed.FS
 
 type script struct {
@@ -27,7 +27,11 @@ type script struct {
 // only the libraries that it needs, because the embedded Redis compiles it on every call.
 func newScript(name string, libraries ...string) script {
 	var source strings.Builder
-	for _, part := range append(append([]string{"base"}, libraries...), name) {
+	parts := []string{"lib/base"}
+	for _, library := range libraries {
+		parts = append(parts, "lib/"+library)
+	}
+	for _, part := range append(parts, name) {
 		text, err := luaFiles.ReadFile("lua/" + part + ".lua")
 		if err != nil {
 			panic(err)

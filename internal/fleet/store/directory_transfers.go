@@ -11,9 +11,9 @@ import (
 // and settles. The session sits in the first room until then, so a refusal at any
 // step leaves the player there. Redis alone decides whether the player has moved.
 var (
-	holdScript   = newScript("hold", "room", "seated", "fleet", "place", "code", "admit")
-	settleScript = newScript("settle", "room", "seated", "code", "admit")
-	followScript = newScript("follow", "seated", "code", "admit")
+	holdScript   = newScript("directory/start_transfer", "index", "seat", "hosts", "placement", "code", "admission")
+	settleScript = newScript("directory/finish_transfer", "index", "seat", "code", "admission")
+	followScript = newScript("directory/find_transferred_seat", "seat", "code", "admission")
 )
 
 // StartTransfer reserves a seat for a player who sits in profile.From: in room or, if that is

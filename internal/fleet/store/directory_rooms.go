@@ -10,7 +10,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-var listScript = newScript("list")
+var listScript = newScript("directory/describe_rooms")
 
 // Room is a room's record.
 type Room struct {

@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	queuesScript = newScript("queues")
-	matchScript  = newScript("match", "room", "seated", "fleet", "place", "ticket")
+	queuesScript = newScript("matchmaking/claim_queue")
+	matchScript  = newScript("matchmaking/match", "index", "seat", "hosts", "placement", "ticket")
 )
 
 // Queue is the tickets that wait for one kind of room, and the running rooms that they could fill.

@@ -11,7 +11,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-var endScript = newScript("end", "room", "remove")
+var endScript = newScript("roomstate/end_room", "index", "removal")
 
 // End removes a room and stores reason.Result, if there is one, for resultTTL.
 // It returns the reason that stands, which is an earlier one if the room had

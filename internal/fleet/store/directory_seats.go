@@ -17,9 +17,9 @@ import (
 )
 
 var (
-	seatScript       = newScript("seat", "room", "seated", "fleet", "place", "code", "admit")
-	watchScript      = newScript("watch", "code", "admit")
-	spectatorsScript = newScript("spectators")
+	seatScript       = newScript("directory/reserve_seat", "index", "seat", "hosts", "placement", "code", "admission")
+	watchScript      = newScript("directory/admit_spectator", "code", "admission")
+	spectatorsScript = newScript("directory/report_spectators")
 )
 
 // Ask names one room, by id or by code. A private room needs its code.

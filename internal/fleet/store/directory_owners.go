@@ -15,7 +15,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-var claimScript = newScript("claim")
+var claimScript = newScript("directory/claim_room")
 
 var (
 	// ErrLost means that the room has ended or belongs to a higher owner.

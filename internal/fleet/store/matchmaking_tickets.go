@@ -15,8 +15,8 @@ import (
 const TicketTTL = 30 * time.Second
 
 var (
-	enqueueScript = newScript("enqueue", "seated", "ticket", "member")
-	pollScript    = newScript("poll", "ticket")
+	enqueueScript = newScript("matchmaking/enqueue", "seat", "ticket", "party")
+	pollScript    = newScript("matchmaking/renew_ticket", "ticket")
 )
 
 // Applicant is a session that queues or joins a party.

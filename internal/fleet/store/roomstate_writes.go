@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	saveScript     = newScript("save", "room", "seated", "write")
-	handoverScript = newScript("handover", "room", "seated", "fleet", "write")
+	saveScript     = newScript("roomstate/save", "index", "seat", "write")
+	handoverScript = newScript("roomstate/hand_over", "index", "seat", "hosts", "write")
 )
 
 // Write is what an owner has to store for one room.

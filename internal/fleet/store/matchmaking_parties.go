@@ -21,7 +21,7 @@ const (
 	partyTTL    = 2 * time.Hour
 )
 
-var partyScript = newScript("party", "code", "ticket", "member")
+var partyScript = newScript("matchmaking/update_party", "code", "ticket", "party")
 
 // PartyAction is what a session does about its party.
 type PartyAction string

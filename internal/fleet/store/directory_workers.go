@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	renewScript   = newScript("renew")
-	retireScript  = newScript("retire", "room", "remove")
-	vacancyScript = newScript("vacancy", "fleet")
-	workersScript = newScript("workers")
+	renewScript   = newScript("directory/renew_lease")
+	retireScript  = newScript("directory/retire_worker", "index", "removal")
+	vacancyScript = newScript("directory/count_free_slots", "hosts")
+	workersScript = newScript("directory/list_workers")
 )
 
 // Lease is what a worker tells Redis about itself.
