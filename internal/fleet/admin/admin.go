@@ -61,7 +61,7 @@ func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.H
 }
 
 // ResultPage is the answer to GET /admin/v1/results. Next is never empty once a
-// result has been read, so a backend can store it and poll with it.
+// result has been read, so a backend can store it and ask again from there.
 type ResultPage struct {
 	Results []store.Result `json:"results"`
 	Next    string         `json:"next"`

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -65,59 +66,43 @@ func (c Client) Call(ctx context.Context, method, route string, order Order, ans
 	return errors.New(refusal.Error.Message)
 }
 
-// Rooms gathers up to limit rooms over as many pages as that takes, or all if
-// limit is 0. With sort there is only one page.
+// Rooms gathers up to limit rooms, or all if limit is 0. With sort there is only one page.
 func (c Client) Rooms(ctx context.Context, game, sort string, limit int) (RoomPage, error) {
-	all := RoomPage{Rooms: []Room{}}
-	for {
-		query := pageQuery(all.Next, limit, len(all.Rooms))
-		query.Set("game", game)
-		query.Set("sort", sort)
-		var page RoomPage
-		if err := c.Call(ctx, http.MethodGet, "rooms?"+query.Encode(), Order{}, &page); err != nil {
-			return all, err
-		}
-		all.Rooms, all.Next = append(all.Rooms, page.Rooms...), page.Next
-		if page.Next == "" || limit > 0 && len(all.Rooms) >= limit {
-			return all, nil
-		}
-	}
+	query := url.Values{"game": {game}, "sort": {sort}}
+	rooms, next, err := gather(ctx, c, "rooms", query, limit, func(p RoomPage) ([]Room, string) { return p.Rooms, p.Next })
+	return RoomPage{rooms, next}, err
 }
 
 // Bans gathers up to limit bans, or all if limit is 0.
 func (c Client) Bans(ctx context.Context, limit int) (BanPage, error) {
-	all := BanPage{Bans: []store.Ban{}}
-	for {
-		var page BanPage
-		if err := c.Call(ctx, http.MethodGet, "bans?"+pageQuery(all.Next, limit, len(all.Bans)).Encode(), Order{}, &page); err != nil {
-			return all, err
-		}
-		all.Bans, all.Next = append(all.Bans, page.Bans...), page.Next
-		if page.Next == "" || limit > 0 && len(all.Bans) >= limit {
-			return all, nil
-		}
-	}
+	bans, next, err := gather(ctx, c, "bans", url.Values{}, limit, func(p BanPage) ([]store.Ban, string) { return p.Bans, p.Next })
+	return BanPage{bans, next}, err
 }
 
 // Results gathers up to limit results after a cursor, or all if limit is 0.
 func (c Client) Results(ctx context.Context, cursor string, limit int) (ResultPage, error) {
-	all := ResultPage{Results: []store.Result{}, Next: cursor}
-	for {
-		var page ResultPage
-		if err := c.Call(ctx, http.MethodGet, "results?"+pageQuery(all.Next, limit, len(all.Results)).Encode(), Order{}, &page); err != nil {
-			return all, err
-		}
-		all.Results, all.Next = append(all.Results, page.Results...), page.Next
-		if len(page.Results) == 0 || limit > 0 && len(all.Results) >= limit {
-			return all, nil
-		}
-	}
+	query := url.Values{"cursor": {cursor}}
+	results, next, err := gather(ctx, c, "results", query, limit, func(p ResultPage) ([]store.Result, string) { return p.Results, p.Next })
+	return ResultPage{results, next}, err
 }
 
-func pageQuery(cursor string, limit, have int) url.Values {
-	size := store.MaxPage
-	if limit > 0 {
-		size = min(size, limit-have)
+// gather reads pages until it has limit items, or until the cursor is empty or stops moving.
+func gather[Page, Item any](ctx context.Context, c Client, route string, query url.Values, limit int, open func(Page) ([]Item, string)) ([]Item, string, error) {
+	all := []Item{}
+	if limit <= 0 {
+		limit = math.MaxInt
 	}
-	return url.Values{"cursor": {cursor}, "limit": {strconv.Itoa(size)}}
+	for {
+		query.Set("limit", strconv.Itoa(min(store.MaxPage, limit-len(all))))
+		var page Page
+		if err := c.Call(ctx, http.MethodGet, route+"?"+query.Encode(), Order{}, &page); err != nil {
+			return all, query.Get("cursor"), err
+		}
+		items, next := open(page)
+		all = append(all, items...)
+		if next == "" || next == query.Get("cursor") || len(all) >= limit {
+			return all, next, nil
+		}
+		query.Set("cursor", next)
+	}
 }

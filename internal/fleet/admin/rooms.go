@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -69,7 +68,7 @@ func (a api) rooms(r *http.Request) (any, error) {
 
 func (a api) worstRooms(ctx context.Context, game string, cost func(*bus.RoomReport) float64, limit int) (RoomPage, error) {
 	page := RoomPage{Rooms: []Room{}}
-	reports, err := a.askWorkers(ctx)
+	reports, err := a.inspectAll(ctx)
 	if err != nil {
 		return page, err
 	}
@@ -89,7 +88,8 @@ func (a api) worstRooms(ctx context.Context, game string, cost func(*bus.RoomRep
 			}
 			room := describe(record)
 			room.Live = &chunk[i]
-			if page.Rooms = append(page.Rooms, room); len(page.Rooms) == limit {
+			page.Rooms = append(page.Rooms, room)
+			if len(page.Rooms) == limit {
 				return page, nil
 			}
 		}
@@ -97,26 +97,23 @@ func (a api) worstRooms(ctx context.Context, game string, cost func(*bus.RoomRep
 	return page, nil
 }
 
-// askWorkers gathers every running room's report. A worker that does not answer is left out.
-func (a api) askWorkers(ctx context.Context) (all []bus.RoomReport, err error) {
+// inspectAll gathers every running room's report. A worker that does not answer is left out.
+func (a api) inspectAll(ctx context.Context) ([]bus.RoomReport, error) {
 	workers, err := a.store.Directory.Workers(ctx)
-	var mu sync.Mutex
+	reports := make([][]bus.RoomReport, len(workers))
 	var asking errgroup.Group
 	asking.SetLimit(64)
-	for _, w := range workers {
+	for i, w := range workers {
 		asking.Go(func() error {
-			reports, _ := call(ctx, a, bus.Inspect, w.ID, bus.RoomOrder{})
-			mu.Lock()
-			defer mu.Unlock()
-			all = append(all, reports...)
+			reports[i], _ = askWorker(ctx, a, bus.Inspect, w.ID, bus.RoomOrder{})
 			return nil
 		})
 	}
 	_ = asking.Wait()
-	return all, err
+	return slices.Concat(reports...), err
 }
 
-func call[Request, Reply any](ctx context.Context, a api, method bus.Method[Request, Reply], worker string, request Request) (reply Reply, err error) {
+func askWorker[Request, Reply any](ctx context.Context, a api, method bus.Method[Request, Reply], worker string, request Request) (reply Reply, err error) {
 	if worker == "" {
 		return reply, wire.Errorf(proto.CodeUnavailable, "the room is waiting for a worker")
 	}
@@ -150,7 +147,7 @@ func (a api) room(r *http.Request) (any, error) {
 		return nil, err
 	}
 	room := describe(record)
-	if reports, _ := call(r.Context(), a, bus.Inspect, room.Worker, bus.RoomOrder{Room: room.ID}); len(reports) == 1 {
+	if reports, _ := askWorker(r.Context(), a, bus.Inspect, room.Worker, bus.RoomOrder{Room: room.ID}); len(reports) == 1 {
 		room.Live = &reports[0]
 	}
 	return room, nil
@@ -168,7 +165,7 @@ func (a api) move(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	to, err := call(r.Context(), a, bus.MoveRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID})
+	to, err := askWorker(r.Context(), a, bus.MoveRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID})
 	return Done{Room: room.ID, Worker: to}, err
 }
 
@@ -185,7 +182,7 @@ func (a api) end(r *http.Request) (any, error) {
 		reason := wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(order.Reason, "an operator ended the room"))
 		_, err = a.store.RoomState.End(r.Context(), room.ID, store.Claim{Fence: room.Owner.Fence}, reason, 0)
 	} else {
-		_, err = call(r.Context(), a, bus.EndRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID, Reason: order.Reason})
+		_, err = askWorker(r.Context(), a, bus.EndRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID, Reason: order.Reason})
 	}
 	return Done{Room: room.ID}, err
 }

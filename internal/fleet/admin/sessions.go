@@ -10,6 +10,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/fleet/token"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -17,6 +18,8 @@ import (
 const (
 	maxReason     = 200
 	maxBanSeconds = 10 * 365 * 24 * 3600
+	// ratingTTL is how long a session's ratings are kept after the last was set.
+	ratingTTL = 90 * 24 * time.Hour
 )
 
 // Order is the optional body of a request to end a room, kick or ban.
@@ -41,7 +44,8 @@ func readOrder(r *http.Request) (order Order, err error) {
 }
 
 func readSessionOrder(r *http.Request) (session string, order Order, err error) {
-	if session = r.PathValue("id"); !ident.Valid(session) {
+	session = r.PathValue("id")
+	if !ident.Valid(session) {
 		return "", order, wire.Errorf(proto.CodeBadRequest, "%.64q is not a session's id", session)
 	}
 	order, err = readOrder(r)
@@ -53,21 +57,21 @@ func (a api) kick(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	done, err := a.unseat(r.Context(), session, order.Reason)
+	done, err := a.kickPlayer(r.Context(), session, order.Reason)
 	if err == nil && done.Room == "" {
 		err = wire.Errorf(proto.CodeNotFound, "session %s holds no seat", session)
 	}
 	return done, err
 }
 
-func (a api) unseat(ctx context.Context, session, reason string) (Done, error) {
+func (a api) kickPlayer(ctx context.Context, session, reason string) (Done, error) {
 	id, err := a.store.Directory.SeatOf(ctx, session)
 	if err != nil || id == "" {
 		return Done{Session: session}, err
 	}
 	room, err := a.locate(ctx, id)
 	if err == nil {
-		_, err = call(ctx, a, bus.Kick, room.Owner.Worker, bus.RoomOrder{Room: id, Session: session, Reason: reason})
+		_, err = askWorker(ctx, a, bus.Kick, room.Owner.Worker, bus.RoomOrder{Room: id, Session: session, Reason: reason})
 	}
 	return Done{Session: session, Room: id}, err
 }
@@ -82,7 +86,7 @@ func (a api) ban(r *http.Request) (any, error) {
 		return nil, err
 	}
 	a.bus.SendNow(bus.Gateways, bus.Item{Kind: bus.Banned, Data: []byte(session)})
-	done, err := a.unseat(r.Context(), session, order.Reason)
+	done, err := a.kickPlayer(r.Context(), session, order.Reason)
 	if err != nil {
 		err = wire.Errorf(proto.CodeUnavailable, "session %s is banned, but its seat is not free yet: try again", session)
 	}
@@ -115,4 +119,21 @@ func (a api) bans(r *http.Request) (any, error) {
 	var page BanPage
 	page.Bans, page.Next, err = a.store.Directory.Bans(r.Context(), r.URL.Query().Get("cursor"), limit)
 	return page, err
+}
+
+// rate stores the rating with which a session queues for a game.
+func (a api) rate(r *http.Request) (any, error) {
+	var body struct {
+		Rating *int `json:"rating"`
+	}
+	session, game := r.PathValue("id"), r.PathValue("game")
+	switch err := httpjson.Read(r, &body); {
+	case err != nil:
+		return nil, err
+	case !ident.Valid(session) || !ident.Valid(game):
+		return nil, wire.Errorf(proto.CodeBadRequest, "the path must have a session's id and a game's name")
+	case body.Rating == nil || *body.Rating < -token.MaxRating || *body.Rating > token.MaxRating:
+		return nil, wire.Errorf(proto.CodeBadRequest, "rating must be a whole number within %d of zero", token.MaxRating)
+	}
+	return Done{Session: session}, a.store.Matchmaking.SetRating(r.Context(), session, game, *body.Rating, ratingTTL)
 }

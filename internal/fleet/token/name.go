@@ -38,7 +38,8 @@ func CleanName(name string) string {
 			end = to
 		}
 	}
-	if name = strings.TrimSpace(name[:end]); !strings.ContainsFunc(name, visible) {
+	name = strings.TrimSpace(name[:end])
+	if !strings.ContainsFunc(name, visible) {
 		return ""
 	}
 	return name
@@ -57,8 +58,8 @@ var (
 
 // nameOrAny cleans a name, and makes one up if nothing is left.
 func nameOrAny(name string) string {
-	if name = CleanName(name); name != "" {
-		return name
+	if clean := CleanName(name); clean != "" {
+		return clean
 	}
 	return moods[ident.Rand.IntN(len(moods))] + " " + animals[ident.Rand.IntN(len(animals))]
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -52,7 +53,8 @@ func NewOperator(ctx context.Context, flags config.Identity, log *slog.Logger) (
 	var methods []string
 	for _, secret := range []string{flags.JWTSecret, flags.JWTPreviousSecret} {
 		if secret != "" {
-			o.secrets.Keys, methods = append(o.secrets.Keys, []byte(secret)), []string{"HS256", "HS384", "HS512"}
+			o.secrets.Keys = append(o.secrets.Keys, []byte(secret))
+			methods = []string{"HS256", "HS384", "HS512"}
 		}
 	}
 	if flags.JWKSURL != "" {
@@ -89,7 +91,7 @@ func (o *Operator) check(ctx context.Context, token string) (Identity, *proto.Er
 		key, err := o.keys.KeyfuncCtx(ctx)(t)
 		// The key may well exist if the set could not be fetched, or not yet again.
 		if kid, _ := t.Header["kid"].(string); err != nil && kid != "" {
-			unreachable = o.failedAt.Load() >= began || !errors.Is(err, jwkset.ErrKeyNotFound) && !o.holds(ctx, kid)
+			unreachable = o.failedAt.Load() >= began || !errors.Is(err, jwkset.ErrKeyNotFound) && !o.hasKey(ctx, kid)
 		}
 		return key, err
 	})
@@ -110,14 +112,9 @@ func (o *Operator) check(ctx context.Context, token string) (Identity, *proto.Er
 	return Identity{Profile: wire.Profile{Session: SessionOf(subject), Name: nameOrAny(name), Claims: text}, Rating: ratingIn(c[o.ratingClaim])}, nil
 }
 
-func (o *Operator) holds(ctx context.Context, kid string) bool {
+func (o *Operator) hasKey(ctx context.Context, kid string) bool {
 	all, _ := o.keys.Storage().KeyReadAll(ctx) // none, if it fails
-	for _, key := range all {
-		if key.Marshal().KID == kid {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(all, func(key jwkset.JWK) bool { return key.Marshal().KID == kid })
 }
 
 // SessionOf returns the session of an operator's user. No guest's id has a dash.

@@ -110,7 +110,8 @@ func (a *Authority) Check(ctx context.Context, token string) (who Identity, refu
 	case old:
 		who.reissueUntil = c.ExpiresAt.Time
 	}
-	who.Profile, who.ResumeOnly = wire.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}, c.Resume
+	who.Profile = wire.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}
+	who.ResumeOnly = c.Resume
 	return who, nil
 }
 
