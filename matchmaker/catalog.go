@@ -20,7 +20,7 @@ import (
 // catalogAge is how long a game's description is used before it is read again.
 const catalogAge = time.Second
 
-// catalog caches the games that workers have described to Redis.
+// catalog caches the games that workers have described to Redis. It is safe for concurrent use.
 type catalog struct {
 	clock  clock.Clock
 	store  *store.Store
@@ -36,9 +36,10 @@ func (l *listing) find(name string) int {
 	return slices.IndexFunc(l.games, func(g proto.GameInfo) bool { return g.Name == name })
 }
 
-// spec checks a request for a game's room. A refusal is a *proto.Error.
+// spec returns the kind of room that a request asks for. A refusal is a *proto.Error.
 func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage, region string) (store.Spec, error) {
-	if region = strings.ToLower(strings.TrimSpace(region)); !ident.ValidRegion(region) {
+	region = strings.ToLower(strings.TrimSpace(region))
+	if !ident.ValidRegion(region) {
 		return store.Spec{}, wire.Errorf(proto.CodeBadRequest, "a region is at most 32 letters, digits, dashes and underscores")
 	}
 	l := c.cached.Load()
@@ -71,7 +72,8 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 
 func specOf(game proto.GameInfo, options json.RawMessage) (spec store.Spec, err error) {
 	spec = store.Spec{Game: game.Name, Teams: game.Teams, MinPlayers: game.MinPlayers, MaxSpectators: game.MaxSpectators}
-	if spec.Options, spec.Seats, err = wire.ResolveOptions(game, options); err != nil {
+	spec.Options, spec.Seats, err = wire.ResolveOptions(game, options)
+	if err != nil {
 		return spec, err
 	}
 	if err := json.Unmarshal(spec.Options, &struct {

@@ -1,7 +1,6 @@
-// Package matchmaker seats players, matches tickets, carries out transfers, places
-// rooms on workers, and finds new workers for the rooms of dead ones.
-// It keeps nothing that Redis does not, so
-// any number may run.
+// Package matchmaker gives viewers their places, matches tickets, carries out transfers,
+// places rooms on workers, and finds new workers for the rooms of dead ones. It keeps
+// nothing that Redis does not, so any number of matchmakers may run.
 package matchmaker
 
 import (
@@ -14,6 +13,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
+// matchmaker is shared by request handlers and loops. No field changes once Run has set it.
 type matchmaker struct {
 	*process.Env
 	flags   config.Matchmaker
@@ -34,8 +34,11 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease t
 	}
 	defer loop.Start(ctx, m.outbox.Run)()
 	sweeper := &sweeper{matchmaker: m}
-	defer loop.Start(ctx, loop.Every(m.Clock, lease/sweepsPerLease, sweeper.sweep), loop.Every(m.Clock, time.Second, m.measureFleet),
-		loop.Every(m.Clock, lookEvery, m.matchQueues))()
+	defer loop.Start(ctx,
+		loop.Every(m.Clock, lease/sweepsPerLease, sweeper.sweep),
+		loop.Every(m.Clock, time.Second, m.measureFleet),
+		loop.Every(m.Clock, checkQueuesEvery, m.matchQueues),
+	)()
 	for _, serve := range []func() (func(), error){
 		func() (func(), error) { return bus.Admit.Serve(env.Bus, bus.Matchmakers, m.admit) },
 		func() (func(), error) { return bus.Enqueue.Serve(env.Bus, bus.Matchmakers, m.enqueue) },

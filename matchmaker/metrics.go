@@ -16,12 +16,10 @@ const (
 )
 
 type metrics struct {
-	tickets, transfers             *prometheus.CounterVec
-	waiting                        *prometheus.GaugeVec
-	waits, passes                  prometheus.Observer
-	sweeps                         *prometheus.CounterVec
-	workers, slots, rooms, orphans prometheus.Gauge
-	spare                          prometheus.Gauge
+	tickets, transfers, sweeps            *prometheus.CounterVec
+	waiting                               *prometheus.GaugeVec
+	waits, passes                         prometheus.Observer
+	workers, slots, spare, rooms, orphans prometheus.Gauge
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -64,7 +62,8 @@ func (m *matchmaker) measureFleet(ctx context.Context) {
 	for _, w := range workers {
 		rooms += w.Rooms
 		if w.Alive && !w.Draining {
-			usable, slots = usable+1, slots+w.Slots
+			usable++
+			slots += w.Slots
 		}
 	}
 	for _, g := range games {
@@ -77,7 +76,7 @@ func (m *matchmaker) measureFleet(ctx context.Context) {
 	}
 	m.metrics.workers.Set(float64(usable))
 	m.metrics.slots.Set(float64(slots))
-	m.metrics.spare.Set(float64(int(float64(slots)*m.flags.SpareShare + 1e-9))) // rounded as seat.lua does
+	m.metrics.spare.Set(float64(int(float64(slots)*m.flags.SpareShare + 1e-9))) // rounded as placement.lua does
 	m.metrics.rooms.Set(float64(rooms + orphans))
 	m.metrics.orphans.Set(float64(orphans))
 }

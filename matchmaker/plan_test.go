@@ -96,3 +96,19 @@ func TestRandomQueuesNeverOverfillOrDoubleBook(t *testing.T) {
 		t.Fatalf("only %d tickets were matched", matched)
 	}
 }
+
+func TestAPlanDoesNotDependOnTheOrderOfItsQueue(t *testing.T) {
+	q := &store.Queue{Spec: store.Spec{Seats: 4, Teams: 2, MinPlayers: 2}}
+	for i := range 30 {
+		q.Tickets = append(q.Tickets, waiting(fmt.Sprint(i), 1, 0, 1))
+	}
+	for i := range 5 {
+		q.Vacancies = append(q.Vacancies, store.Vacancy{Room: fmt.Sprint("room", i), Taken: []int{1, 1}})
+	}
+	want := fmt.Sprint(plan(q, rules))
+	slices.Reverse(q.Tickets)
+	slices.Reverse(q.Vacancies)
+	if got := fmt.Sprint(plan(q, rules)); got != want {
+		t.Fatalf("reversed, the queue gives\n%s\nand not\n%s", got, want)
+	}
+}

@@ -14,19 +14,19 @@ const (
 	reconnectTime = time.Second
 )
 
-// sweeper recovers the rooms of dead workers and ends empty ones.
+// sweeper recovers the rooms of dead workers and ends empty ones. One goroutine owns it.
 type sweeper struct {
 	*matchmaker
 	// NATS and Redis have answered without a break from steadySince to lastSweep.
 	steadySince, lastSweep time.Duration
 }
 
-// sweep declares nobody dead just after an outage: leases lapsed because nobody
-// could renew them, so workers get time to reconnect and then a full lease.
+// sweep enforces no timeout just after an outage. Leases will have lapsed because nobody
+// could renew them, so workers first get time to reconnect and then a full lease.
 func (s *sweeper) sweep(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, s.lease/2)
 	defer cancel()
-	// Pinging first keeps a judgement from lying in a stalled Redis until it wakes.
+	// Without the ping, a sweep could wait in a stalled Redis and declare everyone dead when it wakes.
 	if s.Bus.Ping(ctx) != nil || s.Store.Ping(ctx) != nil {
 		s.lastSweep = 0
 		return
@@ -36,9 +36,10 @@ func (s *sweeper) sweep(ctx context.Context) {
 		s.steadySince = now
 	}
 	changes, err := s.Store.Directory.Sweep(ctx, store.SweepRules{
-		Judge: now-s.steadySince >= s.lease+reconnectTime, EmptyAfter: s.flags.EmptyAfter, WaitForWorker: s.flags.WaitForWorker,
+		EnforceTimeouts: now-s.steadySince >= s.lease+reconnectTime, EmptyAfter: s.flags.EmptyAfter, WaitForWorker: s.flags.WaitForWorker,
 	})
-	if s.lastSweep = now; err != nil {
+	s.lastSweep = now
+	if err != nil {
 		s.lastSweep = 0
 	}
 	for _, change := range changes {
@@ -53,7 +54,7 @@ func (s *sweeper) announce(c store.Change) {
 		s.Log.Warn("a worker's lease lapsed", "worker", c.Owner.Worker)
 	case store.RoomPlaced:
 		s.Log.Info("room rehomed", "room", c.Room, "worker", c.Owner.Worker)
-		s.host(c.Room, c.Owner)
+		s.announceRoom(c.Room, c.Owner)
 	default:
 		s.Log.Info("room ended", "room", c.Room, "reason", c.Reason.Message)
 		s.outbox.SendJSON(bus.Gateways, bus.Room{ID: c.Room}, bus.Ended, 0, c.Reason)

@@ -11,12 +11,11 @@ import (
 )
 
 const (
-	// lookEvery is how often a matchmaker looks for a queue that is due, and passEvery
-	// the least time between two passes over one queue.
-	lookEvery = 50 * time.Millisecond
+	checkQueuesEvery = 50 * time.Millisecond
+	// passEvery is the least time between two passes over one queue.
 	passEvery = 100 * time.Millisecond
-	// playersPerCall bounds one script, so that a crowd of matches does not hold Redis up.
-	playersPerCall = 100
+	// playersPerScript bounds one script, so that many matches at once do not stall Redis.
+	playersPerScript = 100
 )
 
 func (m *matchmaker) enqueue(ctx context.Context, request bus.EnqueueRequest) (proto.Ticket, *proto.Error) {
@@ -31,7 +30,8 @@ func (m *matchmaker) enqueue(ctx context.Context, request bus.EnqueueRequest) (p
 	if err != nil {
 		return ticket, m.refusal(err)
 	}
-	if m.outbox.Notify(changed); len(changed) > 0 {
+	m.outbox.Notify(changed)
+	if len(changed) > 0 {
 		m.metrics.tickets.WithLabelValues(ticketQueued).Inc()
 	}
 	return ticket, nil
@@ -47,41 +47,37 @@ func (m *matchmaker) matchQueues(ctx context.Context) {
 			return
 		}
 		read := m.Clock.Now() - began
-		m.seat(ctx, queue.Spec, plan(queue, m.flags))
+		m.storePlan(ctx, queue.Spec, plan(queue, m.flags))
 		m.metrics.passes.Observe((m.Clock.Now() - began).Seconds())
 		// Reading a long queue takes at most a quarter of Redis's time. If the release fails, the claim lapses.
 		_ = m.Store.Matchmaking.ReleaseQueue(context.WithoutCancel(ctx), queue, max(passEvery, 4*read))
 	}
 }
 
-// seat stores a plan. Whatever it leaves is still in the queue for the next pass.
-func (m *matchmaker) seat(ctx context.Context, spec store.Spec, groups []store.Group) {
-	for batch := range slices.Chunk(groups, max(playersPerCall/spec.Seats, 1)) {
-		seatings, changed, err := m.Store.Matchmaking.Match(ctx, spec, batch, m.placement())
-		if err != nil {
-			return
-		}
+// storePlan reserves the groups' seats. A ticket that gets none stays in the queue for the next pass.
+func (m *matchmaker) storePlan(ctx context.Context, spec store.Spec, groups []store.Group) {
+	for batch := range slices.Chunk(groups, max(playersPerScript/spec.Seats, 1)) {
+		outcomes, changed, err := m.Store.Matchmaking.Match(ctx, spec, batch, m.placement())
 		m.outbox.Notify(changed)
-		full := false
-		for i, seating := range seatings {
-			if full = full || seating.FleetFull; seating.Room != "" {
-				m.announceMatch(batch[i], seating)
+		for i, outcome := range outcomes {
+			if outcome.Match != nil {
+				m.announceMatch(batch[i], *outcome.Match)
 			}
 		}
-		if full {
+		if err != nil || slices.ContainsFunc(outcomes, func(o store.GroupOutcome) bool { return o.FleetFull }) {
 			return
 		}
 	}
 }
 
-func (m *matchmaker) announceMatch(group store.Group, seating store.Seating) {
+func (m *matchmaker) announceMatch(group store.Group, match store.Match) {
 	how := ticketBackfilled
 	if group.Room == "" {
 		how = ticketMatched
-		m.host(seating.Room, seating.Owner)
+		m.announceRoom(match.Room, match.Owner)
 	}
-	for _, left := range seating.Left {
-		m.unseat(left)
+	for _, left := range match.Left {
+		m.announceLeft(left)
 	}
 	for _, t := range group.Tickets {
 		m.metrics.tickets.WithLabelValues(how).Inc()

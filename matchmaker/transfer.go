@@ -11,8 +11,12 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// offerTimeout leaves time to settle within the request's own.
-const offerTimeout = bus.RequestTimeout * 3 / 4
+const (
+	// offerTimeout leaves time to finish the transfer before the request times out.
+	offerTimeout = bus.RequestTimeout * 3 / 4
+	// minTransferReservation outlasts the sending worker's retries, however short the operator's reservations are.
+	minTransferReservation = 10 * time.Second
+)
 
 // transfer moves a player between rooms. Any step may be repeated, by any matchmaker.
 func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) (bus.TransferOutcome, *proto.Error) {
@@ -21,9 +25,9 @@ func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) 
 	refusal := wire.Errorf(proto.CodeUnavailable, "the other room did not answer")
 	if !request.GiveUp {
 		var err error
-		if place, err = m.offer(ctx, request); err == nil {
-			refusal = nil
-		} else if refusal = m.refusal(err); refusal.Code == proto.CodeUnavailable {
+		place, err = m.offer(ctx, request)
+		refusal = m.refusal(err)
+		if refusal != nil && refusal.Code == proto.CodeUnavailable { // the outcome is unknown, so the worker asks again
 			return bus.TransferOutcome{}, refusal
 		}
 	}
@@ -34,20 +38,21 @@ func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) 
 	case moved:
 		m.metrics.transfers.WithLabelValues(transferDone).Inc()
 		return bus.TransferOutcome{}, nil
-	case refusal == nil: // the player left meanwhile, or Redis lost the held seat
-		m.unseat(store.LeftSeat{Session: who.Session, Room: place.Room, Worker: place.Owner.Worker, Generation: place.Generation})
+	case refusal == nil: // the player left meanwhile, or Redis lost the reserved seat
+		m.announceLeft(store.LeftSeat{Session: who.Session, Room: place.Room, Worker: place.Owner.Worker, Generation: place.Generation})
 		refusal = wire.Errorf(proto.CodeSeatLost, "the seat in the other room was lost")
 	}
 	m.metrics.transfers.WithLabelValues(transferRefused).Inc()
 	return bus.TransferOutcome{Refusal: refusal}, nil
 }
 
-// offer holds a seat, and has the room's game take the player in.
+// offer reserves a seat in the next room, and asks that room's game to accept the player.
 func (m *matchmaker) offer(ctx context.Context, request bus.TransferRequest) (place store.Place, err error) {
 	var spec store.Spec
 	switch to := request.To; {
 	case to.Room == "":
-		if spec, err = m.catalog.spec(ctx, to.Game, to.Options, request.Region); err != nil {
+		spec, err = m.catalog.spec(ctx, to.Game, to.Options, request.Region)
+		if err != nil {
 			return place, err
 		}
 		if to.Key != "" {
@@ -56,10 +61,10 @@ func (m *matchmaker) offer(ctx context.Context, request bus.TransferRequest) (pl
 	case !ident.Valid(to.Room):
 		return place, errUnknownRoom
 	}
-	// The hold must outlast the worker's patience, whatever the operator's reservations do.
 	placement := m.placement()
-	placement.ReserveFor = max(placement.ReserveFor, 10*time.Second)
-	if place, err = m.Store.Directory.StartTransfer(ctx, request.Profile, request.To.Room, spec, placement); err != nil {
+	placement.ReserveFor = max(placement.ReserveFor, minTransferReservation)
+	place, err = m.Store.Directory.StartTransfer(ctx, request.Profile, request.To.Room, spec, placement)
+	if err != nil {
 		return place, err
 	}
 	if place.Owner.Worker == "" {

@@ -20,6 +20,7 @@ type Request struct {
 	// Inside is for a viewer who is in the room already, and needs no code.
 	Inside bool `json:"inside,omitempty"`
 	// Spectator is the gateway's id for a spectator's connection, and empty for a player.
+	// It decides the role, because older gateways do not send Role.
 	Spectator string `json:"spectator,omitempty"`
 }
 

@@ -17,35 +17,49 @@ type Ban struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
+// Ban refuses a session's joins for a while, or for good if d is zero.
+func (b BanList) Ban(ctx context.Context, session, reason string, d time.Duration) error {
+	return b.failed("ban", b.redis.Set(ctx, b.prefix+"ban:"+session, reason, d).Err())
+}
+
+// Unban lifts a ban, and reports whether there was one.
+func (b BanList) Unban(ctx context.Context, session string) (bool, error) {
+	n, err := b.redis.Del(ctx, b.prefix+"ban:"+session).Result()
+	return n > 0, b.failed("unban", err)
+}
+
 // Bans reads up to limit bans in order of session, after the one that cursor names.
-// next is empty on the last page. It scans every key, in steps that hold nobody up:
-// bans are seldom listed, and an index would have to follow their expiry.
-func (s Directory) Bans(ctx context.Context, cursor string, limit int) (bans []Ban, next string, err error) {
+// next is empty on the last page. It scans every key, in small steps, because bans
+// are seldom listed and an index would have to track their expiry.
+func (b BanList) Bans(ctx context.Context, cursor string, limit int) (bans []Ban, next string, err error) {
 	const step = 1000
-	prefix := s.prefix + "ban:"
+	prefix := b.prefix + "ban:"
 	var sessions []string
-	keys := s.redis.Scan(ctx, 0, prefix+"*", step).Iterator()
+	keys := b.redis.Scan(ctx, 0, prefix+"*", step).Iterator()
 	for key := range keys.Vals(ctx) {
 		if session := key[len(prefix):]; session > cursor {
 			sessions = append(sessions, session)
 		}
 	}
 	if err := keys.Err(); err != nil {
-		return nil, "", s.failed("list bans", err)
+		return nil, "", b.failed("list bans", err)
 	}
 	slices.Sort(sessions)
-	if sessions = slices.Compact(sessions); len(sessions) > limit { // a scan may repeat a key
-		sessions, next = sessions[:limit], sessions[limit-1]
+	sessions = slices.Compact(sessions) // a scan may repeat a key
+	if len(sessions) > limit {
+		sessions = sessions[:limit]
+		next = sessions[limit-1]
 	}
 
-	pipe := s.redis.TxPipeline()
+	pipe := b.redis.TxPipeline()
 	now := pipe.Time(ctx)
 	reasons, lives := make([]*redis.StringCmd, len(sessions)), make([]*redis.DurationCmd, len(sessions))
 	for i, session := range sessions {
-		reasons[i], lives[i] = pipe.Get(ctx, prefix+session), pipe.PTTL(ctx, prefix+session)
+		reasons[i] = pipe.Get(ctx, prefix+session)
+		lives[i] = pipe.PTTL(ctx, prefix+session)
 	}
 	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
-		return nil, "", s.failed("list bans", err)
+		return nil, "", b.failed("list bans", err)
 	}
 	bans = []Ban{}
 	for i, session := range sessions {

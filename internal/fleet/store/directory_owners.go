@@ -2,26 +2,11 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strconv"
-	"strings"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
-)
-
-var claimScript = newScript("directory/claim_room")
-
-var (
-	// ErrLost means that the room has ended or belongs to a higher owner.
-	ErrLost = errors.New("the room is not this worker's")
-	// ErrSuspect means that the room's last worker died just after recovering it.
-	ErrSuspect = errors.New("the room may be what kills its workers")
 )
 
 // Claim is a room that a worker has just come to own.
@@ -35,88 +20,51 @@ type Claim struct {
 	Crashes int
 }
 
-// Claim starts a new epoch in a room that is assigned to the worker. Repeating
-// it with the same token changes nothing.
-func (s Directory) Claim(ctx context.Context, room, worker string, token uint32, takeSuspect bool) (Claim, error) {
-	reply, err := s.run(ctx, claimScript, room, worker, token, takeSuspect)
-	r := rowOf(reply)
-	switch {
-	case err != nil:
-		return Claim{}, err
-	case r.text(0) == "lost":
-		return Claim{}, ErrLost
-	case r.text(0) == "suspect":
-		return Claim{}, ErrSuspect
-	}
-	return Claim{
-		Spec: Spec{
-			Game: r.text(1), Seats: r.int(2), Options: []byte(r.text(3)), Access: proto.Access(r.text(8)), Code: r.text(9),
-			Alias: r.text(10), Region: r.text(11), Teams: r.int(12), MaxSpectators: r.int(13), Rating: r.signed(14),
-		},
-		Created: r.time(4), Fence: ident.Fence{Epoch: r.uint(5), Nonce: token},
-		Moved: r.flag(6), Crashes: r.int(7),
-	}, nil
+// Claim starts a new epoch in a room that is assigned to the worker. Repeating it with the
+// same nonce changes nothing. It returns ErrLost, or ErrSuspect unless takeSuspect is set.
+func (f Fleet) Claim(ctx context.Context, room, worker string, nonce uint32, takeSuspect bool) (Claim, error) {
+	return run[Claim](ctx, f.client, claimRoom, args{"room": room, "worker": worker, "nonce": nonce, "take_suspect": takeSuspect})
 }
 
-// Saved is a checkpoint, nil if there is none, and the journal since.
-type Saved struct {
-	Checkpoint []byte
-	Journal    [][]byte
+// Orphans counts a game's rooms that have no worker.
+func (f Fleet) Orphans(ctx context.Context, game string) (int, error) {
+	n, err := f.redis.ZCard(ctx, f.prefix+"orphans:"+game).Result()
+	return int(n), f.failed("count orphans", err)
 }
 
-// Load reads a room's latest checkpoint and journal, or the pair before them.
-func (s RoomState) Load(ctx context.Context, room string, previous bool) (Saved, error) {
-	key, suffix := s.prefix+"room:"+room, ""
-	if previous {
-		suffix = ":previous"
-	}
-	pipe := s.redis.Pipeline()
-	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)
-	checkpoint := pipe.Get(ctx, key+":checkpoint"+suffix)
-	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
-		return Saved{}, s.failed("load", err)
-	}
-	var saved Saved
-	if checkpoint.Err() == nil {
-		saved.Checkpoint = []byte(checkpoint.Val())
-	}
-	for _, chunk := range journal.Val() {
-		saved.Journal = append(saved.Journal, []byte(chunk))
-	}
-	return saved, nil
+// SweepRules say what a sweep may do.
+type SweepRules struct {
+	// EnforceTimeouts lets it declare workers dead and end rooms. Without it, a sweep only places orphans.
+	EnforceTimeouts bool
+	// EmptyAfter is how long a room may be without players, and WaitForWorker without a worker.
+	EmptyAfter, WaitForWorker time.Duration
 }
 
-// Seat is a player's hold on a room.
-type Seat struct {
-	Profile wire.Profile
-	// Generation is the newest that the room's worker has seen, and zero for a reservation.
-	Generation uint64
+// ChangeKind says what a sweep did.
+type ChangeKind string
+
+// The changes that a sweep makes.
+const (
+	WorkerDied    ChangeKind = "died"
+	RoomPlaced    ChangeKind = "placed"
+	RoomEmptied   ChangeKind = "emptied"
+	RoomAbandoned ChangeKind = "abandoned"
+)
+
+// Change is one thing that a sweep did. Reason is set if it ended the room.
+type Change struct {
+	Kind   ChangeKind
+	Room   string
+	Owner  ident.Owner
+	Reason *proto.Error
 }
 
-// Seats reads a room's seats, by session.
-func (s Directory) Seats(ctx context.Context, room string) (map[string]Seat, error) {
-	stored, err := s.redis.HGetAll(ctx, s.prefix+"room:"+room+":seats").Result()
-	if err != nil {
-		return nil, s.failed("read seats", err)
-	}
-	seats := make(map[string]Seat, len(stored))
-	for session, text := range stored {
-		if seats[session], err = parseSeat(text); err != nil {
-			return nil, fmt.Errorf("seat of session %s: %w", session, err)
-		}
-	}
-	return seats, nil
-}
-
-// parseSeat reads the layout that lua/seated.lua describes.
-func parseSeat(text string) (seat Seat, err error) {
-	parts := strings.SplitN(text, ":", 5)
-	if len(parts) != 5 {
-		return seat, errors.New("malformed record")
-	}
-	if seat.Generation, err = strconv.ParseUint(parts[1], 10, 64); err != nil {
-		return seat, err
-	}
-	seat.Profile, err = profileOf(row{parts[3], parts[4]}, 0)
-	return seat, err
+// Sweep removes dead workers, finds their rooms new ones, and ends rooms that are
+// empty or abandoned. Any number of callers may sweep at once.
+func (f Fleet) Sweep(ctx context.Context, rules SweepRules) ([]Change, error) {
+	return run[[]Change](ctx, f.client, sweep, args{
+		"enforce_timeouts": rules.EnforceTimeouts, "empty_ms": rules.EmptyAfter.Milliseconds(), "wait_ms": rules.WaitForWorker.Milliseconds(),
+		"emptied":   asJSON{wire.Errorf(proto.CodeRoomEnded, "every player has left the room")},
+		"abandoned": asJSON{wire.Errorf(proto.CodeRoomFailed, "no worker came to run the room")},
+	})
 }

@@ -1,16 +1,15 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
-
-var listScript = newScript("directory/describe_rooms")
 
 // Room is a room's record.
 type Room struct {
@@ -27,8 +26,8 @@ const MaxPage = 1000
 
 // Rooms lists up to limit rooms after a cursor, oldest first, of one game or of
 // all, private ones included. The cursor that it returns is empty on the last page.
-func (s Directory) Rooms(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
-	return s.page(ctx, "rooms", game, cursor, limit)
+func (x RoomIndex) Rooms(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
+	return x.page(ctx, "rooms", game, cursor, limit)
 }
 
 // maxBrowsed is how many rooms one call of Browse looks at.
@@ -36,10 +35,10 @@ const maxBrowsed = 5 * MaxPage
 
 // Browse is Rooms for players: it has no private room, and only those that keep
 // accepts. A page may be short, or empty, before the last.
-func (s Directory) Browse(ctx context.Context, game, cursor string, limit int, keep func(proto.RoomInfo) bool) ([]proto.RoomInfo, string, error) {
+func (x RoomIndex) Browse(ctx context.Context, game, cursor string, limit int, keep func(proto.RoomInfo) bool) ([]proto.RoomInfo, string, error) {
 	found := []proto.RoomInfo{}
 	for size, seen := limit, 0; ; size = min(4*size, MaxPage) {
-		rooms, next, err := s.page(ctx, "listed", game, cursor, size)
+		rooms, next, err := x.page(ctx, "listed", game, cursor, size)
 		for _, room := range rooms {
 			if keep(room.RoomInfo) {
 				if len(found) == limit {
@@ -49,7 +48,8 @@ func (s Directory) Browse(ctx context.Context, game, cursor string, limit int, k
 			}
 			cursor = room.cursor()
 		}
-		if seen += size; next == "" || len(found) == limit || seen >= maxBrowsed {
+		seen += size
+		if next == "" || len(found) == limit || seen >= maxBrowsed {
 			return found, next, err
 		}
 	}
@@ -57,7 +57,7 @@ func (s Directory) Browse(ctx context.Context, game, cursor string, limit int, k
 
 func (r Room) cursor() string { return fmt.Sprintf("%d:%s", r.Created.UnixMilli(), r.ID) }
 
-func (s Directory) page(ctx context.Context, index, game, cursor string, limit int) (rooms []Room, next string, err error) {
+func (x RoomIndex) page(ctx context.Context, index, game, cursor string, limit int) (rooms []Room, next string, err error) {
 	after := "-"
 	if game != "" {
 		index += ":" + game
@@ -65,7 +65,8 @@ func (s Directory) page(ctx context.Context, index, game, cursor string, limit i
 	if cursor != "" {
 		after = "(" + cursor
 	}
-	if rooms, err = s.list(ctx, index, after, limit+1); len(rooms) > limit {
+	rooms, err = x.describe(ctx, args{"index": index, "after": after, "limit": limit + 1})
+	if len(rooms) > limit {
 		rooms = rooms[:limit]
 		next = rooms[limit-1].cursor()
 	}
@@ -73,38 +74,41 @@ func (s Directory) page(ctx context.Context, index, game, cursor string, limit i
 }
 
 // Locate describes each of the given rooms, in order.
-func (s Directory) Locate(ctx context.Context, ids ...string) ([]Room, error) {
-	args := []any{"", "", 0}
-	for _, id := range ids {
-		args = append(args, id)
-	}
-	return s.list(ctx, args...)
+func (x RoomIndex) Locate(ctx context.Context, ids ...string) ([]Room, error) {
+	return x.describe(ctx, args{"ids": ids})
 }
 
-func (s Directory) list(ctx context.Context, args ...any) ([]Room, error) {
-	reply, err := s.run(ctx, listScript, args...)
-	var rooms []Room
-	for _, item := range rowOf(reply) {
-		r := rowOf(item)
-		room := Room{RoomInfo: proto.RoomInfo{ID: r.text(0)}, Missing: len(r) == 2}
-		switch {
-		case !room.Missing:
-			room.Game, room.Seats, room.Options = r.text(1), r.int(2), []byte(r.text(3))
-			room.Created, room.Owner = r.time(4), ownerOf(r, 5)
-			room.Players, room.Spectators = r.int(8), r.int(9)
-			room.Access, room.Region = proto.Access(r.text(10)), r.text(11)
-			locks := wire.Locks(r.int(12))
-			room.Locked, room.SpectatorsLocked = locks&wire.PlayersLocked != 0, locks&wire.SpectatorsLocked != 0
-		case r.text(1) != "":
-			room.Ended = decodeReason(r.text(1))
+func (x RoomIndex) describe(ctx context.Context, which args) ([]Room, error) {
+	replies, err := run[[]struct {
+		ID, Ended string
+		Record    *struct {
+			proto.RoomInfo
+			Created time.Time
+			Owner   ident.Owner
 		}
-		rooms = append(rooms, room)
+	}](ctx, x.client, describeRooms, which)
+	rooms := make([]Room, len(replies))
+	for i, r := range replies {
+		rooms[i] = Room{RoomInfo: proto.RoomInfo{ID: r.ID}, Missing: true}
+		if r.Record != nil {
+			rooms[i] = Room{RoomInfo: r.Record.RoomInfo, Created: r.Record.Created, Owner: r.Record.Owner}
+		} else if r.Ended != "" {
+			rooms[i].Ended = decodeReason(r.Ended)
+		}
 	}
 	return rooms, err
 }
 
-// Orphans counts a game's rooms that have no worker.
-func (s Directory) Orphans(ctx context.Context, game string) (int, error) {
-	n, err := s.redis.ZCard(ctx, s.prefix+"orphans:"+game).Result()
-	return int(n), s.failed("count orphans", err)
+// LookUp says what a code opens. A wrong one is charged to the guesser.
+func (x RoomIndex) LookUp(ctx context.Context, code, guesser string) (proto.CodeInfo, error) {
+	target, err := run[string](ctx, x.client, lookUpCode, args{"code": code, "guesser": guesser})
+	id, isRoom := strings.CutPrefix(target, "room:")
+	if err != nil || !isRoom {
+		return proto.CodeInfo{Code: code, Party: err == nil}, err
+	}
+	rooms, err := x.Locate(ctx, id)
+	if err != nil || rooms[0].Missing {
+		return proto.CodeInfo{}, cmp.Or(err, refusal(proto.CodeUnknownCode, ""))
+	}
+	return proto.CodeInfo{Code: code, Room: &rooms[0].RoomInfo}, nil
 }

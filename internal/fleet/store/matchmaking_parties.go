@@ -1,27 +1,13 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"time"
+	"errors"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
-
-const (
-	// MaxParty is the most members of a party.
-	MaxParty = 16
-	// A member who has no seat and has not asked after the party for absentAfter is
-	// dropped. A party that nobody asks after lasts for partyTTL.
-	absentAfter = 2 * time.Minute
-	partyTTL    = 2 * time.Hour
-)
-
-var partyScript = newScript("matchmaking/update_party", "code", "ticket", "party")
 
 // PartyAction is what a session does about its party.
 type PartyAction string
@@ -34,33 +20,28 @@ const (
 	LeaveParty  PartyAction = "leave"
 )
 
+// Ask is the code of a party to join, and who is charged if it is wrong.
+type Ask struct{ Code, Guesser string }
+
 // Party acts, and describes the session's party. A change of members cancels their
-// tickets, and any other action renews the party's. A refusal is a *proto.Error.
-func (s Matchmaking) Party(ctx context.Context, action PartyAction, who Applicant, ask Ask) (party proto.Party, changed Changed, err error) {
-	profile, err := encodeProfile(who.Profile)
-	if err != nil {
-		return party, nil, err
-	}
-	reply, err := s.runWithCode(ctx, partyScript, func(code string) []any {
-		return []any{
-			string(action), who.Session, profile, []byte(who.Rating), cmp.Or(ask.Code, code), ask.Guesser, ident.New(),
-			MaxParty, absentAfter.Milliseconds(), partyTTL.Milliseconds(), TicketTTL.Milliseconds(),
-		}
+// tickets, and any other action renews the party's.
+func (m Matchmaking) Party(ctx context.Context, action PartyAction, who Applicant, ask Ask) (proto.Party, Changed, error) {
+	reply, err := run[struct {
+		Code     string
+		Version  int
+		Ticket   *proto.Ticket
+		Profiles []wire.Profile
+		Changed  Changed
+	}](ctx, m.client, updateParty, args{
+		"action": action, "session": who.Session, "profile": asJSON{who.Profile}, "rating": string(who.Rating),
+		"code": ask.Code, "guesser": ask.Guesser, "new_code": ident.NewCode(), "new_party": ident.New(),
 	})
-	if err == nil {
-		err = reply.refusal()
+	if errors.Is(err, errCodeTaken) {
+		return m.Party(ctx, action, who, ask)
 	}
-	r := reply.row(1)
-	party = proto.Party{Code: r.text(0), Version: r.int(1)}
-	if len(r.row(2)) > 0 {
-		party.Ticket = new(ticketOf(r.row(2)))
-	}
-	for _, text := range r.texts(3) {
-		var member wire.Profile
-		if err := json.Unmarshal([]byte(text), &member); err != nil {
-			return party, nil, fmt.Errorf("read a party's member: %w", err)
-		}
+	party := proto.Party{Code: reply.Code, Version: reply.Version, Ticket: reply.Ticket}
+	for _, member := range reply.Profiles {
 		party.Members = append(party.Members, proto.PartyMember{Name: member.Name, You: member.Session == who.Session})
 	}
-	return party, reply.row(2).texts(0), err
+	return party, reply.Changed, err
 }

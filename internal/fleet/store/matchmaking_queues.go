@@ -2,19 +2,17 @@ package store
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-)
-
-var (
-	queuesScript = newScript("matchmaking/claim_queue")
-	matchScript  = newScript("matchmaking/match", "index", "seat", "hosts", "placement", "ticket")
 )
 
 // Queue is the tickets that wait for one kind of room, and the running rooms that they could fill.
@@ -47,66 +45,84 @@ type Vacancy struct {
 // ClaimQueue reads the queue that has been due the longest, or returns nil if none
 // is. Other callers leave it alone until ReleaseQueue or for a lease. It also counts
 // the tickets that it found expired.
-func (s Matchmaking) ClaimQueue(ctx context.Context, lease time.Duration) (q *Queue, expired int, err error) {
-	// The embedded Redis would compile the script many times a second for nothing.
-	if n, err := s.redis.Exists(ctx, s.prefix+"queues").Result(); n == 0 {
-		return nil, 0, s.failed("look for queues", err)
+func (m Matchmaking) ClaimQueue(ctx context.Context, lease time.Duration) (q *Queue, expired int, err error) {
+	// This is asked many times a second, and a script is costly on the embedded Redis.
+	if n, err := m.redis.Exists(ctx, m.prefix+"queues").Result(); n == 0 {
+		return nil, 0, m.failed("look for queues", err)
 	}
-	reply, err := s.run(ctx, queuesScript, lease.Milliseconds())
-	r := rowOf(reply)
-	expired, pool := r.int(0), r.text(2)
-	if pool == "" {
-		return nil, expired, err
-	}
-	q = &Queue{claimed: r.time(1)}
-	if err := json.Unmarshal([]byte(r.text(3)), &q.Spec); err != nil {
-		return nil, expired, s.failed("read a queue's spec", err)
-	}
-	pipe := s.redis.Pipeline()
-	entries, rooms := pipe.ZRange(ctx, s.prefix+"queue:"+pool, 0, -1), pipe.HGetAll(ctx, s.prefix+"backfill:"+pool)
-	if _, err := pipe.Exec(ctx); err != nil {
-		return nil, expired, s.failed("read a queue", err)
-	}
-	q.Tickets = make([]Waiting, len(entries.Val()))
-	for i, entry := range entries.Val() {
-		r = split(r[:0], entry)
-		q.Tickets[i] = Waiting{
-			ID: r.text(0), Waited: max(q.claimed.Sub(r.time(1)), 0), Players: r.int(2), Rating: r.signed(3), Fresh: r.flag(4), SeatedIn: r.text(5),
+	reply, err := run[struct {
+		Expired int
+		Queue   *struct {
+			Spec    Spec
+			Claimed time.Time
 		}
+	}](ctx, m.client, claimQueue, args{"lease_ms": lease.Milliseconds()})
+	if reply.Queue == nil {
+		return nil, reply.Expired, err
 	}
-	for room, text := range rooms.Val() {
-		r = split(r[:0], text)
-		v := Vacancy{Room: room, Rating: r.signed(0)}
-		for i := 1; i < len(r); i++ {
-			v.Taken = append(v.Taken, r.int(i))
-		}
-		q.Vacancies = append(q.Vacancies, v)
-	}
-	return q, expired, nil
+	q, err = m.readQueue(ctx, reply.Queue.Spec, reply.Queue.Claimed)
+	return q, reply.Expired, m.failed("read a queue", err)
 }
 
-func split(dst row, text string) row {
-	for part := range strings.SplitSeq(text, ":") {
-		dst = append(dst, part)
+func (m Matchmaking) readQueue(ctx context.Context, spec Spec, now time.Time) (*Queue, error) {
+	pipe := m.redis.Pipeline()
+	tickets := pipe.ZRange(ctx, m.prefix+"queue:"+spec.pool(), 0, -1)
+	vacancies := pipe.HGetAll(ctx, m.prefix+"backfill:"+spec.pool())
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
 	}
-	return dst
+	q := &Queue{Spec: spec, claimed: now}
+	for _, text := range tickets.Val() {
+		ticket, err := parseWaiting(text, now)
+		if err != nil {
+			return nil, err
+		}
+		q.Tickets = append(q.Tickets, ticket)
+	}
+	for _, room := range slices.Sorted(maps.Keys(vacancies.Val())) {
+		var numbers []int // the room's rating, and then each team's players
+		for part := range strings.SplitSeq(vacancies.Val()[room], ":") {
+			n, err := strconv.Atoi(part)
+			if err != nil {
+				return nil, err
+			}
+			numbers = append(numbers, n)
+		}
+		q.Vacancies = append(q.Vacancies, Vacancy{Room: room, Rating: numbers[0], Taken: numbers[1:]})
+	}
+	return q, nil
+}
+
+// parseWaiting reads what enqueue.lua puts in a queue.
+func parseWaiting(text string, now time.Time) (Waiting, error) {
+	const id, created, players, rating, fresh, seatedIn = 0, 1, 2, 3, 4, 5
+	parts := strings.Split(text, ":")
+	if len(parts) <= seatedIn {
+		return Waiting{}, fmt.Errorf("malformed ticket %q", text)
+	}
+	ms, err1 := strconv.ParseInt(parts[created], 10, 64)
+	size, err2 := strconv.Atoi(parts[players])
+	mean, err3 := strconv.Atoi(parts[rating])
+	return Waiting{
+		ID: parts[id], Waited: max(now.Sub(time.UnixMilli(ms)), 0), Players: size, Rating: mean, Fresh: parts[fresh] == "1", SeatedIn: parts[seatedIn],
+	}, errors.Join(err1, err2, err3)
 }
 
 // ReleaseQueue makes a queue due again, that long after it was claimed.
-func (s Matchmaking) ReleaseQueue(ctx context.Context, q *Queue, after time.Duration) error {
+func (m Matchmaking) ReleaseQueue(ctx context.Context, q *Queue, after time.Duration) error {
 	due := redis.Z{Score: float64(q.claimed.Add(after).UnixMilli()), Member: q.Spec.pool()}
-	return s.failed("release a queue", s.redis.ZAddXX(ctx, s.prefix+"queues", due).Err())
+	return m.failed("release a queue", m.redis.ZAddXX(ctx, m.prefix+"queues", due).Err())
 }
 
 // Queued counts the waiting tickets of each game.
-func (s Matchmaking) Queued(ctx context.Context) (map[string]int, error) {
-	pools, err := s.redis.ZRange(ctx, s.prefix+"queues", 0, -1).Result()
+func (m Matchmaking) Queued(ctx context.Context) (map[string]int, error) {
+	pools, err := m.redis.ZRange(ctx, m.prefix+"queues", 0, -1).Result()
 	if err != nil {
-		return nil, s.failed("list queues", err)
+		return nil, m.failed("list queues", err)
 	}
-	pipe, sizes := s.redis.Pipeline(), make([]*redis.IntCmd, len(pools))
+	pipe, sizes := m.redis.Pipeline(), make([]*redis.IntCmd, len(pools))
 	for i, pool := range pools {
-		sizes[i] = pipe.ZCard(ctx, s.prefix+"queue:"+pool)
+		sizes[i] = pipe.ZCard(ctx, m.prefix+"queue:"+pool)
 	}
 	_, err = pipe.Exec(ctx)
 	queued := map[string]int{}
@@ -114,7 +130,7 @@ func (s Matchmaking) Queued(ctx context.Context) (map[string]int, error) {
 		game, _, _ := strings.Cut(pool, ":")
 		queued[game] += int(sizes[i].Val())
 	}
-	return queued, s.failed("measure queues", err)
+	return queued, m.failed("measure queues", err)
 }
 
 // Group is tickets that go into one room together.
@@ -131,55 +147,35 @@ type Assignment struct {
 	Team int
 }
 
-// Seating is what came of a Group. Room is empty if nothing did, because a ticket
-// or the room had changed, or because of FleetFull.
-type Seating struct {
-	Room      string
-	Owner     ident.Owner
+// GroupOutcome is what came of a Group. Match is nil if nothing did, because the fleet
+// is full or because a ticket or the room had changed.
+type GroupOutcome struct {
+	Match     *Match
 	FleetFull bool
-	// Left are the seats that its players gave up for it.
-	Left []LeftSeat
 }
 
-// LeftSeat is a seat that Redis has freed, and whose worker has yet to hear of it.
-type LeftSeat struct {
-	Session, Room, Worker string
-	Generation            uint64
+// Match is the room in which a group has seats, and the seats that its players gave up for them.
+type Match struct {
+	Room  string
+	Owner ident.Owner
+	Left  []LeftSeat
 }
 
-// Match reserves seats for each group whose tickets are all still waiting, and
-// returns a Seating for each.
-func (s Matchmaking) Match(ctx context.Context, spec Spec, groups []Group, p Placement) ([]Seating, Changed, error) {
-	args := append(spec.appendArgs(nil), p.ReserveFor.Milliseconds(), p.SpareShare)
-	rooms := make([]string, len(groups))
+// Match reserves seats for each group whose tickets are all still waiting, and returns an outcome for each.
+func (m Matchmaking) Match(ctx context.Context, spec Spec, groups []Group, rules Placement) ([]GroupOutcome, Changed, error) {
+	list := make([]args, len(groups))
 	for i, g := range groups {
-		if rooms[i] = g.Room; g.Room == "" {
-			rooms[i] = ident.New()
+		tickets := make([]args, len(g.Tickets))
+		for j, t := range g.Tickets {
+			tickets[j] = args{"id": t.ID, "team": t.Team}
 		}
-		args = append(args, rooms[i], g.Room == "", g.Rating, len(g.Tickets))
-		for _, t := range g.Tickets {
-			args = append(args, t.ID, t.Team)
-		}
+		list[i] = args{"room": g.Room, "new_room": ident.New(), "rating": g.Rating, "tickets": tickets}
 	}
-	reply, err := s.run(ctx, matchScript, args...)
-	if err != nil {
-		return nil, nil, err
-	}
-	rows := rowOf(reply).row(0)
-	if len(rows) != len(groups) {
-		return nil, nil, fmt.Errorf("redis match: %d answers for %d groups", len(rows), len(groups))
-	}
-	seatings := make([]Seating, len(groups))
-	for i := range seatings {
-		r := rows.row(i)
-		if seatings[i].FleetFull = r.text(0) == "fleet_full"; r.text(0) != "ok" {
-			continue
-		}
-		seatings[i].Room, seatings[i].Owner = rooms[i], ownerOf(r, 1)
-		for j := 4; j < len(r); j++ {
-			left := r.row(j)
-			seatings[i].Left = append(seatings[i].Left, LeftSeat{left.text(0), left.text(1), left.text(2), left.uint(3)})
-		}
-	}
-	return seatings, rowOf(reply).row(1).texts(0), nil
+	reply, err := run[struct {
+		Outcomes []GroupOutcome
+		Changed  Changed
+	}](ctx, m.client, match, args{
+		"spec": spec.args(), "groups": list, "reserve_ms": rules.ReserveFor.Milliseconds(), "spare_share": rules.SpareShare,
+	})
+	return reply.Outcomes, reply.Changed, err
 }

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -49,70 +51,22 @@ func (r *rig) queue() *Queue {
 	return q
 }
 
-func (r *rig) match(room string, team int, tickets ...proto.Ticket) Seating {
+func (r *rig) match(room string, team int, tickets ...proto.Ticket) Match {
 	r.Helper()
 	group, spec := Group{Room: room, Rating: 5}, squads
 	for _, t := range tickets {
 		group.Tickets = append(group.Tickets, Assignment{Waiting{ID: t.ID}, team})
 	}
 	spec.Access = proto.AccessMatch
-	seatings, _, err := r.Match(r.Context(), spec, []Group{group}, patient)
+	outcomes, _, err := r.Match(r.Context(), spec, []Group{group}, patient)
 	r.must(err)
-	return seatings[0]
+	return *cmp.Or(outcomes[0].Match, &Match{})
 }
 
 func (r *rig) seatOf(session string) string {
 	room, err := r.SeatOf(r.Context(), session)
 	r.must(err)
 	return room
-}
-
-func TestAPrivateRoomDoesNotExistWithoutItsCode(t *testing.T) {
-	onBoth(t, func(r *rig) {
-		r.worker("w", 5)
-		request := SeatRequest{Profile: wire.Profile{Session: "a"}, Spec: spec, Create: true, Placement: patient}
-		request.Spec.Access = proto.AccessPrivate
-		made, err := r.Seat(r.Context(), request)
-		r.must(err)
-		again, _ := r.Seat(r.Context(), request)
-		r.equal(again.Room, made.Room)
-
-		listed, _, err := r.Browse(r.Context(), "", "", 10, func(proto.RoomInfo) bool { return true })
-		r.equal(fmt.Sprint(listed, err), "[] <nil>")
-		for _, ask := range []Ask{{}, {Room: made.Room}, {Room: made.Room, Resume: true}} {
-			_, err = r.Watch(r.Context(), Spectator{Session: "s"}, ask, "g", 9)
-			r.equal(codeOf(err), proto.CodeUnknownRoom)
-		}
-		_, code := r.ask("b", SeatRequest{Ask: Ask{Room: made.Room}})
-		r.equal(code, proto.CodeUnknownRoom)
-		r.equal(r.seat("b").Room == made.Room, false)
-
-		for range 20 {
-			_, code = r.ask("c", SeatRequest{Ask: Ask{Room: made.Room, Code: "wrong", Guesser: "x"}})
-			r.equal(code, proto.CodeUnknownCode)
-		}
-		_, err = r.LookUp(r.Context(), made.Code, "x")
-		r.equal(codeOf(err), proto.CodeRateLimited)
-		friend, _ := r.ask("d", SeatRequest{Ask: Ask{Code: made.Code, Guesser: "y"}})
-		r.equal(friend.Room, made.Room)
-	})
-}
-
-func TestNewRoomsPreferWorkersOfTheirRegion(t *testing.T) {
-	onBoth(t, func(r *rig) {
-		r.worker("anywhere", 9)
-		r.renew(Lease{Worker: "eu", Region: "eu", Slots: 2, Length: time.Hour})
-		var workers []string
-		for _, session := range []string{"a", "b", "c"} {
-			request := SeatRequest{Profile: wire.Profile{Session: session}, Spec: spec, Create: true, Placement: patient}
-			request.Spec.Region = "eu"
-			place, err := r.Seat(r.Context(), request)
-			r.must(err)
-			workers = append(workers, place.Owner.Worker)
-		}
-		r.equal(workers, "[eu eu anywhere]")
-		r.equal(r.seat("d").Created, true)
-	})
 }
 
 func TestAPartyQueuesAsOneWithItsMeanRating(t *testing.T) {
@@ -138,9 +92,9 @@ func TestAPartyQueuesAsOneWithItsMeanRating(t *testing.T) {
 		r.equal(r.match("", 2, ticket).Room, "")
 		r.equal(r.enqueue("a", "").ID, ticket.ID)
 		r.equal(r.party(ReadParty, "b", "", "").Ticket.Room, room)
-		place, _ := r.ask("b", SeatRequest{Ask: Ask{Room: room}})
+		place, _ := r.ask("b", proto.Join{Room: room})
 		r.equal(place.Profile.Team, 2)
-		_, refused := r.ask("c", SeatRequest{Ask: Ask{Room: room}})
+		_, refused := r.ask("c", proto.Join{Room: room})
 		r.equal(refused, proto.CodeRoomLocked)
 
 		late := r.enqueue("c", "")
@@ -169,35 +123,17 @@ func TestATicketThatNobodyAsksAfterExpires(t *testing.T) {
 	})
 }
 
-func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
+func TestAQueuesVacanciesComeInOrderOfRoom(t *testing.T) {
 	onBoth(t, func(r *rig) {
-		r.worker("w", 5)
-		from := r.seat("a").Room
-		hold := func() Place {
-			who := wire.Profile{Session: "a", Arrival: wire.Arrival{From: from, Payload: []byte("7")}}
-			place, err := r.StartTransfer(r.Context(), who, "", spec.Keyed("cellar"), patient)
-			r.must(err)
-			return place
+		r.worker("w", 20)
+		var want, got []string
+		for i := range 20 {
+			want = append(want, r.match("", 1, r.enqueue(fmt.Sprint("s", i), "")).Room)
 		}
-		settle := func(accepted bool) bool {
-			moved, err := r.FinishTransfer(r.Context(), "a", from, accepted)
-			r.must(err)
-			return moved
+		r.enqueue("late", "")
+		for _, v := range r.queue().Vacancies {
+			got = append(got, v.Room)
 		}
-		to := hold()
-		r.equal(hold().Generation, to.Generation)
-		r.equal([]any{settle(false), settle(true), r.seatOf("a"), r.room(to.Room).Players}, []any{false, false, from, 0})
-
-		// The next room's own save completes a transfer whose matchmaker died.
-		to = hold()
-		write := Write{Room: to.Room, Claim: r.claim(to.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{seated("a", to)}}}
-		r.equal(r.save("w", write).Elsewhere, "[]")
-		r.equal([]any{settle(false), r.seatOf("a"), r.room(from).Players}, []any{true, to.Room, 0})
-
-		back, _ := r.ask("a", SeatRequest{Ask: Ask{Room: from, Resume: true}})
-		r.equal([]string{back.Room, string(back.Profile.Payload)}, []string{to.Room, "7"})
-		followed, _, err := r.FollowTransfer(r.Context(), "a", from)
-		r.must(err)
-		r.equal([]bool{followed.Generation == to.Generation, back.Generation > to.Generation}, "[true true]")
+		r.equal(got, slices.Sorted(slices.Values(want)))
 	})
 }

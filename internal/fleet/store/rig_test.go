@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/test/need"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
@@ -99,13 +100,22 @@ func (r *rig) renew(l Lease) []string {
 	return rooms
 }
 
-func (r *rig) ask(session string, request SeatRequest) (Place, proto.Code) {
+// ask admits a player to the room that the join names, or else to any room of spec.
+func (r *rig) ask(session string, join proto.Join) (Place, proto.Code) {
 	r.Helper()
-	request.Profile, request.Spec = wire.Profile{Session: session, Name: "a:b"}, spec
-	if request.ReserveFor == 0 {
-		request.ReserveFor = time.Hour
-	}
-	place, err := r.Seat(r.Context(), request)
+	return r.admit(session, admission.Request{Join: join}, spec, patient)
+}
+
+// watch admits a spectator on the given connection.
+func (r *rig) watch(connection string, join proto.Join, limit int) (Place, proto.Code) {
+	r.Helper()
+	return r.admit("s", admission.Request{Join: join, Spectator: connection}, spec, Placement{MaxSpectators: limit})
+}
+
+func (r *rig) admit(session string, request admission.Request, spec Spec, rules Placement) (Place, proto.Code) {
+	r.Helper()
+	request.Profile = wire.Profile{Session: session, Name: "a:b"}
+	place, err := r.Admit(r.Context(), request, spec, rules)
 	if refusal, ok := errors.AsType[*proto.Error](err); ok {
 		return place, refusal.Code
 	}
@@ -115,7 +125,7 @@ func (r *rig) ask(session string, request SeatRequest) (Place, proto.Code) {
 
 func (r *rig) seat(session string) Place {
 	r.Helper()
-	place, code := r.ask(session, SeatRequest{})
+	place, code := r.ask(session, proto.Join{})
 	r.equal(code, "")
 	return place
 }
@@ -155,7 +165,7 @@ func (r *rig) sweep(rules SweepRules) (kinds []ChangeKind) {
 	return kinds
 }
 
-var judging = SweepRules{Judge: true, EmptyAfter: time.Hour, WaitForWorker: time.Hour}
+var enforcing = SweepRules{EnforceTimeouts: true, EmptyAfter: time.Hour, WaitForWorker: time.Hour}
 
 func seated(session string, p Place) Seat {
 	return Seat{Profile: wire.Profile{Session: session}, Generation: p.Generation}

@@ -11,21 +11,22 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-var endScript = newScript("roomstate/end_room", "index", "removal")
-
 // End removes a room and stores reason.Result, if there is one, for resultTTL.
 // It returns the reason that stands, which is an earlier one if the room had
 // already ended, or ErrLost if the room has a higher owner.
 func (s RoomState) End(ctx context.Context, room string, owner Claim, reason *proto.Error, resultTTL time.Duration) (*proto.Error, error) {
-	reply, err := s.run(ctx, endScript, room, owner.Fence.Epoch, owner.Fence.Nonce, owner.Game,
-		encodeReason(reason), []byte(reason.Result), resultTTL.Milliseconds(), tombstoneTTL.Milliseconds())
+	text, err := json.Marshal(reason)
+	if err != nil { // only a result that is not JSON can fail
+		text, _ = json.Marshal(wire.Errorf(proto.CodeRoomFailed, "the room's result is not JSON"))
+	}
+	stands, err := run[string](ctx, s.client, endRoom, args{
+		"room": room, "game": owner.Game, "fence": args{"epoch": owner.Fence.Epoch, "nonce": owner.Fence.Nonce},
+		"reason": string(text), "result": string(reason.Result), "result_ms": resultTTL.Milliseconds(),
+	})
 	if err != nil {
 		return nil, err
 	}
-	if stands, _ := reply.(string); stands != "" {
-		return decodeReason(stands), nil
-	}
-	return nil, ErrLost
+	return decodeReason(stands), nil
 }
 
 // Result is what a game ended a room with.
@@ -40,7 +41,7 @@ type Result struct {
 var resultCursor = regexp.MustCompile(`^\d{1,18}-\d{1,18}$`)
 
 // Results reads up to limit results after a cursor, oldest first, and returns the
-// cursor to go on from. A malformed cursor is a *proto.Error.
+// cursor to go on from. It refuses a malformed cursor.
 func (s RoomState) Results(ctx context.Context, cursor string, limit int) (results []Result, next string, err error) {
 	if cursor != "" && !resultCursor.MatchString(cursor) {
 		return nil, "", wire.Errorf(proto.CodeBadRequest, "cursor must be one that an earlier answer gave")
@@ -65,10 +66,19 @@ func (s RoomState) Results(ctx context.Context, cursor string, limit int) (resul
 		}
 		for _, e := range entries {
 			cursor = e.ID
-			ms, _, _ := strings.Cut(e.ID, "-")
-			r := row{ms, e.Values["expires"], e.Values["room"], e.Values["game"], e.Values["result"]}
-			if r.time(1).After(now) {
-				results = append(results, Result{Cursor: e.ID, EndedAt: r.time(0), Room: r.text(2), Game: r.text(3), Result: []byte(r.text(4))})
+			ended, _, _ := strings.Cut(e.ID, "-")
+			stored, err := decodeAs[struct {
+				Result
+				Expires time.Time
+			}](map[string]any{
+				"Cursor": e.ID, "EndedAt": ended, "Room": e.Values["room"], "Game": e.Values["game"],
+				"Result": e.Values["result"], "Expires": e.Values["expires"],
+			})
+			if err != nil {
+				return nil, "", s.failed("read results", err)
+			}
+			if stored.Expires.After(now) {
+				results = append(results, stored.Result)
 			}
 		}
 	}

@@ -1,11 +1,15 @@
 package store
 
 import (
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -39,8 +43,8 @@ func TestTheJournalHasNoRepeatAndNoHole(t *testing.T) {
 	})
 }
 
-// A proven room's plain pieces of journal take a shorter way through the script.
-func TestAProvenRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
+// A stable room's plain pieces of journal take a shorter way through the script.
+func TestAStableRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		w := started(r)
 		save := func(worker string, seq uint64, text string, change func(*ident.Fence)) Outcome {
@@ -79,7 +83,7 @@ func TestADeposedOwnerWritesNothing(t *testing.T) {
 		r.lapse("a")
 		r.worker("b", 1)
 		r.equal(len(r.sweep(SweepRules{})), 0)
-		r.equal(r.sweep(judging), []ChangeKind{WorkerDied, RoomPlaced})
+		r.equal(r.sweep(enforcing), []ChangeKind{WorkerDied, RoomPlaced})
 
 		w.Seq, w.Checkpoint = 2, []byte("stale")
 		r.equal(r.save("a", w).Lost, true)
@@ -97,7 +101,7 @@ func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		w := started(r)
 		r.must(r.Store.redis.FlushAll(r.Context()).Err())
-		_, code := r.ask("s", SeatRequest{Ask: Ask{Room: w.Room, Resume: true}})
+		_, code := r.ask("s", proto.Join{Room: w.Room, Resume: true})
 		r.equal(code, proto.CodeUnavailable)
 		r.equal(r.save("a", w.journal(2, "x")).Behind, true)
 		w.Seq = 3
@@ -105,7 +109,7 @@ func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
 
 		room := r.room(w.Room)
 		r.equal([]any{room.Owner, room.Players, room.Created}, []any{ident.Owner{Worker: "a", Fence: w.Claim.Fence}, 1, w.Claim.Created})
-		_, code = r.ask("s", SeatRequest{Ask: Ask{Room: w.Room, Resume: true}})
+		_, code = r.ask("s", proto.Join{Room: w.Room, Resume: true})
 		r.equal(code, "")
 	})
 }
@@ -114,7 +118,7 @@ func TestASlowWorkerGetsBackARoomThatFoundNoOtherOwner(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		w := started(r)
 		r.lapse("a")
-		r.sweep(judging)
+		r.sweep(enforcing)
 		r.equal(r.room(w.Room).Owner.Worker, "")
 		w.Seq = 2
 		r.equal(r.save("a", w), Outcome{})
@@ -185,4 +189,43 @@ func TestAMalformedURLIsExplainedWithoutItsPassword(t *testing.T) {
 			t.Errorf("%s gave %v", url, err)
 		}
 	}
+}
+
+func TestAPieceOfJournalCostsRedisThreeCommands(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		next := started(r).journal(2, "x")
+		next.Stable = true
+		if strings.HasSuffix(r.Name(), "/embedded") {
+			return // it does not count commands by name
+		}
+		r.must(r.Store.redis.ConfigResetStat(r.Context()).Err())
+		r.equal(r.save("a", next), Outcome{})
+		stats := r.Store.redis.Info(r.Context(), "commandstats").Val()
+		counts := regexp.MustCompile(`\w+:calls=\d+`).FindAllString(stats, -1)
+		r.equal(slices.Sorted(slices.Values(counts)), "[cmdstat_evalsha:calls=1 cmdstat_hmget:calls=1 cmdstat_hset:calls=1 cmdstat_rpush:calls=1 cmdstat_time:calls=1 resetstat:calls=1]")
+	})
+}
+
+func TestARosterThatOverfillsItsRoomIsSeatedInOrder(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		w.Seq = 2
+		for _, session := range strings.Fields("z y x w v u") {
+			w.Roster.Seats = append(w.Roster.Seats, Seat{Profile: wire.Profile{Session: session}, Generation: 1})
+		}
+		r.save("a", w)
+		seats, err := r.Seats(r.Context(), w.Room)
+		r.must(err)
+		r.equal(slices.Sorted(maps.Keys(seats)), "[s z]")
+	})
+}
+
+func TestAnEpochKeepsMoreThanFourteenDigits(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		w.Claim.Fence.Epoch = 1<<52 + 1
+		r.equal(r.save("a", w), Outcome{})
+		r.equal(r.room(w.Room).Owner.Fence, w.Claim.Fence)
+		r.equal(r.claim(w.Room, "a").Fence.Epoch, uint64(1<<52+2))
+	})
 }

@@ -1,18 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
-)
-
-var (
-	saveScript     = newScript("roomstate/save", "index", "seat", "write")
-	handoverScript = newScript("roomstate/hand_over", "index", "seat", "hosts", "write")
 )
 
 // Write is what an owner has to store for one room.
@@ -26,7 +25,7 @@ type Write struct {
 	Journal, Checkpoint []byte
 	// Roster comes whenever seats change, and from time to time to repair them.
 	Roster *Roster
-	// Stable clears the room's strikes.
+	// Stable says that the room has run well, and clears its crash count.
 	Stable bool
 }
 
@@ -48,58 +47,91 @@ type Outcome struct {
 	Elsewhere []string
 }
 
-func (w Write) appendArgs(args []any) ([]any, error) {
-	c := w.Claim
-	args = append(args, w.Room, c.Fence.Epoch, c.Fence.Nonce, w.Seq, w.Stable, w.Journal, w.Checkpoint)
-	if len(w.Checkpoint) > 0 {
-		args = append(c.appendArgs(args), c.Created.UnixMilli())
+// appendTo adds the arguments that read_write in lua/lib/write.lua reads.
+func (w Write) appendTo(list []any) ([]any, error) {
+	var details []byte
+	var err error
+	if len(w.Checkpoint) > 0 || w.Roster != nil {
+		details, err = json.Marshal(w.details())
 	}
-	if w.Roster == nil {
-		return append(args, -1), nil
-	}
-	args = append(args, len(w.Roster.Seats), int(w.Roster.Locks))
-	for _, seat := range w.Roster.Seats {
-		profile, err := json.Marshal(seat.Profile)
-		if err != nil {
-			return nil, fmt.Errorf("encode a profile in room %s: %w", w.Room, err)
+	return append(list, w.Room, w.Claim.Fence.Epoch, w.Claim.Fence.Nonce, w.Seq, w.Stable, w.Journal, w.Checkpoint, details), err
+}
+
+func (w Write) details() args {
+	details := args{"spec": w.Claim.args(), "created": w.Claim.Created.UnixMilli()}
+	if w.Roster != nil {
+		players := make([]args, len(w.Roster.Seats))
+		for i, s := range w.Roster.Seats {
+			players[i] = args{"session": s.Profile.Session, "generation": s.Generation, "team": s.Profile.Team, "profile": asJSON{s.Profile}}
 		}
-		args = append(args, seat.Profile.Session, seat.Generation, seat.Profile.Team, profile)
+		details["roster"] = args{"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks}
 	}
-	args = append(args, len(w.Roster.Departed))
-	for session, generation := range w.Roster.Departed {
-		args = append(args, session, generation)
-	}
-	return args, nil
+	return details
 }
 
 // Save applies each write that its fence allows, and returns an outcome for each.
 // A write with a checkpoint and a roster also restores a room that Redis has lost.
 func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration, writes []Write) (outcomes []Outcome, err error) {
-	args := append(make([]any, 0, 2+8*len(writes)), worker, lease.Milliseconds())
+	list := make([]any, 0, 8*len(writes))
 	for _, w := range writes {
-		if args, err = w.appendArgs(args); err != nil {
+		list, err = w.appendTo(list)
+		if err != nil {
+			return nil, fmt.Errorf("encode the roster of room %s: %w", w.Room, err)
+		}
+	}
+	reply, err := s.eval(ctx, save, args{"worker": worker, "lease_ms": lease.Milliseconds()}, list...)
+	replies, _ := reply.([]any)
+	if err != nil || len(replies) != len(writes) {
+		return nil, cmp.Or(err, fmt.Errorf("redis %s: %d outcomes for %d writes", save.name, len(replies), len(writes)))
+	}
+	outcomes = make([]Outcome, len(writes))
+	for i, reply := range replies {
+		if reply == int64(1) { // a piece of journal was appended
+			continue
+		}
+		outcomes[i], err = readReply[Outcome](s.client, save, reply)
+		if err != nil {
 			return nil, err
 		}
 	}
-	reply, err := s.run(ctx, saveScript, args...)
-	for _, item := range rowOf(reply) {
-		r := rowOf(item)
-		outcomes = append(outcomes, Outcome{Lost: r.text(0) == "lost", Behind: r.text(0) == "behind", Elsewhere: r.texts(1)})
-	}
-	return outcomes, err
+	return outcomes, nil
 }
 
-// Handover stores a stopped room's last checkpoint and assigns the room to the
+// Handover stores a stopped room's last checkpoint, and assigns the room to the
 // newest other worker with a free slot, or to none. It returns ErrLost if the
-// room has another owner, as it has when the call is repeated.
+// room has another owner, as it has when the handover is repeated.
 func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write) (ident.Owner, error) {
-	args, err := last.appendArgs([]any{worker, lease.Milliseconds()})
+	list, err := last.appendTo(nil)
 	if err != nil {
-		return ident.Owner{}, err
+		return ident.Owner{}, fmt.Errorf("encode the roster of room %s: %w", last.Room, err)
 	}
-	reply, err := s.run(ctx, handoverScript, args...)
-	if err == nil && rowOf(reply).text(0) != "ok" {
-		err = ErrLost
+	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds()}, list...)
+}
+
+// Saved is a checkpoint, nil if there is none, and the journal since.
+type Saved struct {
+	Checkpoint []byte
+	Journal    [][]byte
+}
+
+// Load reads a room's latest checkpoint and journal, or the pair before them.
+func (s RoomState) Load(ctx context.Context, room string, previous bool) (Saved, error) {
+	key, suffix := s.prefix+"room:"+room, ""
+	if previous {
+		suffix = ":previous"
 	}
-	return ownerOf(rowOf(reply), 1), err
+	pipe := s.redis.Pipeline()
+	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)
+	checkpoint := pipe.Get(ctx, key+":checkpoint"+suffix)
+	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+		return Saved{}, s.failed("load", err)
+	}
+	var saved Saved
+	if checkpoint.Err() == nil {
+		saved.Checkpoint = []byte(checkpoint.Val())
+	}
+	for _, chunk := range journal.Val() {
+		saved.Journal = append(saved.Journal, []byte(chunk))
+	}
+	return saved, nil
 }

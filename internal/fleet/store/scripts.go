@@ -5,105 +5,101 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
-
-	"github.com/roomtide/roomtide/internal/wire"
-	"github.com/roomtide/roomtide/proto"
 )
 
 //go:embed lua
 var luaFiles embed.FS
+
+// Every script, with the libraries in lua/lib that it needs. A library may use those before it.
+var (
+	renewLease          = newScript("directory/renew_lease", "")
+	retireWorker        = newScript("directory/retire_worker", "room seat index removal")
+	countFreeSlots      = newScript("directory/count_free_slots", "hosts")
+	listWorkers         = newScript("directory/list_workers", "")
+	claimRoom           = newScript("directory/claim_room", "room")
+	sweep               = newScript("directory/sweep", "room seat index removal hosts")
+	describeRooms       = newScript("directory/describe_rooms", "room")
+	lookUpCode          = newScript("directory/look_up_code", "code")
+	reserveSeat         = newScript("directory/reserve_seat", "room seat index transfer hosts placement code admission")
+	admitSpectator      = newScript("directory/admit_spectator", "room code admission")
+	listSeats           = newScript("directory/list_seats", "room seat")
+	reportSpectators    = newScript("directory/report_spectators", "")
+	startTransfer       = newScript("directory/start_transfer", "room seat index hosts placement code admission")
+	finishTransfer      = newScript("directory/finish_transfer", "room seat index transfer")
+	findTransferredSeat = newScript("directory/find_transferred_seat", "room seat index transfer code admission")
+
+	save     = newScript("roomstate/save", "room seat index transfer write")
+	handOver = newScript("roomstate/hand_over", "room seat index transfer write hosts")
+	endRoom  = newScript("roomstate/end_room", "room seat index removal")
+
+	enqueue      = newScript("matchmaking/enqueue", "room seat ticket party")
+	updateTicket = newScript("matchmaking/update_ticket", "ticket")
+	updateParty  = newScript("matchmaking/update_party", "code ticket party")
+	claimQueue   = newScript("matchmaking/claim_queue", "")
+	match        = newScript("matchmaking/match", "room seat index hosts placement ticket")
+)
 
 type script struct {
 	name string
 	*redis.Script
 }
 
-// newScript joins base.lua, the libraries and the named script. A script takes
-// only the libraries that it needs, because the embedded Redis compiles it on every call.
-func newScript(name string, libraries ...string) script {
+// newScript joins base.lua, the libraries and the named script.
+func newScript(name, libraries string) script {
 	var source strings.Builder
-	parts := []string{"lib/base"}
-	for _, library := range libraries {
-		parts = append(parts, "lib/"+library)
-	}
-	for _, part := range append(parts, name) {
-		text, err := luaFiles.ReadFile("lua/" + part + ".lua")
+	add := func(file string) {
+		text, err := luaFiles.ReadFile("lua/" + file + ".lua")
 		if err != nil {
 			panic(err)
 		}
 		source.Write(text)
 	}
+	for library := range strings.FieldsSeq("base " + libraries) {
+		add("lib/" + library)
+	}
+	add(name)
 	return script{name, redis.NewScript(source.String())}
 }
 
-func (s *client) run(ctx context.Context, script script, args ...any) (any, error) {
+// args reach a script as JSON, and are its table of the same name.
+type args map[string]any
+
+// asJSON is an argument that a script gets as a string of JSON, to store as it is.
+type asJSON struct{ value any }
+
+// MarshalText returns that string.
+func (j asJSON) MarshalText() ([]byte, error) { return json.Marshal(j.value) }
+
+// client is what the parts of a store share.
+type client struct {
+	redis    *redis.Client
+	prefix   string
+	failures prometheus.Counter
+	duration prometheus.Observer
+}
+
+// eval runs a script and returns its reply as it came. Only writes have more arguments.
+func (c *client) eval(ctx context.Context, s script, a args, more ...any) (any, error) {
+	text, err := json.Marshal(a)
+	if err != nil {
+		return nil, fmt.Errorf("encode the arguments of %s: %w", s.name, err)
+	}
 	start := time.Now()
-	reply, err := script.Run(ctx, s.redis, nil, append([]any{s.prefix}, args...)...).Result()
-	s.metrics.duration.Observe(time.Since(start).Seconds())
-	return reply, s.failed(script.name, err)
+	reply, err := s.Run(ctx, c.redis, nil, append([]any{c.prefix, text}, more...)...).Result()
+	c.duration.Observe(time.Since(start).Seconds())
+	return reply, c.failed(s.name, err)
 }
 
 // failed counts and wraps an error, and passes nil through.
-func (s *client) failed(operation string, err error) error {
+func (c *client) failed(operation string, err error) error {
 	if err == nil {
 		return nil
 	}
-	s.metrics.errors.Inc()
+	c.failures.Inc()
 	return fmt.Errorf("redis %s: %w", operation, err)
-}
-
-// row is a script's reply of strings. Past its end every column is empty.
-type row []any
-
-func rowOf(reply any) row {
-	columns, _ := reply.([]any)
-	return columns
-}
-
-func (r row) text(i int) string {
-	if i >= len(r) {
-		return ""
-	}
-	s, _ := r[i].(string)
-	return s
-}
-
-func (r row) uint(i int) uint64 {
-	n, _ := strconv.ParseUint(r.text(i), 10, 64)
-	return n
-}
-
-func (r row) signed(i int) int {
-	n, _ := strconv.Atoi(r.text(i))
-	return n
-}
-
-func (r row) row(i int) row {
-	if i >= len(r) {
-		return nil
-	}
-	return rowOf(r[i])
-}
-
-func (r row) int(i int) int        { return int(r.uint(i)) }
-func (r row) flag(i int) bool      { return r.text(i) == "1" }
-func (r row) time(i int) time.Time { return time.UnixMilli(int64(r.uint(i))).UTC() }
-
-func encodeReason(reason *proto.Error) []byte {
-	text, err := json.Marshal(reason)
-	if err != nil { // only a result that is not JSON can fail
-		return encodeReason(wire.Errorf(proto.CodeRoomFailed, "the room's result is not JSON"))
-	}
-	return text
-}
-
-func decodeReason(text string) *proto.Error {
-	reason := wire.Errorf(proto.CodeRoomEnded, "the room has ended")
-	_ = json.Unmarshal([]byte(text), reason) // an unreadable reason leaves the general one
-	return reason
 }

@@ -20,7 +20,7 @@ type Spec struct {
 	// Teams and MaxSpectators are zero for none.
 	Teams         int `json:"teams,omitempty"`
 	MaxSpectators int `json:"max_spectators,omitempty"`
-	// MinPlayers matters only to a queue.
+	// MinPlayers matters only to a queue, and a room's record does not keep it.
 	MinPlayers int `json:"min_players,omitempty"`
 
 	// Access is public if empty.
@@ -51,8 +51,9 @@ func (s Spec) pool() string {
 	return s.Game + ":" + hex.EncodeToString(sum[:8])
 }
 
-// appendArgs writes what read_spec reads.
-func (s Spec) appendArgs(args []any) []any {
-	return append(args, s.Game, s.pool(), s.Seats, []byte(s.Options), string(cmp.Or(s.Access, proto.AccessPublic)),
-		s.Code, s.Alias, s.Region, s.Teams, s.MaxSpectators, s.Rating)
+func (s Spec) args() args {
+	return args{
+		"game": s.Game, "pool": s.pool(), "seats": s.Seats, "options": string(s.Options), "region": s.Region, "teams": s.Teams,
+		"max_spectators": s.MaxSpectators, "access": cmp.Or(s.Access, proto.AccessPublic), "code": s.Code, "alias": s.Alias, "rating": s.Rating,
+	}
 }

@@ -1,23 +1,22 @@
--- Starts a new epoch for the worker to which a room is assigned.
-local id, worker, token, take_suspect = arg(), arg(), num(), arg() == '1'
-local room = load_room(id)
-if not room or room.worker ~= worker then return { 'lost' } end
+-- Starts a new epoch for the worker to which a room is assigned. After a planned move the
+-- field "handed" is "open", and then the nonce of the one claim that continues the timeline.
+local room = load_room(args.room)
+if not room or room.worker ~= args.worker then return refuse('lost') end
 
-local f = call('HMGET', room.key, 'options', 'handed', 'claimed', 'strikes')
-local handed, strikes = f[2], tonumber(f[4] or 0)
-if room.token ~= token then
+local f = read_fields(room.key, 'options', 'handed', 'claimed', 'strikes')
+local nonce, handed, crashes = int(args.nonce), f.handed or '', tonumber(f.strikes or 0)
+if room.nonce ~= args.nonce then
   if handed == 'open' then
-    handed = int(token) -- only this claim continues the timeline
-  elseif f[3] then
-    if strikes > 0 and not take_suspect then return { 'suspect' } end
-    strikes = strikes + 1
+    handed = nonce
+  elseif f.claimed then
+    if crashes > 0 and not args.take_suspect then return refuse('suspect') end
+    crashes = crashes + 1
   end
   room.epoch = next_epoch(room)
-  call('HSET', room.key, 'epoch', int(room.epoch), 'token', int(token), 'seq', 0,
-    'claimed', 1, 'handed', handed or '', 'strikes', strikes)
+  call('HSET', room.key, 'epoch', int(room.epoch), 'token', nonce, 'seq', 0, 'claimed', 1, 'handed', handed, 'strikes', crashes)
 end
-return {
-  'ok', room.game, int(room.seats), f[1], room.created, int(room.epoch),
-  handed == int(token) and '1' or '0', int(strikes),
-  room.access, room.code, room.alias, room.region, int(room.teams), int(room.watchers), room.rating,
-}
+return reply({
+  Game = room.game, Seats = room.seats, Options = f.options, Region = room.region, Teams = room.teams, MinPlayers = 0,
+  MaxSpectators = int(room.max_spectators), Access = room.access, Code = room.code, Alias = room.alias, Rating = room.rating,
+  Created = room.created, Fence = { Epoch = int(room.epoch), Nonce = nonce }, Moved = handed == nonce, Crashes = crashes,
+})

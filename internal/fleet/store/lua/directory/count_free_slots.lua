@@ -1,7 +1,6 @@
--- Counts the free slots for a game on workers other than the given one.
-local game, except = arg(), arg()
+-- Counts the free slots for a game on all workers but one.
 local free = 0
-for _, w in ipairs(hosts_of(game)) do
-  if w.id ~= except then free = free + math.max(w.slots - w.rooms, 0) end
+for _, w in ipairs(hosts_of(args.game)) do
+  if w.id ~= args.except then free = free + math.max(w.slots - w.rooms, 0) end
 end
-return free
+return reply(free)

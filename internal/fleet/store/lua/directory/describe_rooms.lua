@@ -1,25 +1,23 @@
--- Describes a page of a room index, or the given rooms if the index is empty.
-local index, after, limit = arg(), arg(), num()
-local ids = {}
-if index ~= '' then
-  for i, member in ipairs(call('ZRANGEBYLEX', P .. index, after, '+', 'LIMIT', 0, limit)) do
+-- Describes the rooms in args.ids, or else a page of an index.
+local ids = or_empty(args.ids)
+if args.index then
+  for i, member in ipairs(call('ZRANGEBYLEX', P .. args.index, args.after, '+', 'LIMIT', 0, args.limit)) do
     ids[i] = string.match(member, ':(.*)$')
   end
 end
-while more() do ids[#ids + 1] = arg() end
 
-local rows = {}
+local rooms = {}
 for i, id in ipairs(ids) do
   local room = load_room(id)
   if room then
-    rows[i] = {
-      id, room.game, int(room.seats), call('HGET', room.key, 'options'), room.created,
-      room.worker, int(room.epoch), int(room.token),
-      int(call('HLEN', room.key .. ':seats')), int(call('ZCOUNT', room.key .. ':spectators', int(now), '+inf')),
-      room.access, room.region, int(room.locks),
-    }
+    rooms[i] = { ID = id, Ended = '', Record = {
+      ID = id, Game = room.game, Seats = room.seats, Options = call('HGET', room.key, 'options'), Created = room.created,
+      Players = count_players(room), Spectators = call('ZCOUNT', room.key .. ':spectators', int(now), '+inf'),
+      Access = room.access, Region = room.region, Owner = describe_owner(room),
+      Locked = players_locked(room), SpectatorsLocked = spectators_locked(room),
+    } }
   else
-    rows[i] = { id, call('GET', P .. 'ended:' .. id) or '' }
+    rooms[i] = { ID = id, Ended = call('GET', P .. 'ended:' .. id) or '', Record = false }
   end
 end
-return rows
+return reply(rooms)

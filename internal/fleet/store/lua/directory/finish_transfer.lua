@@ -1,16 +1,16 @@
--- Ends a transfer from a room: completes it if the next room has taken the player
--- in, and else releases the seat held there. Replies whether the session has moved.
-local session, from, accepted = arg(), arg(), arg() == '1'
+-- Completes a transfer if the next room has accepted the player, and otherwise frees the
+-- seat that was reserved there. Replies whether the session has moved, now or earlier.
+local session, from = args.session, args.from
 local key = P .. 'session:' .. session
-local f = call('HMGET', key, 'room', 'next')
-local room = f[1] == from and load_room(f[2] or '')
+local sits = read_fields(key, 'room', 'next')
+local room = sits.room == from and load_room(sits.next or '')
 local seat = room and read_seat(room, session)
-if seat and accepted then
+if seat and args.accepted then
   seat.seen = seat.issued
-  arrive(room, session, seat)
-elseif f[1] == from then
+  complete_transfer(room, session, seat)
+elseif sits.room == from then
   call('HDEL', key, 'next')
   if seat then free_seat(room, session) end
 end
 if room then reindex(room) end
-return call('HGET', key, 'room') ~= from and sent_on(session, from) and 1 or 0
+return reply(call('HGET', key, 'room') ~= from and came_from(session, from))

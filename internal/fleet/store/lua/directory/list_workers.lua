@@ -1,12 +1,16 @@
 -- Describes every registered worker.
-local rows = {}
+local workers = {}
 local leases = call('ZRANGE', P .. 'workers', 0, -1, 'WITHSCORES')
 for i = 1, #leases, 2 do
-  local key = P .. 'worker:' .. leases[i]
-  local f = call('HMGET', key, 'host', 'slots', 'started', 'draining', 'games', 'builds', 'region')
-  if f[1] then
-    local alive = tonumber(leases[i + 1]) >= now and '1' or '0'
-    rows[#rows + 1] = { leases[i], f[1], f[2], f[3], f[4], f[5], f[6], int(call('SCARD', key .. ':rooms')), alive, f[7] }
+  local id, expires = leases[i], tonumber(leases[i + 1])
+  local f = read_fields(P .. 'worker:' .. id, 'host', 'slots', 'started', 'draining', 'games', 'builds', 'region')
+  if f.host then
+    local games, builds = {}, split(f.builds)
+    for j, game in ipairs(split(f.games)) do games[game] = builds[j] end
+    table.insert(workers, {
+      ID = id, Host = f.host, Region = f.region, Slots = f.slots, Rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'),
+      Started = f.started, Alive = expires >= now, Draining = f.draining == '1', Games = cjson.encode(games),
+    })
   end
 end
-return rows
+return reply(workers)

@@ -1,3 +1,3 @@
--- Says what a code names.
-local target, refusal = resolve_code(arg(), arg())
-return refusal or { 'ok', target }
+-- Says what a code opens.
+local target, refusal = resolve_code(args.code, args.guesser)
+return refusal or reply(target)

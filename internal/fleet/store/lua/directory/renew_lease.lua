@@ -1,18 +1,17 @@
--- Registers a worker or renews its lease, and lists the rooms assigned to it.
-local id, lease_ms, slots, started, draining, host, region = arg(), num(), arg(), arg(), arg(), arg(), arg()
-local key = P .. 'worker:' .. id
+-- Registers a worker or renews its lease, and lists the rooms that are assigned to it.
+local key = P .. 'worker:' .. args.worker
 local known = call('EXISTS', key) == 1
 
 local names, builds = {}, {}
-while more() do
-  local name, build, info = arg(), arg(), arg()
-  names[#names + 1], builds[#builds + 1] = name, build
-  -- The newest worker describes a game; any worker restores a lost description.
-  call(known and 'HSETNX' or 'HSET', P .. 'games', name, info)
-  call('ZADD', P .. 'games:seen', int(now), name)
+for i, game in ipairs(args.games) do
+  names[i] = game.name
+  builds[i] = game.build
+  -- The newest worker describes a game, and any worker restores a lost description.
+  call(known and 'HSETNX' or 'HSET', P .. 'games', game.name, game.info)
+  call('ZADD', P .. 'games:seen', int(now), game.name)
 end
 call('SETNX', P .. 'born', int(now))
-call('HSET', key, 'v', 1, 'slots', slots, 'started', started, 'draining', draining, 'host', host, 'region', region,
-  'games', table.concat(names, ','), 'builds', table.concat(builds, ','))
-call('ZADD', P .. 'workers', int(now + lease_ms), id)
-return call('SMEMBERS', key .. ':rooms')
+call('HSET', key, 'v', 1, 'slots', int(args.slots), 'started', int(args.started), 'draining', args.draining and 1 or 0,
+  'host', args.host, 'region', args.region, 'games', table.concat(names, ','), 'builds', table.concat(builds, ','))
+call('ZADD', P .. 'workers', int(now + args.lease_ms), args.worker)
+return reply(call('SMEMBERS', key .. ':rooms'))

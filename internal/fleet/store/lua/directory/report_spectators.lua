@@ -1,13 +1,12 @@
--- A gateway's report: (room, member, present) for each spectator.
-local deadline = int(now + num())
+-- Renews or removes some of a gateway's spectators.
 local exists = {}
-while more() do
-  local key, member, present = P .. 'room:' .. arg(), arg(), arg() == '1'
+for _, spectator in ipairs(args.spectators) do
+  local key = P .. 'room:' .. spectator.room
   if exists[key] == nil then exists[key] = call('EXISTS', key) == 1 end
-  if present and exists[key] then
-    call('ZADD', key .. ':spectators', deadline, member)
+  if args.present and exists[key] then
+    call('ZADD', key .. ':spectators', int(now + args.spectator_ms), spectator.member)
   else
-    call('ZREM', key .. ':spectators', member)
+    call('ZREM', key .. ':spectators', spectator.member)
   end
 end
 return 0

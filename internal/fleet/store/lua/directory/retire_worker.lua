@@ -1,3 +1,3 @@
 -- Removes a worker that is about to exit.
-remove_worker(arg())
+remove_worker(args.worker)
 return 0

@@ -1,34 +1,30 @@
--- The first step of a transfer: holds a seat in the next room while the session
--- keeps the one that it has. The second is settle.
-local session, profile, from, wanted, spec = arg(), arg(), arg(), arg(), read_spec()
-local new_id, reserve_ms, spare_share = arg(), num(), num()
+-- Reserves a seat in a session's next room, while the session keeps the seat that it has.
+local session, from, to, spec = args.session, args.request.from, args.request.to, args.spec
+local current = seat_of(session)
+if not current then return refuse('unavailable') end -- its worker has yet to write the seat
+if current.id ~= from then return refuse('seat_lost') end
 
-local key = P .. 'session:' .. session
-local held = seat_of(session)
-if not held then return { 'unavailable' } end -- its worker has yet to write the seat
-if held.id ~= from then return { 'seat_lost' } end
-
-local room = load_room(call('HGET', key, 'next') or '')
+local room = load_room(call('HGET', P .. 'session:' .. session, 'next') or '')
 local seat = room and read_seat(room, session)
 if not seat then
-  if wanted ~= '' then
-    room = load_room(wanted)
-    if not room then return missing(wanted, true) end
+  if to ~= '' then
+    room = load_room(to)
+    if not room then return refuse_missing(to, true) end
   elseif spec.alias ~= '' then
     room = load_room(call('GET', P .. 'alias:' .. spec.alias) or '')
-    if not room and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return { 'code_taken' } end
+    if not room and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
   else
-    room = fullest_open(spec.pool, from)
+    room = fullest_open_room(spec.pool, from)
   end
-  room = room or place(new_id, spec, spare_share)
-  if not room then return { 'fleet_full' } end
-  if room.id == from then return { 'bad_request', 'the player is in that room already' } end
-  local refusal = shut(room)
+  room = room or place_new_room(args.new_room, spec, args.spare_share)
+  if not room then return refuse('fleet_full') end
+  if room.id == from then return refuse('bad_request', 'the player is in that room already') end
+  local refusal = refuse_newcomer(room)
   if refusal then return refusal end
-  seat = { issued = now, seen = 0, team = pick_team(room), profile = profile }
+  seat = { issued = now, seen = 0, team = pick_team(room), profile = args.profile }
 end
-seat.deadline = now + reserve_ms
-store_seat(room, session, seat)
-call('HSET', key, 'next', room.id)
+seat.deadline = now + args.reserve_ms
+write_seat(room, session, seat)
+call('HSET', P .. 'session:' .. session, 'next', room.id)
 reindex(room)
-return admitted(room, seat)
+return reply_place(room, seat)

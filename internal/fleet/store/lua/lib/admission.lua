@@ -1,41 +1,32 @@
--- Shared by the scripts that let a viewer into a room.
+-- Finding the room that a viewer asks for, and describing its place there.
 
-local function read_ask()
-  return { room = arg(), code = arg(), guesser = arg(), resume = arg() == '1', inside = arg() == '1' }
-end
-
--- The answer to a request for a room that is not there.
-local function missing(id, resuming)
+local function refuse_missing(id, may_return)
   local reason = call('GET', P .. 'ended:' .. id)
-  if reason then return { 'ended', reason } end
-  -- Just after Redis has come back empty, the room's worker has yet to write it back.
-  if resuming and now - tonumber(call('GET', P .. 'born') or now) < 5000 then return { 'unavailable' } end
-  return { 'unknown_room' }
+  if reason then return refuse('ended', reason) end
+  -- For 5 s after Redis starts empty, the room's worker may yet write the room back.
+  if may_return and now - tonumber(call('GET', P .. 'born') or now) < 5000 then return refuse('unavailable') end
+  return refuse('unknown_room')
 end
 
--- Returns the room that is asked for by id or by code, or else nil and a refusal.
+-- Returns the room that a request names by id or by code, or else nil and a refusal.
 -- Without its code, a private room does not exist.
-local function find_room(ask)
-  local room = ask.room ~= '' and load_room(ask.room)
-  if room and (room.access ~= 'private' or ask.inside) then return room end
-  if ask.room ~= '' and not room then return nil, missing(ask.room, ask.resume) end
-  if ask.code == '' then return nil, { 'unknown_room' } end
-  local target, refusal = resolve_code(ask.code, ask.guesser)
+local function find_room(request)
+  local room = request.room ~= '' and load_room(request.room)
+  if room and (room.access ~= 'private' or request.inside) then return room end
+  if request.room ~= '' and not room then return nil, refuse_missing(request.room, request.resume) end
+  if request.code == '' then return nil, refuse('unknown_room') end
+  local target, refusal = resolve_code(request.code, request.guesser)
   if not target then return nil, refusal end
   room = room or load_room(string.match(target, '^room:(.*)$') or '')
-  if room and room.code == ask.code then return room end
-  return nil, { 'unknown_code' }
+  if room and room.code == request.code then return room end
+  return nil, refuse('unknown_code')
 end
 
--- Whether a game sent the session on from a room, on its way to the seat that it holds.
-local function sent_on(session, id)
-  return string.find(call('HGET', P .. 'session:' .. session, 'via') or '', ',' .. id .. ',', 1, true) ~= nil
-end
-
-local function admitted(room, seat)
-  seat = seat or { issued = 0, team = 0, profile = '' }
-  return {
-    'ok', room.id, room.game, room.worker, int(room.epoch), int(room.token),
-    int(seat.issued), room.code, int(seat.team), seat.profile,
-  }
+-- A spectator has no seat. Left describes a seat that was given up for this one, if any.
+local function reply_place(room, seat, left)
+  seat = seat or { issued = 0, team = 0, profile = '{}' }
+  return reply({
+    Room = room.id, Game = room.game, Code = room.code, Owner = describe_owner(room), Created = room.id == args.new_room,
+    Generation = int(seat.issued), Team = seat.team, Profile = seat.profile, Left = left or false,
+  })
 end

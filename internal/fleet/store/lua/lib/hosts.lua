@@ -1,24 +1,25 @@
--- The workers that may take a room: alive and not draining. Loaded once a script.
+-- Returns the workers that may take a room of a game: they host it, are alive and are not
+-- draining. A script reads the fleet once, and adds to w.rooms as it assigns rooms.
 local fleet
 local function hosts_of(game)
   if not fleet then
     fleet = {}
     for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'workers', int(now), '+inf')) do
-      local f = call('HMGET', P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region')
-      if f[1] and f[3] == '0' then
+      local f = read_fields(P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region')
+      if f.draining == '0' then
         local rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms')
-        fleet[#fleet + 1] = { id = id, slots = tonumber(f[1]), started = tonumber(f[2]), games = f[4], region = f[5], rooms = rooms }
+        table.insert(fleet, { id = id, slots = tonumber(f.slots), started = tonumber(f.started), games = f.games, region = f.region, rooms = rooms })
       end
     end
   end
   local hosts = {}
   for _, w in ipairs(fleet) do
-    if string.find(',' .. w.games .. ',', ',' .. game .. ',', 1, true) then hosts[#hosts + 1] = w end
+    if string.find(',' .. w.games .. ',', ',' .. game .. ',', 1, true) then table.insert(hosts, w) end
   end
   return hosts
 end
 
--- Whether to take w instead of best: one in the room's region wins, and else the better.
+-- Whether to take w instead of best. A worker in the room's region wins, and otherwise better decides.
 local function prefer(w, best, region, better)
   if best and region ~= '' and (w.region == region) ~= (best.region == region) then return w.region == region end
   return not best or better

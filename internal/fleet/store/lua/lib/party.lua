@@ -1,5 +1,4 @@
--- Parties. A party's members are a sorted set by the time that they joined.
-
+-- Returns a session's party, if it has one. The members are in the order that they joined.
 local function party_of(session)
   local id = call('GET', P .. 'member:' .. session)
   local key = id and P .. 'party:' .. id

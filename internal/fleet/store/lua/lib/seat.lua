@@ -1,6 +1,6 @@
--- A seat is "issued:taken:until:team:profile": the newest generation that a matchmaker
--- issued, the newest that the worker has seen (0 for a reservation), the time until
--- which the issued one may still arrive, and the team (0 without teams).
+-- A seat is stored as "issued:seen:deadline:team:profile". Issued is the newest generation
+-- that a matchmaker granted, which may arrive until the deadline. Seen is the newest that
+-- the worker has had, and 0 for a reservation. The team is 0 in a room without teams.
 local function parse_seat(text)
   local issued, seen, deadline, team, profile = string.match(text, '^(%d+):(%d+):(%d+):(%d+):(.*)$')
   return { issued = tonumber(issued), seen = tonumber(seen), deadline = tonumber(deadline), team = tonumber(team), profile = profile }
@@ -11,6 +11,22 @@ local function read_seat(room, session)
   return text and parse_seat(text)
 end
 
+local function write_seat(room, session, seat)
+  call('HSET', room.key .. ':seats', session,
+    table.concat({ int(seat.issued), int(seat.seen), int(seat.deadline), int(seat.team), seat.profile }, ':'))
+end
+
+-- Writes a seat, and makes it the one in which the session sits.
+local function take_seat(room, session, seat)
+  write_seat(room, session, seat)
+  call('HSET', P .. 'session:' .. session, 'room', room.id)
+end
+
+local function free_seat(room, session)
+  call('HDEL', room.key .. ':seats', session)
+  if call('HGET', P .. 'session:' .. session, 'room') == room.id then call('DEL', P .. 'session:' .. session) end
+end
+
 -- Returns the room in which a session sits, and its seat.
 local function seat_of(session)
   local id = call('HGET', P .. 'session:' .. session, 'room')
@@ -18,3 +34,5 @@ local function seat_of(session)
   local seat = room and read_seat(room, session)
   if seat then return room, seat end
 end
+
+local function next_generation(seat) return math.max(seat and seat.issued + 1 or 0, now) end

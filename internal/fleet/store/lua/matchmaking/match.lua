@@ -1,30 +1,27 @@
--- Seats groups of tickets, each in a new room or in a running one, whole or not at
--- all. Replies with a row for each group, and the sessions to tell.
-local spec, reserve_ms, spare_share = read_spec(), num(), num()
+-- Reserves seats for groups of tickets, each group in a new room or in a running one, and
+-- each whole or not at all. Replies with an outcome for each group.
 
 local function fits(room, tickets)
-  if shut(room) then return false end
-  local counts, total = team_counts(room), call('HLEN', room.key .. ':seats')
+  if refuse_newcomer(room) then return false end
+  local counts, total = team_counts(room), count_players(room)
   for _, t in ipairs(tickets) do
-    local team = math.max(tonumber(t.team), 1)
-    counts[team], total = counts[team] + #t.sessions, total + #t.sessions
+    local team = math.max(t.team, 1)
+    counts[team] = counts[team] + #t.sessions
+    total = total + #t.sessions
     if counts[team] > team_size(room) or total > room.seats then return false end
   end
   return true
 end
 
-local function seat_ticket(room, t, reply)
+-- Adds to left the seats that the ticket's players give up.
+local function reserve_seats(room, t, left)
   for _, session in ipairs(t.sessions) do
-    local held, seat = seat_of(session)
-    if held and held.id ~= room.id then
-      free_seat(held, session)
-      reindex(held)
-      reply[#reply + 1] = { session, held.id, held.worker, int(seat.issued) }
-    end
-    if not held or held.id ~= room.id then
-      write_seat(room, session, {
-        issued = math.max(seat and seat.issued + 1 or 0, now), seen = 0, deadline = now + reserve_ms,
-        team = tonumber(t.team), profile = call('HGET', t.key, 'profile:' .. session),
+    local current, seat = seat_of(session)
+    if not current or current.id ~= room.id then
+      if current then table.insert(left, leave_room(current, session, seat.issued)) end
+      take_seat(room, session, {
+        issued = next_generation(seat), seen = 0, deadline = now + args.reserve_ms,
+        team = t.team, profile = call('HGET', t.key, 'profile:' .. session),
       })
     end
     call('HSET', room.key .. ':matched', session, t.team)
@@ -33,24 +30,27 @@ local function seat_ticket(room, t, reply)
   close_ticket(t, 'matched')
 end
 
-local function seat_group()
-  local id, new, tickets, stale = arg(), arg() == '1', {}, false
-  spec.rating = arg()
-  for i = 1, num() do
-    local t, team = load_ticket(arg()), arg()
-    if t and t.state == 'waiting' then t.team, tickets[i] = team, t else stale = true end
+local function match_group(group)
+  local tickets, left = {}, {}
+  for i, assignment in ipairs(group.tickets) do
+    tickets[i] = load_ticket(assignment.id)
+    if not tickets[i] or tickets[i].state ~= 'waiting' then return { Match = false, FleetFull = false } end
+    tickets[i].team = assignment.team
   end
-  if stale then return { 'stale' } end
   local room
-  if new then room = place(id, spec, spare_share) else room = load_room(id) end
-  if new and not room then return { 'fleet_full' } end
-  if not new and not (room and fits(room, tickets)) then return { 'stale' } end
-  local reply = { 'ok', room.worker, int(room.epoch), int(room.token) }
-  for _, t in ipairs(tickets) do seat_ticket(room, t, reply) end
+  if group.room == '' then
+    args.spec.rating = group.rating
+    room = place_new_room(group.new_room, args.spec, args.spare_share)
+    if not room then return { Match = false, FleetFull = true } end
+  else
+    room = load_room(group.room)
+    if not room or not fits(room, tickets) then return { Match = false, FleetFull = false } end
+  end
+  for _, t in ipairs(tickets) do reserve_seats(room, t, left) end
   reindex(room)
-  return reply
+  return { Match = { Room = room.id, Owner = describe_owner(room), Left = left }, FleetFull = false }
 end
 
-local replies = {}
-while more() do replies[#replies + 1] = seat_group() end
-return { replies, stirred }
+local outcomes = {}
+for i, group in ipairs(args.groups) do outcomes[i] = match_group(group) end
+return reply({ Outcomes = outcomes, Changed = changed })

@@ -1,14 +1,15 @@
 -- Creates, joins, reads or leaves a session's party. Any change of members cancels its ticket.
-local action, session, profile, rating = arg(), arg(), arg(), arg()
-local code, guesser, new_id = arg(), arg(), arg()
-local largest, absent_ms, keep_ms, ticket_ms = num(), num(), num(), num()
+local MAX_MEMBERS = 16
+local ABSENT_MS = 2 * 60000 -- a member who has no seat and does not ask for this long is dropped
+local KEEP_PARTY_MS = 2 * 3600000 -- how long a party lasts when nobody asks about it
+local action, session = args.action, args.session
 
-local function changed(party)
+local function members_changed(party)
   party.members = call('ZRANGE', party.key .. ':members', 0, -1)
   call('HINCRBY', party.key, 'version', 1)
   for _, who in ipairs(party.members) do
     cancel_ticket(ticket_of(who))
-    stirred[#stirred + 1] = who
+    table.insert(changed, who)
   end
 end
 
@@ -17,7 +18,7 @@ local function remove(party, who)
   call('HDEL', party.key, 'profile:' .. who, 'rating:' .. who, 'seen:' .. who)
   call('DEL', P .. 'member:' .. who)
   cancel_ticket(ticket_of(who))
-  changed(party)
+  members_changed(party)
   if #party.members == 0 then call('DEL', P .. 'code:' .. call('HGET', party.key, 'code'), party.key) end
 end
 
@@ -26,51 +27,50 @@ local function enter(id)
   call('ZADD', key .. ':members', call('HINCRBY', key, 'version', 1), session)
   call('SET', P .. 'member:' .. session, id)
   local party = party_of(session)
-  changed(party)
+  members_changed(party)
   return party
 end
 
 local party = party_of(session)
 if action == 'leave' then
   if party then remove(party, session) end
-  return { 'ok', {}, stirred }
-elseif action ~= 'read' and call('EXISTS', P .. 'ban:' .. session) == 1 then
-  return { 'banned' }
+  return reply({ Code = '', Version = 0, Ticket = false, Profiles = {}, Changed = changed })
+elseif action ~= 'read' and banned(session) then
+  return refuse('banned')
 elseif action == 'create' and not party then
-  if not call('SET', P .. 'code:' .. code, 'party:' .. new_id, 'NX') then return { 'code_taken' } end
-  call('HSET', P .. 'party:' .. new_id, 'v', 1, 'code', code)
-  party = enter(new_id)
-elseif action == 'join' and not (party and call('HGET', party.key, 'code') == code) then
-  local target, refusal = resolve_code(code, guesser)
+  if not call('SET', P .. 'code:' .. args.new_code, 'party:' .. args.new_party, 'NX') then return refuse('code_taken') end
+  call('HSET', P .. 'party:' .. args.new_party, 'v', 1, 'code', args.new_code)
+  party = enter(args.new_party)
+elseif action == 'join' and not (party and call('HGET', party.key, 'code') == args.code) then
+  local target, refusal = resolve_code(args.code, args.guesser)
   if not target then return refusal end
   local id = string.match(target, '^party:(.*)$')
-  if not id or call('EXISTS', P .. target) == 0 then return { 'unknown_code' } end
-  if call('ZCARD', P .. target .. ':members') >= largest then return { 'party_full', 'a party has at most ' .. largest .. ' players' } end
+  if not id or call('EXISTS', P .. target) == 0 then return refuse('unknown_code') end
+  if call('ZCARD', P .. target .. ':members') >= MAX_MEMBERS then return refuse('party_full', 'a party has at most ' .. MAX_MEMBERS .. ' players') end
   if party then remove(party, session) end
   party = enter(id)
 elseif not party then
-  return { 'not_found', 'this session is in no party' }
+  return refuse('not_found', 'this session is in no party')
 end
 
-call('HSET', party.key, 'profile:' .. session, profile, 'rating:' .. session, rating, 'seen:' .. session, int(now))
--- A member who is playing has no reason to ask after the party.
+call('HSET', party.key, 'profile:' .. session, args.profile, 'rating:' .. session, args.rating, 'seen:' .. session, int(now))
+-- A member who is playing has no reason to ask about the party.
 for _, who in ipairs(party.members) do
   if call('EXISTS', P .. 'session:' .. who) == 1 then
     call('HSET', party.key, 'seen:' .. who, int(now))
-  elseif now - tonumber(call('HGET', party.key, 'seen:' .. who)) > absent_ms then
+  elseif now - tonumber(call('HGET', party.key, 'seen:' .. who)) > ABSENT_MS then
     remove(party, who)
   end
 end
 
 local t = ticket_of(session)
 if t and t.party ~= party.id then t = nil end
-if t and t.state == 'waiting' then renew_ticket(t, ticket_ms) end
+if t and t.state == 'waiting' then renew_ticket(t) end
 
-local f = call('HMGET', party.key, 'code', 'version')
-local described = { f[1], f[2], describe_ticket(t) }
-for _, key in ipairs({ party.key, party.key .. ':members', P .. 'code:' .. f[1] }) do call('PEXPIRE', key, keep_ms) end
-for _, who in ipairs(party.members) do
-  call('PEXPIRE', P .. 'member:' .. who, keep_ms)
-  described[#described + 1] = call('HGET', party.key, 'profile:' .. who)
+local f, profiles = read_fields(party.key, 'code', 'version'), {}
+for _, key in ipairs({ party.key, party.key .. ':members', P .. 'code:' .. f.code }) do call('PEXPIRE', key, KEEP_PARTY_MS) end
+for i, who in ipairs(party.members) do
+  call('PEXPIRE', P .. 'member:' .. who, KEEP_PARTY_MS)
+  profiles[i] = call('HGET', party.key, 'profile:' .. who)
 end
-return { 'ok', described, stirred }
+return reply({ Code = f.code, Version = f.version, Ticket = t and describe_ticket(t) or false, Profiles = profiles, Changed = changed })

@@ -1,16 +1,14 @@
--- Ends a room for its owner, and stores its result once.
-local id, epoch, token, game, reason, result = arg(), num(), num(), arg(), arg(), arg()
-local result_ms, tombstone_ms = num(), arg()
-
+-- Ends a room for its owner, and stores its result once. Replies with the reason that stands.
+local id, result_ms = args.room, args.result_ms
 local ended = call('GET', P .. 'ended:' .. id)
-if ended then return ended end
+if ended then return reply(ended) end
 local room = load_room(id)
-if room and (room.epoch > epoch or room.epoch == epoch and room.token > token) then return '' end
+if room and deposes(room, args.fence) then return refuse('lost') end
 
-if result ~= '' and call('SET', P .. 'result:' .. id, 1, 'NX', 'PX', int(result_ms)) then
+if args.result ~= '' and call('SET', P .. 'result:' .. id, 1, 'NX', 'PX', int(result_ms)) then
   call('XADD', P .. 'results', 'MINID', int(now - result_ms), '*',
-    'v', 1, 'room', id, 'game', game, 'expires', int(now + result_ms), 'result', result)
+    'v', 1, 'room', id, 'game', args.game, 'expires', int(now + result_ms), 'result', args.result)
   call('PEXPIRE', P .. 'results', int(result_ms))
 end
-remove_room(id, room, reason, tombstone_ms)
-return reason
+remove_room(id, room, args.reason)
+return reply(args.reason)

@@ -1,20 +1,20 @@
--- Writes several rooms of one worker.
-local worker, lease_ms = arg(), num()
+-- Writes several rooms of one worker, and replies with a list that has an outcome for each.
 
--- Nearly every write is the owner's next piece of journal and nothing else. This
--- takes such a write as write_room would, without loading the room or making numbers.
-local function append_journal()
-  local id, epoch, token, seq, proven, journal, checkpoint, seated = unpack(ARGV, taken + 1, taken + 8)
-  if checkpoint ~= '' or seated ~= '-1' or journal == '' or proven ~= '1' then return false end
+-- Nearly every write is a stable room's next piece of journal and nothing else. This stores
+-- such a write as write_room would, but without loading the room. Its outcome is a plain 1.
+local function append_journal(at)
+  local id, epoch, nonce, seq, stable, journal, _, details = unpack(ARGV, at, at + WRITE_SIZE - 1)
+  if details ~= '' or journal == '' or stable ~= '1' then return false end
   local key = P .. 'room:' .. id
   local f = call('HMGET', key, 'worker', 'epoch', 'token', 'seq', 'strikes')
-  if f[1] ~= worker or f[2] ~= epoch or f[3] ~= token or f[4] + 1 ~= seq + 0 or f[5] ~= '0' then return false end
+  if f[1] ~= args.worker or f[2] ~= epoch or f[3] ~= nonce or f[4] + 1 ~= seq + 0 or f[5] ~= '0' then return false end
   call('RPUSH', key .. ':journal', journal)
   call('HSET', key, 'seq', seq)
-  taken = taken + 8
-  return true
+  return 1
 end
 
-local replies = {}
-while more() do replies[#replies + 1] = append_journal() and 1 or (write_room(worker, lease_ms, read_write())) end
-return replies
+local outcomes = {}
+for at = FIRST_WRITE, #ARGV, WRITE_SIZE do
+  outcomes[#outcomes + 1] = append_journal(at) or reply(write_room(args.worker, args.lease_ms, read_write(at)))
+end
+return outcomes

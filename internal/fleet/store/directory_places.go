@@ -1,0 +1,138 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/roomtide/roomtide/internal/fleet/admission"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Placement is the operator's rules for new seats, spectators and rooms.
+type Placement struct {
+	// ReserveFor is how long a seat waits for its player.
+	ReserveFor time.Duration
+	// SpareShare is the part of the fleet's slots that new rooms leave free.
+	SpareShare float64
+	// MaxSpectators caps a room's spectators, unless its game's cap is lower.
+	MaxSpectators int
+}
+
+// Place is a viewer's place in a room, and what granting it changed.
+type Place struct {
+	admission.Place
+	// Created is true if the room was made for this request.
+	Created bool
+	// Left is the seat that the session gave up for this one, if any.
+	Left *LeftSeat
+}
+
+// LeftSeat is a seat that Redis has freed, and whose worker has yet to hear of it.
+type LeftSeat struct {
+	Session, Room, Worker string
+	Generation            uint64
+}
+
+// Admit gives a viewer a place in the room that the request names. If it names none, a
+// player gets a seat in a room of the spec, and a spectator watches the fullest public
+// room of the spec's game. A player who has a seat there already gets that one.
+func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules Placement) (Place, error) {
+	s := reserveSeat
+	if r.Spectator != "" {
+		s = admitSpectator
+	}
+	spec.Access = r.Create
+	return p.grant(ctx, s, r.Profile, spec, rules, args{
+		"room": r.Room, "code": r.Code, "guesser": r.Guesser, "resume": r.Resume, "inside": r.Inside, "create": r.Create != "",
+		"spectator": Spectator{Session: r.Profile.Session, Connection: r.Spectator}.member(),
+	})
+}
+
+// grant runs a script that gives out a place, perhaps in a new room of the spec.
+func (p Places) grant(ctx context.Context, s script, who wire.Profile, spec Spec, rules Placement, request args) (Place, error) {
+	for {
+		if spec.Access == proto.AccessPrivate {
+			spec.Code = ident.NewCode()
+		}
+		reply, err := run[placeReply](ctx, p.client, s, args{
+			"request": request, "session": who.Session, "profile": asJSON{who}, "spec": spec.args(), "new_room": ident.New(),
+			"reserve_ms": rules.ReserveFor.Milliseconds(), "spare_share": rules.SpareShare,
+			"max_spectators": rules.MaxSpectators, "spectator_ms": SpectatorTTL.Milliseconds(),
+		})
+		if !errors.Is(err, errCodeTaken) {
+			return reply.place(), err
+		}
+	}
+}
+
+// placeReply has the team apart from the profile, as a stored seat does.
+type placeReply struct {
+	Place
+	Team int
+}
+
+func (r placeReply) place() Place {
+	r.Profile.Team = r.Team
+	return r.Place
+}
+
+// Seat is a player's right to play in a room.
+type Seat struct {
+	Profile wire.Profile
+	// Generation is the newest that the room's worker has seen, and zero for a reservation.
+	Generation uint64
+}
+
+// Seats reads a room's seats, by session.
+func (p Places) Seats(ctx context.Context, room string) (map[string]Seat, error) {
+	replies, err := run[[]struct {
+		Seat
+		Team int
+	}](ctx, p.client, listSeats, args{"room": room})
+	seats := make(map[string]Seat, len(replies))
+	for _, r := range replies {
+		r.Profile.Team = r.Team
+		seats[r.Profile.Session] = r.Seat
+	}
+	return seats, err
+}
+
+// SeatOf returns the room in which a session sits, or "".
+func (p Places) SeatOf(ctx context.Context, session string) (string, error) {
+	room, err := p.redis.HGet(ctx, p.prefix+"session:"+session, "room").Result()
+	if errors.Is(err, redis.Nil) {
+		return "", nil
+	}
+	return room, p.failed("find seat", err)
+}
+
+// SpectatorTTL is how long a spectator is counted after its gateway last reported it.
+const SpectatorTTL = 8 * time.Second
+
+// Spectator is one connection that watches a room.
+type Spectator struct {
+	Room, Session, Connection string
+}
+
+func (s Spectator) member() string { return s.Session + "/" + s.Connection }
+
+// ReportSpectators renews spectators for SpectatorTTL if present, and removes them otherwise.
+func (p Places) ReportSpectators(ctx context.Context, spectators []Spectator, present bool) error {
+	const perScript = 250
+	for some := range slices.Chunk(spectators, perScript) {
+		list := make([]args, len(some))
+		for i, s := range some {
+			list[i] = args{"room": s.Room, "member": s.member()}
+		}
+		if _, err := p.eval(ctx, reportSpectators, args{"spectators": list, "present": present, "spectator_ms": SpectatorTTL.Milliseconds()}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,9 @@
+-- Renews or cancels a waiting ticket for one of its players, and describes it in any state.
+local t = load_ticket(args.ticket)
+if not t or not call('HGET', t.key, 'profile:' .. args.session) then return refuse('not_found', 'there is no such ticket') end
+if args.cancel then
+  cancel_ticket(t)
+elseif t.state == 'waiting' then
+  renew_ticket(t)
+end
+return reply_ticket(t)
