@@ -1,0 +1,114 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Room is a room's record.
+type Room struct {
+	proto.RoomInfo
+	Created time.Time
+	Owner   ident.Owner
+	// Missing is true if Redis has no record. Ended then says why, if Redis remembers.
+	Missing bool
+	Ended   *proto.Error
+}
+
+// MaxPage is the most rooms or results that one call lists.
+const MaxPage = 1000
+
+// Rooms lists up to limit rooms after a cursor, oldest first, of one game or of
+// all, private ones included. The cursor that it returns is empty on the last page.
+func (x RoomIndex) Rooms(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
+	return x.page(ctx, "rooms", game, cursor, limit)
+}
+
+// maxBrowsed is how many rooms one call of Browse looks at.
+const maxBrowsed = 5 * MaxPage
+
+// Browse is Rooms for players: it has no private room, and only those that keep
+// accepts. A page may be short, or empty, before the last.
+func (x RoomIndex) Browse(ctx context.Context, game, cursor string, limit int, keep func(proto.RoomInfo) bool) ([]proto.RoomInfo, string, error) {
+	found := []proto.RoomInfo{}
+	for size, seen := limit, 0; ; size = min(4*size, MaxPage) {
+		rooms, next, err := x.page(ctx, "listed", game, cursor, size)
+		for _, room := range rooms {
+			if keep(room.RoomInfo) {
+				if len(found) == limit {
+					return found, cursor, err
+				}
+				found = append(found, room.RoomInfo)
+			}
+			cursor = room.cursor()
+		}
+		seen += size
+		if next == "" || len(found) == limit || seen >= maxBrowsed {
+			return found, next, err
+		}
+	}
+}
+
+func (r Room) cursor() string { return fmt.Sprintf("%d:%s", r.Created.UnixMilli(), r.ID) }
+
+func (x RoomIndex) page(ctx context.Context, index, game, cursor string, limit int) (rooms []Room, next string, err error) {
+	after := "-"
+	if game != "" {
+		index += ":" + game
+	}
+	if cursor != "" {
+		after = "(" + cursor
+	}
+	rooms, err = x.describe(ctx, args{"index": index, "after": after, "limit": limit + 1})
+	if len(rooms) > limit {
+		rooms = rooms[:limit]
+		next = rooms[limit-1].cursor()
+	}
+	return rooms, next, err
+}
+
+// Locate describes each of the given rooms, in order.
+func (x RoomIndex) Locate(ctx context.Context, ids ...string) ([]Room, error) {
+	return x.describe(ctx, args{"ids": ids})
+}
+
+func (x RoomIndex) describe(ctx context.Context, which args) ([]Room, error) {
+	replies, err := run[[]struct {
+		ID, Ended string
+		Record    *struct {
+			proto.RoomInfo
+			Created time.Time
+			Owner   ident.Owner
+		}
+	}](ctx, x.client, describeRooms, which)
+	rooms := make([]Room, len(replies))
+	for i, r := range replies {
+		rooms[i] = Room{RoomInfo: proto.RoomInfo{ID: r.ID}, Missing: true}
+		if r.Record != nil {
+			rooms[i] = Room{RoomInfo: r.Record.RoomInfo, Created: r.Record.Created, Owner: r.Record.Owner}
+		} else if r.Ended != "" {
+			rooms[i].Ended = decodeReason(r.Ended)
+		}
+	}
+	return rooms, err
+}
+
+// LookUp says what a code opens. A wrong one is charged to the guesser.
+func (x RoomIndex) LookUp(ctx context.Context, code, guesser string) (proto.CodeInfo, error) {
+	target, err := run[string](ctx, x.client, lookUpCode, args{"code": code, "guesser": guesser})
+	id, isRoom := strings.CutPrefix(target, "room:")
+	if err != nil || !isRoom {
+		return proto.CodeInfo{Code: code, Party: err == nil}, err
+	}
+	rooms, err := x.Locate(ctx, id)
+	if err != nil || rooms[0].Missing {
+		return proto.CodeInfo{}, cmp.Or(err, refusal(proto.CodeUnknownCode, ""))
+	}
+	return proto.CodeInfo{Code: code, Room: &rooms[0].RoomInfo}, nil
+}

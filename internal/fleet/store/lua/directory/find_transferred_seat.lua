@@ -1,0 +1,6 @@
+-- Finds the seat to which a game sent a session from a room. The reply has the transfer's
+-- generation, so that any connection made since then is newer.
+local room, seat = seat_of(args.session)
+if not room or not came_from(args.session, args.from) then return reply(false) end
+seat.issued = tonumber(call('HGET', P .. 'session:' .. args.session, 'arrived'))
+return reply_place(room, seat)

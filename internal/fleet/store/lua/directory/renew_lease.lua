@@ -1,0 +1,17 @@
+-- Registers a worker or renews its lease, and lists the rooms that are assigned to it.
+local key = P .. 'worker:' .. args.worker
+local known = call('EXISTS', key) == 1
+
+local names, builds = {}, {}
+for i, game in ipairs(args.games) do
+  names[i] = game.name
+  builds[i] = game.build
+  -- The newest worker describes a game, and any worker restores a lost description.
+  call(known and 'HSETNX' or 'HSET', P .. 'games', game.name, game.info)
+  call('ZADD', P .. 'games:seen', int(now), game.name)
+end
+call('SETNX', P .. 'born', int(now))
+call('HSET', key, 'v', 1, 'slots', int(args.slots), 'started', int(args.started), 'draining', args.draining and 1 or 0,
+  'host', args.host, 'region', args.region, 'games', table.concat(names, ','), 'builds', table.concat(builds, ','))
+call('ZADD', P .. 'workers', int(now + args.lease_ms), args.worker)
+return reply(call('SMEMBERS', key .. ':rooms'))

@@ -1,0 +1,45 @@
+-- Finds or makes a room, and reserves a seat in it. The session gives up any other seat.
+local session, request, spec = args.session, args.request, args.spec
+if banned(session) then return refuse('banned') end
+local current, seat = seat_of(session)
+
+-- Whether the request leads to the seat that the session already has.
+local function returning()
+  if request.create then -- only a repeated request does
+    return current.pool == spec.pool and current.access == spec.access and seat.seen == 0 and count_players(current) == 1
+  end
+  if request.room ~= '' then return current.id == request.room or came_from(session, request.room) end
+  if request.code ~= '' then return current.code == request.code end
+  return current.pool == spec.pool and current.access == 'public'
+end
+
+local stays = current and returning()
+local room, refusal, matched_team
+if stays then
+  room = current
+elseif request.room ~= '' or request.code ~= '' then
+  if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse('seat_lost') end
+  room, refusal = find_room(request)
+  if not room then return refusal end
+  if room.access == 'match' then
+    matched_team = tonumber(call('HGET', room.key .. ':matched', session) or '')
+    if not matched_team then return refuse('room_locked', 'the seats of this room go to tickets') end
+  end
+  refusal = refuse_newcomer(room)
+  if refusal then return refusal end
+else
+  if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
+  room = not request.create and fullest_open_room(spec.pool) or place_new_room(args.new_room, spec, args.spare_share)
+  if not room then return refuse('fleet_full') end
+end
+
+local generation, left = next_generation(seat), nil
+if not stays then
+  if current then left = leave_room(current, session, generation - 1) end
+  seat = { seen = 0, team = pick_team(room, matched_team), profile = args.profile }
+end
+seat.issued = generation
+seat.deadline = now + args.reserve_ms
+take_seat(room, session, seat)
+reindex(room)
+return reply_place(room, seat, left)

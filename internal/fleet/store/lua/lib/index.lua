@@ -1,0 +1,78 @@
+-- Keeps a room's record and the indexes that name it in step.
+
+local function team_counts(room)
+  local counts = {}
+  for team = 1, math.max(room.teams, 1) do counts[team] = 0 end
+  for _, text in ipairs(call('HVALS', room.key .. ':seats')) do
+    local team = math.max(parse_seat(text).team, 1)
+    counts[team] = counts[team] + 1
+  end
+  return counts
+end
+
+local function reindex(room)
+  local players = count_players(room)
+  local open = players < room.seats and room.worker ~= '' and not players_locked(room)
+  if room.access == 'private' or spectators_locked(room) then
+    call('ZREM', P .. 'busy:' .. room.game, room.id)
+  else
+    call('ZADD', P .. 'busy:' .. room.game, players, room.id)
+  end
+  if room.access == 'match' and open and players > 0 then
+    call('HSET', P .. 'backfill:' .. room.pool, room.id, room.rating .. ':' .. table.concat(team_counts(room), ':'))
+  elseif room.access == 'match' then
+    call('HDEL', P .. 'backfill:' .. room.pool, room.id)
+  elseif room.access == 'public' and open then
+    call('ZADD', P .. 'open:' .. room.pool, players, room.id)
+  else
+    call('ZREM', P .. 'open:' .. room.pool, room.id)
+  end
+  if players == 0 then
+    call('ZADD', P .. 'empty', 'NX', int(now), room.id)
+  else
+    call('ZREM', P .. 'empty', room.id)
+  end
+end
+
+-- Frees a seat that its player gives up for another, and describes it for the room's worker.
+local function leave_room(room, session, generation)
+  free_seat(room, session)
+  reindex(room)
+  return { Session = session, Room = room.id, Worker = room.worker, Generation = int(generation) }
+end
+
+local function unassign(room)
+  if room.worker ~= '' then call('SREM', P .. 'worker:' .. room.worker .. ':rooms', room.id) end
+  call('ZREM', P .. 'orphans:' .. room.game, room.id)
+end
+
+-- Names the room's owner. An empty worker makes the room an orphan, which waits for one.
+local function assign(room, worker, epoch, nonce)
+  unassign(room)
+  room.worker = worker
+  room.epoch = epoch
+  room.nonce = nonce
+  call('HSET', room.key, 'worker', worker, 'epoch', int(epoch), 'token', int(nonce))
+  if worker == '' then
+    call('ZADD', P .. 'orphans:' .. room.game, int(now), room.id)
+  else
+    call('SADD', P .. 'worker:' .. worker .. ':rooms', room.id)
+  end
+  reindex(room)
+end
+
+local function listings(room)
+  if room.access == 'private' then return { 'rooms', 'rooms:' .. room.game } end
+  return { 'rooms', 'rooms:' .. room.game, 'listed', 'listed:' .. room.game }
+end
+
+local function create_room(id, spec, created)
+  call('HSET', P .. 'room:' .. id, 'v', 1, 'game', spec.game, 'pool', spec.pool, 'seats', spec.seats, 'options', spec.options,
+    'access', spec.access, 'code', spec.code, 'alias', spec.alias, 'region', spec.region, 'teams', spec.teams,
+    'watchers', int(spec.max_spectators), 'rating', int(spec.rating), 'locks', 0, 'created', int(created),
+    'worker', '', 'epoch', 0, 'token', 0, 'seq', 0)
+  for _, index in ipairs(listings(spec)) do call('ZADD', P .. index, 0, int(created) .. ':' .. id) end
+  if spec.code ~= '' then call('SETNX', P .. 'code:' .. spec.code, 'room:' .. id) end
+  if spec.alias ~= '' then call('SETNX', P .. 'alias:' .. spec.alias, id) end
+  return load_room(id)
+end

@@ -1,0 +1,45 @@
+-- Choosing a room and a team for a newcomer.
+
+-- A new room goes to the least loaded worker, in its region if one there has a slot.
+-- It leaves the spare share of the slots free, and one more for each orphan.
+local function place_new_room(id, spec, spare_share)
+  local best, slots, free = nil, 0, 0
+  for _, w in ipairs(hosts_of(spec.game)) do
+    slots = slots + w.slots
+    free = free + math.max(w.slots - w.rooms, 0)
+    if w.rooms < w.slots and prefer(w, best, spec.region, best and w.rooms * best.slots < best.rooms * w.slots) then best = w end
+  end
+  if not best then return nil end
+  for _, game in ipairs(split(best.games)) do free = free - call('ZCARD', P .. 'orphans:' .. game) end
+  if free <= math.floor(slots * spare_share + 1e-9) then return nil end
+  local room = create_room(id, spec, now)
+  assign(room, best.id, now, 0)
+  best.rooms = best.rooms + 1
+  return room
+end
+
+local function fullest_open_room(pool, except)
+  for _, id in ipairs(call('ZREVRANGE', P .. 'open:' .. pool, 0, 1)) do
+    if id ~= except then return load_room(id) end
+  end
+end
+
+-- Returns a refusal if the room takes no new player.
+local function refuse_newcomer(room)
+  if players_locked(room) then return refuse('room_locked') end
+  if count_players(room) >= room.seats then return refuse('room_full') end
+  if room.worker == '' then return refuse('unavailable') end
+end
+
+local function team_size(room) return math.ceil(room.seats / math.max(room.teams, 1)) end
+
+-- A newcomer gets the preferred team if that has a free seat, and otherwise the smallest.
+local function pick_team(room, preferred)
+  if room.teams == 0 then return 0 end
+  local counts, best = team_counts(room), 1
+  if preferred and counts[preferred] and counts[preferred] < team_size(room) then return preferred end
+  for team = 2, room.teams do
+    if counts[team] < counts[best] then best = team end
+  end
+  return best
+end

@@ -1,3 +1,0 @@
--- Removes a worker that is about to exit.
-remove_worker(arg())
-return 0

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
+)
+
+// Write is what an owner has to store for one room.
+type Write struct {
+	Room  string
+	Claim Claim
+	// Seq counts the writes of one epoch from 1. Redis ignores a write that it has
+	// seen, and takes one that skips a number only if it holds a checkpoint and a roster.
+	Seq uint64
+	// Journal follows the last write's, and leads up to Checkpoint if there is one.
+	Journal, Checkpoint []byte
+	// Roster comes whenever seats change, and from time to time to repair them.
+	Roster *Roster
+	// Stable says that the room has run well, and clears its crash count.
+	Stable bool
+}
+
+// Roster is the live truth about a room's seats.
+type Roster struct {
+	Seats []Seat
+	// Departed gives, by session, the generation with which a player left.
+	Departed map[string]uint64
+	Locks    wire.Locks
+}
+
+// Outcome is Redis's answer to a Write.
+type Outcome struct {
+	// Lost means that the writer is no longer the owner.
+	Lost bool
+	// Behind means that nothing was stored, and only a checkpoint with a roster will be.
+	Behind bool
+	// Elsewhere lists sessions on the roster that have since sat down in another room.
+	Elsewhere []string
+}
+
+// appendTo adds the arguments that read_write in lua/lib/write.lua reads.
+func (w Write) appendTo(list []any) ([]any, error) {
+	var details []byte
+	var err error
+	if len(w.Checkpoint) > 0 || w.Roster != nil {
+		details, err = json.Marshal(w.details())
+	}
+	return append(list, w.Room, w.Claim.Fence.Epoch, w.Claim.Fence.Nonce, w.Seq, w.Stable, w.Journal, w.Checkpoint, details), err
+}
+
+func (w Write) details() args {
+	details := args{"spec": w.Claim.args(), "created": w.Claim.Created.UnixMilli()}
+	if w.Roster != nil {
+		players := make([]args, len(w.Roster.Seats))
+		for i, s := range w.Roster.Seats {
+			players[i] = args{"session": s.Profile.Session, "generation": s.Generation, "team": s.Profile.Team, "profile": asJSON{s.Profile}}
+		}
+		details["roster"] = args{"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks}
+	}
+	return details
+}
+
+// Save applies each write that its fence allows, and returns an outcome for each.
+// A write with a checkpoint and a roster also restores a room that Redis has lost.
+func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration, writes []Write) (outcomes []Outcome, err error) {
+	list := make([]any, 0, 8*len(writes))
+	for _, w := range writes {
+		list, err = w.appendTo(list)
+		if err != nil {
+			return nil, fmt.Errorf("encode the roster of room %s: %w", w.Room, err)
+		}
+	}
+	reply, err := s.eval(ctx, save, args{"worker": worker, "lease_ms": lease.Milliseconds()}, list...)
+	replies, _ := reply.([]any)
+	if err != nil || len(replies) != len(writes) {
+		return nil, cmp.Or(err, fmt.Errorf("redis %s: %d outcomes for %d writes", save.name, len(replies), len(writes)))
+	}
+	outcomes = make([]Outcome, len(writes))
+	for i, reply := range replies {
+		if reply == int64(1) { // a piece of journal was appended
+			continue
+		}
+		outcomes[i], err = readReply[Outcome](s.client, save, reply)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+// Handover stores a stopped room's last checkpoint, and assigns the room to the
+// newest other worker with a free slot, or to none. It returns ErrLost if the
+// room has another owner, as it has when the handover is repeated.
+func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write) (ident.Owner, error) {
+	list, err := last.appendTo(nil)
+	if err != nil {
+		return ident.Owner{}, fmt.Errorf("encode the roster of room %s: %w", last.Room, err)
+	}
+	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds()}, list...)
+}
+
+// Saved is a checkpoint, nil if there is none, and the journal since.
+type Saved struct {
+	Checkpoint []byte
+	Journal    [][]byte
+}
+
+// Load reads a room's latest checkpoint and journal, or the pair before them.
+func (s RoomState) Load(ctx context.Context, room string, previous bool) (Saved, error) {
+	key, suffix := s.prefix+"room:"+room, ""
+	if previous {
+		suffix = ":previous"
+	}
+	pipe := s.redis.Pipeline()
+	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)
+	checkpoint := pipe.Get(ctx, key+":checkpoint"+suffix)
+	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+		return Saved{}, s.failed("load", err)
+	}
+	var saved Saved
+	if checkpoint.Err() == nil {
+		saved.Checkpoint = []byte(checkpoint.Val())
+	}
+	for _, chunk := range journal.Val() {
+		saved.Journal = append(saved.Journal, []byte(chunk))
+	}
+	return saved, nil
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
+)
+
+//go:embed lua
+var luaFiles embed.FS
+
+// Every script, with the libraries in lua/lib that it needs. A library may use those before it.
+var (
+	renewLease          = newScript("directory/renew_lease", "")
+	retireWorker        = newScript("directory/retire_worker", "room seat index removal")
+	countFreeSlots      = newScript("directory/count_free_slots", "hosts")
+	listWorkers         = newScript("directory/list_workers", "")
+	claimRoom           = newScript("directory/claim_room", "room")
+	sweep               = newScript("directory/sweep", "room seat index removal hosts")
+	describeRooms       = newScript("directory/describe_rooms", "room")
+	lookUpCode          = newScript("directory/look_up_code", "code")
+	reserveSeat         = newScript("directory/reserve_seat", "room seat index transfer hosts placement code admission")
+	admitSpectator      = newScript("directory/admit_spectator", "room code admission")
+	listSeats           = newScript("directory/list_seats", "room seat")
+	reportSpectators    = newScript("directory/report_spectators", "")
+	startTransfer       = newScript("directory/start_transfer", "room seat index hosts placement code admission")
+	finishTransfer      = newScript("directory/finish_transfer", "room seat index transfer")
+	findTransferredSeat = newScript("directory/find_transferred_seat", "room seat index transfer code admission")
+
+	save     = newScript("roomstate/save", "room seat index transfer write")
+	handOver = newScript("roomstate/hand_over", "room seat index transfer write hosts")
+	endRoom  = newScript("roomstate/end_room", "room seat index removal")
+
+	enqueue      = newScript("matchmaking/enqueue", "room seat ticket party")
+	updateTicket = newScript("matchmaking/update_ticket", "ticket")
+	updateParty  = newScript("matchmaking/update_party", "code ticket party")
+	claimQueue   = newScript("matchmaking/claim_queue", "")
+	match        = newScript("matchmaking/match", "room seat index hosts placement ticket")
+)
+
+type script struct {
+	name string
+	*redis.Script
+}
+
+// newScript joins base.lua, the libraries and the named script.
+func newScript(name, libraries string) script {
+	var source strings.Builder
+	add := func(file string) {
+		text, err := luaFiles.ReadFile("lua/" + file + ".lua")
+		if err != nil {
+			panic(err)
+		}
+		source.Write(text)
+	}
+	for library := range strings.FieldsSeq("base " + libraries) {
+		add("lib/" + library)
+	}
+	add(name)
+	return script{name, redis.NewScript(source.String())}
+}
+
+// args reach a script as JSON, and are its table of the same name.
+type args map[string]any
+
+// asJSON is an argument that a script gets as a string of JSON, to store as it is.
+type asJSON struct{ value any }
+
+// MarshalText returns that string.
+func (j asJSON) MarshalText() ([]byte, error) { return json.Marshal(j.value) }
+
+// client is what the parts of a store share.
+type client struct {
+	redis    *redis.Client
+	prefix   string
+	failures prometheus.Counter
+	duration prometheus.Observer
+}
+
+// eval runs a script and returns its reply as it came. Only writes have more arguments.
+func (c *client) eval(ctx context.Context, s script, a args, more ...any) (any, error) {
+	text, err := json.Marshal(a)
+	if err != nil {
+		return nil, fmt.Errorf("encode the arguments of %s: %w", s.name, err)
+	}
+	start := time.Now()
+	reply, err := s.Run(ctx, c.redis, nil, append([]any{c.prefix, text}, more...)...).Result()
+	c.duration.Observe(time.Since(start).Seconds())
+	return reply, c.failed(s.name, err)
+}
+
+// failed counts and wraps an error, and passes nil through.
+func (c *client) failed(operation string, err error) error {
+	if err == nil {
+		return nil
+	}
+	c.failures.Inc()
+	return fmt.Errorf("redis %s: %w", operation, err)
+}
