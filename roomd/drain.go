@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,39 +22,37 @@ func (w *worker) drain() {
 	_ = w.renew(ctx) // so that no new room comes; the next renewal tries again
 
 	parkAt := w.Clock.Now() + w.flags.DrainWait
-	for {
-		rooms := w.appendRooms(nil)
-		if len(rooms) == 0 {
-			return
+	for len(w.rooms.all()) > 0 {
+		park := w.Clock.Now() >= parkAt
+		for _, game := range w.lease.Games {
+			if w.moveSome(ctx, w.games[game.Info.Name], park) != nil {
+				break
+			}
 		}
-		w.moveSome(ctx, rooms, w.Clock.Now() >= parkAt)
 		if !w.Clock.Sleep(ctx, 50*time.Millisecond) {
-			w.Log.Error("the drain timed out; rooms that are left will recover from their journals", "rooms", len(w.appendRooms(nil)))
+			w.Log.Error("the drain timed out; rooms that are left will recover from their journals", "rooms", len(w.rooms.all()))
 			return
 		}
 	}
 }
 
-func (w *worker) moveSome(ctx context.Context, rooms []*room, park bool) {
-	byGame := map[*hosted][]*room{}
+// moveSome moves as many of a game's rooms as other workers have slots for, or all of them if park is set.
+func (w *worker) moveSome(ctx context.Context, game *hostedGame, park bool) error {
+	rooms := slices.DeleteFunc(slices.Clone(w.rooms.all()), func(r *room) bool { return !r.isPlaying() || r.game != game })
+	if len(rooms) == 0 {
+		return nil
+	}
+	free, err := w.Store.Directory.Vacancies(ctx, game.name, w.ID)
+	if err != nil {
+		return err
+	}
+	if !park {
+		rooms = rooms[:min(free, len(rooms))]
+	}
+	var moves errgroup.Group
+	moves.SetLimit(movesAtOnce)
 	for _, r := range rooms {
-		if r.playing.Load() {
-			byGame[r.game] = append(byGame[r.game], r)
-		}
+		moves.Go(func() error { r.move(ctx); return nil })
 	}
-	for game, rooms := range byGame {
-		free, err := w.Store.Directory.Vacancies(ctx, game.name, w.ID)
-		if err != nil {
-			return
-		}
-		if !park {
-			rooms = rooms[:min(free, len(rooms))]
-		}
-		var moves errgroup.Group
-		moves.SetLimit(movesAtOnce)
-		for _, r := range rooms {
-			moves.Go(func() error { r.move(ctx); return nil })
-		}
-		_ = moves.Wait()
-	}
+	return moves.Wait()
 }

@@ -3,6 +3,7 @@ package roomd
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -17,11 +18,11 @@ func (w *worker) renew(ctx context.Context) (err error) {
 	defer cancel()
 
 	if err := w.Bus.Ping(ctx); err != nil {
-		w.busSince.Store(0)
+		w.gateways.listening.Store(0)
 		return err
 	}
-	w.busSince.CompareAndSwap(0, int64(w.Clock.Now()))
-	if !w.schedule.running(w.Clock.Now(), w.lease.Length) {
+	w.gateways.listening.CompareAndSwap(0, int64(w.Clock.Now()))
+	if slices.ContainsFunc(w.schedule, func(g *tickGroup) bool { return g.stalled(w.lease.Length) }) {
 		return errors.New("the scheduler has stalled")
 	}
 	lease := w.lease
@@ -37,11 +38,8 @@ func (w *worker) renew(ctx context.Context) (err error) {
 func (w *worker) retire() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	for _, r := range w.appendRooms(nil) {
-		select {
-		case <-r.done:
-		case <-ctx.Done():
-		}
+	for _, r := range w.rooms.all() {
+		await(ctx, r.done)
 	}
 	if err := w.Store.Directory.Retire(ctx, w.ID); err != nil {
 		w.Log.Warn("the lease will have to lapse", "error", err)

@@ -1,12 +1,18 @@
 package roomd
 
 import (
+	"cmp"
+	"sync/atomic"
+	"time"
+
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/metric"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/internal/persist"
 )
 
 // fate is how a room left a worker. It is a metric's label.
@@ -26,44 +32,16 @@ var (
 )
 
 type metrics struct {
-	slots, journalLag prometheus.Gauge
-	mailDropped       prometheus.Counter
-
-	rooms, players, spectators, period, build                          *prometheus.GaugeVec
-	duration, lateness, snapshotBytes, checkpointBytes                 *prometheus.HistogramVec
-	overruns, skipped, partBytes, eventBytes, inputs                   *prometheus.CounterVec
-	starts, stops, departures, refusals, divergences, checkpointErrors *prometheus.CounterVec
+	journalLag  prometheus.Gauge
+	mailDropped prometheus.Counter
 }
 
-func newMetrics(registry prometheus.Registerer) *metrics {
+func newMetrics(registry prometheus.Registerer, slots int) metrics {
 	m := metric.In(registry)
-	return &metrics{
-		slots:       m.Gauge("room_slots", "Rooms that this worker can run.").WithLabelValues(),
-		journalLag:  m.Gauge("journal_lag_seconds", "How far Redis is behind this worker's least saved room.").WithLabelValues(),
-		mailDropped: m.Counter("mailbox_drops_total", "Records dropped because a room was too far behind in reading them.").WithLabelValues(),
-
-		rooms:      m.Gauge("rooms", "Rooms running on this worker.", "game"),
-		players:    m.Gauge("players", "Seated players, those within their grace period included.", "game"),
-		spectators: m.Gauge("spectators", "Spectators of this worker's rooms.", "game"),
-		period:     m.Gauge("tick_period_seconds", "The budget of one tick.", "game"),
-		build:      m.Gauge("game_info", "1 for each hosted game, with its build.", "game", "build"),
-
-		duration:        m.Histogram("tick_duration_seconds", "The work of one tick: messages, rules, encoding and saving.", tickBuckets, "game"),
-		lateness:        m.Histogram("tick_lateness_seconds", "How long after its time a tick began.", tickBuckets[3:], "game"),
-		snapshotBytes:   m.Histogram("snapshot_bytes", "The size of a snapshot. One gateway's spectators count as one viewer.", byteBuckets, "game", "kind"),
-		checkpointBytes: m.Histogram("checkpoint_bytes", "The size of a checkpoint.", prometheus.ExponentialBuckets(256, 4, 9), "game"),
-
-		overruns:         m.Counter("tick_overruns_total", "Ticks whose work outlasted their period.", "game"),
-		skipped:          m.Counter("ticks_skipped_total", "Periods that a room was too far behind to make up for.", "game"),
-		partBytes:        m.Counter("snapshot_table_bytes_total", "Snapshot bytes by the table that they describe.", "game", "table"),
-		eventBytes:       m.Counter("event_bytes_total", "Bytes of reliable events and acknowledgements, resends included.", "game"),
-		inputs:           m.Counter("inputs_total", "Players' inputs, applied or dropped as too old.", "game", "outcome"),
-		starts:           m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered or fell_back.", "game", "origin"),
-		stops:            m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, ended or failed.", "game", "fate"),
-		refusals:         m.Counter("players_refused_total", "Players whom the Admit of a game turned away.", "game"),
-		departures:       m.Counter("departures_total", "Players who gave up or lost a seat.", "game", "reason"),
-		divergences:      m.Counter("replay_divergences_total", "Recoveries whose replay differed from the recorded play.", "game"),
-		checkpointErrors: m.Counter("checkpoint_errors_total", "Checkpoints that a game's state did not allow.", "game"),
+	m.Gauge("room_slots", "Rooms that this worker can run.").With(nil).Set(float64(slots))
+	return metrics{
+		journalLag:  m.Gauge("journal_lag_seconds", "How far Redis is behind this worker's least saved room.").With(nil),
+		mailDropped: m.Counter("mailbox_drops_total", "Records dropped because a room was too far behind in reading them.").With(nil),
 	}
 }
 
@@ -72,30 +50,45 @@ type gameMetrics struct {
 	rooms, players, spectators                                     prometheus.Gauge
 	duration, lateness, deltaBytes, keyframeBytes, checkpointBytes prometheus.Observer
 	overruns, skipped, eventBytes, applied, dropped                prometheus.Counter
-	divergences, checkpointErrors                                  prometheus.Counter
+	divergences, checkpointErrors, refusals                        prometheus.Counter
 	parts                                                          []prometheus.Counter
-	refusals                                                       prometheus.Counter
 	starts, stops, departures                                      *prometheus.CounterVec
 }
 
-func (m *metrics) forGame(h *hosted) gameMetrics {
-	name, label := h.name, prometheus.Labels{"game": h.name}
-	m.period.WithLabelValues(name).Set(h.period.Seconds())
-	m.build.WithLabelValues(name, h.build).Set(1)
+func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetrics {
+	m := metric.In(prometheus.WrapRegistererWith(prometheus.Labels{"game": game.name}, registry))
+	m.Gauge("tick_period_seconds", "The budget of one tick.").With(nil).Set(game.period.Seconds())
+	m.Gauge("game_info", "1 for each hosted game, with its build.", "build").WithLabelValues(game.build).Set(1)
+	snapshotBytes := m.Histogram("snapshot_bytes", "The size of a snapshot. One gateway's spectators count as one viewer.", byteBuckets, "kind")
+	inputs := m.Counter("inputs_total", "Players' inputs, applied or dropped as too old.", "outcome")
 	g := gameMetrics{
-		rooms: m.rooms.With(label), players: m.players.With(label), spectators: m.spectators.With(label),
-		duration: m.duration.With(label), lateness: m.lateness.With(label), checkpointBytes: m.checkpointBytes.With(label),
-		deltaBytes: m.snapshotBytes.WithLabelValues(name, "delta"), keyframeBytes: m.snapshotBytes.WithLabelValues(name, "keyframe"),
-		overruns: m.overruns.With(label), skipped: m.skipped.With(label), eventBytes: m.eventBytes.With(label),
-		applied: m.inputs.WithLabelValues(name, "applied"), dropped: m.inputs.WithLabelValues(name, "dropped"),
-		divergences: m.divergences.With(label), checkpointErrors: m.checkpointErrors.With(label),
-		starts:     metric.AtZero(m.starts.MustCurryWith(label), created, moved, recovered, fellBack),
-		stops:      metric.AtZero(m.stops.MustCurryWith(label), handedOver, parked, finished, failed),
-		departures: metric.AtZero(m.departures.MustCurryWith(label), proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
-		refusals:   m.refusals.With(label),
+		rooms:      m.Gauge("rooms", "Rooms running on this worker.").With(nil),
+		players:    m.Gauge("players", "Seated players, those within their grace period included.").With(nil),
+		spectators: m.Gauge("spectators", "Spectators of this worker's rooms.").With(nil),
+
+		duration:        m.Histogram("tick_duration_seconds", "The work of one tick: messages, rules, encoding and saving.", tickBuckets).With(nil),
+		lateness:        m.Histogram("tick_lateness_seconds", "How long after its time a tick began.", tickBuckets[3:]).With(nil),
+		checkpointBytes: m.Histogram("checkpoint_bytes", "The size of a checkpoint.", prometheus.ExponentialBuckets(256, 4, 9)).With(nil),
+		deltaBytes:      snapshotBytes.WithLabelValues("delta"), keyframeBytes: snapshotBytes.WithLabelValues("keyframe"),
+
+		overruns:         m.Counter("tick_overruns_total", "Ticks whose work outlasted their period.").With(nil),
+		skipped:          m.Counter("ticks_skipped_total", "Periods that a room was too far behind to make up for.").With(nil),
+		eventBytes:       m.Counter("event_bytes_total", "Bytes of reliable events and acknowledgements, resends included.").With(nil),
+		refusals:         m.Counter("players_refused_total", "Players whom the Admit of a game turned away.").With(nil),
+		divergences:      m.Counter("replay_divergences_total", "Recoveries whose replay differed from the recorded play.").With(nil),
+		checkpointErrors: m.Counter("checkpoint_errors_total", "Checkpoints that a game's state did not allow.").With(nil),
+		applied:          inputs.WithLabelValues("applied"), dropped: inputs.WithLabelValues("dropped"),
+
+		starts: metric.AtZero(m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered or fell_back.", "origin"),
+			persist.Created, persist.Moved, persist.Recovered, persist.FellBack),
+		stops: metric.AtZero(m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, ended or failed.", "fate"),
+			handedOver, parked, finished, failed),
+		departures: metric.AtZero(m.Counter("departures_total", "Players who gave up or lost a seat.", "reason"),
+			proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
 	}
-	for _, part := range h.Parts() {
-		g.parts = append(g.parts, m.partBytes.WithLabelValues(name, part))
+	partBytes := m.Counter("snapshot_table_bytes_total", "Snapshot bytes by the table that they describe.", "table")
+	for _, part := range game.Parts() {
+		g.parts = append(g.parts, partBytes.WithLabelValues(part))
 	}
 	return g
 }
@@ -108,14 +101,57 @@ func (g *gameMetrics) add(report *engine.Report) {
 	g.dropped.Add(float64(report.InputsDropped))
 }
 
-func (g *gameMetrics) started(how origin)      { g.starts.WithLabelValues(string(how)).Inc() }
-func (g *gameMetrics) stopped(how fate)        { g.stops.WithLabelValues(string(how)).Inc() }
-func (g *gameMetrics) departed(why proto.Code) { g.departures.WithLabelValues(string(why)).Inc() }
-
-func (g *gameMetrics) ended(why proto.Code) {
-	if why == proto.CodeRoomFailed {
-		g.stopped(failed)
-	} else {
-		g.stopped(finished)
+func (g *gameMetrics) addFrame(kind wire.FrameKind, bytes int) {
+	switch kind {
+	case wire.Delta:
+		g.deltaBytes.Observe(float64(bytes))
+	case wire.Keyframe:
+		g.keyframeBytes.Observe(float64(bytes))
+	default:
+		g.eventBytes.Add(float64(bytes))
 	}
 }
+
+func (g *gameMetrics) stopped(how fate) { g.stops.WithLabelValues(string(how)).Inc() }
+
+// roomGauges are one room's share of its game's gauges. They are safe for concurrent use.
+type roomGauges struct{ players, spectators atomic.Int64 }
+
+func (r *roomGauges) set(g *gameMetrics, players, spectators int) {
+	g.players.Add(float64(int64(players) - r.players.Swap(int64(players))))
+	g.spectators.Add(float64(int64(spectators) - r.spectators.Swap(int64(spectators))))
+}
+
+// usageWindow is the time that an operator's figures for a room cover.
+const usageWindow = 5 * time.Second
+
+// usage is what a room costs, for operators who look for the worst.
+type usage struct {
+	filling, last tally
+	overruns      int
+}
+
+type tally struct {
+	from, to    time.Duration
+	ticks       int
+	work, worst time.Duration
+	bytes       int
+}
+
+func (u *usage) addTick(now, work time.Duration) {
+	t := &u.filling
+	t.from = cmp.Or(t.from, now-work)
+	t.to = now
+	t.ticks++
+	t.work += work
+	t.worst = max(t.worst, work)
+	if now-t.from >= usageWindow {
+		u.last = *t
+		u.filling = tally{from: now}
+	}
+}
+
+// recent returns the last whole window, or what there is of the first.
+func (u *usage) recent() tally { return cmp.Or(u.last, u.filling) }
+
+func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -16,107 +17,149 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// room is the shell around one engine.Room. One goroutine runs it, from the claim to
-// the end or the handover.
+// phase is where a room is in its time on one worker. A room only goes forward, and may skip phases.
+type phase uint32
+
+const (
+	claiming  phase = iota // asking Redis whether the room is this worker's
+	restoring              // building the core, new or from what was saved
+	playing
+	lastTick // playing, until a move stops the room after its next tick
+	moving   // stopped, and being handed over
+	ending   // stopped, and being removed from Redis
+	hung     // the rules never returned, so the watchdog is ending the room
+	lost     // the room is not this worker's, or the worker is exiting: it writes nothing more
+)
+
+// lifecycle is a room's phase. It is safe for concurrent use.
+type lifecycle struct {
+	reached atomic.Uint32
+	ctx     context.Context // ends when the room is lost
+	lose    context.CancelFunc
+	done    chan struct{} // closed when the worker has forgotten the room
+}
+
+func (l *lifecycle) phase() phase {
+	if l.ctx.Err() != nil {
+		return lost
+	}
+	return phase(l.reached.Load())
+}
+
+// enter moves on to a phase, unless the room is already past it.
+func (l *lifecycle) enter(next phase) {
+	for was := l.reached.Load(); was < uint32(next); was = l.reached.Load() {
+		l.reached.CompareAndSwap(was, uint32(next))
+	}
+}
+
+func (l *lifecycle) isPlaying() bool {
+	p := l.phase()
+	return p == playing || p == lastTick
+}
+
+// room takes one room through its phases on one goroutine, from the claim to the
+// end or the handover. Its driver runs the ticks.
 type room struct {
-	worker *worker
-	id     string
-	log    *slog.Logger
-
 	// Safe for any goroutine.
-	ctx     context.Context
-	stop    context.CancelFunc // for a room that is lost: it writes nothing more
-	wake    chan struct{}
-	orders  chan func()
-	done    chan struct{}
-	mail    mailbox
-	unsaved unsaved
-	playing atomic.Bool
+	lifecycle
+	worker   *worker
+	id       string
+	log      *slog.Logger
+	wake     chan struct{} // a tick is due
+	requests chan func()
+	mail     mailbox
 	// inRules is odd while the game's code runs, and changes with every entry.
-	inRules             atomic.Uint64
-	players, spectators atomic.Int64 // as last added to the gauges
-	released            sync.Once
-	locks               atomic.Uint32  // the core's, as of the last tick
-	sending             sync.WaitGroup // transfers, which end with ctx
+	inRules   atomic.Uint64
+	transfers sync.WaitGroup // goroutines that end with ctx
+	released  sync.Once
+	gauges    roomGauges
 
-	// Set before the game's code first runs, and constant from then on.
-	game    *hosted
+	// Set while claiming and restoring, and constant once the room plays.
 	claim   store.Claim
 	address bus.Room
-	slot    *slot
+	game    *hostedGame
+	group   *tickGroup
+	core    engine.Room // only the room's goroutine calls it
+	driver  *driver
 
 	// Owned by the room's goroutine.
-	core     engine.Room
-	timeline string
-	round    int64 // the slot's round that the last tick was for
-	started  time.Duration
-	tidied   time.Duration
-	roster
-	audience
-	checkpoints checkpointTimes
-	usage       usage
-	moving      bool // after the next tick
-	// Either of these makes the room stop between ticks.
-	ending  *proto.Error
-	leaving *store.Write
-	// movedTo may be read once done is closed.
-	movedTo string
+	endReason *proto.Error // set when ending
+	lastWrite store.Write  // set when moving
+	movedTo   string       // others may read it once done is closed
+
+	// Owned by the watchdog.
+	sighting sighting
 }
 
 func newRoom(w *worker, id string) *room {
-	r := &room{
-		worker: w, id: id, log: w.Log.With("room", id), roster: newRoster(), audience: newAudience(),
-		wake: make(chan struct{}, 1), orders: make(chan func()), done: make(chan struct{}),
+	ctx, lose := context.WithCancel(w.life)
+	return &room{
+		lifecycle: lifecycle{ctx: ctx, lose: lose, done: make(chan struct{})},
+		worker:    w, id: id, log: w.Log.With("room", id), wake: make(chan struct{}, 1), requests: make(chan func()),
 	}
-	r.ctx, r.stop = context.WithCancel(w.life)
-	return r
 }
 
 func (r *room) run() {
 	defer r.release()
 	defer r.closeCore()
-	if !r.adopt() {
-		return
-	}
-	if r.ending == nil {
-		r.play()
-	}
-	switch {
-	case r.ctx.Err() != nil:
-		if r.worker.life.Err() == nil {
-			r.log.Info("the room has ended or has another owner")
+	for {
+		switch r.phase() {
+		case claiming:
+			r.takeClaim()
+		case restoring:
+			r.restore()
+		case playing, lastTick:
+			r.play()
+		case moving:
+			r.handOver()
+			return
+		case ending:
+			r.remove(r.endReason)
+			return
+		case hung:
+			<-r.ctx.Done()
+		case lost:
+			if r.driver != nil && r.worker.life.Err() == nil {
+				r.log.Info("the room has ended or has another owner")
+			}
+			return
 		}
-	case r.ending != nil:
-		r.end(r.ending)
-	default:
-		r.handOver(*r.leaving)
 	}
 }
 
+// play runs ticks, and requests between them, for as long as the room plays.
 func (r *room) play() {
 	r.game.metrics.rooms.Inc()
-	r.playing.Store(true)
-	r.slot.add(r)
-	defer r.stopPlaying()
-	tick := r.tick
-	for r.ending == nil && r.leaving == nil {
+	r.group.add(r)
+	defer r.stopTicking()
+	for r.isPlaying() {
 		select {
 		case <-r.ctx.Done():
 			return
-		case order := <-r.orders:
-			r.guard(order)
+		case request := <-r.requests:
+			r.guard(request)
 		case <-r.wake:
-			if r.ctx.Err() == nil {
-				r.guard(tick)
+			if r.isPlaying() {
+				r.guard(r.driver.tick)
 			}
-			if r.slot.pending.Add(-1) <= 0 {
+			if r.group.pending.Add(-1) <= 0 {
 				r.worker.outbox.Flush()
 			}
-			if r.moving && r.ending == nil {
+			if r.phase() == lastTick {
 				r.worker.outbox.Flush()
 				r.guard(r.stopForMove)
 			}
 		}
+		r.driver.sendEffects() // those of a request, or of a tick that panicked
+	}
+}
+
+// stopTicking takes the room off the schedule and out of the gauges. It may be called twice.
+func (r *room) stopTicking() {
+	if r.group.remove(r) {
+		r.game.metrics.rooms.Dec()
+		r.gauges.set(&r.game.metrics, 0, 0)
 	}
 }
 
@@ -128,63 +171,66 @@ func (r *room) guard(f func()) {
 		r.inRules.Add(1)
 		if p := recover(); p != nil {
 			r.log.Error("the game panicked", "game", r.game.name, "build", r.game.build, "panic", fmt.Sprint(p), "stack", string(debug.Stack()))
-			r.ending = wire.Errorf(proto.CodeRoomFailed, "the game crashed in this room")
+			r.end(wire.Errorf(proto.CodeRoomFailed, "the game crashed in this room"))
 		}
 	}()
 	f()
 }
 
-// fail ends the room for a fault that is not a panic.
-func (r *room) fail(format string, args ...any) {
-	r.ending = wire.Errorf(proto.CodeRoomFailed, format, args...)
-	r.log.Error("the room failed", "game", r.claim.Game, "error", r.ending.Message)
+// end makes the room stop for good, before its next tick.
+func (r *room) end(reason *proto.Error) {
+	r.endReason = reason
+	r.enter(ending)
 }
 
-// order runs f on the room's goroutine between ticks, and reports whether it did.
-func (r *room) order(ctx context.Context, f func()) bool {
+// fail ends the room for a fault that is not a panic.
+func (r *room) fail(format string, args ...any) {
+	r.end(wire.Errorf(proto.CodeRoomFailed, format, args...))
+	r.log.Error("the room failed", "game", r.claim.Game, "error", r.endReason.Message)
+}
+
+// do runs f on the room's goroutine between ticks, and reports whether it did.
+func (r *room) do(ctx context.Context, f func()) bool {
 	ran := make(chan struct{})
 	select {
-	case r.orders <- func() { defer close(ran); f() }:
+	case r.requests <- func() { defer close(ran); f() }:
+		return await(ctx, ran)
 	case <-r.done:
-		return false
 	case <-ctx.Done():
-		return false
 	}
+	return false
+}
+
+// await reports whether a signal came before ctx ended.
+func await(ctx context.Context, signal <-chan struct{}) bool {
 	select {
-	case <-ran:
+	case <-signal:
 		return true
 	case <-ctx.Done():
 		return false
 	}
 }
 
-func (r *room) stopPlaying() {
-	if r.playing.Swap(false) {
-		r.slot.remove(r)
-		r.game.metrics.rooms.Dec()
-		r.count(0, 0)
+// retry repeats a request to Redis until it is answered or the room is lost.
+// ErrLost and ErrSuspect are answers.
+func (r *room) retry(request func() error) error {
+	for attempt := 0; r.ctx.Err() == nil; attempt++ {
+		r.worker.redisTurns <- struct{}{}
+		err := request()
+		<-r.worker.redisTurns
+		if err == nil || errors.Is(err, store.ErrLost) || errors.Is(err, store.ErrSuspect) {
+			return err
+		}
+		if attempt == 0 && r.ctx.Err() == nil {
+			r.log.Warn("the room waits for Redis", "error", err)
+		}
+		r.worker.Clock.Sleep(r.ctx, 200*time.Millisecond)
 	}
+	return r.ctx.Err()
 }
 
-// count brings the room's share of the gauges up to date.
-func (r *room) count(players, spectators int) {
-	r.game.metrics.players.Add(float64(int64(players) - r.players.Swap(int64(players))))
-	r.game.metrics.spectators.Add(float64(int64(spectators) - r.spectators.Swap(int64(spectators))))
-}
-
-// release forgets the room. The watchdog calls it for a goroutine that never will.
-func (r *room) release() {
-	r.released.Do(func() {
-		r.stop()
-		r.sending.Wait()
-		r.worker.mu.Lock()
-		delete(r.worker.rooms, r.id)
-		r.worker.mu.Unlock()
-		close(r.done)
-	})
-}
-
-func (r *room) broadcast(kind bus.Kind, room bus.Room, data string) {
-	r.worker.outbox.Send(bus.Gateways, room, bus.Item{Kind: kind, Data: []byte(data)})
+// announce sends an item about the room without waiting for the end of a tick.
+func (r *room) announce(to bus.Peer, address bus.Room, kind bus.Kind, data string) {
+	r.worker.outbox.Send(to, address, bus.Item{Kind: kind, Data: []byte(data)})
 	r.worker.outbox.Flush()
 }

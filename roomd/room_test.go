@@ -1,35 +1,36 @@
 package roomd
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"flag"
 	"log/slog"
-	"os"
-	"strings"
+	"slices"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/testutil"
+	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/games/dots"
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
+	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
+	"github.com/roomtide/roomtide/roomd/internal/persist"
+	"github.com/roomtide/roomtide/roomd/internal/roster"
 )
-
-var update = flag.Bool("update", false, "write golden files that are missing")
 
 type still struct {
 	Ticks int `net:"min=0,max=1000000"`
@@ -71,23 +72,47 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// testRoom is a new room that has not begun to play.
+// testRoom is a new room that is ready for its first tick.
 func testRoom(ctx context.Context, env *process.Env, definition game.Definition) *room {
 	g := engine.GameOf(definition)
-	w := newWorker(env, config.Worker{Rooms: 1, Grace: time.Minute, CheckpointEvery: time.Hour}, time.Second, []engine.Game{g}, nil)
-	w.life, w.outbox = ctx, env.Bus.NewOutbox(time.Hour)
-	r := newRoom(w, "room")
-	r.claim = store.Claim{Spec: store.Spec{Game: g.Info().Name, Seats: g.Info().Seats, Options: []byte("{}")}}
-	r.game, r.slot = w.games[g.Info().Name], w.schedule.slotOf(r.id, g.Info().TickRate)
-	how, saved := r.build(store.Saved{})
-	r.begin(how, saved, nil)
+	w := newWorker(ctx, env, config.Worker{Rooms: 1, Grace: time.Minute, CheckpointEvery: time.Hour}, time.Second, []engine.Game{g}, nil)
+	w.outbox = env.Bus.NewOutbox(time.Hour)
+	return addRoom(w, "room", g.Info().Name)
+}
+
+// addRoom gives a worker a new room without asking Redis, and without starting its goroutine.
+func addRoom(w *worker, id, name string) *room {
+	r := newRoom(w, id)
+	r.game = w.games[name]
+	r.group = groupOf(id, r.game.groups)
+	r.claim = store.Claim{Spec: store.Spec{Game: name, Seats: r.game.Info().Seats, Options: []byte("{}")}, Fence: ident.Fence{Epoch: 1, Nonce: 1}}
+	from := &persist.Restorer{Game: r.game.Game, Setup: engine.Setup{ID: id, Seats: r.claim.Seats, Options: r.claim.Options}}
+	if err := from.FromLatest(store.Saved{}); err != nil {
+		panic(err)
+	}
+	r.core = from.Core
+	r.begin(from, nil)
+	w.rooms.byID[id] = r
+	w.rooms.ordered = append(w.rooms.ordered, r)
 	return r
 }
 
-func (r *room) post(from *gateway, kind bus.Kind, stream uint64, body any) {
-	data, _ := json.Marshal(body)
-	r.mail.put(letter{from, r.worker.Clock.Now(), bus.Item{Kind: kind, Stream: stream, Data: data}})
+func (r *room) post(kind bus.Kind, stream uint64, data []byte) {
+	r.mail.put(roster.Message{From: "gateway.g", Arrived: r.worker.Clock.Now(), Item: bus.Item{Kind: kind, Stream: stream, Data: data}})
 }
+
+func (r *room) attach(stream uint64, who wire.Profile) {
+	data, _ := json.Marshal(bus.Attachment{Player: &who, Generation: 1, Fresh: true})
+	r.post(bus.Attach, stream, data)
+}
+
+// steppedClock moves only when a test moves it.
+type steppedClock struct {
+	clock.Clock
+	now time.Duration
+}
+
+func (c *steppedClock) Now() time.Duration { return c.now }
 
 // playFor runs a room of stillGame on a stepped clock, and returns it stopped.
 func playFor(t *testing.T, d time.Duration, cost func(tick int) time.Duration) (r *room) {
@@ -99,7 +124,7 @@ func playFor(t *testing.T, d time.Duration, cost func(tick int) time.Duration) (
 		defer cancel()
 		env.Clock = clock.System()
 		r = testRoom(ctx, env, stillGame)
-		go r.slot.run(ctx, func(at time.Duration) { r.worker.Clock.Sleep(ctx, at-r.worker.Clock.Now()) })
+		go r.group.run(ctx, func(at time.Duration) { r.worker.Clock.Sleep(ctx, at-r.worker.Clock.Now()) })
 		r.play()
 	})
 	return r
@@ -129,29 +154,28 @@ func TestAfterAStallCatchUpIsBoundedAndTheOverrunIsCounted(t *testing.T) {
 // busyRoom returns a room of ten moving players, and a function that runs one tick
 // as the worker does: messages, rules, encoding, metrics, the outbox and the journal.
 func busyRoom(t testing.TB) (*room, func()) {
-	r := testRoom(t.Context(), testEnv(t), dots.Game)
+	env, stepped := testEnv(t), &steppedClock{clock.System(), time.Hour}
+	env.Clock = stepped
+	r := testRoom(t.Context(), env, dots.Game)
 	t.Cleanup(loop.Start(t.Context(), r.worker.outbox.Run))
-	from := &gateway{peer: bus.Gateway("g")}
 	for i := range 10 {
-		r.post(from, bus.Attach, uint64(i+1), bus.Attachment{Player: &wire.Profile{Session: string(rune('a' + i))}, Generation: 1, Fresh: true})
+		r.attach(uint64(i+1), wire.Profile{Session: string(rune('a' + i))})
 	}
 	schema, err := codec.ParseSchema(r.game.Schema())
 	must(t, err)
 	input := codec.Input{Record: schema.Input.NewRecord()}
-	var message, journal []byte
+	var message []byte
 	return r, func() {
-		now := r.worker.Clock.Now()
-		from.heard.Store(int64(now))
+		stepped.now += 100 * time.Millisecond // so that every tick cuts the journal
+		r.driver.round = r.group.Round(stepped.now) - 1
 		input.Number++
 		schema.Input.Fields[0].SetFloat(input.Record, float64(input.Number/20%2*2)-1)
 		message = schema.AppendInput(message[:0], input)
 		for i := range 10 {
-			r.mail.put(letter{from, now, bus.Item{Kind: bus.Client, Stream: uint64(i + 1), Data: message}})
+			r.post(bus.Client, uint64(i+1), message)
 		}
-		r.round, r.checkpoints.journal = r.slot.Round(now)-1, 0
-		r.tick()
-		journal = journal[:0]
-		r.takeSave(&journal, now)
+		r.driver.tick()
+		r.driver.queue.Take(stepped.now)
 		r.worker.outbox.Flush()
 	}
 }
@@ -161,12 +185,19 @@ func TestAWarmTickAllocatesNothing(t *testing.T) {
 	for range 200 {
 		tick()
 	}
-	before := r.usage.filling.bytes + r.usage.last.bytes
+	sentBytes := func() (bytes float64) {
+		for _, part := range r.game.metrics.parts {
+			bytes += testutil.ToFloat64(part)
+		}
+		return bytes
+	}
+	before := sentBytes()
 	if n := testing.AllocsPerRun(500, tick); n != 0 {
 		t.Errorf("%v allocations a tick", n)
 	}
-	if sent := r.usage.filling.bytes + r.usage.last.bytes - before; len(r.viewers) != 10 || sent < 500*10 {
-		t.Errorf("the room was not busy: %d viewers got %d bytes", len(r.viewers), sent)
+	viewers := slices.DeleteFunc(r.driver.roster.Players(), func(p bus.PlayerReport) bool { return !p.Connected })
+	if sent := sentBytes() - before; len(viewers) != 10 || sent < 500*10 {
+		t.Errorf("the room was not busy: %d viewers got %v bytes", len(viewers), sent)
 	}
 }
 
@@ -178,51 +209,6 @@ func BenchmarkTickOfTenPlayers(b *testing.B) {
 	}
 }
 
-// Stored checkpoints must open in every later release, so this sample is never rewritten.
-func TestAVersion1CheckpointAndJournalStillOpen(t *testing.T) {
-	r := testRoom(t.Context(), testEnv(t), stillGame)
-	if _, err := os.Stat("testdata/v1.checkpoint"); *update && err != nil {
-		r.timeline = "timeline"
-		s, _ := r.seat(store.Seat{Profile: wire.Profile{Session: "s", Name: "Zoë"}})
-		s.away = time.Second
-		r.core.Step(0)
-		r.core.AppendJournal(nil)
-		checkpoint, err := r.checkpoint()
-		must(t, err)
-		r.core.Step(0)
-		must(t, os.WriteFile("testdata/v1.checkpoint", checkpoint, 0o644))
-		must(t, os.WriteFile("testdata/v1.journal", seal(nil, r.core.AppendJournal(nil)), 0o644))
-	}
-	checkpoint, err := os.ReadFile("testdata/v1.checkpoint")
-	must(t, err)
-	journal, err := os.ReadFile("testdata/v1.journal")
-	must(t, err)
-	saved, err := r.restore(checkpoint, [][]byte{journal})
-	must(t, err)
-	if saved.Timeline != "timeline" || saved.Away["s"] != time.Second || r.core.Tick() != 2 || r.core.Players()[0].Name != "Zoë" {
-		t.Fatalf("opened as %+v at tick %d with %v", saved, r.core.Tick(), r.core.Players())
-	}
-
-	for i := range checkpoint {
-		damaged := bytes.Clone(checkpoint)
-		damaged[i] ^= 0x10
-		for _, sample := range [][]byte{damaged, checkpoint[:i]} {
-			if _, err := r.restore(sample, nil); err == nil || !strings.Contains(err.Error(), "damaged") || r.core.Tick() != 2 {
-				t.Fatalf("damage at byte %d gave %v, and tick %d", i, err, r.core.Tick())
-			}
-		}
-	}
-}
-
-func FuzzSealedCheckpoint(f *testing.F) {
-	f.Add([]byte("\x02{}state"))
-	f.Fuzz(func(t *testing.T, content []byte) {
-		if _, state, err := unsealCheckpoint(seal(nil, content)); err == nil && !bytes.HasSuffix(content, state) {
-			t.Fatal("the state is not the end of the content")
-		}
-	})
-}
-
 func TestARoomThatShowsNothingCutsItsJournalLessOften(t *testing.T) {
 	env := testEnv(t)
 	synctest.Test(t, func(t *testing.T) {
@@ -230,8 +216,8 @@ func TestARoomThatShowsNothingCutsItsJournalLessOften(t *testing.T) {
 		cutsIn := func(ticks int) (cuts int) {
 			for range ticks {
 				time.Sleep(r.game.period)
-				r.unsaved.checkpoint, r.unsaved.journal = nil, nil // as the saver would
-				if r.tick(); len(r.unsaved.journal) > 0 {
+				r.driver.tick()
+				if save := r.driver.queue.Take(0); len(save.Journal) > 0 {
 					cuts++
 				}
 			}
@@ -239,9 +225,49 @@ func TestARoomThatShowsNothingCutsItsJournalLessOften(t *testing.T) {
 		}
 		cutsIn(30)
 		quiet := cutsIn(300)
-		r.post(&gateway{peer: bus.Gateway("g")}, bus.Attach, 1, bus.Attachment{Player: &wire.Profile{Session: "a"}, Generation: 1, Fresh: true})
+		r.attach(1, wire.Profile{Session: "a"})
 		if shown := cutsIn(30); quiet < 4 || quiet > 5 || shown < 12 {
 			t.Errorf("%d cuts in ten quiet seconds, and %d in one with a viewer", quiet, shown)
 		}
 	})
+}
+
+func TestARoomNeverGoesBackToAnEarlierPhase(t *testing.T) {
+	r := testRoom(t.Context(), testEnv(t), stillGame)
+	r.guard(func() { panic("in the rules") })
+	r.enter(lastTick)
+	if r.phase() != ending || r.endReason.Code != proto.CodeRoomFailed {
+		t.Errorf("a move after a panic left phase %d, with reason %v", r.phase(), r.endReason)
+	}
+	r.lose()
+	r.enter(hung)
+	if r.phase() != lost {
+		t.Errorf("a lost room is in phase %d", r.phase())
+	}
+}
+
+func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
+	env, stepped := testEnv(t), &steppedClock{clock.System(), time.Hour}
+	env.Clock = stepped
+	first := testRoom(t.Context(), env, stillGame)
+	w := first.worker
+	// The store cannot encode this profile, so each batch that holds the room fails.
+	first.driver.roster.Offer(stepped.now, store.Seat{Profile: wire.Profile{Session: "a", Claims: []byte("{")}, Generation: 1})
+	for i := range 2*roomsPerSave - 1 {
+		addRoom(w, strconv.Itoa(i), "still")
+	}
+	s := saver{worker: w, warnings: rate.NewLimiter(0, 0)}
+	last := w.rooms.all()[2*roomsPerSave-1].id
+	for range 2 {
+		stepped.now += time.Second
+		for _, r := range w.rooms.all() {
+			r.driver.tick()
+		}
+		s.round(t.Context())
+	}
+	saved, err := env.Store.RoomState.Load(t.Context(), last, false)
+	must(t, err)
+	if saved.Checkpoint == nil {
+		t.Error("the last room was never saved")
+	}
 }

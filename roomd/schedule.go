@@ -12,18 +12,46 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
-// slotsPerPeriod trades the size of batches against the wait within one.
-const slotsPerPeriod = 8
+// groupsPerPeriod trades the size of batches against the wait within one.
+const groupsPerPeriod = 8
 
-// schedule wakes rooms in a few aligned slots for each tick rate. Its set of slots
-// is fixed before the worker starts.
-type schedule struct {
-	clock clock.Clock
-	slots map[int][]*slot
+// schedule wakes rooms in a few staggered groups for each tick rate, so that a group's
+// snapshots share one bus message. The groups are fixed before the worker starts.
+type schedule []*tickGroup
+
+// groupsAt returns the groups of a tick rate, and makes them if need be.
+func (s *schedule) groupsAt(c clock.Clock, rate int) []*tickGroup {
+	// A period has this many instants to choose from: those that all processes share, if the rate allows.
+	instants := groupsPerPeriod
+	if clock.SyncRate%rate == 0 {
+		instants = clock.SyncRate / rate
+	}
+	count := min(instants, groupsPerPeriod)
+	if first := slices.IndexFunc(*s, func(g *tickGroup) bool { return g.Rate == int64(rate) }); first >= 0 {
+		return (*s)[first : first+count]
+	}
+	for i := range count {
+		offset := time.Second * time.Duration(i*instants/count) / time.Duration(rate*instants)
+		*s = append(*s, &tickGroup{clock: c, Grid: clock.Grid{Rate: int64(rate), Phase: offset}, joined: make(chan struct{}, 1)})
+	}
+	return (*s)[len(*s)-count:]
 }
 
-// slot is the rooms that tick at the same instants.
-type slot struct {
+func (s *schedule) loops() (loops []func(context.Context)) {
+	for _, g := range *s {
+		loops = append(loops, func(ctx context.Context) { g.run(ctx, g.clock.Alarm(ctx)) })
+	}
+	return loops
+}
+
+// groupOf returns a room's tick group. It is the same on every worker, so a move that
+// takes less than a period does not disturb the room's rhythm.
+func groupOf(room string, groups []*tickGroup) *tickGroup {
+	return groups[crc32.Checksum([]byte(room), crc32.MakeTable(crc32.Castagnoli))%uint32(len(groups))]
+}
+
+// tickGroup is the rooms that tick at the same instants. It is safe for concurrent use.
+type tickGroup struct {
 	clock.Grid
 	clock clock.Clock
 	// pending counts the rooms that have yet to finish the current round.
@@ -35,91 +63,51 @@ type slot struct {
 	fired time.Duration
 }
 
-func newSchedule(c clock.Clock) *schedule { return &schedule{clock: c, slots: map[int][]*slot{}} }
-
-func (s *schedule) addRate(rate int) {
-	// A period has this many instants to choose from: beats, if it is a whole number of them.
-	instants := slotsPerPeriod
-	if clock.SyncRate%rate == 0 {
-		instants = clock.SyncRate / rate
-	}
-	count := min(instants, slotsPerPeriod)
-	for i := len(s.slots[rate]); i < count; i++ {
-		phase := time.Second * time.Duration(i*instants/count) / time.Duration(rate*instants)
-		s.slots[rate] = append(s.slots[rate], &slot{clock: s.clock, Grid: clock.Grid{Rate: int64(rate), Phase: phase}, joined: make(chan struct{}, 1)})
-	}
+// stalled reports whether the group has rooms, and has not fired within its period and slack.
+func (g *tickGroup) stalled(slack time.Duration) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.rooms) > 0 && g.clock.Now()-g.fired > time.Second/time.Duration(g.Rate)+slack
 }
 
-func (s *schedule) loops() (loops []func(context.Context)) {
-	for _, slots := range s.slots {
-		for _, slot := range slots {
-			loops = append(loops, func(ctx context.Context) { slot.run(ctx, s.clock.Alarm(ctx)) })
-		}
-	}
-	return loops
-}
-
-// running reports whether every slot with rooms has fired within its period and slack.
-func (s *schedule) running(now, slack time.Duration) bool {
-	for _, slots := range s.slots {
-		for _, slot := range slots {
-			if size, fired := slot.state(); size > 0 && now-fired > time.Second/time.Duration(slot.Rate)+slack {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// slotOf returns a room's slot. It is the same on every worker, so a move that
-// takes less than a period does not disturb the room's rhythm.
-func (s *schedule) slotOf(room string, rate int) *slot {
-	slots := s.slots[rate]
-	return slots[crc32.Checksum([]byte(room), castagnoli)%uint32(len(slots))]
-}
-
-func (s *slot) state() (rooms int, fired time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.rooms), s.fired
-}
-
-func (s *slot) add(r *room) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.rooms = append(s.rooms, r); len(s.rooms) == 1 {
-		s.fired = s.clock.Now()
-		loop.Wake(s.joined)
+func (g *tickGroup) add(r *room) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.rooms = append(g.rooms, r)
+	if len(g.rooms) == 1 {
+		g.fired = g.clock.Now()
+		loop.Wake(g.joined)
 	}
 }
 
-func (s *slot) remove(r *room) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.rooms = slices.DeleteFunc(s.rooms, func(other *room) bool { return other == r })
+// remove reports whether the room was in the group.
+func (g *tickGroup) remove(r *room) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	before := len(g.rooms)
+	g.rooms = slices.DeleteFunc(g.rooms, func(other *room) bool { return other == r })
+	return len(g.rooms) < before
 }
 
-func (s *slot) run(ctx context.Context, sleepUntil func(time.Duration)) {
+func (g *tickGroup) run(ctx context.Context, sleepUntil func(time.Duration)) {
 	for ctx.Err() == nil {
-		if now := s.clock.Now(); s.fire(now) {
-			sleepUntil(s.Due(s.Round(now) + 1))
-			continue
-		}
-		select {
-		case <-ctx.Done():
-		case <-s.joined:
+		now := g.clock.Now()
+		if g.fire(now) {
+			sleepUntil(g.Due(g.Round(now) + 1))
+		} else {
+			await(ctx, g.joined)
 		}
 	}
 }
 
 // fire wakes the rooms without waiting for any, and reports whether there are some.
-func (s *slot) fire(now time.Duration) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.fired = now
-	s.pending.Store(int32(len(s.rooms)))
-	for _, r := range s.rooms {
+func (g *tickGroup) fire(now time.Duration) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.fired = now
+	g.pending.Store(int32(len(g.rooms)))
+	for _, r := range g.rooms {
 		loop.Wake(r.wake)
 	}
-	return len(s.rooms) > 0
+	return len(g.rooms) > 0
 }

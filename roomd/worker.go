@@ -23,46 +23,43 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
-// linger is the longest that a frame waits for the other rooms of its slot.
+// linger is the longest that a frame waits for the other rooms of its tick group.
 const linger = 2 * time.Millisecond
 
-type hosted struct {
+// hostedGame is a game that this worker can run. It never changes.
+type hostedGame struct {
 	engine.Game
 	name, build string
 	rate        int
 	period      time.Duration
+	groups      []*tickGroup
 	metrics     gameMetrics
 }
 
+// worker's fields are set before any goroutine starts, and each is safe for concurrent use.
 type worker struct {
 	*process.Env
 	flags    config.Worker
 	lease    store.Lease
-	games    map[string]*hosted
+	games    map[string]*hostedGame // lease.Games has their order
+	rooms    roomSet
+	schedule schedule
+	gateways gateways
 	outbox   *bus.Outbox
-	schedule *schedule
-	metrics  *metrics
+	metrics  metrics
 
 	// life ends when the worker is about to exit, which is after its drain.
 	life       context.Context
 	startDrain context.CancelCauseFunc
 	draining   atomic.Bool
-	// busSince is since when the bus has answered, and zero while it does not.
-	busSince atomic.Int64
-	// leased is false during an outage of the bus or Redis, when no player can return.
+	// leased is false during an outage of the bus or Redis.
 	leased atomic.Bool
 
-	saveNow     chan struct{}
-	loading     chan struct{} // a token for each room being read from Redis
-	probation   chan struct{} // one token: see takeClaim
+	saveNow     chan struct{} // wakes the saver
+	redisTurns  chan struct{} // a semaphore for rooms that start or stop
+	probation   chan struct{} // a semaphore: see awaitProbation
 	overrunLogs *rate.Limiter
-	gateways    map[bus.Peer]*gateway // owned by the inbox goroutine
-
-	mu    sync.RWMutex
-	rooms map[string]*room
 }
-
-var errHung = errors.New("a room's tick never returned, so the worker drained")
 
 // Run is the worker service. When ctx ends it moves its rooms to other workers
 // and returns. builds gives each game's build by name.
@@ -73,18 +70,18 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 	defer startDrain(nil)
 	life, exit := context.WithCancel(context.WithoutCancel(ctx))
 	defer exit()
-	w := newWorker(env, flags, lease, games, builds)
-	w.life, w.startDrain, w.outbox = life, startDrain, env.Bus.NewOutbox(linger)
+	w := newWorker(life, env, flags, lease, games, builds)
+	w.startDrain = startDrain
 
 	inbox, err := env.Bus.Listen()
 	if err != nil {
 		return err
 	}
-	stopOrders, err := w.serveOrders()
+	stopRequests, err := w.serveRequests()
 	if err != nil {
 		return err
 	}
-	defer stopOrders()
+	defer stopRequests()
 	defer loop.Start(ctx, w.outbox.Run)()
 	defer loop.Start(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(),
 		func(ctx context.Context) { inbox.Run(ctx, w.dispatch) })...)()
@@ -97,6 +94,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 
 	<-ctx.Done()
 	if errors.Is(context.Cause(ctx), process.ErrKilled) {
+		exit() // every room is lost at once, and saves nothing more
 		stopRenewing()
 		return nil
 	}
@@ -111,22 +109,24 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 	return nil
 }
 
-func newWorker(env *process.Env, flags config.Worker, lease time.Duration, games []engine.Game, builds map[string]string) *worker {
+func newWorker(life context.Context, env *process.Env, flags config.Worker, lease time.Duration, games []engine.Game, builds map[string]string) *worker {
 	host, _ := os.Hostname() // only shown to operators
 	w := &worker{
-		Env: env, flags: flags, games: map[string]*hosted{}, metrics: newMetrics(env.Registry), schedule: newSchedule(env.Clock),
-		lease:   store.Lease{Worker: env.ID, Host: host, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
-		saveNow: make(chan struct{}, 1), loading: make(chan struct{}, 16), probation: make(chan struct{}, 1),
-		overrunLogs: rate.NewLimiter(1, 10), gateways: map[bus.Peer]*gateway{}, rooms: map[string]*room{},
+		Env: env, flags: flags, life: life, outbox: env.Bus.NewOutbox(linger), overrunLogs: rate.NewLimiter(1, 10),
+		lease: store.Lease{Worker: env.ID, Host: host, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
+		games: map[string]*hostedGame{}, metrics: newMetrics(env.Registry, flags.Rooms),
+		rooms: roomSet{byID: map[string]*room{}}, gateways: gateways{heard: map[bus.Peer]time.Duration{}},
+		saveNow: make(chan struct{}, 1), redisTurns: make(chan struct{}, 16), probation: make(chan struct{}, 1),
 	}
-	w.metrics.slots.Set(float64(flags.Rooms))
 	for _, game := range games {
 		info := game.Info()
-		h := &hosted{Game: game, name: info.Name, build: builds[info.Name], rate: info.TickRate, period: time.Second / time.Duration(info.TickRate)}
-		h.metrics = w.metrics.forGame(h)
-		w.games[h.name] = h
-		w.schedule.addRate(h.rate)
-		w.lease.Games = append(w.lease.Games, store.HostedGame{Info: info, Build: h.build})
+		hosted := &hostedGame{
+			Game: game, name: info.Name, build: builds[info.Name], rate: info.TickRate,
+			period: time.Second / time.Duration(info.TickRate), groups: w.schedule.groupsAt(env.Clock, info.TickRate),
+		}
+		hosted.metrics = newGameMetrics(env.Registry, hosted)
+		w.games[info.Name] = hosted
+		w.lease.Games = append(w.lease.Games, store.HostedGame{Info: info, Build: hosted.build})
 	}
 	return w
 }
@@ -134,28 +134,43 @@ func newWorker(env *process.Env, flags config.Worker, lease time.Duration, games
 // host returns the room with that id, and starts it if Redis may have assigned it
 // here. A room that turns out to be another's goes away by itself.
 func (w *worker) host(id string) *room {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	r := w.rooms[id]
+	s := &w.rooms
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.byID[id]
 	if r == nil {
 		r = newRoom(w, id)
-		w.rooms[id] = r
+		s.byID[id] = r
+		s.ordered = append(s.ordered, r)
 		go r.run() // waited for through r.done
 	}
 	return r
 }
 
-func (w *worker) find(id []byte) *room {
-	w.mu.RLock()
-	defer w.mu.RUnlock()
-	return w.rooms[string(id)]
+// roomSet is a worker's rooms, in every phase. Its mutex guards both fields.
+type roomSet struct {
+	mu      sync.RWMutex
+	byID    map[string]*room
+	ordered []*room // by arrival; a removal makes a copy, so a walk needs no lock
 }
 
-func (w *worker) appendRooms(dst []*room) []*room {
-	w.mu.RLock()
-	defer w.mu.RUnlock()
-	for _, r := range w.rooms {
-		dst = append(dst, r)
-	}
-	return dst
+func (s *roomSet) find(id []byte) *room {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.byID[string(id)]
+}
+
+// all returns the rooms in the order of their arrival. The caller must not change the slice.
+func (s *roomSet) all() []*room {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.ordered
+}
+
+func (s *roomSet) remove(r *room) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.byID, r.id)
+	i := slices.Index(s.ordered, r)
+	s.ordered = slices.Concat(s.ordered[:i], s.ordered[i+1:])
 }

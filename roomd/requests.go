@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
-// serveOrders answers the requests of the admin API and of matchmakers until the returned function is called.
-func (w *worker) serveOrders() (stop func(), err error) {
+// serveRequests answers the requests of the admin API and of matchmakers until the returned function is called.
+func (w *worker) serveRequests() (stop func(), err error) {
 	self := bus.Worker(w.ID)
 	var stops []func()
 	serve := func(stop func(), failure error) {
@@ -44,7 +45,7 @@ var errNotHere = wire.Errorf(proto.CodeUnavailable, "the room is between workers
 
 // inRoom runs f on a room's goroutine. What f writes may be read only if it returns nil.
 func (w *worker) inRoom(ctx context.Context, id string, f func(*room)) *proto.Error {
-	if r := w.find([]byte(id)); r == nil || !r.order(ctx, func() { f(r) }) {
+	if r := w.rooms.find([]byte(id)); r == nil || !r.do(ctx, func() { f(r) }) {
 		return errNotHere
 	}
 	return nil
@@ -53,7 +54,10 @@ func (w *worker) inRoom(ctx context.Context, id string, f func(*room)) *proto.Er
 func (w *worker) inspect(ctx context.Context, o bus.RoomOrder) ([]bus.RoomReport, *proto.Error) {
 	if o.Room != "" {
 		var report bus.RoomReport
-		if err := w.inRoom(ctx, o.Room, func(r *room) { report = r.report(true) }); err != nil {
+		if err := w.inRoom(ctx, o.Room, func(r *room) {
+			report = r.driver.report()
+			report.Roster = r.driver.roster.Players()
+		}); err != nil {
 			return nil, err
 		}
 		return []bus.RoomReport{report}, nil
@@ -61,44 +65,33 @@ func (w *worker) inspect(ctx context.Context, o bus.RoomOrder) ([]bus.RoomReport
 	// Rooms are asked all at once, so that a slow one does not hide the others.
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout*3/4)
 	defer cancel()
-	rooms := w.appendRooms(nil)
+	rooms := w.rooms.all()
 	answers := make(chan bus.RoomReport, len(rooms))
 	var asking sync.WaitGroup
 	for _, r := range rooms {
-		asking.Go(func() { r.order(ctx, func() { answers <- r.report(false) }) })
+		asking.Go(func() { r.do(ctx, func() { answers <- r.driver.report() }) })
 	}
 	asking.Wait()
 	reports := make([]bus.RoomReport, len(answers))
 	for i := range reports {
 		reports[i] = <-answers
 	}
+	slices.SortFunc(reports, func(a, b bus.RoomReport) int { return cmp.Compare(a.ID, b.ID) })
 	return reports, nil
 }
 
-func (r *room) report(withRoster bool) bus.RoomReport {
-	t := r.usage.recent()
-	report := bus.RoomReport{
-		ID: r.id, Build: r.game.build, Timeline: r.timeline, Tick: r.core.Tick(), Overruns: r.usage.overruns,
+func (d *driver) report() bus.RoomReport {
+	t := d.usage.recent()
+	return bus.RoomReport{
+		ID: d.room.id, Build: d.game.build, Timeline: d.timeline, Tick: d.core.Tick(), Overruns: d.usage.overruns,
 		TickMeanMs: ms(t.work / time.Duration(max(t.ticks, 1))), TickMaxMs: ms(t.worst),
-		BytesPerSecond: float64(int(float64(t.bytes) / max(t.to-t.from, r.game.period).Seconds())),
+		BytesPerSecond: float64(int(float64(t.bytes) / max(t.to-t.from, d.game.period).Seconds())),
 	}
-	if !withRoster {
-		return report
-	}
-	for session, s := range r.seats {
-		p := bus.PlayerReport{Player: s.player, Session: session, Name: s.Profile.Name, Connected: s.viewer != nil}
-		if s.viewer != nil {
-			p.Gateway, p.RoundTripMs = s.viewer.gateway.peer.ID(), ms(s.viewer.roundTrip)
-		}
-		report.Roster = append(report.Roster, p)
-	}
-	slices.SortFunc(report.Roster, func(a, b bus.PlayerReport) int { return cmp.Compare(a.Player, b.Player) })
-	return report
 }
 
 func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.Error) {
-	r := w.find([]byte(o.Room))
-	if r == nil || !r.playing.Load() {
+	r := w.rooms.find([]byte(o.Room))
+	if r == nil || !r.isPlaying() {
 		return "", errNotHere
 	}
 	if free, err := w.Store.Directory.Vacancies(ctx, r.game.name, w.ID); err != nil {
@@ -106,34 +99,38 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 	} else if free == 0 {
 		return "", wire.Errorf(proto.CodeFleetFull, "no other worker has a free slot for %s", r.game.name)
 	}
-	r.move(ctx)
-	select {
-	case <-r.done:
-		return r.movedTo, nil
-	default:
+	if !r.move(ctx) {
 		return "", errNotHere
 	}
+	return r.movedTo, nil
 }
 
 func (w *worker) endRoom(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
-	var done <-chan struct{}
-	if err := w.inRoom(ctx, o.Room, func(r *room) {
-		done, r.ending = r.done, wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(o.Reason, "an operator ended the room"))
-	}); err != nil {
-		return struct{}{}, err
+	r := w.rooms.find([]byte(o.Room))
+	reason := wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(o.Reason, "an operator ended the room"))
+	if r == nil || !r.do(ctx, func() { r.end(reason) }) {
+		return struct{}{}, errNotHere
 	}
-	select {
-	case <-done:
-		return struct{}{}, nil
-	case <-ctx.Done():
+	if !await(ctx, r.done) {
 		return struct{}{}, wire.Errorf(proto.CodeUnavailable, "the room has stopped, and will end once Redis answers")
 	}
+	return struct{}{}, nil
 }
 
 func (w *worker) kick(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
 	return struct{}{}, w.inRoom(ctx, o.Room, func(r *room) {
-		if s := r.seats[o.Session]; s != nil {
-			r.unseat(s, wire.Errorf(proto.CodeKicked, "%s", cmp.Or(o.Reason, "an operator removed the player")), w.Clock.Now())
-		}
+		r.driver.roster.Kick(w.Clock.Now(), o.Session, cmp.Or(o.Reason, "an operator removed the player"))
 	})
+}
+
+// offer takes in a player whom another room sends.
+func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *proto.Error) {
+	w.host(o.Room) // the room may be new, and word of it still on its way
+	refusal := errNotHere
+	if err := w.inRoom(ctx, o.Room, func(r *room) {
+		refusal = r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation})
+	}); err != nil {
+		return struct{}{}, err
+	}
+	return struct{}{}, refusal
 }

@@ -1,4 +1,4 @@
-package roomd
+package persist
 
 import (
 	"encoding/binary"
@@ -10,7 +10,7 @@ import (
 )
 
 // What a worker stores in Redis is sealed: a version byte, the content, and a
-// little-endian CRC-32C of both. A journal chunk's content is the core's records.
+// little-endian CRC-32C of both. A journal chunk's content is the core's entries.
 // A checkpoint's is a uvarint length, a JSON header of that length, and the
 // core's checkpoint.
 const envelopeVersion = 1
@@ -37,8 +37,8 @@ func unseal(sealed []byte) ([]byte, error) {
 	return sealed[1:end], nil
 }
 
-// header is the worker's part of a checkpoint.
-type header struct {
+// Header is the worker's part of a checkpoint.
+type Header struct {
 	Timeline string `json:"timeline"`
 	Build    string `json:"build"`
 	// LastTick is when the last tick was due, by the wall clock of the writer.
@@ -47,7 +47,7 @@ type header struct {
 	Away map[string]time.Duration `json:"away,omitempty"`
 }
 
-func sealCheckpoint(h header, state []byte) ([]byte, error) {
+func sealCheckpoint(h Header, state []byte) ([]byte, error) {
 	text, err := json.Marshal(h)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func sealCheckpoint(h header, state []byte) ([]byte, error) {
 	return seal(make([]byte, 0, len(text)+len(state)+16), binary.AppendUvarint(nil, uint64(len(text))), text, state), nil
 }
 
-func unsealCheckpoint(sealed []byte) (h header, state []byte, err error) {
+func unsealCheckpoint(sealed []byte) (h Header, state []byte, err error) {
 	content, err := unseal(sealed)
 	if err != nil {
 		return h, nil, err

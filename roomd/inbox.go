@@ -1,0 +1,104 @@
+package roomd
+
+import (
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/roomd/internal/roster"
+)
+
+const (
+	// The most that may wait for one room's next tick. Newer items are dropped,
+	// which their senders handle like a loss on the bus.
+	mailboxItems = 16384
+	mailboxBytes = 4 << 20
+	// gatewaySilence is when a gateway's viewers are dropped. It speaks once a second.
+	gatewaySilence = 3 * time.Second
+)
+
+// dispatch sorts a batch into rooms' mailboxes.
+func (w *worker) dispatch(batch *bus.Batch) {
+	now := w.Clock.Now()
+	w.gateways.heardFrom(batch.From, now)
+	for item, ok := batch.Next(); ok; item, ok = batch.Next() {
+		r := w.rooms.find(batch.RoomID)
+		if r == nil && (item.Kind == bus.Host || item.Kind == bus.Attach) && ident.Valid(string(batch.RoomID)) {
+			r = w.host(string(batch.RoomID))
+		}
+		switch {
+		case r == nil, item.Kind == bus.Host:
+		case item.Kind == bus.Ended:
+			r.lose()
+		case item.Kind == bus.Deposed:
+			if r.isPlaying() && batch.Fence.Above(r.claim.Fence) {
+				r.lose()
+			}
+		case !r.mail.put(roster.Message{From: batch.From, Arrived: now, Item: item}):
+			w.metrics.mailDropped.Inc()
+		}
+	}
+}
+
+// mailbox carries items from the inbox goroutine to a room. One buffer fills while the room reads the other.
+type mailbox struct {
+	mu               sync.Mutex
+	filling, reading mail
+}
+
+type mail struct {
+	messages []roster.Message
+	data     []byte // holds the messages' Data
+}
+
+func (b *mailbox) put(m roster.Message) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	f := &b.filling
+	if len(f.messages) >= mailboxItems || len(f.data)+len(m.Data) > mailboxBytes {
+		return false
+	}
+	f.data = append(f.data, m.Data...)
+	m.Data = f.data[len(f.data)-len(m.Data):]
+	f.messages = append(f.messages, m)
+	return true
+}
+
+// take returns the waiting messages, which are valid until the next take.
+func (b *mailbox) take() []roster.Message {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	emptied := mail{b.reading.messages[:0], b.reading.data[:0]}
+	b.reading = b.filling
+	b.filling = emptied
+	return b.reading.messages
+}
+
+// gateways knows when each gateway last spoke. It is safe for concurrent use.
+type gateways struct {
+	// listening is since when the bus has answered, and zero while it does not.
+	listening atomic.Int64
+
+	mu    sync.RWMutex
+	heard map[bus.Peer]time.Duration
+}
+
+func (g *gateways) heardFrom(peer bus.Peer, now time.Duration) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if _, known := g.heard[peer]; !known {
+		maps.DeleteFunc(g.heard, func(_ bus.Peer, at time.Duration) bool { return now-at > time.Hour })
+	}
+	g.heard[peer] = now
+}
+
+// silent reports whether a gateway has said nothing for too long, although this worker could have heard it.
+func (g *gateways) silent(peer bus.Peer, now time.Duration) bool {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	listening := time.Duration(g.listening.Load())
+	return listening != 0 && now-max(listening, g.heard[peer]) > gatewaySilence
+}

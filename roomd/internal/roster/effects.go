@@ -1,0 +1,83 @@
+package roster
+
+import (
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Kind says what an Effect asks of the caller, and which of its fields are set.
+type Kind uint8
+
+// The kinds of effect.
+const (
+	Welcome       Kind = iota // start the stream To at Cursors, for Player or, if that is zero, for spectators
+	Close                     // end the stream To, with Reason
+	KeepAlive                 // repeat Number, the last snapshot of the quiet stream To
+	StartTransfer             // carry out Transfer, and report back with TransferAnswered
+	SaveNow                   // Redis should hear of the next Update without the usual wait
+	Departed                  // count a player who lost a seat for Reason
+	Refused                   // count a player whom the rules turned away
+)
+
+// Effect is something that must happen outside the room.
+type Effect struct {
+	Kind     Kind
+	To       Route
+	Player   engine.Player
+	Cursors  engine.Cursors
+	Reason   *proto.Error
+	Number   uint32
+	Transfer engine.Transfer
+}
+
+// Update is the roster as Redis should have it.
+type Update struct {
+	store.Roster
+	// Held are effects that wait until the write of this update has succeeded or failed.
+	Held []Effect
+}
+
+// The reasons that the roster gives for closing a stream or refusing a player.
+var (
+	errLocked      = wire.Errorf(proto.CodeRoomLocked, "the room is locked")
+	errHidden      = wire.Errorf(proto.CodeSpectatorsLocked, "the room is closed to spectators")
+	errNoSeat      = wire.Errorf(proto.CodeUnavailable, "the room has no seat free just now")
+	errReplaced    = wire.Errorf(proto.CodeReplaced, "the seat was taken by a newer connection of the same player")
+	errSeatLost    = wire.Errorf(proto.CodeSeatLost, "the seat was given up after the grace period")
+	errElsewhere   = wire.Errorf(proto.CodeSeatLost, "the player joined another room")
+	errIdle        = wire.Errorf(proto.CodeIdle, "the player was idle for too long")
+	errOverflowed  = wire.Errorf(proto.CodeTimeout, "too many events went unacknowledged")
+	errTransferred = wire.Errorf(bus.CodeTransferred, "the game sent the player to another room")
+)
+
+// output is what events have led to, until the caller takes it.
+type output struct {
+	effects []Effect
+	unsaved
+}
+
+// unsaved is what has happened since the last Update.
+type unsaved struct {
+	changed       bool
+	newDepartures map[string]uint64
+	held          []Effect
+}
+
+// Changed reports whether Redis must hear of the roster again.
+func (o *output) Changed() bool { return o.changed }
+
+// TakeEffects returns the effects so far, in order. They are valid until the next event.
+func (o *output) TakeEffects() []Effect {
+	effects := o.effects
+	o.effects = effects[:0]
+	return effects
+}
+
+func (o *output) emit(e Effect) { o.effects = append(o.effects, e) }
+
+func (o *output) closeStream(to Route, reason *proto.Error) {
+	o.emit(Effect{Kind: Close, To: to, Reason: reason})
+}

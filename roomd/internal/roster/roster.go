@@ -1,0 +1,228 @@
+// Package roster decides who sits in a room and who watches it: admission, departures,
+// the grace period and transfers. It has no I/O, goroutines, locks or clock. Each event
+// comes with the time, changes the room's core, and leaves Effects for the caller.
+//
+// A seat's generation orders the connections to it. The highest wins, so a message
+// from an older connection changes nothing, however late it comes.
+package roster
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	// tidyEvery paces the work that needs no precision: grace periods and quiet streams.
+	tidyEvery = 250 * time.Millisecond
+	// rememberDeparture is how long an attachment may be on its way.
+	rememberDeparture = 30 * time.Second
+	// reattachTime is how long gateways have to find a room's new owner before the
+	// rules hear that a player is away.
+	reattachTime = 2 * time.Second
+)
+
+// Config is what a roster knows of its room.
+type Config struct {
+	Timeline string
+	// Grace is how long a player without a connection keeps the seat. Period is one tick.
+	Grace, Period time.Duration
+}
+
+// Roster is the live truth about a room's seats. It belongs to the goroutine that drives the core.
+type Roster struct {
+	output
+	Viewers Viewers
+
+	core            engine.Room
+	config          Config
+	started, tidied time.Duration
+	locks           wire.Locks // as of the last tick
+	seats           []*seat    // in the order of joining
+	departed        map[string]departure
+	// expected are the sessions that had reservations when the room came to this worker.
+	// The last owner may have welcomed them without living to tell Redis.
+	expected map[string]bool
+}
+
+// New makes the core's players match held, which are the seats that Redis has. The away
+// map gives the grace that each session had used when the room was saved.
+func New(now time.Duration, core engine.Room, config Config, held map[string]store.Seat, away map[string]time.Duration) *Roster {
+	r := &Roster{core: core, config: config, started: now, tidied: now, departed: map[string]departure{}, expected: map[string]bool{}}
+	r.Viewers = Viewers{core: core, out: &r.output, byRoute: map[Route]*viewer{}}
+	for _, p := range slices.Clone(core.Players()) {
+		if stored, ok := held[p.Session]; ok {
+			stored.Generation = max(stored.Generation, 1)
+			r.seats = append(r.seats, &seat{player: p.ID, Seat: stored, presence: restored, graceUsed: away[p.Session]})
+		} else {
+			core.Leave(p.ID)
+		}
+	}
+	for _, session := range slices.Sorted(maps.Keys(held)) {
+		switch stored := held[session]; {
+		case r.find(session) != nil:
+		case stored.Generation == 0:
+			r.expected[session] = true
+		default:
+			r.join(now, stored)
+		}
+	}
+	r.locks = core.Locks()
+	return r
+}
+
+// Message is an item from a gateway.
+type Message struct {
+	From    bus.Peer
+	Arrived time.Duration
+	bus.Item
+}
+
+// Receive acts on a message. It fails if the message cannot be read.
+func (r *Roster) Receive(now time.Duration, m Message) error {
+	from := Route{m.From, m.Stream}
+	switch m.Kind {
+	case bus.Attach:
+		var a bus.Attachment
+		if err := json.Unmarshal(m.Data, &a); err != nil {
+			return err
+		}
+		if a.Player != nil {
+			r.attachPlayer(now, from, a)
+		} else {
+			r.Viewers.attachSpectators(now, from, a.Timeline == r.config.Timeline, a.Event)
+		}
+	case bus.Leave:
+		var d bus.Departure
+		if err := json.Unmarshal(m.Data, &d); err != nil || d.Reason == nil {
+			return cmp.Or(err, errors.New("a departure has no reason"))
+		}
+		r.leave(now, from, d)
+	default:
+		r.Viewers.receive(from, m)
+	}
+	return nil
+}
+
+// AfterTick acts on what the rules asked for: kicks, locks and transfers.
+func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
+	for _, id := range report.Overflowed {
+		if v := r.Viewers.find(id); v != nil {
+			r.Viewers.close(v, errOverflowed)
+		}
+	}
+	for _, kick := range report.Kicked {
+		if s := r.seatOf(kick.Player); s != nil {
+			r.unseat(now, s, wire.Errorf(proto.CodeKicked, "%s", kick.Reason))
+		}
+	}
+	if locks := r.core.Locks(); locks != r.locks {
+		r.locks = locks
+		r.changed = true
+		r.emit(Effect{Kind: SaveNow})
+		if locks&wire.SpectatorsLocked != 0 {
+			r.Viewers.closeSpectators()
+		}
+	}
+	if len(r.core.Transfers()) > 0 {
+		for _, s := range r.seats {
+			r.advanceTransfer(now, s)
+		}
+	}
+}
+
+// Fleet is what the worker knows of the world outside the room.
+type Fleet struct {
+	// Reachable is false during an outage of the bus or Redis. No player can
+	// return then, so the grace period stands still.
+	Reachable bool
+	// Silent reports whether a gateway should be taken for dead.
+	Silent func(gateway bus.Peer, now time.Duration) bool
+	// Elsewhere are seats whose players, Redis says, have sat down in another room.
+	Elsewhere []store.Seat
+}
+
+// TidyDue reports whether it is time to call Tidy.
+func (r *Roster) TidyDue(now time.Duration) bool { return now-r.tidied >= tidyEvery }
+
+// Tidy acts on the passing of time, and counts who is left.
+func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) {
+	// A long pause was this process's own, and is not held against a player.
+	elapsed := min(now-r.tidied, tidyEvery+2*r.config.Period)
+	r.tidied = now
+	spectators = r.Viewers.tidy(now, fleet.Silent)
+	for _, gone := range fleet.Elsewhere {
+		if s := r.find(gone.Profile.Session); s != nil && s.Generation == gone.Generation {
+			r.unseat(now, s, errElsewhere)
+		}
+	}
+	for _, s := range r.seats {
+		r.tidySeat(now, s, elapsed, fleet.Reachable)
+	}
+	maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return now-d.at > rememberDeparture })
+	if now-r.started > rememberDeparture {
+		clear(r.expected)
+	}
+	return len(r.seats), spectators
+}
+
+func (r *Roster) tidySeat(now time.Duration, s *seat, elapsed time.Duration, reachable bool) {
+	if s.presence == restored && now-r.started >= reattachTime {
+		s.setPresence(r.core, away)
+	}
+	switch {
+	case s.presence == connected && s.transfer == staying && r.core.Idle(s.player):
+		r.unseat(now, s, errIdle)
+	case s.presence == away && reachable:
+		s.graceUsed += elapsed
+		if s.graceUsed > r.config.Grace+elapsed {
+			r.unseat(now, s, errSeatLost)
+		}
+	}
+}
+
+// Players describes the seated players, for operators.
+func (r *Roster) Players() (players []bus.PlayerReport) {
+	for _, s := range r.seats {
+		p := bus.PlayerReport{Player: s.player, Session: s.Profile.Session, Name: s.Profile.Name, Connected: s.viewer != nil}
+		if s.viewer != nil {
+			p.Gateway = s.viewer.route.Gateway.ID()
+			p.RoundTripMs = float64(s.viewer.roundTrip.Microseconds()) / 1000
+		}
+		players = append(players, p)
+	}
+	return players
+}
+
+// Len returns the number of seated players.
+func (r *Roster) Len() int { return len(r.seats) }
+
+// GraceUsed returns, by session, how much of the grace period each absent player has used.
+func (r *Roster) GraceUsed() map[string]time.Duration {
+	used := map[string]time.Duration{}
+	for _, s := range r.seats {
+		if s.graceUsed > 0 {
+			used[s.Profile.Session] = s.graceUsed
+		}
+	}
+	return used
+}
+
+// TakeUpdate returns what Redis must hear of, and counts it as told.
+func (r *Roster) TakeUpdate() *Update {
+	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks}, Held: r.held}
+	for _, s := range r.seats {
+		u.Seats = append(u.Seats, s.Seat)
+	}
+	r.unsaved = unsaved{}
+	return u
+}
