@@ -252,7 +252,9 @@ func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
 	first := testRoom(t.Context(), env, stillGame)
 	w := first.worker
 	// The store cannot encode this profile, so each batch that holds the room fails.
-	first.driver.roster.Offer(stepped.now, store.Seat{Profile: wire.Profile{Session: "a", Claims: []byte("{")}, Generation: 1})
+	if refusal := first.driver.roster.Offer(stepped.now, store.Seat{Profile: wire.Profile{Session: "a", Claims: []byte("{")}, Generation: 1}); refusal != nil {
+		t.Fatal(refusal)
+	}
 	for i := range 2*roomsPerSave - 1 {
 		addRoom(w, strconv.Itoa(i), "still")
 	}

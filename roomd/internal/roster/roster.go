@@ -73,7 +73,7 @@ func New(now time.Duration, core engine.Room, config Config, held map[string]sto
 		case stored.Generation == 0:
 			r.expected[session] = true
 		default:
-			r.join(now, stored)
+			_, _ = r.join(now, stored) // a refused player is told on attaching
 		}
 	}
 	r.locks = core.Locks()
