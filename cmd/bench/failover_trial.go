@@ -101,7 +101,7 @@ func (f *failoverFleet) awaitPlay() {
 	}
 }
 
-// trial strikes the oldest busy process of the row's kind, and measures from just
+// trial disturbs the oldest busy process of the row's kind, and measures from just
 // before until every bot has played on for a second.
 func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 	var victim *cluster.Service

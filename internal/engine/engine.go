@@ -111,12 +111,12 @@ type Room interface {
 
 	// AppendCheckpoint appends all that Restore needs, unacknowledged events included.
 	AppendCheckpoint(dst []byte) ([]byte, error)
-	// AppendJournal appends, as whole records, what the room consumed since the
+	// AppendJournal appends, as whole entries, what the room consumed since the
 	// last call. Call it just before AppendCheckpoint to cut at the same point.
 	AppendJournal(dst []byte) []byte
-	// Replay applies journal records to a restored room. It counts the ticks whose
+	// Replay applies journal entries to a restored room. It counts the ticks whose
 	// state hash differs from the recorded one, and stops with an error at a
-	// record that is damaged or does not follow on, keeping what came before.
+	// batch that is damaged or does not follow on, keeping what came before.
 	Replay(journal []byte) (diverged int, err error)
 	// NewTimeline forgets unacknowledged events, after a crash.
 	NewTimeline()

@@ -92,7 +92,7 @@ type (
 	joiner         interface{ Join(*Room, Player) }
 	leaver         interface{ Leave(*Room, Player) }
 	admitter       interface{ Admit(*Room, Player) error }
-	stayer         interface{ TransferFailed(*Room, Player, string) }
+	transferFailer interface{ TransferFailed(*Room, Player, string) }
 	applier[I any] interface{ Apply(*Room, Cmd[I]) }
 	stepper        interface{ Step(*Room) }
 	viewer         interface{ View(*View) }
@@ -110,7 +110,7 @@ func checkMethods[W, I any]() error {
 	for _, wanted := range []reflect.Type{
 		reflect.TypeFor[deriver](), reflect.TypeFor[initer](), reflect.TypeFor[joiner](), reflect.TypeFor[leaver](),
 		reflect.TypeFor[applier[I]](), reflect.TypeFor[stepper](), reflect.TypeFor[viewer](),
-		reflect.TypeFor[admitter](), reflect.TypeFor[stayer](),
+		reflect.TypeFor[admitter](), reflect.TypeFor[transferFailer](),
 	} {
 		method := wanted.Method(0)
 		if _, onCopy := world.Elem().MethodByName(method.Name); onCopy {
@@ -150,7 +150,7 @@ func bind[W, I any](host room.Host) room.Rules {
 	if w, ok := any(world).(admitter); ok {
 		rules.Admit = func(p Player) error { return w.Admit(r, p) }
 	}
-	if w, ok := any(world).(stayer); ok {
+	if w, ok := any(world).(transferFailer); ok {
 		rules.TransferFailed = func(p Player, reason string) { w.TransferFailed(r, p, reason) }
 	}
 	if w, ok := any(world).(applier[I]); ok {

@@ -11,7 +11,7 @@ import (
 // order, after the snapshot of their tick. A dropped player gets them on its return,
 // unless over 4,096 were waiting. A crash may lose those that were on their way.
 type Event[T any] struct {
-	out   state.Outlet
+	out   state.EventSender
 	value T
 }
 
@@ -34,7 +34,7 @@ func (e *Event[T]) send(to state.Audience, event T) {
 // Its fields arrive within the ranges of their tags; whether the move is legal is
 // for the rules to check.
 type Command[T any] struct {
-	in    state.Inlet
+	in    state.CommandBuffer
 	value T
 }
 

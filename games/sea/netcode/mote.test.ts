@@ -15,7 +15,7 @@ async function race(link: Conditions, rules: Controls<Sea> = controls, disturb?:
   const sim = await simulate(game, { options: { scene: "warm", minutes: 30 } });
   let thrust = { x: 0, y: 0 };
   const me = sim.join({ ...rules, input: () => ({ thrust }) }, link);
-  await sim.settle();
+  await sim.warmUp();
   const frames: { at: Vec; vel: Vec }[] = [];
   await sim.run(20_000, () => {
     const { world } = me.frame;
@@ -43,7 +43,7 @@ async function msUntilThrustShows(rules: Controls<Sea>): Promise<number> {
   const sim = await simulate(game, { options: { scene: "gate", crowd: 0 } });
   const thrust = { x: 0, y: 0 };
   const me = sim.join({ ...rules, input: () => ({ thrust }) }, FAR);
-  await sim.settle();
+  await sim.warmUp();
   thrust.y = 1;
   const pressed = sim.now;
   let shown = Infinity;
@@ -91,7 +91,7 @@ test("a stun takes the thrust away for as long on the screen as on the server", 
   sim.join({ ...controls, input: () => ({ thrust: { x: -1, y: 0 } }) }, FAR);
   let crashes = 0;
   me.room.on("crash", () => crashes++);
-  await sim.settle();
+  await sim.warmUp();
   const stunned: boolean[] = [];
   await sim.run(7000, () => stunned.push(me.frame.me.motes!.stun > 0));
   const [first, last] = [stunned.indexOf(true), stunned.lastIndexOf(true)];
@@ -105,7 +105,7 @@ test("a stun takes the thrust away for as long on the screen as on the server", 
 test("the gate turns evenly, also across ±π, and never glides to its next place", async () => {
   const sim = await simulate(game, { options: { scene: "warm", minutes: 30 } });
   const watcher = sim.watch(FAR);
-  await sim.settle();
+  await sim.warmUp();
   const seen: { gateAngle: number; place: string; next: string }[] = [];
   await sim.run(15_000, () => {
     const { gateAngle, gateX, gateY, nextX, nextY } = watcher.frame.world;

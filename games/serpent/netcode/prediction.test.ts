@@ -25,7 +25,7 @@ async function travel(scene: string, link: Conditions, change: Partial<Controls<
   const sim = await arena(scene, 7);
   const me = sim.join({ ...swerving(() => true), ...change }, link);
   const watcher = sim.watch(link);
-  await sim.settle();
+  await sim.warmUp();
   const [spine, before, most] = [new Spine(), me.room.stats.corrections, [0, 0, 0]];
   let last: { x: number; y: number }[] = [];
   for (let i = 0; i < 5; i++) {

@@ -22,7 +22,7 @@ describe("undisturbed jumps", () => {
     let [started, made] = [false, 0];
     const hopping = () => (started ? { ...keys(), jump: true } : {});
     const me = sim.join(playing(hopping, { move: (what) => (made += +(what === "jump")) }), link);
-    await sim.settle();
+    await sim.warmUp();
     const before = me.room.stats.corrections;
     started = true;
     while (made < jumps) await sim.run(1000);
@@ -55,7 +55,7 @@ describe("a portal", () => {
     const rule = keys.predict!.bodies!;
     if (!marked) keys.predict = { bodies: (body, input, step) => rule(body, input, { ...step, teleport() {} }) };
     const viewers = [sim.join(keys, link), sim.watch(link)];
-    await sim.settle();
+    await sim.warmUp();
     forward = 1;
     const xs: number[][] = [[], []];
     await sim.run(1500, () => viewers.forEach(({ frame }, i) => xs[i]!.push(frame.world.bodies[0]!.x)));
@@ -84,7 +84,7 @@ test.each([1, 16])("a respawn turns the aim to the spawn point's, with a send th
   const sim = await arena({ full_rate, bots: "hard" });
   const me = sim.join(playing(), FAR);
   sim.join(playing());
-  await sim.settle();
+  await sim.warmUp();
   // No spawn point faces this way.
   const turned = 1;
   let life = me.frame.me.bodies!.life;
@@ -104,7 +104,7 @@ describe("on the bad link", () => {
   async function aftermath() {
     const sim = await arena({ scene: "peace" });
     const me = sim.join(playing(wandering(2)), BAD_LINK);
-    await sim.settle();
+    await sim.warmUp();
     const seen = { corrections: 0, lateBy: 0, ran: 0 };
     let normal = 0;
     let before = { ...me.frame.me.bodies!, corrections: me.room.stats.corrections };

@@ -46,7 +46,7 @@ async function range(link: Conditions, hz = 30) {
     playing(() => (started ? strafe() : {})),
     { roundTrip: 50, jitter: 20 },
   );
-  await sim.settle();
+  await sim.warmUp();
   started = true;
   expect(me.room.stats.snapshotsPerSecond).toBeLessThanOrEqual(hz + 1);
   me.room.on("hit", () => hits++);

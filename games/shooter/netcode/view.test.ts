@@ -22,7 +22,7 @@ describe("an enemy at a corner", () => {
     const me = sim.join(playing(wandering(link.roundTrip + hz)), link);
     sim.join(playing());
     sim.watch();
-    await sim.settle();
+    await sim.warmUp();
     const seen = { entered: 0, popped: [] as number[] };
     let drawn = new Set(me.frame.world.bodies);
     await sim.run(60_000, () => {
@@ -61,7 +61,7 @@ describe("when a third person joins a room whose threshold is 2", () => {
     const me = sim.join(playing(), link);
     await sim.run(1000);
     sim.join(playing(strafing()));
-    await sim.settle();
+    await sim.warmUp();
     const measure = async () => {
       await sim.run(1000);
       const before = me.room.stats.extrapolated;

@@ -50,15 +50,15 @@ func (c *Caller) Wait() { c.open.Wait() }
 // Wrap returns g with rooms whose calls are run.
 func (c *Caller) Wrap(g engine.Game) engine.Game {
 	name := g.Info().Name
-	shared := &lane{
+	shared := &gameCaller{
 		Caller: c, game: name, turns: make(chan struct{}, atOnce),
 		succeeded: c.outcomes.WithLabelValues(name, "ok"), failed: c.outcomes.WithLabelValues(name, "failed"),
 	}
-	return room.Wrap(g, func(inner room.Layer) room.Layer { return &calling{Layer: inner, lane: shared} })
+	return room.Wrap(g, func(inner room.Layer) room.Layer { return &callingRoom{Layer: inner, caller: shared} })
 }
 
-// lane is one game's share of a Caller, so that its slow backend holds up no other's.
-type lane struct {
+// gameCaller is one game's share of a Caller, so that its slow backend holds up no other's.
+type gameCaller struct {
 	*Caller
 	game              string
 	turns             chan struct{}
@@ -71,10 +71,10 @@ type outcome struct {
 	err    error
 }
 
-// calling is a room whose calls are run.
-type calling struct {
+// callingRoom is a room whose calls are run.
+type callingRoom struct {
 	room.Layer
-	lane *lane
+	caller *gameCaller
 
 	// Owned by the room's goroutine. The context is made for the first call.
 	started uint32
@@ -86,7 +86,7 @@ type calling struct {
 	outcomes []outcome // at most one for each open call
 }
 
-func (r *calling) Step(now time.Duration) {
+func (r *callingRoom) Step(now time.Duration) {
 	r.mu.Lock()
 	outcomes := r.outcomes
 	r.outcomes = nil
@@ -99,26 +99,26 @@ func (r *calling) Step(now time.Duration) {
 }
 
 // start runs the calls that are new to this worker, those of a restored room too.
-func (r *calling) start() {
+func (r *callingRoom) start() {
 	for _, call := range r.Bare().Calls() {
 		if call.Number <= r.started || call.Answered {
 			continue
 		}
 		if r.started = call.Number; r.ctx == nil {
-			r.ctx, r.cancel = context.WithCancel(r.lane.life)
+			r.ctx, r.cancel = context.WithCancel(r.caller.life)
 		}
 		r.run(call)
 	}
 }
 
-func (r *calling) run(call room.Call) {
+func (r *callingRoom) run(call room.Call) {
 	ctx, id, handler := r.ctx, r.Bare().Setup().ID, r.Bare().Game().Handler(call.Name)
 	r.running.Go(func() {
-		answer, err := r.lane.call(ctx, handler, id, call)
+		answer, err := r.caller.call(ctx, handler, id, call)
 		if ctx.Err() != nil {
 			return
 		}
-		r.lane.count(id, call, err)
+		r.caller.count(id, call, err)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.outcomes = append(r.outcomes, outcome{call.Number, answer, err})
@@ -126,14 +126,14 @@ func (r *calling) run(call room.Call) {
 }
 
 // Close leaves a moved room's calls to its next worker, and sees any other's through.
-func (r *calling) Close(why engine.Exit) {
+func (r *callingRoom) Close(why engine.Exit) {
 	if why != engine.Moved {
 		r.start()
 	} else if r.ctx != nil {
 		r.cancel()
 	}
 	if r.ctx != nil {
-		r.lane.open.Go(func() {
+		r.caller.open.Go(func() {
 			r.running.Wait()
 			r.cancel()
 		})
@@ -142,14 +142,14 @@ func (r *calling) Close(why engine.Exit) {
 }
 
 // call returns in time even if the handler does not, which then keeps its turn.
-func (l *lane) call(ctx context.Context, handler room.Handler, roomID string, call room.Call) ([]byte, error) {
+func (g *gameCaller) call(ctx context.Context, handler room.Handler, roomID string, call room.Call) ([]byte, error) {
 	if handler == nil {
 		return nil, errors.New("this build of the game has no such call")
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	select {
-	case l.turns <- struct{}{}:
+	case g.turns <- struct{}{}:
 	case <-ctx.Done():
 		return nil, fmt.Errorf("%d other calls kept it from starting for %v", atOnce, timeout)
 	}
@@ -158,10 +158,10 @@ func (l *lane) call(ctx context.Context, handler room.Handler, roomID string, ca
 		var o outcome
 		defer func() {
 			if p := recover(); p != nil {
-				l.log.Error("a backend call panicked", "game", l.game, "room", roomID, "call", call.Name, "panic", fmt.Sprint(p), "stack", string(debug.Stack()))
+				g.log.Error("a backend call panicked", "game", g.game, "room", roomID, "call", call.Name, "panic", fmt.Sprint(p), "stack", string(debug.Stack()))
 				o.err = fmt.Errorf("the call panicked: %v", p)
 			}
-			<-l.turns
+			<-g.turns
 			done <- o
 		}()
 		if o.err = ctx.Err(); o.err == nil {
@@ -182,13 +182,13 @@ func key(roomID string, call room.Call) string {
 	return fmt.Sprintf("%s-%d-%x", roomID, call.Number, sum[:6])
 }
 
-func (l *lane) count(roomID string, call room.Call, err error) {
+func (g *gameCaller) count(roomID string, call room.Call, err error) {
 	if err == nil {
-		l.succeeded.Inc()
+		g.succeeded.Inc()
 		return
 	}
-	l.failed.Inc()
-	if l.logs.Allow() {
-		l.log.Warn("a backend call failed", "game", l.game, "room", roomID, "call", call.Name, "error", err)
+	g.failed.Inc()
+	if g.logs.Allow() {
+		g.log.Warn("a backend call failed", "game", g.game, "room", roomID, "call", call.Name, "error", err)
 	}
 }

@@ -52,8 +52,8 @@ func worker(t *testing.T, run handler) (*Caller, engine.Game, room.Layer) {
 
 func heard(r engine.Room) []string { return (*world)(r.(room.Layer).Bare().World()).Heard }
 
-// settle runs a tick, waits for its calls to finish or block, and runs another.
-func settle(r engine.Room) {
+// stepAroundCalls runs a tick, waits for its calls to finish or block, and runs another.
+func stepAroundCalls(r engine.Room) {
 	r.Step(0)
 	synctest.Wait()
 	r.Step(0)
@@ -83,7 +83,7 @@ func TestTicksGoOnWhileABackendThinksAndAReplayNeverCallsIt(t *testing.T) {
 		r.Step(0)
 	}
 	close(release)
-	r.(*calling).running.Wait()
+	r.(*callingRoom).running.Wait()
 	r.Step(0)
 
 	recovered := must(g.Restore(checkpoint))
@@ -107,14 +107,14 @@ func TestAMoveCancelsACallAndTheNextWorkerRepeatsItsKey(t *testing.T) {
 			return "done", ctx.Err()
 		})
 		must(r.Join(wire.Profile{}))
-		settle(r)
+		stepAroundCalls(r)
 		checkpoint, start := must(r.AppendCheckpoint(nil)), time.Now()
 		r.Close(engine.Moved)
 		c.Wait()
 		next := must(g.Restore(checkpoint))
-		settle(next)
+		stepAroundCalls(next)
 		must(next.Join(wire.Profile{}))
-		settle(next)
+		stepAroundCalls(next)
 		first, again, other := <-keys, <-keys, <-keys
 		if first != again || first == other || time.Since(start) > 0 || fmt.Sprint(heard(next)) != "[tick 4: done <nil> tick 6: done <nil>]" {
 			t.Errorf("the keys are %s, %s and %s, and the rules heard %q", first, again, other, heard(next))
@@ -133,7 +133,7 @@ func TestEveryFailureIsAnAnswer(t *testing.T) {
 			must(r.Join(wire.Profile{}))
 			r.Step(0)
 			time.Sleep(timeout)
-			settle(r)
+			stepAroundCalls(r)
 			if got := heard(r); len(got) != 1 || !strings.HasSuffix(got[0], want) {
 				t.Errorf("heard %.200q, not %q", got, want)
 			}

@@ -23,10 +23,10 @@ type Cursor struct {
 	game      *room.Game
 	next      int // in the entries
 
-	marker   *room.Marker
+	hasher   *room.Hasher
 	file     *Header
-	recorded []uint32 // the file's marks
-	place    []int    // of each in marker.Names, or -1
+	recorded []uint32 // the file's hashes
+	place    []int    // of each in hasher.Names, or -1
 }
 
 // PanicError is a panic of the rules.
@@ -48,7 +48,7 @@ func caught(err *error, tick proto.Tick) {
 
 // Open returns a cursor at the start of the recording.
 func (r *Recording) Open(g *room.Game) (*Cursor, error) {
-	c := &Cursor{recording: r, game: g, marker: g.NewMarker()}
+	c := &Cursor{recording: r, game: g, hasher: g.NewHasher()}
 	return c, c.restore(0)
 }
 
@@ -61,9 +61,9 @@ func (c *Cursor) restore(i int) (err error) {
 	}
 	c.Room, c.next = restored.(*room.Room), i+1
 	if c.file != e.file {
-		c.file, c.recorded, c.place = e.file, make([]uint32, len(e.file.Marks)), nil
-		for _, name := range e.file.Marks {
-			c.place = append(c.place, slices.Index(c.marker.Names, name))
+		c.file, c.recorded, c.place = e.file, make([]uint32, len(e.file.HashNames)), nil
+		for _, name := range e.file.HashNames {
+			c.place = append(c.place, slices.Index(c.hasher.Names, name))
 		}
 	}
 	clear(c.recorded)
@@ -118,18 +118,18 @@ func (c *Cursor) replay() (err error) {
 	e := &c.recording.entries[c.next]
 	c.next++
 	defer caught(&err, e.tick)
-	applyMarks(c.recorded, e.marks)
+	applyHashes(c.recorded, e.hashes)
 	_, err = c.Room.Replay(e.journal)
 	return err
 }
 
-// differences names the marks of the last tick that are not as recorded. A field
+// differences names the hashes of the last tick that are not as recorded. A field
 // that only one of the two builds has does not count.
 func (c *Cursor) differences() (names []string) {
-	marks := c.marker.Marks(c.Room)
+	hashes := c.hasher.Hashes(c.Room)
 	for i, at := range c.place {
-		if at >= 0 && marks[at] != c.recorded[i] {
-			names = append(names, c.file.Marks[i])
+		if at >= 0 && hashes[at] != c.recorded[i] {
+			names = append(names, c.file.HashNames[i])
 		}
 	}
 	return names

@@ -82,7 +82,7 @@ func (f *Folder) reserve(size int) bool {
 	return true
 }
 
-// file carries one room's records to the goroutine that writes them.
+// file carries one room's chunks to the goroutine that writes them.
 type file struct {
 	closed chan struct{}
 
@@ -108,7 +108,7 @@ func (f *Folder) open(h Header) *file {
 	return out
 }
 
-// add reports false if it dropped the record.
+// add reports false if it dropped the chunk.
 func (f *file) add(kind byte, content []byte) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -116,7 +116,7 @@ func (f *file) add(kind byte, content []byte) bool {
 		f.dropped = true
 		return false
 	}
-	f.waiting = appendRecord(f.waiting, kind, content)
+	f.waiting = appendChunk(f.waiting, kind, content)
 	return true
 }
 
@@ -136,13 +136,13 @@ func (f *file) close(why string) {
 	}
 }
 
-// take swaps the waiting records for an empty buffer.
-func (f *file) take(empty []byte) (records []byte, end string, dropped bool) {
+// take swaps the waiting chunks for an empty buffer.
+func (f *file) take(empty []byte) (chunks []byte, end string, dropped bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	records, end, dropped = f.waiting, f.end, f.dropped
+	chunks, end, dropped = f.waiting, f.end, f.dropped
 	f.waiting, f.dropped = empty, false
-	return records, end, dropped
+	return chunks, end, dropped
 }
 
 func (f *Folder) write(path string, h Header, from *file) (err error) {
@@ -151,8 +151,8 @@ func (f *Folder) write(path string, h Header, from *file) (err error) {
 	if err != nil {
 		return err
 	}
-	records := appendRecord([]byte(magic+version+"\n"), kindHeader, header)
-	if !f.reserve(len(records)) {
+	chunks := appendChunk([]byte(magic+version+"\n"), kindHeader, header)
+	if !f.reserve(len(chunks)) {
 		return errFull
 	}
 	disk, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -166,8 +166,8 @@ func (f *Folder) write(path string, h Header, from *file) (err error) {
 	defer ticker.Stop()
 	size, end := 0, ""
 	for end == "" {
-		if len(records) > 0 {
-			if _, err := disk.Write(records); err != nil {
+		if len(chunks) > 0 {
+			if _, err := disk.Write(chunks); err != nil {
 				return err
 			}
 		}
@@ -176,14 +176,14 @@ func (f *Folder) write(path string, h Header, from *file) (err error) {
 		case <-from.closed:
 		}
 		var dropped bool
-		if records, end, dropped = from.take(records[:0]); dropped && f.logs.Allow() {
+		if chunks, end, dropped = from.take(chunks[:0]); dropped && f.logs.Allow() {
 			f.log.Warn("the disk is too slow, so the recording has a gap", "room", h.Room, "file", path)
 		}
-		if size += len(records); size > maxFile || len(records) > 0 && !f.reserve(len(records)) {
-			records, end, err = nil, endFull, errFull
+		if size += len(chunks); size > maxFile || len(chunks) > 0 && !f.reserve(len(chunks)) {
+			chunks, end, err = nil, endFull, errFull
 		}
 	}
-	_, last := disk.Write(appendRecord(records, kindEnd, []byte(end)))
+	_, last := disk.Write(appendChunk(chunks, kindEnd, []byte(end)))
 	if last != nil {
 		return last
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// A file is the line "roomtide recording 1" and then records:
+// A file is the line "roomtide recording 1" and then chunks:
 //
 //	kind      1 byte
 //	content   uvarint length, and that many bytes
@@ -35,9 +35,9 @@ const (
 	kindHeader     = 'H' // a Header, as JSON
 	kindCheckpoint = 'C' // a uvarint tick, and the core's checkpoint after it
 	// A uvarint tick, the journal up to its end as a length and bytes, and then each
-	// mark that changed, as a uvarint index and 4 bytes. A checkpoint zeroes all marks.
+	// hash that changed, as a uvarint index and 4 bytes. A checkpoint zeroes all hashes.
 	kindTick = 'T'
-	kindEnd  = 'E' // a engine.Exit, or endFull
+	kindEnd  = 'E' // an engine.Exit, or endFull
 )
 
 // endFull ends a recording that reached a limit.
@@ -51,20 +51,20 @@ type Header struct {
 	Started  time.Time `json:"started"`
 	// Program is a hash of the executable, since a game's build does not cover its rules.
 	Program string `json:"program"`
-	// Marks names what each of a tick's hashes covers.
-	Marks []string `json:"marks"`
+	// HashNames names what each of a tick's hashes covers.
+	HashNames []string `json:"marks"`
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func appendRecord(dst []byte, kind byte, content []byte) []byte {
+func appendChunk(dst []byte, kind byte, content []byte) []byte {
 	w := save.Writer{Buf: append(dst, kind)}
 	w.Bytes(content)
 	return binary.LittleEndian.AppendUint32(w.Buf, crc32.Checksum(w.Buf[len(dst):], castagnoli))
 }
 
-// nextRecord reports false if data does not start with a whole, sound record.
-func nextRecord(data []byte) (kind byte, content, rest []byte, ok bool) {
+// nextChunk reports false if data does not start with a whole, sound chunk.
+func nextChunk(data []byte) (kind byte, content, rest []byte, ok bool) {
 	in := save.Reader{Buf: data}
 	_, content, sum := in.Take(1), in.Bytes(), in.Take(crc32.Size)
 	if in.Err != nil || binary.LittleEndian.Uint32(sum) != crc32.Checksum(data[:len(data)-len(in.Buf)-crc32.Size], castagnoli) {
@@ -73,25 +73,25 @@ func nextRecord(data []byte) (kind byte, content, rest []byte, ok bool) {
 	return data[0], content, in.Buf, true
 }
 
-// appendTick also brings last up to marks.
-func appendTick(dst []byte, tick proto.Tick, journal []byte, last, marks []uint32) []byte {
+// appendTick also brings last up to hashes.
+func appendTick(dst []byte, tick proto.Tick, journal []byte, last, hashes []uint32) []byte {
 	w := save.Writer{Buf: dst}
 	w.Uint(uint64(tick))
 	w.Bytes(journal)
-	for i, mark := range marks {
-		if mark != last[i] {
+	for i, hash := range hashes {
+		if hash != last[i] {
 			w.Uint(uint64(i))
-			w.Buf, last[i] = binary.LittleEndian.AppendUint32(w.Buf, mark), mark
+			w.Buf, last[i] = binary.LittleEndian.AppendUint32(w.Buf, hash), hash
 		}
 	}
 	return w.Buf
 }
 
-// applyMarks brings marks up to a tick's changes.
-func applyMarks(marks []uint32, changes []byte) {
+// applyHashes brings hashes up to a tick's changes.
+func applyHashes(hashes []uint32, changes []byte) {
 	for in := (save.Reader{Buf: changes}); len(in.Buf) > 0; {
-		if i, mark := in.Uint(), in.Take(4); mark != nil && i < uint64(len(marks)) {
-			marks[i] = binary.LittleEndian.Uint32(mark)
+		if i, hash := in.Uint(), in.Take(4); hash != nil && i < uint64(len(hashes)) {
+			hashes[i] = binary.LittleEndian.Uint32(hash)
 		}
 	}
 }

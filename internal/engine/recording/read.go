@@ -34,9 +34,9 @@ type entry struct {
 	tick       proto.Tick
 	checkpoint []byte
 	// follows is set on a checkpoint that the entries before it lead to.
-	follows        bool
-	journal, marks []byte
-	// fatal is set on what a room consumed as it failed, which has no marks.
+	follows         bool
+	journal, hashes []byte
+	// fatal is set on what a room consumed as it failed, which has no hashes.
 	fatal bool
 }
 
@@ -149,12 +149,12 @@ func (p *part) parse(data []byte) error {
 	case string(has) != version:
 		return fmt.Errorf("has format version %.20q, and this release reads version %s", has, version)
 	}
-	kind, content, data, ok := nextRecord(data)
+	kind, content, data, ok := nextChunk(data)
 	if !ok || kind != kindHeader || json.Unmarshal(content, &p.Header) != nil || p.TickRate < 1 {
 		return errors.New("is cut short or damaged in its header, so there is nothing to play")
 	}
 	for len(data) > 0 && p.end == "" {
-		kind, content, rest, ok := nextRecord(data)
+		kind, content, rest, ok := nextChunk(data)
 		if !ok || !p.add(kind, content) {
 			break
 		}
@@ -164,11 +164,11 @@ func (p *part) parse(data []byte) error {
 		return errEmpty
 	}
 	last := &p.entries[len(p.entries)-1]
-	last.fatal = p.end == string(engine.Failed) && last.checkpoint == nil && len(last.marks) == 0
+	last.fatal = p.end == string(engine.Failed) && last.checkpoint == nil && len(last.hashes) == 0
 	return nil
 }
 
-// add reports false for a record that is out of place.
+// add reports false for a chunk that is out of place.
 func (p *part) add(kind byte, content []byte) bool {
 	if kind == kindEnd {
 		p.end = string(content)
@@ -182,7 +182,7 @@ func (p *part) add(kind byte, content []byte) bool {
 		e.checkpoint, e.follows = in.Buf, n > 0 && p.entries[n-1].tick == e.tick
 	} else {
 		e.journal = in.Bytes()
-		e.marks = in.Buf
+		e.hashes = in.Buf
 	}
 	if in.Err != nil || n == 0 && kind == kindTick || n > 0 && e.tick < p.entries[n-1].tick {
 		return false

@@ -25,9 +25,9 @@ type recorder struct {
 	file   *file // nil until the first tick
 
 	journal []byte // since the worker last took it
-	early   []byte // what the worker cut between two ticks, for the next tick's record
-	marker  *room.Marker
-	marks   []uint32 // as last written
+	early   []byte // what the worker cut between two ticks, for the next tick's chunk
+	hasher  *room.Hasher
+	hashes  []uint32 // as last written
 	// nextCheckpoint is zero while the file lacks the tick before.
 	nextCheckpoint proto.Tick
 	content        []byte
@@ -66,7 +66,7 @@ func (r *recorder) Step(now time.Duration) {
 	if r.nextCheckpoint == 0 || r.Tick() == before {
 		return
 	}
-	r.content = appendTick(r.content[:0], r.Tick(), r.cut(), r.marks, r.marker.Marks(r.Bare()))
+	r.content = appendTick(r.content[:0], r.Tick(), r.cut(), r.hashes, r.hasher.Hashes(r.Bare()))
 	if !r.file.add(kindTick, r.content) {
 		r.nextCheckpoint = 0
 	} else if r.Tick() >= r.nextCheckpoint {
@@ -76,10 +76,10 @@ func (r *recorder) Step(now time.Duration) {
 
 func (r *recorder) open() {
 	g := r.Bare().Game()
-	r.marker = g.NewMarker()
-	r.marks = make([]uint32, len(r.marker.Names))
+	r.hasher = g.NewHasher()
+	r.hashes = make([]uint32, len(r.hasher.Names))
 	r.file = r.folder.open(Header{
-		Game: g.Info().Name, Room: r.Bare().Setup().ID, TickRate: g.Info().TickRate, Started: time.Now().UTC(), Marks: r.marker.Names,
+		Game: g.Info().Name, Room: r.Bare().Setup().ID, TickRate: g.Info().TickRate, Started: time.Now().UTC(), HashNames: r.hasher.Names,
 	})
 }
 
@@ -87,7 +87,7 @@ func (r *recorder) open() {
 func (r *recorder) checkpoint() {
 	var err error
 	r.nextCheckpoint = 0
-	clear(r.marks)
+	clear(r.hashes)
 	if r.content, err = r.AppendCheckpoint(binary.AppendUvarint(r.content[:0], uint64(r.Tick()))); err != nil {
 		r.file.close(string(engine.Failed)) // the worker logs the same error
 	} else if r.file.add(kindCheckpoint, r.content) {

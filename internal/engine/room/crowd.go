@@ -23,7 +23,7 @@ const (
 // many gateways take it.
 type crowd struct {
 	viewers []*viewer
-	stream  state.Sight
+	stream  state.Stream
 	number  uint32
 	delay   delay
 

@@ -22,7 +22,7 @@ const tapeKeyframeEvery = 2 * time.Second
 type delay struct {
 	ticks proto.Tick // zero without a delay
 
-	recorder     state.Sight
+	recorder     state.Stream
 	tape         queue // starts with a keyframe
 	nextKeyframe proto.Tick
 	scanned      uint32 // the last snapshot that is old enough to show

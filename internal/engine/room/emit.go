@@ -71,7 +71,7 @@ func (r *Room) emitSnapshot(v *viewer, out engine.Sink) {
 }
 
 // look shows a stream what the rules let a player, or the spectators, see.
-func (r *Room) look(stream *state.Sight, p proto.PlayerID) {
+func (r *Room) look(stream *state.Stream, p proto.PlayerID) {
 	r.rules.View.Open(r.world, stream, p, r.tick)
 	if r.rules.Look != nil {
 		r.rules.Look()

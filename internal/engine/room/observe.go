@@ -6,36 +6,36 @@ import (
 	"github.com/roomtide/roomtide/internal/engine/state"
 )
 
-// Marker hashes, part by part, all that the rules can change.
-type Marker struct {
-	// Names says what each mark covers.
-	Names []string
-	world *state.Marker
-	marks []uint32
+// Hasher hashes, part by part, all that the rules can change.
+type Hasher struct {
+	// Names says what each hash covers.
+	Names  []string
+	world  *state.Hasher
+	hashes []uint32
 }
 
-// NewMarker returns a Marker for this game's rooms.
-func (g *Game) NewMarker() *Marker {
-	world := g.schema.NewMarker()
-	return &Marker{world: world, Names: slices.Concat(world.Names,
+// NewHasher returns a Hasher for this game's rooms.
+func (g *Game) NewHasher() *Hasher {
+	world := g.schema.NewHasher()
+	return &Hasher{world: world, Names: slices.Concat(world.Names,
 		[]string{"the use of Room.Rand", "the number of players", "the number of backend calls", "whether the room has ended"})}
 }
 
-// Marks returns a room's marks, which are valid until the next call.
-func (m *Marker) Marks(r *Room) []uint32 {
+// Hashes returns a room's hashes, which are valid until the next call.
+func (m *Hasher) Hashes(r *Room) []uint32 {
 	source, ended := r.source, uint32(0)
 	if r.ended {
 		ended = 1
 	}
-	m.marks = append(m.world.Append(m.marks[:0], r.world), uint32(source.Uint64()), uint32(len(r.players)), r.calls.last, ended)
-	return m.marks
+	m.hashes = append(m.world.Append(m.hashes[:0], r.world), uint32(source.Uint64()), uint32(len(r.players)), r.calls.last, ended)
+	return m.hashes
 }
 
-// Sheets shows the room's state.
-func (r *Room) Sheets() []state.Sheet { return r.world.Sheets() }
+// AsText shows the room's state.
+func (r *Room) AsText() []state.TextTable { return r.world.AsText() }
 
-// Undelay shows spectators the present, as a recording's may be. Call it before the first Watch.
-func (r *Room) Undelay() {
+// RemoveDelay shows spectators the present, as a recording's may be. Call it before the first Watch.
+func (r *Room) RemoveDelay() {
 	r.crowd.delay = delay{}
 	r.crowd.open(r, 0)
 	r.crowd.released = r.crowd.events.last()

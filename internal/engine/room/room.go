@@ -135,7 +135,7 @@ func (r *Room) derive() {
 
 // settle follows each call of the rules that may have changed the room.
 func (r *Room) settle() {
-	r.world.Settle()
+	r.world.Normalize()
 	for i := 0; i < len(r.kicks); i++ { // a Leave may kick too
 		if p := r.player(r.kicks[i].Player); p != nil {
 			r.report.Kicked = append(r.report.Kicked, r.kicks[i])
@@ -210,7 +210,7 @@ func (r *Room) unseat(p *player) {
 	}
 	r.door.forget(p.ID)
 	r.world.RemoveOwned(p.ID)
-	r.world.Settle()
+	r.world.Normalize()
 }
 
 // Players implements engine.Room.
@@ -277,7 +277,7 @@ func (r *Room) Tick() proto.Tick { return r.tick }
 func (r *Room) World() unsafe.Pointer { return r.rules.World }
 
 // Edited makes the room ready to go on after a test has changed its world.
-func (r *Room) Edited() { r.world.Settle() }
+func (r *Room) Edited() { r.world.Normalize() }
 
 // Diff names the first thing that the rules can observe in which two rooms of one
 // game differ, or returns "".

@@ -28,7 +28,7 @@ type viewer struct {
 	nextKeyframe  proto.Tick // the first tick at which it may have one
 
 	// A player's own snapshots. Spectators share those of the crowd.
-	stream state.Sight
+	stream state.Stream
 	number uint32
 }
 
@@ -43,7 +43,7 @@ func (r *Room) Attach(id engine.ViewerID, who proto.PlayerID) engine.Cursors {
 		r.Detach(p.viewer.id)
 	}
 	event := p.events.dropped
-	p.viewer = &viewer{id: id, player: p, stream: state.Sight{View: r.encoder.NewView(who)}, events: eventCursor{acked: event, sent: event}}
+	p.viewer = &viewer{id: id, player: p, stream: state.Stream{View: r.encoder.NewView(who)}, events: eventCursor{acked: event, sent: event}}
 	r.viewers[id] = p.viewer
 	p.inputs.waiting = p.inputs.waiting[:0]
 	// The client numbers its commands afresh from the last that was applied.

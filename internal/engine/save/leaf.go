@@ -28,8 +28,8 @@ func (t *Type) Leaves() (leaves []Leaf) {
 	return leaves
 }
 
-// Mark writes the leaf of the struct at p for hashing: whole, unless it is a blob with a sketch.
-func (l *Leaf) Mark(w *Writer, p unsafe.Pointer) {
+// WriteForHash writes the leaf of the struct at p for hashing: whole, unless it is a blob with a sketch.
+func (l *Leaf) WriteForHash(w *Writer, p unsafe.Pointer) {
 	w.Sketch = l.typ.blob != nil && l.typ.blob.Sketch != nil
 	w.Value(l.typ, unsafe.Add(p, l.offset))
 }

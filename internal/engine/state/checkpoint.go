@@ -13,7 +13,7 @@ import (
 // sketchRows bounds how many of a table's rows a sketch samples.
 const sketchRows = 256
 
-// Save writes the settled world: its plain fields, then each table and each grid
+// Save writes the normalized world: its plain fields, then each table and each grid
 // by name. A sketch leaves out descriptions and history, and samples large tables.
 func (w *World) Save(out *save.Writer) {
 	describe(out, w.saved)
@@ -127,7 +127,7 @@ func (t *Table) restore(in *save.Reader) {
 	}
 }
 
-// Diff names the first saved field in which two settled worlds of one game differ,
+// Diff names the first saved field in which two normalized worlds of one game differ,
 // or returns "".
 func (w *World) Diff(other *World) string {
 	if d := w.saved.Diff(w.root, other.root); d != "" {

@@ -19,11 +19,11 @@ type history struct {
 	words  int // in a record
 }
 
-// slot returns the place in the ring of the sample that is age samples old.
-func (h *history) slot(age int) int { return (h.newest - age + len(h.ticks)) % len(h.ticks) }
+// ringIndex returns the place in the ring of the sample that is age samples old.
+func (h *history) ringIndex(age int) int { return (h.newest - age + len(h.ticks)) % len(h.ticks) }
 
 func (h *history) record(row *Row, age int) codec.Record {
-	return row.past[h.slot(age)*h.words:][:h.words]
+	return row.past[h.ringIndex(age)*h.words:][:h.words]
 }
 
 func (t *Table) remember(tick proto.Tick) {
@@ -49,14 +49,14 @@ func (t *Table) Moment(tick float64) Moment {
 	}
 	h := &t.history
 	age := 0
-	for age < h.count-1 && float64(h.ticks[h.slot(age)]) > tick {
+	for age < h.count-1 && float64(h.ticks[h.ringIndex(age)]) > tick {
 		age++
 	}
-	from := float64(h.ticks[h.slot(age)])
+	from := float64(h.ticks[h.ringIndex(age)])
 	if age == 0 || tick <= from {
 		return Moment{age, age, 0}
 	}
-	return Moment{age, age - 1, (tick - from) / (float64(h.ticks[h.slot(age-1)]) - from)}
+	return Moment{age, age - 1, (tick - from) / (float64(h.ticks[h.ringIndex(age-1)]) - from)}
 }
 
 // Rewind changes a copy of a row, at p, to what it was at m. It reports whether
@@ -78,7 +78,7 @@ func (t *Table) saveHistory(w *save.Writer) {
 	w.Uint(uint64(t.hash))
 	w.Len(h.count)
 	for age := range h.count {
-		w.Uint(uint64(h.ticks[h.slot(age)]))
+		w.Uint(uint64(h.ticks[h.ringIndex(age)]))
 	}
 	for _, row := range t.rows {
 		samples := int(row.samples)
@@ -110,7 +110,7 @@ func (t *Table) restoreHistory(r *save.Reader) {
 	}
 	h.count = count
 	for age := range count {
-		h.ticks[h.slot(age)] = proto.Tick(r.Uint32())
+		h.ticks[h.ringIndex(age)] = proto.Tick(r.Uint32())
 	}
 	for _, row := range t.rows {
 		samples := int(r.UpTo(uint64(count)))

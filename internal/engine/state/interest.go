@@ -115,14 +115,14 @@ type interestGrid struct {
 	sorted []placed // by cell, then id
 	starts []int32  // of each cell in sorted, and the end of the last
 
-	// Scratch for View.Near, by slot.
-	marks []mark
+	// Scratch for View.Near, by handle.
+	seen  []sighting
 	stamp uint32
 }
 
 type placed struct {
 	point
-	pick
+	rowRef
 	index int32 // in Table.rows
 }
 
@@ -179,7 +179,7 @@ func (t *Table) buildGrid() {
 		starts[i] = sum
 	}
 	for i, cell := range cells {
-		sorted[starts[cell+1]] = placed{points[i], pick{t.rows[i].slot, t.rows[i].ID}, int32(i)}
+		sorted[starts[cell+1]] = placed{points[i], rowRef{t.rows[i].handle, t.rows[i].ID}, int32(i)}
 		starts[cell+1]++
 	}
 }

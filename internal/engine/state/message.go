@@ -13,37 +13,37 @@ type Audience struct {
 	Players, Spectators bool
 }
 
-// Outlet is the untyped half of a game.Event.
-type Outlet struct {
+// EventSender is the untyped half of a game.Event.
+type EventSender struct {
 	world  *World
 	number int // in the schema
 	record codec.Record
 }
 
 // Send hands the event at p to the room.
-func (o *Outlet) Send(to Audience, p unsafe.Pointer) {
+func (o *EventSender) Send(to Audience, p unsafe.Pointer) {
 	o.world.Events[o.number].Quantize(o.record, p, &o.world.Warnings)
 	o.world.send(to, codec.Event{Type: o.number, Record: o.record})
 }
 
-// Inlet is the untyped half of a game.Command: the commands of one tick.
-type Inlet struct {
+// CommandBuffer is the untyped half of a game.Command: the commands of one tick.
+type CommandBuffer struct {
 	layout  *Layout
 	senders []proto.PlayerID
 	records codec.Record
 }
 
 // Len counts the commands.
-func (in *Inlet) Len() int { return len(in.senders) }
+func (in *CommandBuffer) Len() int { return len(in.senders) }
 
 // Read stores a command at p and returns its sender.
-func (in *Inlet) Read(i int, p unsafe.Pointer) proto.PlayerID {
+func (in *CommandBuffer) Read(i int, p unsafe.Pointer) proto.PlayerID {
 	in.layout.Load(p, in.records[i*(len(in.records)/len(in.senders)):])
 	return in.senders[i]
 }
 
 // Deliver shows a command to the rules until the end of the tick.
 func (w *World) Deliver(from proto.PlayerID, c codec.Command) {
-	in := w.inlets[c.Type]
+	in := w.commands[c.Type]
 	in.senders, in.records = append(in.senders, from), append(in.records, c.Record...)
 }

@@ -63,7 +63,7 @@ type TableType struct {
 }
 
 func isPart(t reflect.Type) bool {
-	return wraps[Table](t) || wraps[GridSize](t) || wraps[Outlet](t) || wraps[Inlet](t)
+	return wraps[Table](t) || wraps[GridSize](t) || wraps[EventSender](t) || wraps[CommandBuffer](t)
 }
 
 // Compile reads the tags of a world and its input. An error names the field at fault.
@@ -139,7 +139,7 @@ func (s *Schema) addPart(f reflect.StructField) (err error) {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
 	wire.Name = wireName(f.Name)
-	if wraps[Outlet](f.Type) {
+	if wraps[EventSender](f.Type) {
 		s.Events, s.Wire.Events = append(s.Events, m), append(s.Wire.Events, wire)
 	} else {
 		s.Commands, s.Wire.Commands = append(s.Commands, m), append(s.Wire.Commands, wire)

@@ -25,7 +25,7 @@ type Row struct {
 	cuts     uint8
 	owner    proto.PlayerID
 	index    int32  // in Table.rows, and so in a captured frame
-	slot     int32  // numbers its memory
+	handle   int32  // numbers its memory, and so outlives the row
 	trailEnd uint32 // the number that follows the last captured vertex
 	// past is a ring of records, of which the newest samples are of this life.
 	samples int32
@@ -38,12 +38,12 @@ type Table struct {
 	world  *World
 	number int // in the schema
 
-	rows   []*Row // by id, with those removed since the last sweep
-	live   int
-	lastID ID
-	owned  map[proto.PlayerID][]*Row // by id, and only live ones
-	free   []*Row
-	slots  int // how many rows it has memory for
+	rows    []*Row // by id, with those removed since the last sweep
+	live    int
+	lastID  ID
+	owned   map[proto.PlayerID][]*Row // by id, and only live ones
+	free    []*Row
+	handles int // how many rows it has memory for
 
 	grid    interestGrid
 	trails  trailGrid
@@ -72,7 +72,7 @@ func (t *Table) insert(id ID, owner proto.PlayerID) *Row {
 	}
 	row := t.free[len(t.free)-1]
 	t.free = t.free[:len(t.free)-1]
-	*row = Row{Data: row.Data, ID: id, index: int32(len(t.rows)), slot: row.slot, past: row.past}
+	*row = Row{Data: row.Data, ID: id, index: int32(len(t.rows)), handle: row.handle, past: row.past}
 	t.rows = append(t.rows, row)
 	t.live++
 	t.own(row, owner)
@@ -90,10 +90,10 @@ func (t *Table) grow() {
 	past := make(codec.Record, n*words)
 	t.rows, t.free = slices.Grow(t.rows, n), slices.Grow(t.free, len(t.rows)+n)
 	for i := n - 1; i >= 0; i-- {
-		rows[i] = Row{Data: data.Index(i).Addr().UnsafePointer(), slot: int32(t.slots + i), past: past[i*words : (i+1)*words]}
+		rows[i] = Row{Data: data.Index(i).Addr().UnsafePointer(), handle: int32(t.handles + i), past: past[i*words : (i+1)*words]}
 		t.free = append(t.free, &rows[i])
 	}
-	t.slots += n
+	t.handles += n
 }
 
 func search(rows []*Row, id ID) (int, bool) {

@@ -10,20 +10,20 @@ import (
 // hysteresis is how much further than its radius a row in view may go.
 const hysteresis = 1.125
 
-// Sight is one stream of snapshots.
-type Sight struct {
+// Stream is one stream of snapshots.
+type Stream struct {
 	*codec.View
-	near [][]pick // for each table, the rows that the interest grid last gave it
+	near [][]rowRef // for each table, the rows that the interest grid last gave it
 }
 
-// pick is a row, unless its slot now holds one with another id.
-type pick struct {
-	slot int32
-	id   ID
+// rowRef is a row, unless its handle now holds one with another id.
+type rowRef struct {
+	handle int32
+	id     ID
 }
 
-// mark says that a row was in the view of the viewer whose turn has that stamp.
-type mark struct {
+// sighting says that a row was in the view of the viewer whose turn has that stamp.
+type sighting struct {
 	stamp uint32
 	id    ID
 }
@@ -34,7 +34,7 @@ type View struct {
 	Player proto.PlayerID
 	Tick   proto.Tick
 
-	sight  *Sight
+	stream *Stream
 	tables []selection
 }
 
@@ -45,20 +45,20 @@ type selection struct {
 }
 
 // Open starts a viewer's view as all that the tags allow.
-func (v *View) Open(w *World, sight *Sight, player proto.PlayerID, tick proto.Tick) {
-	v.Player, v.Tick, v.sight = player, tick, sight
+func (v *View) Open(w *World, stream *Stream, player proto.PlayerID, tick proto.Tick) {
+	v.Player, v.Tick, v.stream = player, tick, stream
 	if v.tables == nil {
 		v.tables = make([]selection, len(w.tables))
 	}
-	if sight.near == nil {
-		sight.near = make([][]pick, len(w.tables))
+	if stream.near == nil {
+		stream.near = make([][]rowRef, len(w.tables))
 	}
 	// Until Near says otherwise, a viewer stands at its row in the first table with one.
 	for i, t := range slices.Backward(w.tables) {
 		v.tables[i] = selection{t.private, v.tables[i].indexes[:0]}
 		if own := t.owned[player]; len(own) > 0 && t.space != nil {
 			at := t.space.of(own[0])
-			sight.Focus = [3]float64{at.x, at.y}
+			stream.Focus = [3]float64{at.x, at.y}
 		}
 	}
 }
@@ -68,14 +68,14 @@ func (v *View) Close(w *World) {
 	for i, t := range w.tables {
 		s := &v.tables[i]
 		if !s.narrowed {
-			v.sight.ShowAll(i)
+			v.stream.ShowAll(i)
 			continue
 		}
 		for _, index := range s.indexes {
-			v.sight.Show(i, int(index))
+			v.stream.Show(i, int(index))
 		}
 		for _, row := range t.owned[v.Player] {
-			v.sight.Show(i, int(row.index))
+			v.stream.Show(i, int(row.index))
 		}
 	}
 }
@@ -102,24 +102,24 @@ func (v *View) Filter(t *Table, visible func(*Row) bool) {
 
 // Near hides the rows that are far from a point.
 func (v *View) Near(t *Table, x, y, radius float64) {
-	v.sight.Focus = [3]float64{x, y}
+	v.stream.Focus = [3]float64{x, y}
 	s, outer := &v.tables[t.number], radius*hysteresis
 	if !s.narrowed && t.trail != nil {
 		*s = selection{true, t.appendCandidates(s.indexes, x, y, outer)}
 	}
 	if s.narrowed {
 		v.Filter(t, func(row *Row) bool {
-			return t.reaches(row, x, y, outer) && (v.sight.Holds(t.number, row.ID) || t.reaches(row, x, y, radius))
+			return t.reaches(row, x, y, outer) && (v.stream.Holds(t.number, row.ID) || t.reaches(row, x, y, radius))
 		})
 		return
 	}
-	w, indexes, last := t.window(x, y, outer), s.indexes[:0], v.sight.near[t.number]
-	if t.grid.stamp++; t.grid.stamp == 0 || len(t.grid.marks) < t.slots {
-		t.grid.marks, t.grid.stamp = make([]mark, t.slots), 1
+	w, indexes, last := t.window(x, y, outer), s.indexes[:0], v.stream.near[t.number]
+	if t.grid.stamp++; t.grid.stamp == 0 || len(t.grid.seen) < t.handles {
+		t.grid.seen, t.grid.stamp = make([]sighting, t.handles), 1
 	}
-	marks, stamp, near := t.grid.marks, t.grid.stamp, last[:0]
+	seen, stamp, near := t.grid.seen, t.grid.stamp, last[:0]
 	for _, p := range last {
-		marks[p.slot] = mark{stamp, p.id}
+		seen[p.handle] = sighting{stamp, p.id}
 	}
 	for line := w.top; line <= w.bottom; line++ {
 		// Which rows pass cannot be foreseen, so all are written and only the count is conditional.
@@ -128,12 +128,12 @@ func (v *View) Near(t *Table, x, y, radius float64) {
 		for i := range rows {
 			p := &rows[i]
 			d := p.distance2(x, y)
-			near[n], indexes[n] = p.pick, p.index
-			n += one(d <= radius*radius) | one(d <= outer*outer)&one(marks[p.slot].stamp == stamp)&one(marks[p.slot].id == p.id)
+			near[n], indexes[n] = p.rowRef, p.index
+			n += one(d <= radius*radius) | one(d <= outer*outer)&one(seen[p.handle].stamp == stamp)&one(seen[p.handle].id == p.id)
 		}
 		near, indexes = near[:n], indexes[:n]
 	}
-	*s, v.sight.near[t.number] = selection{true, indexes}, near
+	*s, v.stream.near[t.number] = selection{true, indexes}, near
 }
 
 func one(b bool) int {

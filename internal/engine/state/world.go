@@ -12,11 +12,11 @@ type World struct {
 	*Schema
 	Warnings Warnings
 
-	root   unsafe.Pointer
-	tables []*Table
-	cells  []grid
-	inlets []*Inlet
-	send   func(Audience, codec.Event)
+	root     unsafe.Pointer
+	tables   []*Table
+	cells    []grid
+	commands []*CommandBuffer
+	send     func(Audience, codec.Event)
 }
 
 // Open makes the zero world at root ready for use. Tables tagged rewind keep the
@@ -35,12 +35,12 @@ func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, code
 		w.cells = append(w.cells, typ.open(root))
 	}
 	for i, typ := range s.Events {
-		*(*Outlet)(unsafe.Add(root, typ.offset)) = Outlet{w, i, typ.Wire.NewRecord()}
+		*(*EventSender)(unsafe.Add(root, typ.offset)) = EventSender{w, i, typ.Wire.NewRecord()}
 	}
 	for _, typ := range s.Commands {
-		in := (*Inlet)(unsafe.Add(root, typ.offset))
+		in := (*CommandBuffer)(unsafe.Add(root, typ.offset))
 		in.layout = &typ.Layout
-		w.inlets = append(w.inlets, in)
+		w.commands = append(w.commands, in)
 	}
 	return w
 }
@@ -64,9 +64,9 @@ func (w *World) RoundOwned(p proto.PlayerID) {
 	}
 }
 
-// Settle follows every call of the rules but Apply. It forgets removed rows and
+// Normalize follows every call of the rules but Apply. It forgets removed rows and
 // delivered commands, and rounds predicted fields.
-func (w *World) Settle() {
+func (w *World) Normalize() {
 	for _, t := range w.tables {
 		if t.TableType == nil {
 			panic("game: a Table was overwritten; empty it with Clear, and reset the world field by field")
@@ -78,7 +78,7 @@ func (w *World) Settle() {
 			}
 		}
 	}
-	for _, in := range w.inlets {
+	for _, in := range w.commands {
 		in.senders, in.records = in.senders[:0], in.records[:0]
 	}
 }
@@ -93,7 +93,7 @@ func (w *World) RemoveOwned(p proto.PlayerID) {
 	}
 }
 
-// Remember adds the settled world to the history of the tables tagged rewind.
+// Remember adds the normalized world to the history of the tables tagged rewind.
 func (w *World) Remember(tick proto.Tick) {
 	for _, t := range w.tables {
 		if t.rewind {
@@ -102,7 +102,7 @@ func (w *World) Remember(tick proto.Tick) {
 	}
 }
 
-// Capture quantizes the settled world into f, which borrows its trails.
+// Capture quantizes the normalized world into f, which borrows its trails.
 func (w *World) Capture(f *codec.Frame) {
 	w.Values.Quantize(f.Values, w.root, &w.Warnings)
 	for i, t := range w.tables {

@@ -62,11 +62,11 @@ export function steering(held: () => Partial<Input> = () => ({})): Controls<Aren
 
 const simulate = simulator("./internal/test/netcode/arena");
 
-/** Starts an arena with one settled player. */
+/** Starts an arena with one player, warmed up. */
 export async function arena(link: Conditions, controls: Controls<Arena> = {}, rate = 30) {
   const sim = await simulate({ name: `arena${rate}` } as Game<Arena>);
   const me = sim.join(controls, link);
-  await sim.settle();
+  await sim.warmUp();
   return { sim, me };
 }
 

@@ -64,7 +64,7 @@ describe("a body at steady speed", () => {
   test("is drawn evenly for a spectator, who has no me", async () => {
     const { sim } = await arena(TYPICAL);
     const spectator = sim.watch(TYPICAL);
-    await sim.settle();
+    await sim.warmUp();
     expect((await smoothness(sim, spectator)).spread).toBeLessThan(0.05);
     expect(spectator.frame).toMatchObject({ player: undefined, world: { bodies: [{ secret: 0 }] } });
     expect(spectator.frame.me).toEqual({});

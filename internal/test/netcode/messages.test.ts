@@ -70,7 +70,7 @@ describe("commands and events arrive once and in order", () => {
 test("the last event is acknowledged, and acknowledgements keep well within the rate limit", async () => {
   const { sim, me, heard } = await echoing();
   const others = upTo(3).map(() => sim.join({}, LINK));
-  await sim.settle();
+  await sim.warmUp();
   const acks: number[] = [];
   me.tamper = (message, direction) => {
     if (direction === "up" && message[0] === EVENT) acks.push(message[1]!);

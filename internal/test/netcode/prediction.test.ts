@@ -102,7 +102,7 @@ describe("the own body", () => {
   test("is the same object in me and in the world, once, with its owner's fields", async () => {
     const { sim, me } = await arena(FAR, steering());
     sim.join({});
-    await sim.settle();
+    await sim.warmUp();
     expect(me.frame.world.bodies.map(({ secret }) => secret)).toEqual([7, 0]);
     expect(me.frame.world.bodies[0]).toBe(me.frame.me.bodies);
     order(me, "replace");

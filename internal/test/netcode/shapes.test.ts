@@ -18,7 +18,7 @@ describe("a trail", () => {
     const circling = steering(() => ({ dx: Math.cos((angle += 0.1)), dy: Math.sin(angle) }));
     const { sim, me } = await arena(link, circling, 20);
     const other = sim.watch(link);
-    await sim.settle();
+    await sim.warmUp();
     const worst = { gap: 0, length: 0, segment: 0 };
     for (let shove = 0; shove < 5; shove++) {
       order(me, "push", 5);

@@ -4,7 +4,7 @@
 //   test("…", async () => {
 //     const sim = await simulate(game);
 //     const me = sim.join({ input, predict }, { roundTrip: 100, jitter: 20 });
-//     await sim.settle();
+//     await sim.warmUp();
 //     await sim.run(5000, () => xs.push(me.frame.me.dots!.x));
 //   });
 import { type Controls, type Frame, type Game, type GameTypes, join, type JoinOptions, type Room } from "roomtide";
@@ -29,7 +29,7 @@ export interface SimulationOptions {
 export interface Viewer<G extends GameTypes> {
   readonly room: Room<G>;
   readonly link: Link;
-  /** What it drew last. It is there after `settle`. */
+  /** What it drew last. It is there after `warmUp`. */
   frame: Frame<G>;
   /** A hidden tab draws no frames. */
   hidden: boolean;
@@ -117,7 +117,7 @@ export class Simulation<G extends GameTypes> {
   }
 
   /** Runs until everyone has joined and has measured its link. */
-  async settle(): Promise<void> {
+  async warmUp(): Promise<void> {
     await this.run(3000);
     const late = this.#viewers.find(({ frame, hidden }) => !frame && !hidden);
     if (late) throw new Error(`a viewer has no frame: ${JSON.stringify(late.room.status)}`);

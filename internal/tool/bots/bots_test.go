@@ -56,7 +56,7 @@ func TestHandsMoveEveryControlWithoutJerks(t *testing.T) {
 	if err := schema.Compile(); err != nil {
 		t.Fatal(err)
 	}
-	h := newHands(1, 30)
+	h := newController(1, 30)
 	in := client.Fields(codec.Bind(&schema.Input, schema.Input.NewRecord()))
 	h.move(in)
 	var walked, turned, fired float64

@@ -35,12 +35,12 @@ type swarm struct {
 }
 
 type bot struct {
-	index     int
-	spectator bool
-	room      atomic.Pointer[client.Room] // nil until it has joined
-	settled   chan struct{}               // closed once its first join has succeeded or failed
-	hands     *hands                      // its phase's own
-	meter     meter
+	index      int
+	spectator  bool
+	room       atomic.Pointer[client.Room] // nil until it has joined
+	tried      chan struct{}               // closed once its first join has succeeded or failed
+	controller *controller                 // its phase's own
+	meter      meter
 }
 
 func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
@@ -48,7 +48,7 @@ func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
 	// A bot's socket reuses the connection that made its session.
 	s.http = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxBots, IdleConnTimeout: time.Second}}
 	for i := range config.Players + config.Spectators {
-		s.bots = append(s.bots, &bot{index: i, spectator: i >= config.Players, settled: make(chan struct{}), hands: newHands(uint64(i), tickRate)})
+		s.bots = append(s.bots, &bot{index: i, spectator: i >= config.Players, tried: make(chan struct{}), controller: newController(uint64(i), tickRate)})
 	}
 	for _, b := range s.bots {
 		s.running.Go(func() { s.live(ctx, b) })
@@ -75,8 +75,8 @@ func (s *swarm) play(phase int, period time.Duration) {
 		}
 		for i := phase; i < s.config.Players; i += phases {
 			if room := s.bots[i].room.Load(); room != nil {
-				room.Input(s.bots[i].hands.move)
-				s.bots[i].hands.command(room)
+				room.Input(s.bots[i].controller.move)
+				s.bots[i].controller.command(room)
 			}
 		}
 	}
@@ -84,8 +84,8 @@ func (s *swarm) play(phase int, period time.Duration) {
 
 // live joins and stays until the run is over. When a match ends, the bot joins another.
 func (s *swarm) live(ctx context.Context, b *bot) {
-	settle := sync.OnceFunc(func() { close(b.settled) })
-	defer settle()
+	noteTried := sync.OnceFunc(func() { close(b.tried) })
+	defer noteTried()
 	for ctx.Err() == nil {
 		room, err := client.Join(ctx, s.clientConfig(ctx, b))
 		if b.spectator && hasCode(err, proto.CodeUnknownRoom) {
@@ -95,7 +95,7 @@ func (s *swarm) live(ctx context.Context, b *bot) {
 			return
 		}
 		b.room.Store(room)
-		settle()
+		noteTried()
 		select {
 		case <-s.over:
 			leaving, cancel := context.WithTimeout(context.Background(), leavePatience)
@@ -141,7 +141,7 @@ func (s *swarm) roomToWatch(ctx context.Context, spectator int) string {
 	patience, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	select {
-	case <-player.settled:
+	case <-player.tried:
 	case <-patience.Done():
 	}
 	if room := player.room.Load(); room != nil {

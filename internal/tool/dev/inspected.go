@@ -45,19 +45,19 @@ type inspected struct {
 
 type question struct {
 	viewer proto.PlayerID
-	answer chan *insides
+	answer chan *roomDetail
 }
 
-// insides is a room as the page shows it.
-type insides struct {
-	ID       string        `json:"id"`
-	Game     string        `json:"game"`
-	Tick     proto.Tick    `json:"tick"`
-	Players  []seated      `json:"players"`
-	Warnings []string      `json:"warnings"`
-	State    []state.Sheet `json:"state"`
+// roomDetail is a room as the page shows it.
+type roomDetail struct {
+	ID       string            `json:"id"`
+	Game     string            `json:"game"`
+	Tick     proto.Tick        `json:"tick"`
+	Players  []seated          `json:"players"`
+	Warnings []string          `json:"warnings"`
+	State    []state.TextTable `json:"state"`
 	// View is what the viewer has decoded, and is nil until its keyframe.
-	View []state.Sheet `json:"view"`
+	View []state.TextTable `json:"view"`
 	// Tables is over all viewers, and Fields for the one.
 	Tables []share `json:"tables"`
 	Fields []share `json:"fields"`
@@ -77,8 +77,8 @@ func newInspected(in *Inspector, inner room.Layer) *inspected {
 	}
 }
 
-func (r *inspected) ask(ctx context.Context, viewer proto.PlayerID) *insides {
-	q := question{viewer, make(chan *insides, 1)}
+func (r *inspected) ask(ctx context.Context, viewer proto.PlayerID) *roomDetail {
+	q := question{viewer, make(chan *roomDetail, 1)}
 	for questions := r.questions; ; questions = nil {
 		select {
 		case questions <- q:
@@ -180,8 +180,8 @@ func (r *inspected) tap(p proto.PlayerID) *tap {
 	return t
 }
 
-func (r *inspected) describe(viewer proto.PlayerID) *insides {
-	d := &insides{ID: r.Bare().Setup().ID, Game: r.game, Tick: r.Tick(), Warnings: slices.Clone(r.warnings), State: r.Bare().Sheets()}
+func (r *inspected) describe(viewer proto.PlayerID) *roomDetail {
+	d := &roomDetail{ID: r.Bare().Setup().ID, Game: r.game, Tick: r.Tick(), Warnings: slices.Clone(r.warnings), State: r.Bare().AsText()}
 	for _, p := range r.Players() {
 		_, connected := r.viewerOf[p.ID]
 		d.Players = append(d.Players, seated{p.ID, p.Name, connected})

@@ -121,7 +121,7 @@ type overview struct {
 	Rooms []listedRoom `json:"rooms"`
 	Bots  int          `json:"bots"`
 	// Room is missing while the room is between workers.
-	Room *insides `json:"room,omitempty"`
+	Room *roomDetail `json:"room,omitempty"`
 }
 
 type listedRoom struct {

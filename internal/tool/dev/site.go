@@ -30,16 +30,16 @@ func NewSite(p Project, games []engine.Game, builds map[string]string, inspector
 	var loops []func(context.Context)
 	for _, g := range games {
 		if dir, name := p.webFolder(g), g.Info().Name; dir != "" {
-			v := newView(g, builds[name], dir, log)
-			mux.HandleFunc("GET /play/"+name, v.servePage)
-			mux.HandleFunc("GET /play/"+name+"/news", v.serveNews(life))
-			s.Watched, loops = append(s.Watched, dir), append(loops, loop.Every(clock.System(), lookEvery, v.look))
+			live := newLivePage(g, builds[name], dir, log)
+			mux.HandleFunc("GET /play/"+name, live.servePage)
+			mux.HandleFunc("GET /play/"+name+"/news", live.serveStatus(life))
+			s.Watched, loops = append(s.Watched, dir), append(loops, loop.Every(clock.System(), checkEvery, live.refresh))
 		}
 	}
-	stopLooking := loop.Start(life, loops...)
+	stopChecking := loop.Start(life, loops...)
 	s.Stop = func() {
 		end()
-		stopLooking()
+		stopChecking()
 	}
 	return s
 }

@@ -59,9 +59,9 @@ func (t *tap) take(kind wire.FrameKind, number uint32, message []byte) {
 	}
 }
 
-func (t *tap) describe(viewer proto.PlayerID) (view []state.Sheet, shares []share) {
+func (t *tap) describe(viewer proto.PlayerID) (view []state.TextTable, shares []share) {
 	if t.synced {
-		view = append([]state.Sheet{}, t.types.SheetsOf(t.decoder.Frame(), viewer)...)
+		view = append([]state.TextTable{}, t.types.FrameAsText(t.decoder.Frame(), viewer)...)
 	}
 	perSecond, wire := t.bytes.read(), t.types.Wire
 	list := func(prefix string, l *codec.Layout) {

@@ -21,8 +21,8 @@ const (
 	slowest, fastest = 0.125, 8.0
 	// maxCatchUp bounds the ticks of one wake-up, so that slow rules play slowly and the controls still answer.
 	maxCatchUp = 100 * time.Millisecond
-	// crowd is the one stream that the room sends, as it would to a gateway.
-	crowd engine.ViewerID = 1
+	// spectators is the one stream that the room sends, as it would to a gateway.
+	spectators engine.ViewerID = 1
 )
 
 // position is what the page's controls show.
@@ -58,8 +58,8 @@ type player struct {
 	speed     float64
 	owed      float64          // ticks
 	fault     error            // until the next seek
-	viewers   map[*outlet]bool // true once it has a keyframe
-	controls  map[*outlet]bool
+	viewers   map[*socket]bool // true once it has a keyframe
+	controls  map[*socket]bool
 }
 
 func (p *player) run(ctx context.Context) {
@@ -77,7 +77,7 @@ func (p *player) run(ctx context.Context) {
 		// Pings are frequent because a page's patience runs at the replay's speed.
 		if last = now; now.Sub(told) >= 100*time.Millisecond {
 			told = now
-			p.tell()
+			p.sendPosition()
 			for v := range p.viewers {
 				v.send([]byte{wire.DownPing, 0, 0})
 			}
@@ -103,7 +103,7 @@ func (p *player) show(err error) {
 	}
 	if p.fault = err; err != nil || p.cursor.Done() {
 		p.paused, p.owed = true, 0
-		p.tell()
+		p.sendPosition()
 	}
 }
 
@@ -115,16 +115,16 @@ func (p *player) emit() (err error) {
 	}()
 	if p.shown != p.cursor.Room {
 		p.shown = p.cursor.Room
-		p.shown.Undelay()
+		p.shown.RemoveDelay()
 		p.timeline++
-		p.lastEvent = p.shown.Watch(crowd, nil).Event
+		p.lastEvent = p.shown.Watch(spectators, nil).Event
 		for v := range p.viewers {
 			p.welcome(v)
 		}
 		p.shown.Refresh()
 	}
 	if _, err = p.shown.Emit(p); err == nil {
-		err = p.shown.Receive(crowd, wire.AppendAck(nil, wire.UpEventAck, p.lastEvent), 0)
+		err = p.shown.Receive(spectators, wire.AppendAck(nil, wire.UpEventAck, p.lastEvent), 0)
 	}
 	return err
 }
@@ -143,7 +143,7 @@ func (p *player) Frame(_ engine.ViewerID, kind wire.FrameKind, number uint32, me
 	}
 }
 
-func (p *player) welcome(v *outlet) {
+func (p *player) welcome(v *socket) {
 	setup := p.shown.Setup()
 	p.viewers[v] = false
 	v.sendJSON(wire.ServerMessage{Welcome: &proto.Welcome{
@@ -153,7 +153,7 @@ func (p *player) welcome(v *outlet) {
 }
 
 // watch adds a viewer, or starts its stream again.
-func (p *player) watch(v *outlet) {
+func (p *player) watch(v *socket) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.fault != nil { // the room may be half way through a tick
@@ -162,21 +162,21 @@ func (p *player) watch(v *outlet) {
 		p.fault = fault
 	}
 	p.welcome(v)
-	p.shown.Watch(crowd, &p.lastEvent)
+	p.shown.Watch(spectators, &p.lastEvent)
 	p.shown.Refresh()
 	if err := p.emit(); err != nil {
 		p.show(err)
 	}
 }
 
-func (p *player) forget(v *outlet) {
+func (p *player) forget(v *socket) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.viewers, v)
 	delete(p.controls, v)
 }
 
-func (p *player) obey(text []byte) {
+func (p *player) execute(text []byte) {
 	var c command
 	if json.Unmarshal(text, &c) != nil {
 		return
@@ -194,10 +194,10 @@ func (p *player) obey(text []byte) {
 	if c.Seek != nil {
 		p.show(p.cursor.Seek(*c.Seek))
 	}
-	p.tell()
+	p.sendPosition()
 }
 
-func (p *player) tell() {
+func (p *player) sendPosition() {
 	r := p.recording
 	at := position{r.First(), r.Last(), p.cursor.Tick(), r.TickRate, p.paused, p.speed, append(slices.Clone(r.Notes), r.Ending)}
 	if p.fault != nil {

@@ -46,7 +46,7 @@ func New(r *recording.Recording, g *room.Game, build string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{sockets: make(chan struct{}, maxSockets), player: &player{
-		recording: r, game: g, build: build, cursor: cursor, speed: 1, viewers: map[*outlet]bool{}, controls: map[*outlet]bool{},
+		recording: r, game: g, build: build, cursor: cursor, speed: 1, viewers: map[*socket]bool{}, controls: map[*socket]bool{},
 	}}
 	if err = s.player.emit(); err == nil && g.Web() != nil {
 		s.page, err = page.Game{
@@ -89,8 +89,8 @@ func (s *Server) routes() http.Handler {
 			s.page.Serve(w, r, http.StatusOK)
 		}
 	})
-	mux.HandleFunc("GET /v1/ws", s.socket(s.spectate))
-	mux.HandleFunc("GET /replay", s.socket(s.control))
+	mux.HandleFunc("GET /v1/ws", s.serveSocket(s.spectate))
+	mux.HandleFunc("GET /replay", s.serveSocket(s.control))
 	return allowLocalPages(mux)
 }
 
@@ -110,7 +110,7 @@ func allowLocalPages(next http.Handler) http.Handler {
 }
 
 // spectate takes a spectator's messages. All but a join, a leave and a resync are acknowledgements.
-func (s *Server) spectate(o *outlet, message []byte) {
+func (s *Server) spectate(o *socket, message []byte) {
 	var m wire.ClientMessage
 	switch _ = json.Unmarshal(message, &m); {
 	case m.Join != nil && m.Join.Role != proto.RoleSpectator:
@@ -123,15 +123,15 @@ func (s *Server) spectate(o *outlet, message []byte) {
 }
 
 // control takes commands. A socket hears the position from its first on.
-func (s *Server) control(o *outlet, message []byte) {
+func (s *Server) control(o *socket, message []byte) {
 	s.player.mu.Lock()
 	s.player.controls[o] = true
 	s.player.mu.Unlock()
-	s.player.obey(message)
+	s.player.execute(message)
 }
 
-// outlet is the way to one socket. Sending never waits.
-type outlet struct {
+// socket queues what is to be written to one WebSocket. Sending never waits.
+type socket struct {
 	messages chan outgoing
 	drop     context.CancelFunc
 }
@@ -141,7 +141,7 @@ type outgoing struct {
 	data []byte
 }
 
-func (o *outlet) put(m outgoing) {
+func (o *socket) put(m outgoing) {
 	select {
 	case o.messages <- m:
 	default:
@@ -149,9 +149,9 @@ func (o *outlet) put(m outgoing) {
 	}
 }
 
-func (o *outlet) send(message []byte) { o.put(outgoing{websocket.MessageBinary, message}) }
+func (o *socket) send(message []byte) { o.put(outgoing{websocket.MessageBinary, message}) }
 
-func (o *outlet) sendJSON(value any) {
+func (o *socket) sendJSON(value any) {
 	text, err := json.Marshal(value)
 	if err != nil {
 		o.drop()
@@ -160,7 +160,7 @@ func (o *outlet) sendJSON(value any) {
 	o.put(outgoing{websocket.MessageText, text})
 }
 
-func (s *Server) socket(take func(*outlet, []byte)) http.HandlerFunc {
+func (s *Server) serveSocket(take func(*socket, []byte)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case s.sockets <- struct{}{}:
@@ -177,7 +177,7 @@ func (s *Server) socket(take func(*outlet, []byte)) http.HandlerFunc {
 		conn.SetReadLimit(wire.MaxJoinMessage)
 		ctx, drop := context.WithCancel(r.Context())
 		defer drop()
-		o := &outlet{make(chan outgoing, maxBehind), drop}
+		o := &socket{make(chan outgoing, maxBehind), drop}
 		defer s.player.forget(o)
 		defer loop.Start(ctx, func(ctx context.Context) { o.write(ctx, conn) })()
 		for {
@@ -190,7 +190,7 @@ func (s *Server) socket(take func(*outlet, []byte)) http.HandlerFunc {
 	}
 }
 
-func (o *outlet) write(ctx context.Context, conn *websocket.Conn) {
+func (o *socket) write(ctx context.Context, conn *websocket.Conn) {
 	defer o.drop()
 	for {
 		select {

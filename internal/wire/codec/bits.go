@@ -13,7 +13,7 @@ var (
 	errRange     = errors.New("a number is out of range")
 )
 
-// writer appends bits, most significant first. A copy of it is a mark that it
+// writer appends bits, most significant first. A copy of it is a position that it
 // can be set back to.
 type writer struct {
 	bytes []byte

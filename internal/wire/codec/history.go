@@ -6,25 +6,25 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// history is an encoder's memory of one table. A row keeps one slot for as long
+// history is an encoder's memory of one table. A row keeps one handle for as long
 // as it exists, so a view reaches the rows that it holds without searching.
 type history struct {
 	table  *Table
 	shared *arena
 
-	order, spare []int32 // the slot of each row of the latest frame
+	order, spare []int32 // the handle of each row of the latest frame
 	free         []int32
 
-	// By slot.
-	marks   []mark
-	coded   []coded
-	paths   []path
-	words   Record
-	motions []motion
+	// By handle.
+	summaries []summary
+	coded     []coded
+	paths     []path
+	words     Record
+	motions   []motion
 }
 
-// mark is the little that every view reads of every row that it holds.
-type mark struct {
+// summary is the little that every view reads of every row that it holds.
+type summary struct {
 	stamp uint64 // scratch for the view being written
 	id    proto.RowID
 	owner proto.PlayerID
@@ -32,19 +32,19 @@ type mark struct {
 	// fresh rows do not follow on from the previous snapshot: they are new, cut,
 	// or have another owner. A view that holds one sends it leaving and entering.
 	fresh           bool
-	public, private news
+	public, private change
 	entryCoded      bool
 }
 
-// news is what the latest snapshot did to a block.
-type news uint8
+// change is what the latest snapshot did to a block.
+type change uint8
 
 const (
-	surprised news = 1 << iota // its update is more than zero bits
-	moved                      // some value is new
+	surprised change = 1 << iota // its update is more than zero bits
+	moved                        // some value is new
 )
 
-func newsOf(isSurprising, hasMoved bool) (n news) {
+func changeOf(isSurprising, hasMoved bool) (n change) {
 	if isSurprising {
 		n |= surprised
 	}
@@ -57,9 +57,9 @@ func newsOf(isSurprising, hasMoved bool) (n news) {
 // coded is where a row's bits lie in the arena.
 type coded struct{ public, private, publicEntry, privateEntry span }
 
-func (h *history) state(slot int32) (Record, []motion) {
+func (h *history) state(handle int32) (Record, []motion) {
 	n := len(h.table.zero)
-	at := int(slot) * n
+	at := int(handle) * n
 	return h.words[at : at+n], h.motions[at : at+n]
 }
 
@@ -67,90 +67,90 @@ func (h *history) advance(rows *Rows) {
 	old, order, words := h.order, h.spare[:0], len(h.table.zero)
 	for i := range rows.rows {
 		row, next := &rows.rows[i], rows.words[i*words:(i+1)*words]
-		for len(old) > 0 && h.marks[old[0]].id < row.ID {
+		for len(old) > 0 && h.summaries[old[0]].id < row.ID {
 			h.free, old = append(h.free, old[0]), old[1:]
 		}
-		var slot int32
-		if len(old) > 0 && h.marks[old[0]].id == row.ID {
-			slot, old = old[0], old[1:]
-			// Most rows of a large table need nothing. With no news, every step is zero too.
-			if m := &h.marks[slot]; m.fresh || m.public|m.private != 0 || m.owner != row.Owner || m.cuts != row.Cuts ||
-				h.paths != nil || !slices.Equal(next, h.words[int(slot)*words:][:words]) {
-				h.update(slot, row, next)
+		var handle int32
+		if len(old) > 0 && h.summaries[old[0]].id == row.ID {
+			handle, old = old[0], old[1:]
+			// Most rows of a large table need nothing. With no change, every step is zero too.
+			if m := &h.summaries[handle]; m.fresh || m.public|m.private != 0 || m.owner != row.Owner || m.cuts != row.Cuts ||
+				h.paths != nil || !slices.Equal(next, h.words[int(handle)*words:][:words]) {
+				h.update(handle, row, next)
 			} else {
 				m.entryCoded = false
 			}
 		} else {
-			slot = h.takeSlot()
-			h.restart(slot, row, next)
+			handle = h.takeHandle()
+			h.restart(handle, row, next)
 		}
-		order = append(order, slot)
+		order = append(order, handle)
 	}
 	h.free = append(h.free, old...)
 	h.order, h.spare = order, h.order
 }
 
-func (h *history) takeSlot() int32 {
+func (h *history) takeHandle() int32 {
 	if n := len(h.free) - 1; n >= 0 {
-		slot := h.free[n]
+		handle := h.free[n]
 		h.free = h.free[:n]
-		return slot
+		return handle
 	}
-	h.marks, h.coded = append(h.marks, mark{}), append(h.coded, coded{})
+	h.summaries, h.coded = append(h.summaries, summary{}), append(h.coded, coded{})
 	h.words = append(h.words, h.table.zero...)
 	h.motions = slices.Grow(h.motions, len(h.table.zero))[:len(h.words)]
 	if h.table.trail != nil {
 		h.paths = append(h.paths, path{})
 	}
-	return int32(len(h.marks) - 1)
+	return int32(len(h.summaries) - 1)
 }
 
-func (h *history) restart(slot int32, row *proto.Row, next Record) {
-	h.marks[slot] = mark{id: row.ID, owner: row.Owner, cuts: row.Cuts, fresh: true}
-	record, motions := h.state(slot)
+func (h *history) restart(handle int32, row *proto.Row, next Record) {
+	h.summaries[handle] = summary{id: row.ID, owner: row.Owner, cuts: row.Cuts, fresh: true}
+	record, motions := h.state(handle)
 	copy(record, next)
 	resetMotions(motions)
 	if f := h.table.trail; f != nil {
-		h.paths[slot].restart(f.clip(row.Trail))
+		h.paths[handle].restart(f.clip(row.Trail))
 	}
 }
 
-func (h *history) update(slot int32, row *proto.Row, next Record) {
-	t, m := h.table, &h.marks[slot]
-	if m.owner != row.Owner || m.cuts != row.Cuts || t.trail != nil && !h.paths[slot].leadsTo(t.trail.clip(row.Trail)) {
-		h.restart(slot, row, next)
+func (h *history) update(handle int32, row *proto.Row, next Record) {
+	t, m := h.table, &h.summaries[handle]
+	if m.owner != row.Owner || m.cuts != row.Cuts || t.trail != nil && !h.paths[handle].leadsTo(t.trail.clip(row.Trail)) {
+		h.restart(handle, row, next)
 		return
 	}
-	record, motions := h.state(slot)
+	record, motions := h.state(handle)
 	m.fresh, m.entryCoded = false, false
 	w := &h.shared.writer
-	m.public = newsOf(t.public.writeUpdate(w, record, next, motions))
-	if t.trail != nil && h.paths[slot].writeUpdate(w, t.trail, t.trail.clip(row.Trail)) {
+	m.public = changeOf(t.public.writeUpdate(w, record, next, motions))
+	if t.trail != nil && h.paths[handle].writeUpdate(w, t.trail, t.trail.clip(row.Trail)) {
 		m.public = surprised | moved
 	}
-	h.coded[slot].public = h.shared.cut()
+	h.coded[handle].public = h.shared.cut()
 	if len(t.owner.fields) > 0 {
-		m.private = newsOf(t.owner.writeUpdate(w, record, next, motions))
-		h.coded[slot].private = h.shared.cut()
+		m.private = changeOf(t.owner.writeUpdate(w, record, next, motions))
+		h.coded[handle].private = h.shared.cut()
 	}
 }
 
 // ownedBy reports whether the viewer owns the row. Spectators own nothing.
-func (m *mark) ownedBy(viewer proto.PlayerID) bool { return viewer != 0 && m.owner == viewer }
+func (m *summary) ownedBy(viewer proto.PlayerID) bool { return viewer != 0 && m.owner == viewer }
 
-// newsFor leaves out what the viewer may not know.
-func (m *mark) newsFor(viewer proto.PlayerID) news {
+// changeFor leaves out what the viewer may not know.
+func (m *summary) changeFor(viewer proto.PlayerID) change {
 	if m.ownedBy(viewer) {
 		return m.public | m.private
 	}
 	return m.public
 }
 
-func (h *history) writeUpdate(w *writer, slot int32, viewer proto.PlayerID) {
-	m := &h.marks[slot]
+func (h *history) writeUpdate(w *writer, handle int32, viewer proto.PlayerID) {
+	m := &h.summaries[handle]
 	switch {
 	case m.public&surprised != 0:
-		w.copy(h.shared, h.coded[slot].public)
+		w.copy(h.shared, h.coded[handle].public)
 	case h.table.trail != nil:
 		w.put(0, 2)
 	default:
@@ -159,26 +159,26 @@ func (h *history) writeUpdate(w *writer, slot int32, viewer proto.PlayerID) {
 	switch {
 	case !m.ownedBy(viewer) || len(h.table.owner.fields) == 0:
 	case m.private&surprised != 0:
-		w.copy(h.shared, h.coded[slot].private)
+		w.copy(h.shared, h.coded[handle].private)
 	default:
 		w.put(0, 1)
 	}
 }
 
 // entry returns the bits with which a row enters the viewer's view, after its id.
-func (h *history) entry(slot int32, viewer proto.PlayerID) (public, private span) {
-	t, m, c := h.table, &h.marks[slot], &h.coded[slot]
+func (h *history) entry(handle int32, viewer proto.PlayerID) (public, private span) {
+	t, m, c := h.table, &h.summaries[handle], &h.coded[handle]
 	if !m.entryCoded {
 		m.entryCoded = true
 		w := &h.shared.writer
-		record, motions := h.state(slot)
+		record, motions := h.state(handle)
 		if w.flag(m.owner != 0 || m.cuts != 0) {
 			w.golomb(uint32(m.owner), idOrder)
 			w.count(uint32(m.cuts))
 		}
 		t.public.writeEntry(w, record, motions)
 		if t.trail != nil {
-			h.paths[slot].writeEntry(w, t.trail)
+			h.paths[handle].writeEntry(w, t.trail)
 		}
 		c.publicEntry = h.shared.cut()
 		t.owner.writeEntry(w, record, motions)
@@ -192,8 +192,8 @@ func (h *history) entry(slot int32, viewer proto.PlayerID) (public, private span
 
 // distance returns the squared distance of a row from a point, or zero if its
 // table has no position.
-func (h *history) distance(slot int32, from *[3]float64) (square float64) {
-	record, _ := h.state(slot)
+func (h *history) distance(handle int32, from *[3]float64) (square float64) {
+	record, _ := h.state(handle)
 	for i, a := range h.table.axes {
 		d := a.field.value(record[a.at]) - from[i]
 		square += float64(d * d)

@@ -234,14 +234,14 @@ func (p *path) writeFill(w *writer, f *Field, missing, keep, limit int) int {
 	points := p.points()
 	pen := f.newPen(points[missing:], true)
 	for before := missing; ; {
-		mark, n := *w, min(missing-keep, trailChunk)
+		saved, n := *w, min(missing-keep, trailChunk)
 		if !w.flag(n == trailChunk) {
 			w.count(uint32(n))
 		}
 		pen.writeBackwards(w, points[missing-n:missing])
 		const endBits = 2
 		if w.len()+endBits > limit && missing < before {
-			*w = mark
+			*w = saved
 			w.flag(false)
 			w.count(0)
 			return missing

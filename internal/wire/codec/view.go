@@ -35,29 +35,29 @@ type View struct {
 
 	encoder *Encoder
 	viewer  proto.PlayerID
-	tables  []sight
+	tables  []tableView
 	last    proto.Header // as sent
 	number  uint64       // of the encoder's snapshot that the viewer has, or zero
 	woken   bool
 }
 
-// sight is a view of one table.
-type sight struct {
+// tableView is a view of one table.
+type tableView struct {
 	all   bool
-	shown []int32   // slots that are to be in the next snapshot
-	held  []holding // rows that the viewer has, in ascending order of id
+	shown []int32   // handles that are to be in the next snapshot
+	held  []heldRow // rows that the viewer has, in ascending order of id
 	gone  []int32   // scratch: indexes into held
 }
 
-type holding struct {
+type heldRow struct {
 	id      proto.RowID
-	slot    int32
+	handle  int32
 	missing int32 // the oldest points of its trail, not yet sent
 }
 
 // NewView starts a stream for a player, or for spectators if viewer is zero.
 func (e *Encoder) NewView(viewer proto.PlayerID) *View {
-	return &View{encoder: e, viewer: viewer, tables: make([]sight, len(e.tables))}
+	return &View{encoder: e, viewer: viewer, tables: make([]tableView, len(e.tables))}
 }
 
 // Show puts a row, named by its index in the latest frame, in the next snapshot.
@@ -76,8 +76,8 @@ func (v *View) Holds(table int, id proto.RowID) bool {
 	return found
 }
 
-func (s *sight) find(id proto.RowID) (int, bool) {
-	return slices.BinarySearchFunc(s.held, id, func(h holding, id proto.RowID) int { return cmp.Compare(h.id, id) })
+func (s *tableView) find(id proto.RowID) (int, bool) {
+	return slices.BinarySearchFunc(s.held, id, func(h heldRow, id proto.RowID) int { return cmp.Compare(h.id, id) })
 }
 
 // Reset makes the next snapshot a keyframe.
@@ -117,7 +117,7 @@ func (v *View) Append(dst []byte) ([]byte, SnapshotKind) {
 	if v.Budget > 0 {
 		limit = 8 * (len(dst) + min(v.Budget, 1<<24))
 	}
-	busy = v.writeEntries(&w, v.admit(limit-w.len())) || busy
+	busy = v.writeEntries(&w, v.chooseEntering(limit-w.len())) || busy
 	busy = v.writeFills(&w, limit) || busy
 
 	h.Resting = !busy
@@ -146,14 +146,14 @@ func (v *View) AppendKeyframe(dst []byte) []byte {
 		w.count(uint32(len(v.tables[i].held)))
 		var last proto.RowID
 		for _, row := range v.tables[i].held {
-			v.writeEntry(&w, i, row.slot, &last)
+			v.writeEntry(&w, i, row.handle, &last)
 		}
 		e.spent[i] += w.len() - before
 	}
 	for i := range v.tables {
 		if h := &e.tables[i]; h.table.trail != nil {
 			for j, row := range v.tables[i].held {
-				if missing := h.paths[row.slot].missingAtEntry(); missing > int(row.missing) {
+				if missing := h.paths[row.handle].missingAtEntry(); missing > int(row.missing) {
 					v.writeFill(&w, i, j, missing, int(row.missing), math.MaxInt)
 				}
 			}
@@ -165,11 +165,11 @@ func (v *View) AppendKeyframe(dst []byte) []byte {
 	return message
 }
 
-// What a mark's stamp says, counted from the stamp of the table being written.
+// What a summary's stamp says, counted from the stamp of the table being written.
 const (
-	stampShown   = iota
-	stampCut     // shown, and was held until it was cut
-	stampSettled // kept in view, or listed to enter
+	stampShown = iota
+	stampCut   // shown, and was held until it was cut
+	stampDone  // kept in view, or listed to enter
 	stampKinds
 )
 
@@ -183,14 +183,14 @@ func (v *View) writeTable(w *writer, table int, keyframe bool) (busy bool) {
 	}
 	s.all, s.shown = false, s.shown[:0]
 	e.stamp += stampKinds
-	for _, slot := range shown {
-		h.marks[slot].stamp = e.stamp + stampShown
+	for _, handle := range shown {
+		h.summaries[handle].stamp = e.stamp + stampShown
 	}
 	if keyframe {
 		s.held = s.held[:0]
 	} else {
 		before := len(s.held)
-		what, surprises := s.sift(h, e.stamp, v.viewer)
+		what, surprises := s.dropHidden(h, e.stamp, v.viewer)
 		if w.flag(len(s.gone) > 0 || surprises > 0) {
 			writeIndexes(w, s.gone)
 			s.writeUpdates(w, h, v.viewer, surprises)
@@ -200,23 +200,23 @@ func (v *View) writeTable(w *writer, table int, keyframe bool) (busy bool) {
 	if len(shown) == len(s.held) {
 		return busy
 	}
-	for _, slot := range shown {
-		if m := &h.marks[slot]; m.stamp != e.stamp+stampSettled {
+	for _, handle := range shown {
+		if m := &h.summaries[handle]; m.stamp != e.stamp+stampDone {
 			urgent := m.stamp == e.stamp+stampCut || m.ownedBy(v.viewer)
-			e.entering = append(e.entering, candidate{table: int32(table), slot: slot, id: m.id, urgent: urgent})
-			m.stamp = e.stamp + stampSettled
+			e.entering = append(e.entering, candidate{table: int32(table), handle: handle, id: m.id, urgent: urgent})
+			m.stamp = e.stamp + stampDone
 		}
 	}
 	return busy
 }
 
-// sift drops the held rows that are no longer shown or do not follow on, and
-// sums up the news of the rest.
-func (s *sight) sift(h *history, stamp uint64, viewer proto.PlayerID) (all news, surprises int) {
+// dropHidden drops the held rows that are no longer shown or do not follow on, and
+// sums up the changes of the rest.
+func (s *tableView) dropHidden(h *history, stamp uint64, viewer proto.PlayerID) (all change, surprises int) {
 	kept := s.held[:0]
 	s.gone = s.gone[:0]
 	for i, row := range s.held {
-		m := &h.marks[row.slot]
+		m := &h.summaries[row.handle]
 		if m.stamp != stamp+stampShown || m.fresh {
 			if m.stamp == stamp+stampShown && m.id == row.id {
 				m.stamp = stamp + stampCut
@@ -224,12 +224,12 @@ func (s *sight) sift(h *history, stamp uint64, viewer proto.PlayerID) (all news,
 			s.gone = append(s.gone, int32(i))
 			continue
 		}
-		m.stamp = stamp + stampSettled
-		what := m.newsFor(viewer)
+		m.stamp = stamp + stampDone
+		what := m.changeFor(viewer)
 		all |= what
 		surprises += int(what & surprised)
 		if row.missing > 0 {
-			row.missing = max(row.missing-int32(h.paths[row.slot].trimmed), 0)
+			row.missing = max(row.missing-int32(h.paths[row.handle].trimmed), 0)
 		}
 		kept = append(kept, row)
 	}
@@ -246,18 +246,18 @@ func writeIndexes(w *writer, ascending []int32) {
 	}
 }
 
-func (s *sight) writeUpdates(w *writer, h *history, viewer proto.PlayerID, surprises int) {
+func (s *tableView) writeUpdates(w *writer, h *history, viewer proto.PlayerID, surprises int) {
 	if !h.table.Still {
 		for _, row := range s.held {
-			h.writeUpdate(w, row.slot, viewer)
+			h.writeUpdate(w, row.handle, viewer)
 		}
 		return
 	}
 	w.count(uint32(surprises))
 	for i, next := 0, 0; surprises > 0; i++ {
-		if slot := s.held[i].slot; h.marks[slot].newsFor(viewer)&surprised != 0 {
+		if handle := s.held[i].handle; h.summaries[handle].changeFor(viewer)&surprised != 0 {
 			w.count(uint32(i - next))
-			h.writeUpdate(w, slot, viewer)
+			h.writeUpdate(w, handle, viewer)
 			next = i + 1
 			surprises--
 		}

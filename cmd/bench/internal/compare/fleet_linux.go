@@ -26,11 +26,11 @@ func (b *bench) rooms() error {
 	return cluster.Run(b.progress, func(t cluster.T) {
 		s := b.startRoomtide(t, 1)
 		worker := s.fleet.Running(cluster.Worker)[0]
-		crowd, err := load.NewBusCrowd(b.ctx, s.fleet.NATS[0].URL())
+		players, err := load.NewBusPlayers(b.ctx, s.fleet.NATS[0].URL())
 		check(t, err)
-		t.Cleanup(crowd.Close)
+		t.Cleanup(players.Close)
 		for rooms := step; rooms <= most; rooms += step {
-			if err := crowd.Add(b.ctx, step*10); err != nil {
+			if err := players.Add(b.ctx, step*10); err != nil {
 				b.say("  %d rooms: %v", rooms, err)
 				return
 			}
@@ -39,13 +39,13 @@ func (b *bench) rooms() error {
 			}
 			b.sleep(t, b.Warm/5)
 			late := countLateTicks(t, worker)
-			crowd.Snapshots()
+			players.Snapshots()
 			before, _ := s.usage(t)
 			start := time.Now()
 			b.sleep(t, b.Window)
 			after, _ := s.usage(t)
 			seconds := time.Since(start).Seconds()
-			result := roomStep{Rooms: rooms, Hz: float64(crowd.Snapshots()) / seconds / float64(rooms*10), Cores: map[string]float64{}}
+			result := roomStep{Rooms: rooms, Hz: float64(players.Snapshots()) / seconds / float64(rooms*10), Cores: map[string]float64{}}
 			result.Late = late()
 			for role := range after {
 				result.Cores[role] = (after[role] - before[role]).Seconds() / seconds

@@ -39,45 +39,45 @@ type sample struct {
 // trial is a server under load.
 type trial struct {
 	*bench
-	t      cluster.T
-	server server
-	crowd  *load.Crowd
-	idle   map[string]int // resident bytes
+	t       cluster.T
+	server  server
+	clients *load.Clients
+	idle    map[string]int // resident bytes
 }
 
 func (b *bench) newTrial(t cluster.T, s server) *trial {
 	b.sleep(t, time.Second)
 	s.scrape()
 	_, idle := s.usage(t)
-	crowd, err := load.NewCrowd(s.Server)
+	clients, err := load.NewClients(s.Server)
 	check(t, err)
-	t.Cleanup(crowd.Close)
-	return &trial{bench: b, t: t, server: s, crowd: crowd, idle: idle}
+	t.Cleanup(clients.Close)
+	return &trial{bench: b, t: t, server: s, clients: clients, idle: idle}
 }
 
 func (t *trial) add(w workload) {
 	if w.spectators > 0 && t.server.fleet == nil {
 		w.game = "stadium" // Colyseus counts spectators against a room's size
 	}
-	check(t.t, t.crowd.Add(t.ctx, w.game, false, w.players))
-	check(t.t, t.crowd.Add(t.ctx, w.game, true, w.spectators))
+	check(t.t, t.clients.Add(t.ctx, w.game, false, w.players))
+	check(t.t, t.clients.Add(t.ctx, w.game, true, w.spectators))
 }
 
 // measure returns an error if a client lost its socket.
 func (t *trial) measure(warm, window time.Duration) (sample, error) {
 	t.sleep(t.t, warm)
-	_, _ = t.crowd.Take()
+	_, _ = t.clients.Take()
 	before, _ := t.server.usage(t.t)
 	own := t.ownCPU()
 	t.server.scrape()
 	t.sleep(t.t, window)
 	own = t.ownCPU() - own
 	after, resident := t.server.usage(t.t)
-	tally, err := t.crowd.Take()
+	tally, err := t.clients.Take()
 
-	clients, snapshots := float64(t.crowd.Size()), float64(max(tally.Snapshots, 1))
+	clients, snapshots := float64(t.clients.Size()), float64(max(tally.Snapshots, 1))
 	s := sample{
-		Clients: t.crowd.Size(), Hz: snapshots / clients / tally.Seconds, CPUByRole: map[string]float64{},
+		Clients: t.clients.Size(), Hz: snapshots / clients / tally.Seconds, CPUByRole: map[string]float64{},
 		Bytes: float64(tally.Bytes) / snapshots, Payload: float64(tally.Payload) / snapshots,
 		Generator: float64(own.Microseconds()) / snapshots, InputHz: float64(tally.Inputs) / clients / tally.Seconds,
 		ArrivalHz:    float64(tally.Reads) / clients / tally.Seconds,
@@ -152,16 +152,16 @@ func (b *bench) players() error {
 	for _, name := range b.contenders() {
 		if err := cluster.Run(b.progress, func(t cluster.T) {
 			trial := b.newTrial(t, b.start(t, name))
-			trial.crowd.TimeOneIn = 4
+			trial.clients.TimeOneIn = 4
 			trial.add(workload{game: "arena", players: step})
-			for trial.crowd.Size() < most {
-				err := trial.crowd.Add(b.ctx, "arena", false, step)
+			for trial.clients.Size() < most {
+				err := trial.clients.Add(b.ctx, "arena", false, step)
 				var s sample
 				if err == nil {
 					s, err = trial.measure(b.Warm/3, b.Window)
 				}
 				if err != nil {
-					b.say("  %s, %d clients: %v", name, trial.crowd.Size(), err)
+					b.say("  %s, %d clients: %v", name, trial.clients.Size(), err)
 					return
 				}
 				b.tell(name, s)

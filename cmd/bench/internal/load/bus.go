@@ -23,9 +23,9 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// BusCrowd stands in for a gateway, to load a worker with more players than this
+// BusPlayers stands in for a gateway, to load a worker with more players than this
 // machine could hold sockets for. Each sends one input a tick.
-type BusCrowd struct {
+type BusPlayers struct {
 	conn      *bus.Conn
 	outbox    *bus.Outbox
 	stop      func()
@@ -34,7 +34,7 @@ type BusCrowd struct {
 
 	mu      sync.Mutex
 	players []busPlayer // a player's stream is its index plus one
-	beats   int
+	rounds  int
 	message []byte
 }
 
@@ -43,8 +43,8 @@ type busPlayer struct {
 	room   bus.Room
 }
 
-// NewBusCrowd connects to NATS.
-func NewBusCrowd(ctx context.Context, natsURL string) (*BusCrowd, error) {
+// NewBusPlayers connects to NATS.
+func NewBusPlayers(ctx context.Context, natsURL string) (*BusPlayers, error) {
 	conn, err := bus.Connect(ctx, bus.Config{URL: natsURL, Prefix: "roomtide"}, bus.Gateway(ident.New()), slog.Default(), prometheus.NewRegistry())
 	if err != nil {
 		return nil, err
@@ -54,14 +54,14 @@ func NewBusCrowd(ctx context.Context, natsURL string) (*BusCrowd, error) {
 		conn.Close()
 		return nil, err
 	}
-	c := &BusCrowd{conn: conn, outbox: conn.NewOutbox(time.Millisecond)}
+	c := &BusPlayers{conn: conn, outbox: conn.NewOutbox(time.Millisecond)}
 	c.stop = loop.Start(ctx, c.outbox.Run, loop.Every(clock.System(), period/4, c.sendInputs),
 		func(ctx context.Context) { inbox.Run(ctx, c.receive) })
 	return c, nil
 }
 
 // Add seats n more players in the arena game.
-func (c *BusCrowd) Add(ctx context.Context, n int) error {
+func (c *BusPlayers) Add(ctx context.Context, n int) error {
 	var joins errgroup.Group
 	joins.SetLimit(8)
 	for range n {
@@ -84,7 +84,7 @@ func (c *BusCrowd) Add(ctx context.Context, n int) error {
 	return joins.Wait()
 }
 
-func (c *BusCrowd) receive(batch *bus.Batch) {
+func (c *BusPlayers) receive(batch *bus.Batch) {
 	snapshots := 0
 	for record, ok := batch.Next(); ok; record, ok = batch.Next() {
 		if record.Kind == bus.Delta || record.Kind == bus.Keyframe {
@@ -100,28 +100,28 @@ func (c *BusCrowd) receive(batch *bus.Batch) {
 }
 
 // sendInputs speaks for a quarter of the players, from rooms all over the worker.
-func (c *BusCrowd) sendInputs(context.Context) {
+func (c *BusPlayers) sendInputs(context.Context) {
 	d := c.dialect.Load()
 	if d == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.beats++
-	number := c.beats/4 + 1
+	c.rounds++
+	number := c.rounds/4 + 1
 	n := uint16(number)
 	c.message = d.appendInput(c.message[:0], number, [4]uint16{20 + n%64, 90 - n%64, n * yawStep, n * pitchStep})
-	for i := c.beats % 4; i < len(c.players); i += 4 {
+	for i := c.rounds % 4; i < len(c.players); i += 4 {
 		c.outbox.Send(c.players[i].worker, c.players[i].room, bus.Item{Kind: bus.Client, Stream: uint64(i + 1), Data: c.message})
 	}
 	c.outbox.Flush()
 }
 
 // Snapshots returns how many have arrived since the last call.
-func (c *BusCrowd) Snapshots() int { return int(c.snapshots.Swap(0)) }
+func (c *BusPlayers) Snapshots() int { return int(c.snapshots.Swap(0)) }
 
 // Close disconnects.
-func (c *BusCrowd) Close() {
+func (c *BusPlayers) Close() {
 	c.stop()
 	c.conn.Close()
 }

@@ -49,8 +49,8 @@ func (t Tally) Echo(quantile float64) float64 {
 	return t.Echoes[int(quantile*float64(len(t.Echoes)-1))].Seconds() * 1000
 }
 
-// Crowd is a set of clients. Each player sends one 8-byte input a tick, at its own random phase.
-type Crowd struct {
+// Clients is a set of clients. Each player sends one 8-byte input a tick, at its own random phase.
+type Clients struct {
 	// TimeOneIn, if set, leaves the others of so many players to count their snapshots
 	// without decoding them, which spares the machine and times fewer echoes.
 	TimeOneIn int
@@ -69,13 +69,13 @@ type Crowd struct {
 	failure error
 }
 
-// NewCrowd starts an empty crowd.
-func NewCrowd(server Server) (*Crowd, error) {
+// NewClients starts an empty set.
+func NewClients(server Server) (*Clients, error) {
 	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}
-	c := &Crowd{server: server, epoll: epoll, start: time.Now(), clients: map[int32]*client{}}
+	c := &Clients{server: server, epoll: epoll, start: time.Now(), clients: map[int32]*client{}}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { c.run(ctx) })
@@ -84,7 +84,7 @@ func NewCrowd(server Server) (*Crowd, error) {
 }
 
 // Add joins n more clients. A player's first input carries its place among those n, as a share of 65536.
-func (c *Crowd) Add(ctx context.Context, game string, spectators bool, n int) error {
+func (c *Clients) Add(ctx context.Context, game string, spectators bool, n int) error {
 	joins, ctx := errgroup.WithContext(ctx)
 	joins.SetLimit(4)
 	for i := range n {
@@ -104,7 +104,7 @@ func (c *Crowd) Add(ctx context.Context, game string, spectators bool, n int) er
 	return joins.Wait()
 }
 
-func (c *Crowd) insert(cl *client, player bool) error {
+func (c *Clients) insert(cl *client, player bool) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.clients[int32(cl.fd)] = cl
@@ -118,10 +118,10 @@ func (c *Crowd) insert(cl *client, player bool) error {
 }
 
 // Size is the number of clients.
-func (c *Crowd) Size() int { return c.size }
+func (c *Clients) Size() int { return c.size }
 
 // Take returns the tally since the last call, and the first thing that went wrong, if any has.
-func (c *Crowd) Take() (Tally, error) {
+func (c *Clients) Take() (Tally, error) {
 	c.mu.Lock()
 	t, now, failure := c.tally, time.Since(c.start), c.failure
 	t.Seconds = (now - c.since).Seconds()
@@ -132,7 +132,7 @@ func (c *Crowd) Take() (Tally, error) {
 }
 
 // Close drops every socket.
-func (c *Crowd) Close() {
+func (c *Clients) Close() {
 	c.stop()
 	for _, cl := range c.clients {
 		_ = unix.Close(cl.fd)
@@ -140,7 +140,7 @@ func (c *Crowd) Close() {
 	_ = unix.Close(c.epoll)
 }
 
-func (c *Crowd) run(ctx context.Context) {
+func (c *Clients) run(ctx context.Context) {
 	events, scratch := make([]unix.EpollEvent, 256), make([]byte, 64<<10)
 	for last := time.Since(c.start); ctx.Err() == nil; {
 		c.mu.Lock()
@@ -160,7 +160,7 @@ func (c *Crowd) run(ctx context.Context) {
 }
 
 // sendDue sends the inputs of the players whose phase lies in (from, to].
-func (c *Crowd) sendDue(from, to time.Duration) {
+func (c *Clients) sendDue(from, to time.Duration) {
 	next, _ := slices.BinarySearchFunc(c.players, from%period+1, func(cl *client, phase time.Duration) int { return cmp.Compare(cl.phase, phase) })
 	base := from - from%period
 	for range c.players {
@@ -175,7 +175,7 @@ func (c *Crowd) sendDue(from, to time.Duration) {
 	}
 }
 
-func (c *Crowd) check(cl *client, err error) {
+func (c *Clients) check(cl *client, err error) {
 	if err != nil {
 		c.failure, cl.ready = cmp.Or(c.failure, err), false
 		_ = unix.EpollCtl(c.epoll, unix.EPOLL_CTL_DEL, cl.fd, nil)

@@ -13,13 +13,13 @@ export interface Insides {
   tick: number;
   players: { id: number; name: string; connected: boolean }[] | null;
   warnings: string[] | null;
-  state: Sheet[] | null;
-  view: Sheet[] | null;
+  state: TextTable[] | null;
+  view: TextTable[] | null;
   tables: Share[] | null;
   fields: Share[] | null;
 }
 
-export interface Sheet {
+export interface TextTable {
   name: string;
   columns: string[];
   rows: string[][];

@@ -1,9 +1,9 @@
 import "./inspector.css";
 import { button, element, setText } from "../../../../client/web/src/shell/dom";
 import type { Insides, Overview } from "./data";
-import { fill, showShares, showSheets } from "./tables";
+import { fill, showShares, showTables } from "./tables";
 
-const POLL_MS = 250;
+const REFRESH_MS = 250;
 /** A room that is missing for longer than this has ended, rather than lost its worker. */
 const MISSING_MS = 8000;
 
@@ -65,7 +65,7 @@ document
     ),
   );
 document.body.append(element("main", "", element("div", "lines", status, outcome), warnings, panels));
-void poll();
+void refresh();
 
 function choice(label: string): HTMLSelectElement {
   return Object.assign(element("select"), { ariaLabel: label });
@@ -109,7 +109,7 @@ function offer(select: HTMLSelectElement, options: [value: string, label: string
   if (select.value !== wanted) select.value = options.some(([value]) => value === wanted) ? wanted : options[0]?.[0];
 }
 
-async function poll(): Promise<void> {
+async function refresh(): Promise<void> {
   try {
     const query = new URLSearchParams({ room: chosen, viewer: viewers.value });
     if (!document.hidden) show(await (await fetch(`/inspect/data?${query}`)).json());
@@ -117,7 +117,7 @@ async function poll(): Promise<void> {
     lastSeen = performance.now();
     setText(status, "The server is not answering. This page goes on when it is back.");
   }
-  setTimeout(poll, POLL_MS);
+  setTimeout(refresh, REFRESH_MS);
 }
 
 function show(now: Overview): void {
@@ -156,8 +156,8 @@ function showRoom(room: Insides): void {
   ]);
   fill(warnings, room.warnings ?? [], () => element("li"), setText);
   setText(viewNote, room.view ? "" : "Nothing is being sent to this viewer.");
-  showSheets(state, room.state ?? []);
-  showSheets(view, room.view ?? []);
+  showTables(state, room.state ?? []);
+  showTables(view, room.view ?? []);
   showShares(tables, room.tables ?? []);
   showShares(fields, room.fields ?? []);
 }

@@ -22,10 +22,10 @@ function listen(): void {
   socket.addEventListener("open", () => dispatchEvent(new Event("online")));
   socket.addEventListener("close", () => setTimeout(listen, RETRY_MS));
   socket.addEventListener("message", ({ data }) => {
-    const news: { revision: string; problem: string } = JSON.parse(data);
-    text.textContent = news.problem;
-    if (news.problem) document.body.append(problem);
-    else if (news.revision !== own.revision) location.reload();
+    const status: { revision: string; problem: string } = JSON.parse(data);
+    text.textContent = status.problem;
+    if (status.problem) document.body.append(problem);
+    else if (status.revision !== own.revision) location.reload();
     else problem.remove();
   });
 }

@@ -1,5 +1,5 @@
 import { element, setText } from "../../../../client/web/src/shell/dom";
-import type { Share, Sheet } from "./data";
+import type { Share, TextTable } from "./data";
 
 /** Gives `parent` one child for each item, and keeps those it has, so that scrolling and selection survive an update. */
 export function fill<T, E extends Element>(
@@ -12,7 +12,7 @@ export function fill<T, E extends Element>(
   items.forEach((item, i) => update((parent.children[i] as E | undefined) ?? parent.appendChild(make()), item));
 }
 
-export function showSheets(parent: Element, sheets: readonly Sheet[]): void {
+export function showTables(parent: Element, tables: readonly TextTable[]): void {
   const make = () =>
     element(
       "article",
@@ -20,7 +20,7 @@ export function showSheets(parent: Element, sheets: readonly Sheet[]): void {
       element("h3", "", element("b"), element("span")),
       element("div", "scroll", element("table", "", element("thead", "", element("tr")), element("tbody"))),
     );
-  fill(parent, sheets, make, (article, { name, columns, rows, total, cap }) => {
+  fill(parent, tables, make, (article, { name, columns, rows, total, cap }) => {
     const shown = rows.length < total ? `, the first ${rows.length} shown` : "";
     article.dataset.name = name;
     setText(article.querySelector("b")!, name);

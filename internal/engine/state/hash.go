@@ -8,11 +8,11 @@ import (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// Marker hashes a world field by field, so that two runs can be compared without
+// Hasher hashes a world field by field, so that two runs can be compared without
 // keeping either. A table's field has one hash for all its rows, and a trail
 // counts by its length and head.
-type Marker struct {
-	// Names says what each mark covers.
+type Hasher struct {
+	// Names says what each hash covers.
 	Names []string
 
 	values []save.Leaf
@@ -20,9 +20,9 @@ type Marker struct {
 	out    save.Writer
 }
 
-// NewMarker returns a Marker for worlds of this schema.
-func (s *Schema) NewMarker() *Marker {
-	m := &Marker{values: s.saved.Leaves()}
+// NewHasher returns a Hasher for worlds of this schema.
+func (s *Schema) NewHasher() *Hasher {
+	m := &Hasher{values: s.saved.Leaves()}
 	name := func(path string, leaves []save.Leaf) {
 		for _, leaf := range leaves {
 			m.Names = append(m.Names, path+"."+leaf.Name)
@@ -39,10 +39,10 @@ func (s *Schema) NewMarker() *Marker {
 	return m
 }
 
-// Append appends the marks of a settled world.
-func (m *Marker) Append(dst []uint32, w *World) []uint32 {
+// Append appends the hashes of a normalized world.
+func (m *Hasher) Append(dst []uint32, w *World) []uint32 {
 	for i := range m.values {
-		m.values[i].Mark(&m.out, w.root)
+		m.values[i].WriteForHash(&m.out, w.root)
 		dst = m.cut(dst)
 	}
 	for i, t := range w.tables {
@@ -53,7 +53,7 @@ func (m *Marker) Append(dst []uint32, w *World) []uint32 {
 		dst = m.cut(dst)
 		for j := range m.tables[i] {
 			for _, row := range t.rows {
-				m.tables[i][j].Mark(&m.out, row.Data)
+				m.tables[i][j].WriteForHash(&m.out, row.Data)
 			}
 			dst = m.cut(dst)
 		}
@@ -65,7 +65,7 @@ func (m *Marker) Append(dst []uint32, w *World) []uint32 {
 	return dst
 }
 
-func (m *Marker) cut(dst []uint32) []uint32 {
+func (m *Hasher) cut(dst []uint32) []uint32 {
 	sum := crc32.Checksum(m.out.Buf, castagnoli)
 	m.out.Buf = m.out.Buf[:0]
 	return append(dst, sum)

@@ -24,65 +24,65 @@ var source embed.FS
 
 const (
 	ownFolder = "internal/tool/dev/"
-	// lookEvery paces the look at a web folder, of which mostFiles count.
-	lookEvery = 150 * time.Millisecond
-	mostFiles = 5000
+	// checkEvery is how often a web folder is checked for changes, in its first mostFiles files.
+	checkEvery = 150 * time.Millisecond
+	mostFiles  = 5000
 )
 
 var ownSources = page.Sources{ownFolder: source}
 
-// view is a game's page, bundled from disk whenever its files change. It keeps the
+// livePage is a game's page, bundled from disk whenever its files change. It keeps the
 // build that the room announces, so only its own script reloads it.
-type view struct {
+type livePage struct {
 	game page.Game
 	log  *slog.Logger
 	seen uint64 // the files' names, sizes and times
 
 	mu       sync.Mutex
 	document *page.Document
-	news     news
-	changed  chan struct{} // closed and replaced with news
+	status   status
+	changed  chan struct{} // closed and replaced with status
 }
 
-// news is what an open page is told.
-type news struct {
+// status is what an open page is told.
+type status struct {
 	// Revision is that of the last page that could be bundled, if any.
 	Revision string `json:"revision"`
 	Problem  string `json:"problem"`
 }
 
-func newView(g engine.Game, build, dir string, log *slog.Logger) *view {
-	v := &view{log: log.With("game", g.Info().Name), changed: make(chan struct{}), game: page.Game{
+func newLivePage(g engine.Game, build, dir string, log *slog.Logger) *livePage {
+	p := &livePage{log: log.With("game", g.Info().Name), changed: make(chan struct{}), game: page.Game{
 		Info: g.Info(), Build: build, Files: os.DirFS(dir), Dev: true, Companion: ownFolder + "web/reload.ts", Beside: ownSources,
 	}}
 	if wrote, err := updateTypes(g, dir); err != nil {
-		v.log.Warn("the page's types are out of date", "error", err)
+		p.log.Warn("the page's types are out of date", "error", err)
 	} else if wrote {
-		v.log.Info("wrote the page's types", "file", typesFile)
+		p.log.Info("wrote the page's types", "file", typesFile)
 	}
-	v.look(context.Background())
-	return v
+	p.refresh(context.Background())
+	return p
 }
 
-func (v *view) look(context.Context) {
-	now := fingerprint(v.game.Files)
-	if now == v.seen {
+func (p *livePage) refresh(context.Context) {
+	now := fingerprint(p.game.Files)
+	if now == p.seen {
 		return
 	}
-	v.seen = now
-	document, err := v.game.Render()
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	p.seen = now
+	document, err := p.game.Render()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if err == nil {
-		v.document, v.news = document, news{Revision: document.Revision}
+		p.document, p.status = document, status{Revision: document.Revision}
 	} else {
-		v.log.Error("the page has a mistake", "error", err)
-		if v.news.Problem = err.Error(); v.news.Revision == "" {
-			v.document, _ = v.game.RenderProblem(err) // nil is answered in plain text
+		p.log.Error("the page has a mistake", "error", err)
+		if p.status.Problem = err.Error(); p.status.Revision == "" {
+			p.document, _ = p.game.RenderProblem(err) // nil is answered in plain text
 		}
 	}
-	close(v.changed)
-	v.changed = make(chan struct{})
+	close(p.changed)
+	p.changed = make(chan struct{})
 }
 
 func fingerprint(files fs.FS) uint64 {
@@ -102,22 +102,22 @@ func fingerprint(files fs.FS) uint64 {
 	return h.Sum64()
 }
 
-func (v *view) current() (*page.Document, news, <-chan struct{}) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.document, v.news, v.changed
+func (p *livePage) current() (*page.Document, status, <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.document, p.status, p.changed
 }
 
-func (v *view) servePage(w http.ResponseWriter, r *http.Request) {
-	if document, news, _ := v.current(); document != nil {
+func (p *livePage) servePage(w http.ResponseWriter, r *http.Request) {
+	if document, status, _ := p.current(); document != nil {
 		document.Serve(w, r, http.StatusOK)
 	} else {
-		http.Error(w, news.Problem, http.StatusInternalServerError)
+		http.Error(w, status.Problem, http.StatusInternalServerError)
 	}
 }
 
-// serveNews uses a WebSocket, because a browser allows a site only six open requests.
-func (v *view) serveNews(life context.Context) http.HandlerFunc {
+// serveStatus uses a WebSocket, because a browser allows a site only six open requests.
+func (p *livePage) serveStatus(life context.Context) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		socket, err := websocket.Accept(w, r, nil)
 		if err != nil {
@@ -125,8 +125,8 @@ func (v *view) serveNews(life context.Context) http.HandlerFunc {
 		}
 		defer socket.CloseNow() //nolint:errcheck // the page reconnects
 		for ctx := socket.CloseRead(life); ; {
-			_, news, changed := v.current()
-			if wsjson.Write(ctx, socket, news) != nil {
+			_, status, changed := p.current()
+			if wsjson.Write(ctx, socket, status) != nil {
 				return
 			}
 			select {

@@ -12,11 +12,11 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// sheetRows is the most rows of a table that a Sheet shows.
-const sheetRows = 100
+// maxTextRows is the most rows of a table that a TextTable shows.
+const maxTextRows = 100
 
-// Sheet is a part of a world as text, for a person.
-type Sheet struct {
+// TextTable is a part of a world as text, for a person.
+type TextTable struct {
 	Name    string     `json:"name"`
 	Columns []string   `json:"columns"`
 	Rows    [][]string `json:"rows"`
@@ -25,24 +25,24 @@ type Sheet struct {
 	Cap   int `json:"cap"`
 }
 
-// Sheets shows all that a settled world saves.
-func (w *World) Sheets() []Sheet { return w.sheets(nil) }
+// AsText shows all that a normalized world saves.
+func (w *World) AsText() []TextTable { return w.asText(nil) }
 
-// SheetsOf shows a frame that a viewer has decoded.
-func (s *Schema) SheetsOf(f *codec.Frame, viewer proto.PlayerID) []Sheet {
+// FrameAsText shows a frame that a viewer has decoded.
+func (s *Schema) FrameAsText(f *codec.Frame, viewer proto.PlayerID) []TextTable {
 	w := s.Open(reflect.New(s.Values.Type).UnsafePointer(), 1, nil)
 	w.Load(f)
-	return w.sheets(&viewer)
+	return w.asText(&viewer)
 }
 
-func (w *World) sheets(viewer *proto.PlayerID) (all []Sheet) {
+func (w *World) asText(viewer *proto.PlayerID) (all []TextTable) {
 	if columns := columnsOf(w.saved, &w.Values, viewer); len(columns) > 0 {
-		all = append(all, Sheet{Name: typeName(w.Values.Type), Columns: columns.names(), Rows: [][]string{columns.texts(nil, w.root, false)}})
+		all = append(all, TextTable{Name: typeName(w.Values.Type), Columns: columns.names(), Rows: [][]string{columns.texts(nil, w.root, false)}})
 	}
 	for _, t := range w.tables {
 		columns := columnsOf(t.saved, &t.Layout, viewer)
-		s := Sheet{Name: t.Name, Columns: append([]string{"id", "owner"}, columns.names()...), Rows: [][]string{}, Total: len(t.rows), Cap: t.cap}
-		for _, row := range t.rows[:min(len(t.rows), sheetRows)] {
+		s := TextTable{Name: t.Name, Columns: append([]string{"id", "owner"}, columns.names()...), Rows: [][]string{}, Total: len(t.rows), Cap: t.cap}
+		for _, row := range t.rows[:min(len(t.rows), maxTextRows)] {
 			foreign := viewer != nil && (*viewer == 0 || *viewer != row.owner)
 			s.Rows = append(s.Rows, columns.texts([]string{fmt.Sprint(row.ID), fmt.Sprint(row.owner)}, row.Data, foreign))
 		}
@@ -53,7 +53,7 @@ func (w *World) sheets(viewer *proto.PlayerID) (all []Sheet) {
 		for i := range g.narrow {
 			low, high = min(low, g.at(i)), max(high, g.at(i))
 		}
-		all = append(all, Sheet{Name: g.Name, Columns: []string{"cells", "lowest", "highest"}, Rows: [][]string{{
+		all = append(all, TextTable{Name: g.Name, Columns: []string{"cells", "lowest", "highest"}, Rows: [][]string{{
 			fmt.Sprintf("%d × %d", g.size.Columns, g.size.Rows), fmt.Sprintf("%.7g", low), fmt.Sprintf("%.7g", high),
 		}}})
 	}

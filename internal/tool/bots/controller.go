@@ -15,10 +15,10 @@ const (
 	turnRate = 2.5
 )
 
-// hands works a game's controls as a person might: it picks a goal for each
+// controller works a game's controls as a person might: it picks a goal for each
 // one, eases towards it, holds it for a moment and picks another. Noise instead
 // would make snapshots far larger than real play does.
-type hands struct {
+type controller struct {
 	random   *rand.Rand
 	dt       float64
 	layout   *codec.Layout
@@ -32,29 +32,31 @@ type control struct {
 	hold        float64 // seconds until the next goal
 }
 
-// Hands returns what fills in one bot's inputs, for any game.
-func Hands(seed uint64, tickRate int) func(client.Fields) { return newHands(seed, tickRate).move }
+// Controller returns what fills in one bot's inputs, for any game.
+func Controller(seed uint64, tickRate int) func(client.Fields) {
+	return newController(seed, tickRate).move
+}
 
-func newHands(seed uint64, tickRate int) *hands {
-	return &hands{random: rand.New(rand.NewPCG(seed, rand.Uint64())), dt: 1 / float64(tickRate)}
+func newController(seed uint64, tickRate int) *controller {
+	return &controller{random: rand.New(rand.NewPCG(seed, rand.Uint64())), dt: 1 / float64(tickRate)}
 }
 
 // move fills in one tick's input.
-func (h *hands) move(in client.Fields) {
+func (b *controller) move(in client.Fields) {
 	layout, record := codec.Fields(in).Parts()
-	if h.layout != layout {
-		h.layout, h.controls = layout, make([]control, len(layout.Fields))
-		for i := range h.controls {
-			h.controls[i].heading = h.between(-math.Pi, math.Pi)
+	if b.layout != layout {
+		b.layout, b.controls = layout, make([]control, len(layout.Fields))
+		for i := range b.controls {
+			b.controls[i].heading = b.between(-math.Pi, math.Pi)
 		}
 	}
-	for i := range h.controls {
-		c, field := &h.controls[i], &layout.Fields[i]
-		if c.hold -= h.dt; c.hold <= 0 {
-			h.decide(c, field)
+	for i := range b.controls {
+		c, field := &b.controls[i], &layout.Fields[i]
+		if c.hold -= b.dt; c.hold <= 0 {
+			b.decide(c, field)
 		}
-		c.value += (c.goal - c.value) * min(h.dt/ease, 1)
-		c.heading += c.value * h.dt
+		c.value += (c.goal - c.value) * min(b.dt/ease, 1)
+		c.heading += c.value * b.dt
 		switch field.Kind {
 		case codec.KindLinear:
 			field.SetFloat(record, c.value)
@@ -71,47 +73,47 @@ func (h *hands) move(in client.Fields) {
 
 // command makes about one move a second in a game with no controls, so that a
 // bot takes its turn in the end. The rules will refuse most.
-func (h *hands) command(room *client.Room) {
-	if len(h.controls) > 0 || h.random.Float64() > h.dt {
+func (b *controller) command(room *client.Room) {
+	if len(b.controls) > 0 || b.random.Float64() > b.dt {
 		return
 	}
-	if h.commands == nil {
+	if b.commands == nil {
 		schema, err := codec.ParseSchema(room.Welcome().Schema)
 		if err != nil || len(schema.Input.Fields) > 0 {
 			return
 		}
-		h.commands = append([]codec.Layout{}, schema.Commands...)
+		b.commands = append([]codec.Layout{}, schema.Commands...)
 	}
-	if len(h.commands) == 0 {
+	if len(b.commands) == 0 {
 		return
 	}
 	// A command that cannot be sent just now is a move not made.
-	_ = room.Send(h.commands[h.random.IntN(len(h.commands))].Name, func(out client.Fields) {
+	_ = room.Send(b.commands[b.random.IntN(len(b.commands))].Name, func(out client.Fields) {
 		layout, record := codec.Fields(out).Parts()
 		for i := range layout.Fields {
 			var c control
 			switch field := &layout.Fields[i]; field.Kind {
 			case codec.KindLinear:
-				field.SetFloat(record, h.between(field.Min, field.Max))
+				field.SetFloat(record, b.between(field.Min, field.Max))
 			case codec.KindInt, codec.KindEnum:
-				h.decide(&c, field)
+				b.decide(&c, field)
 				field.SetInt(record, int64(c.goal))
 			}
 		}
 	})
 }
 
-func (h *hands) decide(c *control, field *codec.Field) {
-	c.hold = h.between(0.4, 1.6)
+func (b *controller) decide(c *control, field *codec.Field) {
+	c.hold = b.between(0.4, 1.6)
 	switch field.Kind {
 	case codec.KindLinear:
-		c.goal = h.between(field.Min, field.Max)
+		c.goal = b.between(field.Min, field.Max)
 	case codec.KindAngle, codec.KindVector:
-		c.goal = h.between(-turnRate, turnRate) * h.random.Float64()
+		c.goal = b.between(-turnRate, turnRate) * b.random.Float64()
 	case codec.KindInt:
-		c.goal = math.Floor(h.between(field.Min, field.Max+1))
+		c.goal = math.Floor(b.between(field.Min, field.Max+1))
 	case codec.KindEnum:
-		c.goal = float64(h.random.IntN(len(field.Names)))
+		c.goal = float64(b.random.IntN(len(field.Names)))
 	case codec.KindBool:
 		// A button is down for a short while, and up for longer.
 		if c.goal = 1 - c.goal; c.goal == 1 {
@@ -122,4 +124,4 @@ func (h *hands) decide(c *control, field *codec.Field) {
 	}
 }
 
-func (h *hands) between(low, high float64) float64 { return low + (high-low)*h.random.Float64() }
+func (b *controller) between(low, high float64) float64 { return low + (high-low)*b.random.Float64() }
