@@ -164,7 +164,7 @@ func bind[W, I any](host room.Host) room.Rules {
 		rules.Step = func() { w.Step(r) }
 	}
 	if w, ok := any(world).(viewer); ok {
-		rules.Look = func() { w.View(v) }
+		rules.Narrow = func() { w.View(v) }
 	}
 	return rules
 }

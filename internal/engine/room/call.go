@@ -17,9 +17,6 @@ const (
 	maxFailureRunes = 1000
 )
 
-// recordAnswer is a journal record: a call's number, its answer and its failure.
-const recordAnswer = 10
-
 // Handler does a call's I/O, off the room's goroutine. It takes and returns JSON.
 type Handler func(ctx context.Context, key string, request []byte) ([]byte, error)
 
@@ -48,15 +45,15 @@ type calls struct {
 func (g *Game) Handler(name string) Handler { return g.spec.Handlers[name] }
 
 // Calls returns the open calls, oldest first. They are valid until the room next changes.
-func (r *Room) Calls() []Call { return r.calls.open }
+func (s *simulation) Calls() []Call { return s.calls.open }
 
 // Calls returns the open calls.
-func (h Host) Calls() []Call { return h.r.calls.open }
+func (h Host) Calls() []Call { return h.sim.calls.open }
 
 // Call opens a call, unless a limit forbids it.
 func (h Host) Call(name string, p proto.PlayerID, request []byte) bool {
-	c := &h.r.calls
-	if h.r.game.Handler(name) == nil {
+	c := &h.sim.calls
+	if h.sim.game.Handler(name) == nil {
 		panic(fmt.Sprintf("game: the call %q is not in Config.Calls", name))
 	}
 	size := len(request)
@@ -65,7 +62,7 @@ func (h Host) Call(name string, p proto.PlayerID, request []byte) bool {
 	}
 	if len(request) > maxCallBytes || len(c.open) >= maxCalls || size > maxCallsBytes {
 		if !c.warned {
-			h.r.world.Warnings.Add(fmt.Sprintf("the call %q of %d bytes did not start: a request may take %d bytes, and a room may have %d calls or %d bytes open, and has %d calls",
+			h.sim.world.Warnings.Add(fmt.Sprintf("the call %q of %d bytes did not start: a request may take %d bytes, and a room may have %d calls or %d bytes open, and has %d calls",
 				name, len(request), maxCallBytes, maxCalls, maxCallsBytes, len(c.open)))
 		}
 		c.warned = true
@@ -77,37 +74,33 @@ func (h Host) Call(name string, p proto.PlayerID, request []byte) bool {
 }
 
 // Answer gives the next tick a call's outcome. A second one is ignored.
-func (r *Room) Answer(number uint32, answer []byte, err error) {
+func (s *simulation) Answer(number uint32, answer []byte, err error) {
 	if err == nil && len(answer) > maxCallBytes {
 		err = fmt.Errorf("the answer takes %d bytes, over the limit of %d", len(answer), maxCallBytes)
 	}
 	switch {
 	case err == nil:
-		r.answer(number, answer, "")
+		s.answer(number, answer, "")
 	case err.Error() == "":
-		r.answer(number, nil, "the call failed")
+		s.answer(number, nil, "the call failed")
 	default:
-		r.answer(number, nil, fmt.Sprintf("%.*s", maxFailureRunes, err))
+		s.answer(number, nil, fmt.Sprintf("%.*s", maxFailureRunes, err))
 	}
 }
 
-func (r *Room) answer(number uint32, answer []byte, failure string) {
-	i := slices.IndexFunc(r.calls.open, func(c Call) bool { return c.Number == number && !c.Answered })
-	if i < 0 || r.ended {
+func (s *simulation) answer(number uint32, answer []byte, failure string) {
+	i := slices.IndexFunc(s.calls.open, func(c Call) bool { return c.Number == number && !c.Answered })
+	if i < 0 || s.ended {
 		return
 	}
-	c := &r.calls.open[i]
-	c.Answered, c.Answer, c.Failure = true, cloneOrNil(answer), failure
-	w := r.journal.record(recordAnswer)
+	c := &s.calls.open[i]
+	c.Answered = true
+	c.Answer = cloneOrNil(answer)
+	c.Failure = failure
+	w := s.journal.entry(entryAnswer)
 	w.Uint(uint64(number))
 	w.Bytes(answer)
 	w.String(failure)
-}
-
-func (r *Room) replayAnswer(in *save.Reader) {
-	if number, answer, failure := in.Uint32(), in.Bytes(), in.String(); in.Err == nil {
-		r.answer(number, answer, failure)
-	}
 }
 
 func (c *calls) forgetAnswered() {

@@ -2,7 +2,6 @@ package room
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine/state"
@@ -11,70 +10,72 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// tapeKeyframeEvery bounds how much of the tape is kept, and decoded for a first
+// delayKeyframeEvery bounds how many snapshots are kept, and decoded for a first
 // spectator, before the moment that is shown.
-const tapeKeyframeEvery = 2 * time.Second
+const delayKeyframeEvery = 2 * time.Second
 
-// delay holds the spectators' view back. The view is recorded on a tape, as
-// snapshots, which are small enough to keep for minutes and to checkpoint. While
-// anyone watches, the tape is decoded and the state of that moment encoded again,
-// so a newcomer's keyframe is as old as everybody's deltas.
+// delay holds the spectators' view back. It stores that view as snapshots, which are
+// small enough to keep for minutes and to checkpoint. While anyone watches, it decodes
+// them and encodes the state of that moment again, so a newcomer's keyframe is as old
+// as everybody's deltas.
 type delay struct {
 	ticks proto.Tick // zero without a delay
 
-	recorder     state.Stream
-	tape         queue // starts with a keyframe
+	// Storing the present.
+	present      state.Stream
+	snapshots    queue // starts with a keyframe
 	nextKeyframe proto.Tick
-	scanned      uint32 // the last snapshot that is old enough to show
+	reached      uint32 // the last snapshot that is old enough to show
 
+	// Playing the past.
 	decoder  *codec.Decoder
-	decoded  uint32
+	decoded  uint32 // the last snapshot that the decoder has had
 	interval int
 	encoder  *codec.Encoder
 	played   bool
 	playedAt proto.Tick
-	parts    []int
+
+	parts []int // scratch
 }
 
-func (d *delay) open(r *Room, ticks proto.Tick) {
-	wire := r.game.schema.Wire
-	*d = delay{ticks: ticks, decoder: codec.NewDecoder(wire), encoder: codec.NewEncoder(wire)}
-	d.recorder.View = r.encoder.NewView(0)
+func newDelay(present *encoder, ticks proto.Tick) delay {
+	schema := present.sim.game.schema.Wire
+	return delay{ticks: ticks, present: state.Stream{View: present.NewView(0)}, decoder: codec.NewDecoder(schema), encoder: codec.NewEncoder(schema)}
 }
 
-// shown returns the tick that spectators have reached.
-func (d *delay) shown(r *Room) proto.Tick { return r.tick - min(d.ticks, r.tick) }
+// shown returns the tick that spectators have reached when the room is at now.
+func (d *delay) shown(now proto.Tick) proto.Tick { return now - min(d.ticks, now) }
 
-// record adds the present to the tape, and drops what comes before the last
+// store adds the tick that e has captured, and drops what comes before the last
 // keyframe that spectators have reached.
-func (d *delay) record(r *Room) {
-	if r.tick >= d.nextKeyframe {
-		d.nextKeyframe = r.tick + proto.Tick(r.game.ticks(tapeKeyframeEvery))
-		d.recorder.Reset()
+func (d *delay) store(e *encoder) {
+	now := e.sim.tick
+	if now >= d.nextKeyframe {
+		d.nextKeyframe = now + proto.Tick(e.sim.game.ticks(delayKeyframeEvery))
+		d.present.Reset()
 	}
-	r.look(&d.recorder, 0)
-	if _, ok := r.encode(d.recorder.View); ok {
-		d.tape.push(r.tick, r.message)
+	e.show(&d.present, 0)
+	if _, ok := e.encode(&d.present); ok {
+		d.snapshots.push(now, e.message)
 	}
-	d.parts = r.encoder.PartBytes(d.parts[:0]) // the tape's bytes reach no viewer
+	d.parts = e.PartBytes(d.parts[:0]) // these bytes reach no viewer, so they are not reported
 
-	// A new tape shows its first moment until the delay is up.
-	d.scanned = max(d.scanned, d.tape.dropped+1)
-	for d.scanned < d.tape.last() && d.tape.tickOf(d.scanned+1) <= d.shown(r) {
-		d.scanned++
-		if _, message := d.tape.at(d.scanned); len(message) > 0 && message[0] == wire.DownKeyframe {
-			d.tape.dropThrough(d.scanned - 1)
+	// A new room shows its first moment until the delay is up.
+	d.reached = max(d.reached, d.snapshots.dropped+1)
+	for d.reached < d.snapshots.last() && d.snapshots.tickOf(d.reached+1) <= d.shown(now) {
+		d.reached++
+		if message := d.snapshots.at(d.reached); len(message) > 0 && message[0] == wire.DownKeyframe {
+			d.snapshots.dropThrough(d.reached - 1)
 		}
 	}
 }
 
-// play shows stream the state at shown. It reports false if there is nothing to
-// encode, because that is no later than last time and nobody needs it again.
-func (d *delay) play(r *Room, shown proto.Tick, stream *codec.View) (bool, error) {
+// play shows stream the state that spectators have reached. It reports false if there
+// is nothing to encode, because that is no later than last time and no keyframe is due.
+func (d *delay) play(now proto.Tick, stream *codec.View, keyframeDue bool) (bool, error) {
 	before := d.decoded
-	for d.decoded = max(d.decoded, d.tape.dropped); d.decoded < d.scanned; d.decoded++ {
-		_, message := d.tape.at(d.decoded + 1)
-		header, err := d.decoder.Decode(message)
+	for d.decoded = max(d.decoded, d.snapshots.dropped); d.decoded < d.reached; d.decoded++ {
+		header, err := d.decoder.Decode(d.snapshots.at(d.decoded + 1))
 		if err != nil {
 			return false, fmt.Errorf("play the spectators' delayed view: %w", err)
 		}
@@ -82,21 +83,22 @@ func (d *delay) play(r *Room, shown proto.Tick, stream *codec.View) (bool, error
 	}
 	frame := *d.decoder.Frame()
 	if d.played && d.decoded == before {
-		// The tape is at rest, has a gap, or has not begun to roll.
-		if !slices.ContainsFunc(r.crowd.viewers, r.keyframeDue) && shown < d.playedAt+proto.Tick(d.interval) {
+		// The room was at rest, or some ticks were not stored, or the delay is not yet up.
+		if !keyframeDue && d.shown(now) < d.playedAt+proto.Tick(d.interval) {
 			return false, nil
 		}
-		frame.Tick = max(frame.Tick, shown)
+		frame.Tick = max(frame.Tick, d.shown(now))
 	}
 	frame.Tick = max(frame.Tick, d.playedAt)
-	d.played, d.playedAt = true, frame.Tick
+	d.played = true
+	d.playedAt = frame.Tick
 	if err := d.encoder.Advance(&frame, d.interval); err != nil {
 		return false, err
 	}
 	for table := range frame.Tables {
 		stream.ShowAll(table)
 	}
-	stream.Focus = d.recorder.Focus
+	stream.Focus = d.present.Focus
 	return true, nil
 }
 

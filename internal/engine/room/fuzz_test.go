@@ -72,7 +72,7 @@ func FuzzRestore(f *testing.F) {
 		}
 		for range 3 {
 			r.Step(0)
-			_, _ = r.Emit(discard{}) // a damaged tape may end the room
+			_, _ = r.Emit(discard{}) // a damaged delay may end the room
 		}
 		again, err := r.AppendCheckpoint(nil)
 		if err == nil {

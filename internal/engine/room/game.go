@@ -1,5 +1,5 @@
 // Package room implements engine.Game and engine.Room: the seats, inputs, events,
-// snapshots, checkpoint and journal around a game's rules.
+// snapshots, checkpoint and journal around a game's rules. Start at [Room].
 package room
 
 import (
@@ -15,7 +15,6 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
 	"github.com/roomtide/roomtide/internal/engine/typescript"
 	"github.com/roomtide/roomtide/proto"
@@ -29,15 +28,6 @@ const (
 	maxRewind         = time.Second
 	maxSpectatorDelay = 2 * time.Minute
 	minHistory        = 32 // ticks
-)
-
-// The options that the runtime reads.
-const (
-	seatsOption = "seats"
-	delayOption = "spectator_delay"
-	teamsOption = "teams"
-	minOption   = "min_players"
-	idleOption  = "idle_after"
 )
 
 // Spec is a game as its author declared it.
@@ -57,15 +47,15 @@ type Spec struct {
 // Rules are a game's methods, bound to one world. Those that it lacks are nil.
 type Rules struct {
 	World unsafe.Pointer
-	// Apply reads the input at Input, and leaves it zero. Look narrows View.
+	// Apply reads the input at Input, and leaves it zero. Narrow hides rows of View.
 	Input unsafe.Pointer
 	View  *state.View
 
-	Derive, Init, Step, Look func()
-	Join, Leave              func(proto.PlayerID)
-	Admit                    func(proto.PlayerID) error
-	TransferFailed           func(p proto.PlayerID, reason string)
-	Apply                    func(p proto.PlayerID, seen float64, filler bool)
+	Derive, Init, Step, Narrow func()
+	Join, Leave                func(proto.PlayerID)
+	Admit                      func(proto.PlayerID) error
+	TransferFailed             func(p proto.PlayerID, reason string)
+	Apply                      func(p proto.PlayerID, seen float64, filler bool)
 }
 
 // Game implements engine.Game.
@@ -93,7 +83,7 @@ func Compile(spec Spec) (*Game, error) {
 		return nil, err
 	}
 	g := &Game{spec: spec, schema: schema, period: time.Second / time.Duration(spec.Info.TickRate)}
-	g.maxWaiting = max(g.ticks(maxInputAge), g.ticks(bankTime)+2)
+	g.maxWaiting = max(g.ticks(maxInputAge), g.ticks(catchUpTime)+2)
 	return g, nil
 }
 
@@ -178,20 +168,6 @@ func (g *Game) Parts() []string {
 		parts = append(parts, g.schema.Wire.Grids[i].Name)
 	}
 	return append(parts, "(rest)")
-}
-
-// NewRoom implements engine.Game.
-func (g *Game) NewRoom(setup engine.Setup) (engine.Room, error) {
-	r, err := g.open(setup)
-	if err != nil {
-		return nil, fmt.Errorf("new room of %s: %w", g.spec.Info.Name, err)
-	}
-	r.derive()
-	if r.rules.Init != nil {
-		r.rules.Init()
-	}
-	r.settle()
-	return r, nil
 }
 
 // ticks returns how many ticks it takes to cover d.

@@ -8,17 +8,18 @@ import (
 // queue holds numbered messages, each with a tick, in memory that it reuses.
 type queue struct {
 	dropped uint32 // the number before the first that is held
-	entries []entry
-	head    int // in entries, of the first that is held
+	spans   []span
+	head    int // in spans, of the first that is held
 	data    []byte
 }
 
-type entry struct {
+// span is where a message lies in data.
+type span struct {
 	tick       proto.Tick
 	start, end int
 }
 
-func (q *queue) len() int { return len(q.entries) - q.head }
+func (q *queue) len() int { return len(q.spans) - q.head }
 
 func (q *queue) last() uint32 { return q.dropped + uint32(q.len()) }
 
@@ -26,22 +27,19 @@ func (q *queue) bytes() int {
 	if q.len() == 0 {
 		return 0
 	}
-	return len(q.data) - q.entries[q.head].start
+	return len(q.data) - q.spans[q.head].start
 }
 
 // at returns a held message, which is valid until the queue changes.
-func (q *queue) at(number uint32) (proto.Tick, []byte) {
-	e := q.entries[q.head+int(number-q.dropped-1)]
-	return e.tick, q.data[e.start:e.end]
+func (q *queue) at(number uint32) []byte {
+	e := q.spans[q.head+int(number-q.dropped-1)]
+	return q.data[e.start:e.end]
 }
 
-func (q *queue) tickOf(number uint32) proto.Tick {
-	tick, _ := q.at(number)
-	return tick
-}
+func (q *queue) tickOf(number uint32) proto.Tick { return q.spans[q.head+int(number-q.dropped-1)].tick }
 
 func (q *queue) push(tick proto.Tick, message []byte) {
-	q.entries = append(q.entries, entry{tick, len(q.data), len(q.data) + len(message)})
+	q.spans = append(q.spans, span{tick, len(q.data), len(q.data) + len(message)})
 	q.data = append(q.data, message...)
 }
 
@@ -57,17 +55,18 @@ func (q *queue) dropThrough(number uint32) {
 	}
 	gone := len(q.data) - q.bytes()
 	q.data = append(q.data[:0], q.data[gone:]...)
-	q.entries, q.head = append(q.entries[:0], q.entries[q.head:]...), 0
-	for i := range q.entries {
-		q.entries[i].start -= gone
-		q.entries[i].end -= gone
+	q.spans = append(q.spans[:0], q.spans[q.head:]...)
+	q.head = 0
+	for i := range q.spans {
+		q.spans[i].start -= gone
+		q.spans[i].end -= gone
 	}
 }
 
 func (q *queue) save(w *save.Writer) {
 	w.Uint(uint64(q.dropped))
 	w.Len(q.len())
-	for _, e := range q.entries[q.head:] {
+	for _, e := range q.spans[q.head:] {
 		w.Uint(uint64(e.tick))
 		w.Bytes(q.data[e.start:e.end])
 	}

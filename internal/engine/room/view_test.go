@@ -199,16 +199,16 @@ func TestUnderABudgetOwnStateComesAtOnceAndTheRestNearestFirst(t *testing.T) {
 
 func TestRepeatedKeyframeRequestsAreCoalescedAndTheLastIsGranted(t *testing.T) {
 	r := newArena(t, "")
-	pest, crowd, neighbour := r.join("pest"), r.watch(), r.join("neighbour")
+	pest, watcher, neighbour := r.join("pest"), r.watch(), r.join("neighbour")
 	for range 90 {
 		for range 100 {
 			r.Resync(pest.id)
-			r.Resync(crowd.id)
+			r.Resync(watcher.id)
 		}
 		r.tick(1)
 	}
-	if most := 3*5 + 1; pest.keyframes > most || crowd.keyframes > most || neighbour.keyframes != 1 {
-		t.Errorf("in 3 s: %d, %d and %d keyframes", pest.keyframes, crowd.keyframes, neighbour.keyframes)
+	if most := 3*5 + 1; pest.keyframes > most || watcher.keyframes > most || neighbour.keyframes != 1 {
+		t.Errorf("in 3 s: %d, %d and %d keyframes", pest.keyframes, watcher.keyframes, neighbour.keyframes)
 	}
 	before := pest.keyframes
 	r.Resync(pest.id)

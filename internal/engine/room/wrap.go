@@ -17,12 +17,6 @@ func (r *Room) Bare() *Room { return r }
 // Close implements Layer. A bare room holds nothing.
 func (r *Room) Close(engine.Exit) {}
 
-// Game returns the room's game.
-func (r *Room) Game() *Game { return r.game }
-
-// Setup returns what the room started from.
-func (r *Room) Setup() engine.Setup { return r.setup }
-
 // Wrap returns g, with each of its rooms passed through wrap.
 func Wrap(g engine.Game, wrap func(Layer) Layer) engine.Game { return wrapped{g, wrap} }
 

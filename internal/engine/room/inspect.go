@@ -1,0 +1,74 @@
+package room
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/roomtide/roomtide/internal/engine/state"
+)
+
+// Hasher hashes, part by part, all that the rules can change.
+type Hasher struct {
+	// Names says what each hash covers.
+	Names  []string
+	world  *state.Hasher
+	hashes []uint32
+}
+
+// NewHasher returns a Hasher for this game's rooms.
+func (g *Game) NewHasher() *Hasher {
+	world := g.schema.NewHasher()
+	return &Hasher{world: world, Names: slices.Concat(world.Names,
+		[]string{"the use of Room.Rand", "the number of players", "the number of backend calls", "whether the room has ended"})}
+}
+
+// Hashes returns a room's hashes, which are valid until the next call.
+func (m *Hasher) Hashes(r *Room) []uint32 {
+	source, ended := r.source, uint32(0)
+	if r.ended {
+		ended = 1
+	}
+	m.hashes = append(m.world.Append(m.hashes[:0], r.world), uint32(source.Uint64()), uint32(len(r.players)), r.calls.last, ended)
+	return m.hashes
+}
+
+// AsText shows the room's state.
+func (r *Room) AsText() []state.TextTable { return r.world.AsText() }
+
+// World points to the game's world.
+func (r *Room) World() unsafe.Pointer { return r.rules.World }
+
+// Edited makes the room ready to go on after a test has changed its world.
+func (r *Room) Edited() { r.world.Normalize() }
+
+// Diff names the first thing that the rules can observe in which two rooms of one
+// game differ, or returns "".
+func (r *Room) Diff(other *Room) string {
+	if d := r.world.Diff(other.world); d != "" {
+		return d
+	}
+	switch {
+	case r.source != other.source:
+		return "Room.Rand has been used a different number of times"
+	case len(r.players) != len(other.players):
+		return fmt.Sprintf("Room.NumPlayers is %d and %d", len(r.players), len(other.players))
+	case !reflect.DeepEqual(append([]Call{}, r.calls.open...), append([]Call{}, other.calls.open...)):
+		return "they have made different backend calls"
+	case r.locks != other.locks || len(r.transfers) != len(other.transfers):
+		return "the locks or the transfers differ"
+	case r.interval != other.interval:
+		return fmt.Sprintf("the send interval is %d and %d", r.interval, other.interval)
+	case r.ended != other.ended || string(r.result) != string(other.result):
+		return fmt.Sprintf("the result is %q and %q", r.result, other.result)
+	case r.spectatorEvents.last() != other.spectatorEvents.last():
+		return "the spectators were sent a different number of events"
+	}
+	for i, p := range r.players {
+		if p.events.last() != other.players[i].events.last() {
+			return fmt.Sprintf("player %d was sent a different number of events", p.ID)
+		}
+	}
+	return ""
+}

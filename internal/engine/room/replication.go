@@ -1,0 +1,142 @@
+package room
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/internal/wire/codec"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// replication sends a simulation to its viewers, and passes on what they send back.
+// It changes nothing that the rules can observe. Its viewers end with this copy of
+// the room.
+type replication struct {
+	sim     *simulation
+	inputs  *pacer
+	encoder *encoder
+
+	viewers       map[engine.ViewerID]*viewer
+	playerViewers []*viewer // by player id
+	spectators    *spectators
+
+	reported engine.Report // what Emit last returned
+	buffer   []byte        // scratch for events and acknowledgements
+}
+
+func newReplication(sim *simulation, inputs *pacer) *replication {
+	schema := sim.game.schema.Wire
+	e := &encoder{Encoder: codec.NewEncoder(schema), sim: sim, frame: schema.NewFrame()}
+	delay := sim.game.ticks(sim.options.seconds(delayOption, sim.game.spec.SpectatorDelay))
+	return &replication{sim: sim, inputs: inputs, encoder: e, viewers: map[engine.ViewerID]*viewer{}, spectators: newSpectators(e, proto.Tick(delay))}
+}
+
+// Attach implements engine.Room. It ignores a player who has no seat.
+func (r *replication) Attach(id engine.ViewerID, who proto.PlayerID) engine.Cursors {
+	r.Detach(id)
+	p := r.sim.players.get(who)
+	if p == nil {
+		return engine.Cursors{}
+	}
+	if p.connection != nil {
+		r.Detach(p.connection.id)
+	}
+	v := r.add(id, p.events.dropped)
+	v.player = p
+	v.stream.View = r.encoder.NewView(who)
+	v.stream.Budget = r.sim.game.spec.Budget
+	r.playerViewers = append(r.playerViewers, v)
+	slices.SortFunc(r.playerViewers, func(a, b *viewer) int { return cmp.Compare(a.player.ID, b.player.ID) })
+
+	p.connection = &v.connection
+	p.inputs.waiting = p.inputs.waiting[:0]
+	// The client numbers its commands afresh from the last that was applied.
+	p.commands = queue{dropped: p.commands.dropped}
+	p.commandAckDue = false
+	return engine.Cursors{Input: p.inputs.taken, Command: p.commands.dropped, Event: p.events.dropped}
+}
+
+// Watch implements engine.Room.
+func (r *replication) Watch(id engine.ViewerID, lastEvent *uint32) engine.Cursors {
+	r.Detach(id)
+	event := r.spectators.released
+	if lastEvent != nil && *lastEvent >= r.sim.spectatorEvents.dropped && *lastEvent <= event {
+		event = *lastEvent
+	}
+	v := r.add(id, event)
+	v.wantsKeyframe = true
+	r.spectators.viewers = append(r.spectators.viewers, v)
+	return engine.Cursors{Event: event}
+}
+
+func (r *replication) add(id engine.ViewerID, lastEvent uint32) *viewer {
+	r.viewers[id] = &viewer{connection: connection{id: id}, events: eventCursor{acked: lastEvent, sent: lastEvent}}
+	return r.viewers[id]
+}
+
+// Detach implements engine.Room.
+func (r *replication) Detach(id engine.ViewerID) {
+	v := r.viewers[id]
+	if v == nil {
+		return
+	}
+	if v.player != nil && !v.cutOff() {
+		v.player.connection = nil
+	}
+	delete(r.viewers, id)
+	same := func(other *viewer) bool { return other == v }
+	r.playerViewers = slices.DeleteFunc(r.playerViewers, same)
+	r.spectators.viewers = slices.DeleteFunc(r.spectators.viewers, same)
+}
+
+// Receive implements engine.Room. A message from an unknown viewer is ignored.
+func (r *replication) Receive(id engine.ViewerID, message []byte, now time.Duration) error {
+	if len(message) == 0 {
+		return errors.New("empty message")
+	}
+	switch v, kind := r.viewers[id], message[0]; {
+	case len(message) > wire.MaxClientMessage:
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(message), wire.MaxClientMessage)
+	case kind != wire.UpInput && kind != wire.UpCommand && kind != wire.UpEventAck:
+		return fmt.Errorf("unknown message type %#02x", kind)
+	case v == nil || v.cutOff():
+		return nil
+	case kind == wire.UpEventAck:
+		return r.receiveAck(v, message)
+	case v.player == nil:
+		return nil
+	case kind == wire.UpInput:
+		return r.inputs.receiveInput(v.player, message, now)
+	default:
+		return r.inputs.receiveCommand(v.player, message)
+	}
+}
+
+// SetRoundTrip implements engine.Room.
+func (r *replication) SetRoundTrip(id engine.ViewerID, rtt time.Duration) {
+	if v := r.viewers[id]; v != nil {
+		v.roundTrip = min(max(rtt, 0), time.Minute)
+		v.measured = true
+	}
+}
+
+// Resync implements engine.Room.
+func (r *replication) Resync(id engine.ViewerID) {
+	if v := r.viewers[id]; v != nil {
+		v.wantsKeyframe = true
+	}
+}
+
+// RemoveDelay shows spectators the present, as those of a recording may see it. Call it before the first Watch.
+func (r *replication) RemoveDelay() {
+	r.spectators = newSpectators(r.encoder, 0)
+	r.spectators.released = r.sim.spectatorEvents.last()
+}
+
+// Refresh makes the next Emit send a snapshot even if no tick has run.
+func (r *replication) Refresh() { r.sim.snapshotDue = true }
