@@ -2,18 +2,23 @@ package dev
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
 // Workers keeps one worker running, and replaces it when it stops or is told to.
+// Two workers overlap for a moment and their metrics have the same names, so each
+// has a registry of its own, and the process shows only that of the current one.
 type Workers struct {
 	process *process.Process
 	serve   func(context.Context, *process.Env) error
 	orders  chan order
-	first   *worker
+	current atomic.Pointer[worker] // written only by Run
 }
 
 type order struct {
@@ -23,7 +28,7 @@ type order struct {
 
 type worker struct {
 	env     *process.Env
-	metrics process.Understudy
+	metrics *prometheus.Registry
 	stop    context.CancelCauseFunc
 	done    chan struct{}
 	err     error // once done
@@ -32,13 +37,20 @@ type worker struct {
 // NewWorkers declares the first worker to the process. serve runs each in turn.
 func NewWorkers(p *process.Process, serve func(context.Context, *process.Env) error) *Workers {
 	ws := &Workers{process: p, serve: serve, orders: make(chan order)}
-	ws.first = ws.declare()
+	ws.current.Store(ws.declare())
+	p.Registry.MustRegister(ws)
 	return ws
 }
 
+// Describe implements prometheus.Collector. It names nothing, so any metric may be collected.
+func (ws *Workers) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements prometheus.Collector.
+func (ws *Workers) Collect(out chan<- prometheus.Metric) { ws.current.Load().metrics.Collect(out) }
+
 func (ws *Workers) declare() *worker {
-	w := &worker{env: ws.process.Add("roomd", bus.Worker), done: make(chan struct{})}
-	w.env.Registry = &w.metrics
+	w := &worker{env: ws.process.Add("roomd", bus.Worker), metrics: prometheus.NewRegistry(), done: make(chan struct{})}
+	w.env.Registry = w.metrics
 	return w
 }
 
@@ -53,8 +65,7 @@ func (ws *Workers) start(ctx context.Context, w *worker) *worker {
 
 // Run returns once ctx has ended and the last worker has drained, or if a worker cannot connect.
 func (ws *Workers) Run(ctx context.Context) error {
-	for current := ws.start(ctx, ws.first); ; {
-		current.metrics.Show(ws.process.Registry)
+	for current := ws.start(ctx, ws.current.Load()); ; current = ws.current.Load() {
 		var next *worker
 		var asked order
 		select {
@@ -74,8 +85,8 @@ func (ws *Workers) Run(ctx context.Context) error {
 		ws.process.Remove(current.env)
 		current.stop(asked.cause)
 		<-current.done
-		current.metrics.Show(nil)
-		if current = next; asked.done != nil {
+		ws.current.Store(next)
+		if asked.done != nil {
 			close(asked.done)
 		}
 	}
