@@ -77,19 +77,7 @@ func decodeAnswer[Q, A any](call room.Call) (a Answer[Q, A]) {
 	return a
 }
 
-func (c *Call[Q, A]) handler() (string, room.Handler) {
-	return c.name, func(ctx context.Context, key string, text []byte) ([]byte, error) {
-		var request Q
-		if err := json.Unmarshal(text, &request); err != nil {
-			return nil, fmt.Errorf("read the request: %w", err)
-		}
-		answer, err := c.run(ctx, key, request)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(answer)
-	}
-}
+func (c *Call[Q, A]) handler() (string, room.Handler) { return c.name, room.HandleJSON(c.run) }
 
 // handlersOf panics, as Define does.
 func handlersOf(c Config) map[string]room.Handler {

@@ -4,9 +4,7 @@ package recording
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
-	"hash/crc32"
 	"io"
 	"os"
 	"sync"
@@ -55,19 +53,18 @@ type Header struct {
 	HashNames []string `json:"marks"`
 }
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 func appendChunk(dst []byte, kind byte, content []byte) []byte {
 	w := save.Writer{Buf: append(dst, kind)}
 	w.Bytes(content)
-	return binary.LittleEndian.AppendUint32(w.Buf, crc32.Checksum(w.Buf[len(dst):], castagnoli))
+	w.Fixed32(save.Checksum(w.Buf[len(dst):]))
+	return w.Buf
 }
 
 // nextChunk reports false if data does not start with a whole, sound chunk.
 func nextChunk(data []byte) (kind byte, content, rest []byte, ok bool) {
 	in := save.Reader{Buf: data}
-	_, content, sum := in.Take(1), in.Bytes(), in.Take(crc32.Size)
-	if in.Err != nil || binary.LittleEndian.Uint32(sum) != crc32.Checksum(data[:len(data)-len(in.Buf)-crc32.Size], castagnoli) {
+	_, content, sum := in.Take(1), in.Bytes(), in.Fixed32()
+	if in.Err != nil || sum != save.Checksum(data[:len(data)-len(in.Buf)-4]) {
 		return 0, nil, nil, false
 	}
 	return data[0], content, in.Buf, true
@@ -81,7 +78,8 @@ func appendTick(dst []byte, tick proto.Tick, journal []byte, last, hashes []uint
 	for i, hash := range hashes {
 		if hash != last[i] {
 			w.Uint(uint64(i))
-			w.Buf, last[i] = binary.LittleEndian.AppendUint32(w.Buf, hash), hash
+			w.Fixed32(hash)
+			last[i] = hash
 		}
 	}
 	return w.Buf
@@ -90,8 +88,8 @@ func appendTick(dst []byte, tick proto.Tick, journal []byte, last, hashes []uint
 // applyHashes brings hashes up to a tick's changes.
 func applyHashes(hashes []uint32, changes []byte) {
 	for in := (save.Reader{Buf: changes}); len(in.Buf) > 0; {
-		if i, hash := in.Uint(), in.Take(4); hash != nil && i < uint64(len(hashes)) {
-			hashes[i] = binary.LittleEndian.Uint32(hash)
+		if i, hash := in.Uint(), in.Fixed32(); in.Err == nil && i < uint64(len(hashes)) {
+			hashes[i] = hash
 		}
 	}
 }

@@ -2,6 +2,7 @@ package room
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -20,6 +21,21 @@ const (
 // Handler does a call's I/O, off the room's goroutine. It takes and returns JSON.
 type Handler func(ctx context.Context, key string, request []byte) ([]byte, error)
 
+// HandleJSON returns the Handler that runs a typed function.
+func HandleJSON[Q, A any](run func(context.Context, string, Q) (A, error)) Handler {
+	return func(ctx context.Context, key string, text []byte) ([]byte, error) {
+		var request Q
+		if err := json.Unmarshal(text, &request); err != nil {
+			return nil, fmt.Errorf("read the request: %w", err)
+		}
+		answer, err := run(ctx, key, request)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(answer)
+	}
+}
+
 // Call is a request from the rules to the game's backend. The room only keeps it:
 // whoever drives the room runs the handler, and gives the outcome to Answer.
 // Its slices never change.
@@ -36,9 +52,8 @@ type Call struct {
 
 // calls is a room's calls from their start to the end of the tick that saw their answers.
 type calls struct {
-	last   uint32
-	open   []Call // by number
-	warned bool
+	last uint32
+	open []Call // by number
 }
 
 // Handler returns the handler of a name, or nil.
@@ -61,11 +76,10 @@ func (h Host) Call(name string, p proto.PlayerID, request []byte) bool {
 		size += len(c.open[i].Request)
 	}
 	if len(request) > maxCallBytes || len(c.open) >= maxCalls || size > maxCallsBytes {
-		if !c.warned {
+		if h.sim.world.Warnings.First(c) {
 			h.sim.world.Warnings.Add(fmt.Sprintf("the call %q of %d bytes did not start: a request may take %d bytes, and a room may have %d calls or %d bytes open, and has %d calls",
 				name, len(request), maxCallBytes, maxCalls, maxCallsBytes, len(c.open)))
 		}
-		c.warned = true
 		return false
 	}
 	c.last++

@@ -1,7 +1,6 @@
 package room
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -27,13 +26,13 @@ func (r *Room) AppendCheckpoint(dst []byte) ([]byte, error) {
 	w.Uint(r.setup.Seed)
 	w.Len(r.setup.Seats)
 	w.Bytes(r.setup.Options)
-	err := saveSimulation(&w, r.simulation)
+	saveSimulation(&w, r.simulation)
 	r.world.Save(&w)
 	r.spectators.save(&w)
 	r.calls.save(&w)
 	saveAdmission(&w, r.simulation)
-	if err := errors.Join(err, w.Err); err != nil {
-		return dst, fmt.Errorf("checkpoint: %w", err)
+	if w.Err != nil {
+		return dst, fmt.Errorf("checkpoint: %w", w.Err)
 	}
 	return w.Buf, nil
 }
@@ -69,14 +68,14 @@ func expectVersion(in *save.Reader, want uint64) {
 	}
 }
 
-func saveSimulation(w *save.Writer, s *simulation) error {
+func saveSimulation(w *save.Writer, s *simulation) {
 	w.Uint(s.journal.count)
 	w.Uint(uint64(s.tick))
 	w.Uint(uint64(s.interval))
 	w.Bool(s.ended)
 	w.Bytes(s.result)
 	var source [32]byte
-	random, err := s.source.AppendBinary(source[:0])
+	random, _ := s.source.AppendBinary(source[:0]) // a PCG never fails
 	w.Bytes(random)
 	w.Uint(uint64(s.lastPlayer))
 	w.Len(len(s.players))
@@ -92,7 +91,6 @@ func saveSimulation(w *save.Writer, s *simulation) error {
 		w.Uint(uint64(p.commands.dropped))
 		p.events.save(w)
 	}
-	return err
 }
 
 func restoreSimulation(in *save.Reader, s *simulation) {

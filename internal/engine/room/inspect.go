@@ -6,7 +6,9 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
+	"github.com/roomtide/roomtide/proto"
 )
 
 // Hasher hashes, part by part, all that the rules can change.
@@ -36,6 +38,14 @@ func (m *Hasher) Hashes(r *Room) []uint32 {
 
 // AsText shows the room's state.
 func (r *Room) AsText() []state.TextTable { return r.world.AsText() }
+
+// ViewerOf returns a player's viewer, if it has one.
+func (r *Room) ViewerOf(id proto.PlayerID) (engine.ViewerID, bool) {
+	if p := r.players.get(id); p != nil && p.connection != nil {
+		return p.connection.id, true
+	}
+	return 0, false
+}
 
 // World points to the game's world.
 func (r *Room) World() unsafe.Pointer { return r.rules.World }

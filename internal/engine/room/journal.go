@@ -1,9 +1,6 @@
 package room
 
 import (
-	"encoding/binary"
-	"hash/crc32"
-
 	"github.com/roomtide/roomtide/internal/engine/save"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
@@ -45,8 +42,6 @@ const (
 	// is that of the batch's last actionInput.
 	actionShortInput
 )
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // journal holds the entries since the last batch.
 type journal struct {
@@ -110,8 +105,9 @@ func (s *simulation) AppendJournal(dst []byte) []byte {
 	w.Uint(j.count - j.pending)
 	w.Bytes(j.Buf)
 	j.reset()
-	w.Buf = binary.LittleEndian.AppendUint32(w.Buf, s.hash())
-	return binary.LittleEndian.AppendUint32(w.Buf, crc32.Checksum(w.Buf[len(dst):], castagnoli))
+	w.Fixed32(s.hash())
+	w.Fixed32(save.Checksum(w.Buf[len(dst):]))
+	return w.Buf
 }
 
 // hash covers the world and the random source. It leaves out the inside of maps
@@ -123,5 +119,5 @@ func (s *simulation) hash() uint32 {
 	w.Uint(source.Uint64())
 	s.world.Save(&w)
 	s.journal.scratch = w.Buf
-	return crc32.Checksum(w.Buf, castagnoli)
+	return save.Checksum(w.Buf)
 }

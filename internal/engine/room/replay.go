@@ -1,10 +1,8 @@
 package room
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 
 	"github.com/roomtide/roomtide/internal/engine/save"
 	"github.com/roomtide/roomtide/internal/wire/codec"
@@ -27,16 +25,16 @@ func (r *replayer) replay(journal []byte) (diverged int, err error) {
 	for len(journal) > 0 {
 		in := save.Reader{Buf: journal}
 		expectVersion(&in, journalVersion)
-		first, entries, trailer := in.Uint(), in.Bytes(), in.Take(8)
+		first, entries, hash, checksum := in.Uint(), in.Bytes(), in.Fixed32(), in.Fixed32()
 		switch count := r.sim.journal.count; {
 		case in.Err != nil:
-		case binary.LittleEndian.Uint32(trailer[4:]) != crc32.Checksum(journal[:len(journal)-len(in.Buf)-4], castagnoli):
+		case checksum != save.Checksum(journal[:len(journal)-len(in.Buf)-4]):
 			in.Fail("its checksum is wrong")
 		case first > count:
 			in.Fail("it starts at entry %d, and the room has %d", first, count)
 		case first == count:
 			in.Err = r.batch(entries)
-			if in.Err == nil && r.sim.hash() != binary.LittleEndian.Uint32(trailer) {
+			if in.Err == nil && r.sim.hash() != hash {
 				diverged++
 			}
 		}

@@ -50,6 +50,14 @@ func (r *Reader) Uint() uint64 {
 // Uint32 reads an unsigned integer that must fit 32 bits.
 func (r *Reader) Uint32() uint32 { return uint32(r.UpTo(math.MaxUint32)) }
 
+// Fixed32 reads an unsigned integer of four bytes.
+func (r *Reader) Fixed32() uint32 {
+	if b := r.Take(4); b != nil {
+		return binary.LittleEndian.Uint32(b)
+	}
+	return 0
+}
+
 // UpTo reads an unsigned integer that must not exceed limit.
 func (r *Reader) UpTo(limit uint64) uint64 {
 	v := r.Uint()
@@ -159,11 +167,7 @@ func (t *Type) storeNumber(p unsafe.Pointer, i int64, u uint64, f float64) {
 }
 
 func (r *Reader) blob(to *Type, p unsafe.Pointer) {
-	size := r.Take(4)
-	if size == nil {
-		return
-	}
-	data := r.Take(int(binary.LittleEndian.Uint32(size)))
+	data := r.Take(int(r.Fixed32()))
 	if to != nil && r.Err == nil {
 		if err := to.blob.Read(data, p); err != nil {
 			r.Fail("restore a %s: %w", to.goType, err)

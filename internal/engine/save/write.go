@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"reflect"
 	"slices"
 	"unsafe"
 )
+
+// Checksum returns the CRC-32C of data.
+func Checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 
 // Writer appends to Buf. Only a blob can fail, and Err keeps the first failure.
 type Writer struct {
@@ -21,6 +25,9 @@ type Writer struct {
 
 // Uint writes an unsigned integer.
 func (w *Writer) Uint(v uint64) { w.Buf = binary.AppendUvarint(w.Buf, v) }
+
+// Fixed32 writes an unsigned integer in four bytes.
+func (w *Writer) Fixed32(v uint32) { w.Buf = binary.LittleEndian.AppendUint32(w.Buf, v) }
 
 // Int writes a signed integer.
 func (w *Writer) Int(v int64) { w.Buf = binary.AppendVarint(w.Buf, v) }

@@ -53,8 +53,8 @@ func (t *Table) save(out *save.Writer) {
 		out.Value(t.saved, row.Data)
 		last = row.ID
 	}
-	start := len(out.Buf) + 4
-	out.Buf = append(out.Buf, 0, 0, 0, 0)
+	out.Fixed32(0) // the size of the history
+	start := len(out.Buf)
 	if t.rewind && !out.Sketch {
 		t.saveHistory(out)
 		binary.LittleEndian.PutUint32(out.Buf[start-4:], uint32(len(out.Buf)-start))
@@ -109,11 +109,7 @@ func (t *Table) restore(in *save.Reader) {
 		row.cuts = cuts
 		in.Value(stored, t.saved, row.Data)
 	}
-	size := in.Take(4)
-	if size == nil {
-		return
-	}
-	past := save.Reader{Buf: in.Take(int(binary.LittleEndian.Uint32(size)))}
+	past := save.Reader{Buf: in.Take(int(in.Fixed32()))}
 	if t == nil {
 		return
 	}

@@ -170,24 +170,8 @@ func wraps[Inner any](t reflect.Type) bool {
 // check compiles a field on its own, so that the wire's complaint can carry the
 // field's Go name.
 func check(wire codec.Field, path string) error {
-	table := codec.Table{Layout: codec.Layout{Name: "t", Fields: []codec.Field{wire}}, Cap: 1}
-	err := (&codec.Schema{Tables: []codec.Table{table}}).Compile()
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, cause(err))
+	if err := wire.Check(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
-}
-
-// cause strips the wire's names from an error.
-func cause(err error) error {
-	for {
-		switch e := err.(type) { //nolint:errorlint // this is the unwrapping
-		case interface{ Unwrap() error }:
-			err = e.Unwrap()
-		case interface{ Unwrap() []error }:
-			err = e.Unwrap()[0]
-		default:
-			return err
-		}
-	}
 }

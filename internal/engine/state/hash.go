@@ -1,12 +1,8 @@
 package state
 
 import (
-	"hash/crc32"
-
 	"github.com/roomtide/roomtide/internal/engine/save"
 )
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Hasher hashes a world field by field, so that two runs can be compared without
 // keeping either. A table's field has one hash for all its rows, and a trail
@@ -66,7 +62,7 @@ func (m *Hasher) Append(dst []uint32, w *World) []uint32 {
 }
 
 func (m *Hasher) cut(dst []uint32) []uint32 {
-	sum := crc32.Checksum(m.out.Buf, castagnoli)
+	sum := save.Checksum(m.out.Buf)
 	m.out.Buf = m.out.Buf[:0]
 	return append(dst, sum)
 }

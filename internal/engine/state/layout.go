@@ -68,9 +68,6 @@ func compileLayout(t reflect.Type, where place) (l Layout, wire codec.Layout, er
 			return fmt.Errorf("%s: on the wire every row has its own %s, so rename the field", path, wireField.Name)
 		}
 		l.fields, wire.Fields = append(l.fields, bound), append(wire.Fields, wireField)
-		if where != inRow {
-			wireField.Name = "field"
-		}
 		return check(wireField, path)
 	})
 	return l, wire, err
@@ -124,7 +121,7 @@ func (l *Layout) Quantize(rec codec.Record, p unsafe.Pointer, warnings *Warnings
 			f.quantizeOther(rec, at, warnings)
 			continue
 		}
-		if !(x >= f.low && x <= f.high) && warnings != nil && warnings.first(f) {
+		if !(x >= f.low && x <= f.high) && warnings != nil && warnings.First(f) {
 			warnings.Add(fmt.Sprintf("%s is %v, outside its tag's range of %v to %v, so viewers get %v",
 				f.path, x, f.wire.Min, f.wire.Max, f.wire.Float(rec)))
 		}
@@ -140,7 +137,7 @@ func (f *field) quantizeOther(rec codec.Record, at unsafe.Pointer, warnings *War
 	case classVector:
 		v, most := f.loadVector(at), f.wire.Max+f.wire.Step
 		f.wire.SetVector(rec, v)
-		if square := v[0]*v[0] + v[1]*v[1] + v[2]*v[2]; !(square <= most*most) && warnings != nil && warnings.first(f) {
+		if square := v[0]*v[0] + v[1]*v[1] + v[2]*v[2]; !(square <= most*most) && warnings != nil && warnings.First(f) {
 			warnings.Add(fmt.Sprintf("%s is %.6g long, over its tag's length=%v, so viewers get it shortened", f.path, math.Sqrt(square), f.wire.Max))
 		}
 	}
@@ -184,7 +181,7 @@ func (l *Layout) round(p unsafe.Pointer, warnings *Warnings) {
 		switch at := unsafe.Add(p, f.offset); f.class {
 		case classFloat:
 			x := save.LoadFloat(at, f.size)
-			if math.IsNaN(x) && warnings.first(f) {
+			if math.IsNaN(x) && warnings.First(f) {
 				warnings.Add(f.path + " is NaN, and was rounded as if it were 0")
 			}
 			save.StoreFloat(at, f.size, f.wire.Round(x))

@@ -56,7 +56,7 @@ func (t *Table) Add(owner proto.PlayerID) (ID, unsafe.Pointer) {
 		panic("game: a Table works only as a field of a room's world; in a test, use gametest")
 	}
 	if t.live >= t.cap || t.lastID == math.MaxUint32 {
-		if t.world.Warnings.first(t) {
+		if t.world.Warnings.First(t) {
 			t.world.Warnings.Add(fmt.Sprintf("%s is full at cap=%d, so Add returned 0 and added nothing", t.path, t.cap))
 		}
 		return 0, nil
@@ -214,7 +214,7 @@ func (t *Table) capture(rows *codec.Rows) {
 		header := proto.Row{ID: row.ID, Owner: row.owner, Cuts: row.cuts}
 		if t.trail != nil {
 			header.Trail = t.trailOf(row).capture(row)
-			if n := len(header.Trail.Points); n > t.trail.wire.Cap && t.world.Warnings.first(t.trail) {
+			if n := len(header.Trail.Points); n > t.trail.wire.Cap && t.world.Warnings.First(t.trail) {
 				t.world.Warnings.Add(fmt.Sprintf("%s has %d vertices, so viewers get only the newest cap=%d", t.trail.path, n, t.trail.wire.Cap))
 			}
 		}

@@ -142,9 +142,9 @@ type Warnings struct {
 	pending []string
 }
 
-// first reports whether there has been no warning about subject yet, so that a
+// First reports whether there has been no warning about subject yet, so that a
 // mistake made on every tick is formatted once.
-func (w *Warnings) first(subject any) bool {
+func (w *Warnings) First(subject any) bool {
 	if w.given[subject] {
 		return false
 	}

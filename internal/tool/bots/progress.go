@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -21,14 +23,7 @@ func isTerminal(w io.Writer) bool {
 func showProgress(ctx context.Context, w io.Writer, s *swarm) {
 	const erase = "\r\x1b[K"
 	defer fmt.Fprint(w, erase)
-	ticker := time.NewTicker(500 * time.Millisecond)
-	defer ticker.Stop()
-	for before := (&Summary{}); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for before := (&Summary{}); clock.System().Sleep(ctx, 500*time.Millisecond); {
 		now := s.summarize()
 		viewers := now.PlayersJoined + now.SpectatorsJoined
 		rate := mean(float64(now.snapshots-before.snapshots)/(now.elapsed-before.elapsed).Seconds(), viewers)

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -30,8 +32,9 @@ type swarm struct {
 	began   time.Time
 	bots    []*bot // players, then spectators
 	running sync.WaitGroup
-	// over is closed once the figures are taken, so that leaving does not disturb them.
-	over chan struct{}
+	// life ends once the figures are taken, so that leaving does not disturb them.
+	life context.Context
+	end  context.CancelFunc
 }
 
 type bot struct {
@@ -44,7 +47,8 @@ type bot struct {
 }
 
 func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
-	s := &swarm{config: config, began: time.Now(), over: make(chan struct{})}
+	s := &swarm{config: config, began: time.Now()}
+	s.life, s.end = context.WithCancel(context.Background())
 	// A bot's socket reuses the connection that made its session.
 	s.http = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxBots, IdleConnTimeout: time.Second}}
 	for i := range config.Players + config.Spectators {
@@ -57,27 +61,18 @@ func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
 	for phase := range used {
 		s.running.Go(func() {
 			time.Sleep(period * time.Duration(phase) / time.Duration(used))
-			s.play(phase, period)
+			loop.Every(clock.System(), period, func(context.Context) { s.play(phase) })(s.life)
 		})
 	}
 	return s
 }
 
-// play sends the inputs of one phase.
-func (s *swarm) play(phase int, period time.Duration) {
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-		case <-s.over:
-			return
-		}
-		for i := phase; i < s.config.Players; i += phases {
-			if room := s.bots[i].room.Load(); room != nil {
-				room.Input(s.bots[i].controller.move)
-				s.bots[i].controller.command(room)
-			}
+// play sends one tick's inputs of one phase.
+func (s *swarm) play(phase int) {
+	for i := phase; i < s.config.Players; i += phases {
+		if room := s.bots[i].room.Load(); room != nil {
+			room.Input(s.bots[i].controller.move)
+			s.bots[i].controller.command(room)
 		}
 	}
 }
@@ -97,7 +92,7 @@ func (s *swarm) live(ctx context.Context, b *bot) {
 		b.room.Store(room)
 		noteTried()
 		select {
-		case <-s.over:
+		case <-s.life.Done():
 			leaving, cancel := context.WithTimeout(context.Background(), leavePatience)
 			_ = room.Leave(leaving) // a seat that cannot be given up lapses by itself
 			cancel()
@@ -153,7 +148,7 @@ func (s *swarm) roomToWatch(ctx context.Context, spectator int) string {
 // finish takes the figures, and then lets every bot leave.
 func (s *swarm) finish() *Summary {
 	summary := s.summarize()
-	close(s.over)
+	s.end()
 	s.running.Wait()
 	s.http.CloseIdleConnections()
 	return summary

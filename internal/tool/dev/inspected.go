@@ -36,7 +36,6 @@ type inspected struct {
 
 	// Owned by the room's goroutine.
 	listed   bool
-	viewerOf map[proto.PlayerID]engine.ViewerID
 	taps     map[proto.PlayerID]*tap
 	out      engine.Sink
 	parts    rates[int] // bytes, by index in Game.Parts
@@ -73,7 +72,7 @@ func newInspected(in *Inspector, inner room.Layer) *inspected {
 	return &inspected{
 		Layer: inner, inspector: in, game: inner.Bare().Game().Info().Name, options: string(inner.Bare().Setup().Options),
 		questions: make(chan question), closed: make(chan struct{}),
-		viewerOf: map[proto.PlayerID]engine.ViewerID{}, taps: map[proto.PlayerID]*tap{},
+		taps: map[proto.PlayerID]*tap{},
 	}
 }
 
@@ -90,20 +89,6 @@ func (r *inspected) ask(ctx context.Context, viewer proto.PlayerID) *roomDetail 
 			return nil
 		}
 	}
-}
-
-func (r *inspected) Attach(v engine.ViewerID, p proto.PlayerID) engine.Cursors {
-	r.viewerOf[p] = v
-	return r.Layer.Attach(v, p)
-}
-
-func (r *inspected) Detach(v engine.ViewerID) {
-	for p, held := range r.viewerOf {
-		if held == v {
-			delete(r.viewerOf, p)
-		}
-	}
-	r.Layer.Detach(v)
 }
 
 func (r *inspected) Emit(out engine.Sink) (*engine.Report, error) {
@@ -137,7 +122,7 @@ func (r *inspected) Emit(out engine.Sink) (*engine.Report, error) {
 // Frame passes a frame on, and shows it to its viewer's tap.
 func (r *inspected) Frame(v engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
 	for p, t := range r.taps {
-		if held, ok := r.viewerOf[p]; ok && held == v {
+		if held, ok := r.Bare().ViewerOf(p); ok && held == v || p == 0 && v == ownViewer {
 			t.take(kind, number, message)
 		}
 	}
@@ -170,9 +155,8 @@ func (r *inspected) tap(p proto.PlayerID) *tap {
 	if t == nil {
 		t = newTap(r.Bare().Game().Types())
 		if r.taps[p] = t; p == 0 {
-			r.viewerOf[0] = ownViewer
 			r.Watch(ownViewer, nil)
-		} else if v, ok := r.viewerOf[p]; ok {
+		} else if v, ok := r.Bare().ViewerOf(p); ok {
 			r.Resync(v)
 		}
 	}
@@ -183,10 +167,10 @@ func (r *inspected) tap(p proto.PlayerID) *tap {
 func (r *inspected) describe(viewer proto.PlayerID) *roomDetail {
 	d := &roomDetail{ID: r.Bare().Setup().ID, Game: r.game, Tick: r.Tick(), Warnings: slices.Clone(r.warnings), State: r.Bare().AsText()}
 	for _, p := range r.Players() {
-		_, connected := r.viewerOf[p.ID]
+		_, connected := r.Bare().ViewerOf(p.ID)
 		d.Players = append(d.Players, seated{p.ID, p.Name, connected})
 	}
-	if _, connected := r.viewerOf[viewer]; viewer == 0 || connected {
+	if _, connected := r.Bare().ViewerOf(viewer); viewer == 0 || connected {
 		d.View, d.Fields = r.tap(viewer).describe(viewer)
 	}
 	perSecond := r.parts.read()

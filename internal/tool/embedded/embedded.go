@@ -11,6 +11,9 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
 // StartNATS returns the URL of a new server, with its login, and the way to stop it.
@@ -42,24 +45,15 @@ func StartRedis() (url string, stop func(), err error) {
 	if err := s.StartAddr("127.0.0.1:0"); err != nil {
 		return "", nil, fmt.Errorf("embedded Redis: %w", err)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
 	// Its keys expire only when it is told that time has passed.
-	go func() {
-		defer close(done)
-		for last := time.Now(); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case now := <-time.After(250 * time.Millisecond):
-				s.FastForward(now.Sub(last))
-				last = now
-			}
-		}
-	}()
+	last := time.Now()
+	stopClock := loop.Start(context.Background(), loop.Every(clock.System(), 250*time.Millisecond, func(context.Context) {
+		now := time.Now()
+		s.FastForward(now.Sub(last))
+		last = now
+	}))
 	return fmt.Sprintf("redis://:%s@%s", password, s.Addr()), func() {
-		cancel()
-		<-done
+		stopClock()
 		s.Close()
 	}, nil
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/recording"
 	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -62,28 +64,24 @@ type player struct {
 	controls  map[*socket]bool
 }
 
-func (p *player) run(ctx context.Context) {
-	ticker := time.NewTicker(4 * time.Millisecond)
-	defer ticker.Stop()
-	for last, told := time.Now(), time.Now(); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+// run returns the loop that moves the playhead.
+func (p *player) run() func(context.Context) {
+	last, pinged := time.Now(), time.Now()
+	return loop.Every(clock.System(), 4*time.Millisecond, func(context.Context) {
 		p.mu.Lock()
+		defer p.mu.Unlock()
 		now := time.Now()
 		p.advance(min(now.Sub(last), maxCatchUp))
-		// Pings are frequent because a page's patience runs at the replay's speed.
-		if last = now; now.Sub(told) >= 100*time.Millisecond {
-			told = now
+		last = now
+		// Pings are frequent because a page's timeouts run at the replay's speed.
+		if now.Sub(pinged) >= 100*time.Millisecond {
+			pinged = now
 			p.sendPosition()
 			for v := range p.viewers {
 				v.send([]byte{wire.DownPing, 0, 0})
 			}
 		}
-		p.mu.Unlock()
-	}
+	})
 }
 
 // advance waits while nobody watches.

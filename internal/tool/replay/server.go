@@ -58,7 +58,7 @@ func New(r *recording.Recording, g *room.Game, build string) (*Server, error) {
 
 // Serve answers as a gateway with one room, until ctx ends.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	defer loop.Start(ctx, s.player.run)()
+	defer loop.Start(ctx, s.player.run())()
 	server := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 5 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -1,13 +1,14 @@
 package site
 
 import (
+	"cmp"
 	"embed"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"io/fs"
 	"net/http"
 
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/web/page"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -57,9 +58,7 @@ func Handler(pages []page.Spec, dev bool) (http.Handler, error) {
 		if _, taken := s.games[p.Info.Name]; taken {
 			return nil, fmt.Errorf("two games are named %s", p.Info.Name)
 		}
-		if p.Info.Title == "" {
-			p.Info.Title = p.Info.Name
-		}
+		p.Info.Title = cmp.Or(p.Info.Title, p.Info.Name)
 		g := gamePage{build: Build(p)}
 		if p.Files != nil {
 			var err error
@@ -81,7 +80,7 @@ func Handler(pages []page.Spec, dev bool) (http.Handler, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { s.lobby.Serve(w, r, http.StatusOK) })
 	mux.HandleFunc("GET /play/{game}", s.play)
-	mux.HandleFunc("GET /v1/builds/{game}", s.build)
+	mux.Handle("GET /v1/builds/{game}", httpjson.Handle(s.build))
 	mux.HandleFunc("GET /favicon.ico", serveIcon)
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { s.missing.Serve(w, r, http.StatusNotFound) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -128,28 +127,16 @@ func (s *site) play(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *site) build(w http.ResponseWriter, r *http.Request) {
+func (s *site) build(r *http.Request) (any, error) {
 	g, ok := s.games[r.PathValue("game")]
 	if !ok {
-		notFound(w, wire.Errorf(proto.CodeUnknownGame, "this gateway has no game %.40q", r.PathValue("game")))
-		return
+		return nil, wire.Errorf(proto.CodeUnknownGame, "this gateway has no game %.40q", r.PathValue("game"))
 	}
-	writeJSON(w, http.StatusOK, map[string]string{"build": g.build})
+	return map[string]string{"build": g.build}, nil
 }
 
 func serveIcon(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "image/svg+xml")
 	w.Header().Set("Cache-Control", "max-age=86400")
 	_, _ = w.Write(page.Icon)
-}
-
-func notFound(w http.ResponseWriter, refusal *proto.Error) {
-	writeJSON(w, http.StatusNotFound, map[string]any{"error": refusal})
-}
-
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body)
 }

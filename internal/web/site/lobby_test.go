@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/test/browser"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -29,14 +30,13 @@ func newFakeFleet(t *testing.T) *fakeFleet {
 	f.set()
 	mux := http.NewServeMux()
 	mux.Handle("/", handlerOf(t, race))
-	mux.HandleFunc("/v1/rooms", func(w http.ResponseWriter, _ *http.Request) {
+	mux.Handle("/v1/rooms", httpjson.Handle(func(*http.Request) (any, error) {
 		if rooms := f.rooms.Load(); rooms != nil {
-			writeJSON(w, http.StatusOK, map[string]any{"rooms": *rooms})
-		} else {
-			writeJSON(w, http.StatusServiceUnavailable, map[string]any{"error": wire.Errorf(proto.CodeUnavailable, "no Redis")})
+			return map[string]any{"rooms": *rooms}, nil
 		}
-	})
-	mux.HandleFunc("/v1/games", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, struct{}{}) })
+		return nil, wire.Errorf(proto.CodeUnavailable, "no Redis")
+	}))
+	mux.Handle("/v1/games", httpjson.Handle(func(*http.Request) (any, error) { return struct{}{}, nil }))
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	f.url = server.URL

@@ -34,7 +34,7 @@ var sdkHash = sync.OnceValue(func() []byte {
 
 // root returns the folder that holds main.ts.
 func root(p page.Spec) fs.FS {
-	if isFile(p.Files, "web/"+entryFile) {
+	if info, err := fs.Stat(p.Files, "web/"+entryFile); err == nil && !info.IsDir() {
 		if sub, err := fs.Sub(p.Files, "web"); err == nil {
 			return sub
 		}
@@ -59,9 +59,4 @@ func hashTree(h io.Writer, files fs.FS) {
 		}
 		return nil
 	})
-}
-
-func isFile(files fs.FS, name string) bool {
-	info, err := fs.Stat(files, name)
-	return err == nil && !info.IsDir()
 }

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -185,9 +186,7 @@ func (f *Field) isMeasure() bool {
 }
 
 func (g *Grid) compile() error {
-	if g.Block == 0 {
-		g.Block = 1
-	}
+	g.Block = cmp.Or(g.Block, 1)
 	if min(g.Width, g.Height) < 1 || max(g.Width, g.Height) > maxGridSide {
 		return fmt.Errorf("width and height on the wire must be from 1 to %d", maxGridSide)
 	}

@@ -17,6 +17,9 @@ const (
 	maxTrailPoints = 1 << 16
 )
 
+// Check returns what would keep f from being a field of a table's row.
+func (f Field) Check() error { return cmp.Or(names{}.claim(f.Name), f.compile(inTable)) }
+
 // compile checks f and works out its scale. It leaves a compiled field as it is.
 func (f *Field) compile(p place) error {
 	switch {

@@ -1,8 +1,9 @@
 package gametest
 
 import (
-	"encoding/json"
+	"context"
 
+	"github.com/roomtide/roomtide/internal/engine/room"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -10,18 +11,7 @@ import (
 // request just before a tick, and the rules get its outcome in that tick. A call
 // without a fake stays open, like one to a slow backend: a test never runs the real one.
 func Fake[W, I, Q, A any](r *Room[W, I], call *game.Call[Q, A], answer func(request Q) (A, error)) {
-	if r.fakes == nil {
-		r.fakes = map[string]func([]byte) ([]byte, error){}
-	}
-	r.fakes[call.Name()] = func(text []byte) ([]byte, error) {
-		var request Q
-		r.check(json.Unmarshal(text, &request))
-		value, err := answer(request)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(value)
-	}
+	r.fakes[call.Name()] = room.HandleJSON(func(_ context.Context, _ string, request Q) (A, error) { return answer(request) })
 }
 
 // answerCalls also serves the calls of a room's last tick, whose answers nobody hears.
@@ -29,7 +19,7 @@ func (r *Room[W, I]) answerCalls() {
 	for _, call := range r.core.Calls() {
 		if fake := r.fakes[call.Name]; fake != nil && !r.faked[call.Number] {
 			r.faked[call.Number] = true
-			answer, err := fake(call.Request)
+			answer, err := fake(context.Background(), "", call.Request)
 			r.core.Answer(call.Number, answer, err)
 		}
 	}

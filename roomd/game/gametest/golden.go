@@ -2,6 +2,7 @@ package gametest
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"testing"
@@ -20,10 +21,7 @@ func CheckTypes(tb testing.TB, def game.Definition, path string) {
 func checkFile(tb testing.TB, path string, want []byte) {
 	tb.Helper()
 	if os.Getenv("ROOMTIDE_UPDATE") == "1" {
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			tb.Fatalf("gametest: %v", err)
-		}
-		if err := os.WriteFile(path, want, 0o644); err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, want, 0o644)); err != nil {
 			tb.Fatalf("gametest: %v", err)
 		}
 	}

@@ -56,14 +56,14 @@ type Room[W, I any] struct {
 	ended    bool
 	result   json.RawMessage
 	buffer   []byte
-	fakes    map[string]func(request []byte) ([]byte, error)
+	fakes    map[string]room.Handler
 	faked    map[uint32]bool // by the call's number
 }
 
 // New starts a room. W and I are the types that the game was defined with.
 func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I] {
 	tb.Helper()
-	r := &Room[W, I]{tb: tb, config: config, game: compiled(tb, def), faked: map[uint32]bool{}}
+	r := &Room[W, I]{tb: tb, config: config, game: compiled(tb, def), fakes: map[string]room.Handler{}, faked: map[uint32]bool{}}
 	r.types = r.game.Types()
 	if r.types.Values.Type != reflect.TypeFor[W]() || r.types.Input.Type != reflect.TypeFor[I]() {
 		tb.Fatalf("gametest: the game was defined with [%s, %s]", r.types.Values.Type, r.types.Input.Type)
