@@ -1,10 +1,29 @@
 package room
 
 import (
+	"time"
+
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 )
+
+const (
+	// eventWindow is the most events that are on their way to a viewer.
+	eventWindow = 1024
+	// Events are sent again after two round trips and firstResend without an
+	// acknowledgement, and then less often, down to once in lastResend.
+	firstResend = 300 * time.Millisecond
+	lastResend  = 2 * time.Second
+)
+
+// eventCursor is where a viewer stands in its queue of events.
+type eventCursor struct {
+	acked, sent uint32
+	// since is when the viewer last made progress or was sent everything again.
+	since   time.Duration
+	resends int
+}
 
 // eventsOf returns a viewer's queue of events, and the last one in it that the viewer may have.
 func (r *replication) eventsOf(v *viewer) (q *queue, last uint32) {
@@ -14,11 +33,19 @@ func (r *replication) eventsOf(v *viewer) (q *queue, last uint32) {
 	return &v.player.events, v.player.events.last()
 }
 
-// emitEvents sends a viewer the events that it lacks.
+// emitEvents sends a viewer the events that it lacks, and again those that it is slow to acknowledge.
 func (r *replication) emitEvents(v *viewer, out engine.Sink) {
-	v.resendIfLate(r.inputs.now)
+	c, now := &v.events, r.inputs.now
+	switch {
+	case c.sent == c.acked:
+		c.since = now
+	case now-c.since >= 2*v.roundTrip+min(firstResend<<min(c.resends, 8), lastResend):
+		c.sent = c.acked
+		c.since = now
+		c.resends++
+	}
 	q, last := r.eventsOf(v)
-	for c := &v.events; c.sent < last && c.sent-c.acked < eventWindow; {
+	for c.sent < last && c.sent-c.acked < eventWindow {
 		c.sent++
 		r.buffer = codec.AppendEvent(r.buffer[:0], c.sent, q.at(c.sent))
 		out.Frame(v.id, wire.Event, c.sent, r.buffer)

@@ -8,10 +8,39 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/engine/state"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
+
+// resyncEvery is how often a viewer's requests for a keyframe are granted. One that
+// comes sooner waits.
+const resyncEvery = 200 * time.Millisecond
+
+// viewer is one outgoing stream: a player's, or a gateway's for its spectators.
+type viewer struct {
+	connection
+	player *player // nil for spectators
+	events eventCursor
+
+	wantsKeyframe bool
+	nextKeyframe  proto.Tick // the first tick at which it may have one
+
+	// A player's own snapshots. Spectators share theirs.
+	stream state.Stream
+	number uint32
+}
+
+// cutOff reports whether the viewer's player has left, or has lost events that the viewer needed.
+func (v *viewer) cutOff() bool { return v.player != nil && v.player.connection != &v.connection }
+
+func (v *viewer) keyframeDue(tick proto.Tick) bool { return v.wantsKeyframe && tick >= v.nextKeyframe }
+
+func (v *viewer) grantKeyframe(sim *simulation) {
+	v.wantsKeyframe = false
+	v.nextKeyframe = sim.tick + proto.Tick(sim.game.ticks(resyncEvery))
+}
 
 // replication sends a simulation to its viewers, and passes on what they send back.
 // It changes nothing that the rules can observe. Its viewers end with this copy of

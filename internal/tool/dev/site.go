@@ -2,13 +2,36 @@ package dev
 
 import (
 	"context"
+	"embed"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
 	"log/slog"
 	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
+	"github.com/roomtide/roomtide/internal/web/page"
 )
+
+//go:embed web
+var source embed.FS
+
+const (
+	ownFolder = "internal/tool/dev/"
+	// checkEvery is how often a web folder is checked for changes, in its first mostFiles files.
+	checkEvery = 150 * time.Millisecond
+	mostFiles  = 5000
+)
+
+var ownSources = page.Sources{ownFolder: source}
 
 // Site is dev's pages: the inspector, and each game's whose files are found in the
 // project. Everything else falls through to the gateway's usual pages.
@@ -42,4 +65,111 @@ func NewSite(p Project, games []engine.Game, builds map[string]string, inspector
 		stopChecking()
 	}
 	return s
+}
+
+// livePage is a game's page, bundled from disk whenever its files change. It keeps the
+// build that the room announces, so only its own script reloads it.
+type livePage struct {
+	game page.Game
+	log  *slog.Logger
+	seen uint64 // the files' names, sizes and times
+
+	mu       sync.Mutex
+	document *page.Document
+	status   status
+	changed  chan struct{} // closed and replaced with status
+}
+
+// status is what an open page is told.
+type status struct {
+	// Revision is that of the last page that could be bundled, if any.
+	Revision string `json:"revision"`
+	Problem  string `json:"problem"`
+}
+
+func newLivePage(g engine.Game, build, dir string, log *slog.Logger) *livePage {
+	p := &livePage{log: log.With("game", g.Info().Name), changed: make(chan struct{}), game: page.Game{
+		Info: g.Info(), Build: build, Files: os.DirFS(dir), Dev: true, Companion: ownFolder + "web/reload.ts", Beside: ownSources,
+	}}
+	if wrote, err := updateTypes(g, dir); err != nil {
+		p.log.Warn("the page's types are out of date", "error", err)
+	} else if wrote {
+		p.log.Info("wrote the page's types", "file", typesFile)
+	}
+	p.refresh(context.Background())
+	return p
+}
+
+func (p *livePage) refresh(context.Context) {
+	now := fingerprint(p.game.Files)
+	if now == p.seen {
+		return
+	}
+	p.seen = now
+	document, err := p.game.Render()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err == nil {
+		p.document, p.status = document, status{Revision: document.Revision}
+	} else {
+		p.log.Error("the page has a mistake", "error", err)
+		if p.status.Problem = err.Error(); p.status.Revision == "" {
+			p.document, _ = p.game.RenderProblem(err) // nil is answered in plain text
+		}
+	}
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+func fingerprint(files fs.FS) uint64 {
+	h, count := fnv.New64a(), 0
+	_ = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if count++; err != nil || count > mostFiles {
+			return fs.SkipAll
+		}
+		if entry.IsDir() && name != "." && skipped(entry.Name()) {
+			return fs.SkipDir
+		}
+		if info, err := fs.Stat(files, name); err == nil && !info.IsDir() {
+			fmt.Fprintln(h, name, info.Size(), info.ModTime().UnixNano())
+		}
+		return nil
+	})
+	return h.Sum64()
+}
+
+func (p *livePage) current() (*page.Document, status, <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.document, p.status, p.changed
+}
+
+func (p *livePage) servePage(w http.ResponseWriter, r *http.Request) {
+	if document, status, _ := p.current(); document != nil {
+		document.Serve(w, r, http.StatusOK)
+	} else {
+		http.Error(w, status.Problem, http.StatusInternalServerError)
+	}
+}
+
+// serveStatus uses a WebSocket, because a browser allows a site only six open requests.
+func (p *livePage) serveStatus(life context.Context) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		socket, err := websocket.Accept(w, r, nil)
+		if err != nil {
+			return
+		}
+		defer socket.CloseNow() //nolint:errcheck // the page reconnects
+		for ctx := socket.CloseRead(life); ; {
+			_, status, changed := p.current()
+			if wsjson.Write(ctx, socket, status) != nil {
+				return
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
 }

@@ -18,6 +18,17 @@ var (
 // gameFolder is where a game's files appear to the bundler, and so in errors and source maps.
 const gameFolder = "web/"
 
+// Spec is what a gateway knows of a game.
+type Spec struct {
+	Info proto.GameInfo
+	// Schema is the game's wire schema. It counts towards the build.
+	Schema []byte
+	// Files holds main.ts, what it imports and perhaps cover.svg, either at the
+	// root or in a folder named web. It is nil for a game whose page is hosted
+	// elsewhere.
+	Files fs.FS
+}
+
 // Game is what a game's page is made from.
 type Game struct {
 	Info  proto.GameInfo

@@ -3,10 +3,13 @@ package gametest
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -45,4 +48,87 @@ func lineAt(lines [][]byte, i int) string {
 		return string(lines[i])
 	}
 	return "the end of the file"
+}
+
+// trace is a player's inputs, each with the predicted state that followed it.
+type trace struct {
+	steps  [][]byte
+	inputs uint32 // the number of the last one recorded
+}
+
+// CheckTrace records this player's inputs while play runs, each with the predict
+// fields of the player's own rows as the next snapshot gave them. It then compares
+// that with the file at path, or writes the file under ROOMTIDE_UPDATE=1. A
+// TypeScript test reads the file, runs the page's predictor from each step's rows
+// with the next step's input, rounds, and must get that step's rows exactly.
+//
+//	{"version":1,"tick_rate":30,"schema":{...},"steps":[
+//	{"rows":{"dots":{"cuts":0,"x":12,"y":40}}},
+//	{"input":{"dx":1,"dy":0},"rows":{"dots":{"cuts":0,"x":20,"y":40}}}
+//	]}
+//
+// The player must have had a snapshot, and must send one input for each tick.
+// Cuts changes when the row teleports.
+func (c *Client[W, I]) CheckTrace(path string, play func()) {
+	tb := c.room.tb
+	tb.Helper()
+	c.trace = &trace{inputs: c.inputs}
+	c.traceStep(nil)
+	play()
+	file := fmt.Appendf(nil, "{\"version\":1,\"tick_rate\":%d,\"schema\":%s,\"steps\":[\n%s\n]}\n",
+		c.room.game.Info().TickRate, c.room.game.Schema(), bytes.Join(c.trace.steps, []byte(",\n")))
+	c.trace = nil
+	checkFile(tb, path, file)
+}
+
+func (c *Client[W, I]) traceTick() {
+	if c.trace.inputs++; c.inputs != c.trace.inputs || c.header.Input != c.inputs {
+		c.room.tb.Fatalf("gametest: a trace needs one input and one snapshot in each tick, and tick %d broke that", c.room.Tick())
+	}
+	c.traceStep(values(&c.room.types.Wire.Input, c.record, false))
+}
+
+func (c *Client[W, I]) traceStep(input map[string]any) {
+	own := map[string]any{}
+	for i := range c.room.types.Wire.Tables {
+		table, rows := &c.room.types.Wire.Tables[i], &c.decoder.Frame().Tables[i]
+		for j := rows.Len() - 1; j >= 0; j-- { // the oldest comes last, and stays
+			if row := rows.Row(j); row.Owner == c.player {
+				if fields := values(&table.Layout, rows.Record(j), true); len(fields) > 0 {
+					fields["cuts"], own[table.Name] = row.Cuts, fields
+				}
+			}
+		}
+	}
+	step, err := json.Marshal(struct {
+		Input map[string]any `json:"input,omitzero"`
+		Rows  map[string]any `json:"rows"`
+	}{input, own})
+	c.room.check(err)
+	c.trace.steps = append(c.trace.steps, step)
+}
+
+// values returns a record's fields as TypeScript holds them.
+func values(l *codec.Layout, rec codec.Record, predictedOnly bool) map[string]any {
+	all := map[string]any{}
+	for i := range l.Fields {
+		switch f := &l.Fields[i]; {
+		case predictedOnly && !f.Predict:
+		case f.Kind == codec.KindBool:
+			all[f.Name] = f.Int(rec) != 0
+		case f.Kind == codec.KindEnum:
+			all[f.Name] = f.Names[f.Int(rec)]
+		case f.Kind == codec.KindString:
+			all[f.Name] = f.Text(rec)
+		case f.Kind == codec.KindVector:
+			axes, v := map[string]float64{}, f.Vector(rec)
+			for axis := range f.Dims {
+				axes["xyz"[axis:axis+1]] = v[axis]
+			}
+			all[f.Name] = axes
+		default:
+			all[f.Name] = f.Float(rec)
+		}
+	}
+	return all
 }
