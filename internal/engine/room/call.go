@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -92,13 +93,10 @@ func (s *simulation) Answer(number uint32, answer []byte, err error) {
 	if err == nil && len(answer) > maxCallBytes {
 		err = fmt.Errorf("the answer takes %d bytes, over the limit of %d", len(answer), maxCallBytes)
 	}
-	switch {
-	case err == nil:
+	if err != nil {
+		s.answer(number, nil, cmp.Or(fmt.Sprintf("%.*s", maxFailureRunes, err), "the call failed"))
+	} else {
 		s.answer(number, answer, "")
-	case err.Error() == "":
-		s.answer(number, nil, "the call failed")
-	default:
-		s.answer(number, nil, fmt.Sprintf("%.*s", maxFailureRunes, err))
 	}
 }
 

@@ -104,6 +104,7 @@ func restoreSimulation(in *save.Reader, s *simulation) {
 	}
 	s.lastPlayer = proto.PlayerID(in.Uint32())
 	var last proto.PlayerID
+	var held codec.Input
 	for range in.UpTo(uint64(s.setup.Seats)) {
 		id := proto.PlayerID(in.UpTo(uint64(s.lastPlayer)))
 		if id <= last {
@@ -111,22 +112,18 @@ func restoreSimulation(in *save.Reader, s *simulation) {
 			return
 		}
 		last = id
-		restorePlayer(in, s.game, s.seat(engine.Player{ID: id, Profile: readProfile(in)}))
+		p := s.seat(engine.Player{ID: id, Profile: readProfile(in)})
+		p.connected = in.Bool()
+		// If the input's layout has changed, fillers hold zeros until the next input.
+		if s.game.schema.Wire.DecodeInput(in.Bytes(), &held) == nil {
+			copy(p.inputs.held, held.Record)
+		}
+		p.inputs.taken = in.Uint32()
+		p.inputs.credits = int(min(in.Uint(), uint64(s.game.ticks(catchUpTime))))
+		p.inputs.fillers = int(in.UpTo(briefSilence + 1))
+		p.commands.dropped = in.Uint32()
+		p.events.restore(in)
 	}
-}
-
-func restorePlayer(in *save.Reader, g *Game, p *player) {
-	p.connected = in.Bool()
-	// If the input's layout has changed, fillers hold zeros until the next input.
-	var held codec.Input
-	if g.schema.Wire.DecodeInput(in.Bytes(), &held) == nil {
-		copy(p.inputs.held, held.Record)
-	}
-	p.inputs.taken = in.Uint32()
-	p.inputs.credits = int(min(in.Uint(), uint64(g.ticks(catchUpTime))))
-	p.inputs.fillers = int(in.UpTo(briefSilence + 1))
-	p.commands.dropped = in.Uint32()
-	p.events.restore(in)
 }
 
 func saveAdmission(w *save.Writer, s *simulation) {

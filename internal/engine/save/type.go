@@ -182,8 +182,11 @@ func (t *Type) field(name string, hint int) *field {
 
 const maxDepth = 24
 
-// Describe writes the description that Reader.Type reads.
+// Describe writes the description that Reader.Type reads. A sketch has none.
 func (w *Writer) Describe(t *Type) {
+	if w.Sketch {
+		return
+	}
 	w.Uint(uint64(t.kind))
 	switch t.kind {
 	case kindMap:

@@ -16,7 +16,7 @@ const sketchRows = 256
 // Save writes the normalized world: its plain fields, then each table and each grid
 // by name. A sketch leaves out descriptions and history, and samples large tables.
 func (w *World) Save(out *save.Writer) {
-	describe(out, w.saved)
+	out.Describe(w.saved)
 	out.Value(w.saved, w.root)
 	out.Len(len(w.tables))
 	for _, t := range w.tables {
@@ -30,14 +30,8 @@ func (w *World) Save(out *save.Writer) {
 	}
 }
 
-func describe(out *save.Writer, t *save.Type) {
-	if !out.Sketch {
-		out.Describe(t)
-	}
-}
-
 func (t *Table) save(out *save.Writer) {
-	describe(out, t.saved)
+	out.Describe(t.saved)
 	out.Uint(uint64(t.lastID))
 	out.Len(len(t.rows))
 	var last ID

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -73,12 +74,7 @@ func compileLayout(t reflect.Type, where place) (l Layout, wire codec.Layout, er
 	return l, wire, err
 }
 
-func typeName(t reflect.Type) string {
-	if t.Name() == "" {
-		return "struct"
-	}
-	return t.Name()
-}
+func typeName(t reflect.Type) string { return cmp.Or(t.Name(), "struct") }
 
 func (l *Layout) bind(wire *codec.Layout) {
 	l.Wire = wire

@@ -106,8 +106,8 @@ func (s *swarm) live(ctx context.Context, b *bot) {
 }
 
 func hasCode(err error, code proto.Code) bool {
-	var refusal *proto.Error
-	return errors.As(err, &refusal) && refusal.Code == code
+	refusal, ok := errors.AsType[*proto.Error](err)
+	return ok && refusal.Code == code
 }
 
 func (s *swarm) clientConfig(ctx context.Context, b *bot) client.Config {
