@@ -66,6 +66,18 @@ func TestNoExistingFileIsChanged(t *testing.T) {
 	}
 }
 
+func TestTheCopyOfRoomtideLeavesOutTestCode(t *testing.T) {
+	files := must(project{Name: "pong", Copied: true, Source: "./" + copyDir}.files(checkout))
+	if files[copyDir+"/internal/engine/engine.go"] == nil {
+		t.Error("the copy lacks the engine")
+	}
+	for name := range files {
+		if strings.HasPrefix(name, copyDir+"/internal/test/") || strings.HasPrefix(name, copyDir) && strings.HasSuffix(name, "_test.go") {
+			t.Fatalf("the copy has %s", name)
+		}
+	}
+}
+
 func TestMissingSourceIsExplained(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "pong")
 	if _, err := Write(dir, t.TempDir()); err == nil || !strings.Contains(err.Error(), "not a checkout of Roomtide") {

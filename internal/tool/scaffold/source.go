@@ -100,7 +100,7 @@ func SourceFiles(tree fs.FS, entries ...string) (names []string, err error) {
 
 func isTest(name string) bool {
 	base := path.Base(name)
-	return strings.Contains(name, "/testdata/") || strings.HasSuffix(base, "_test.go") || strings.Contains(base, ".test")
+	return strings.HasPrefix(name, "internal/test/") || strings.Contains(name, "/testdata/") || strings.HasSuffix(base, "_test.go") || strings.Contains(base, ".test")
 }
 
 // copySource adds a copy of the source, without its tests, to files.
