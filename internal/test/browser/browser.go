@@ -85,6 +85,10 @@ func Launch(t testing.TB) *Browser {
 		return stderr.String()
 	})}
 	t.Cleanup(func() { b.stop() })
+	// Wait here, so that Chromium's time to start never runs beside a Go build of the test.
+	if err := b.answers.Decode(new(bool)); err != nil {
+		t.Fatalf("start Chromium: %v\n%s", err, b.stop())
+	}
 	return b
 }
 

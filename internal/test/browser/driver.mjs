@@ -13,6 +13,7 @@ const browser = await chromium.launch({
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
   ],
 });
+console.log("true"); // Launch waits for this line.
 const tabs = [];
 
 /** Opens a page in a context of its own, so that it shares no storage and no connection with another. */

@@ -41,8 +41,8 @@ export interface Viewer<G extends GameTypes> {
   cut(): void;
 }
 
-/** With an empty cache the Go build takes minutes, which must not count against the first test. */
-const BUILD_MS = 20 * 60_000;
+/** With an empty cache the Go build takes minutes, so it has no time limit. */
+const NO_LIMIT = 0;
 
 /**
  * Returns a function that starts a room of one of `program`'s games. Call it at
@@ -50,7 +50,7 @@ const BUILD_MS = 20 * 60_000;
  */
 export function simulator(program: string) {
   let core: Core;
-  beforeAll(() => void (core = new Core(program)), BUILD_MS);
+  beforeAll(() => void (core = new Core(program)), NO_LIMIT);
   afterAll(() => core.stop());
   afterEach(() => void vi.restoreAllMocks());
   return async <G extends GameTypes>(game: Game<G>, options: SimulationOptions = {}): Promise<Simulation<G>> => {

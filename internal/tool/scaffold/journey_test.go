@@ -1,7 +1,9 @@
 package scaffold
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,13 +22,14 @@ import (
 type author struct {
 	*testing.T
 	repository, dir, state string
+	workspace              string // GOWORK
 	address, url           string
 	browser                *browser.Browser
 }
 
 func (a author) try(command ...string) (string, error) {
 	cmd := exec.CommandContext(a.Context(), command[0], command[1:]...)
-	cmd.Dir, cmd.Env = a.dir, append(os.Environ(), "GOWORK=off")
+	cmd.Dir, cmd.Env = a.dir, append(os.Environ(), "GOWORK="+a.workspace)
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
@@ -40,9 +43,48 @@ func (a author) run(command ...string) string {
 	return out
 }
 
-// With -trimpath, the copy of Roomtide is compiled once for every run of this test.
-func (a author) build() { a.run("go", "build", "-trimpath", "-ldflags=-s -w", "-o", "game", ".") }
-func (a author) test()  { a.run("go", "test", "-trimpath", "-vet=off", ".") }
+// These pass no flag that changes how a package is compiled, such as -trimpath. One
+// that GOFLAGS lacks would compile the standard library and every dependency again.
+func (a author) build() { a.run("go", "build", "-ldflags=-s -w", "-o", "game", ".") }
+func (a author) test()  { a.run("go", "test", "-vet=off", ".") }
+
+// newWorkspace returns a go.work under which the game builds against the repository.
+// The build cache has those packages already, whereas their copies in the game count
+// as other packages. checkCopy shows that the result is the same.
+func newWorkspace(t *testing.T, repository, game string) string {
+	path := filepath.Join(t.TempDir(), "go.work")
+	text := fmt.Sprintf("go %s\n\nuse %q\nuse %q\n", must(readModule(repository)).Go.Version, repository, game)
+	return must(path, os.WriteFile(path, []byte(text), 0o644))
+}
+
+// sources returns every file that the game and its tests are built from, by package and name.
+func (a author) sources() map[string]string {
+	const format = `{{if not .Standard}}{{$p := .}}{{range .GoFiles}}{{$p.ImportPath}}|{{$p.Dir}}|{{.}}
+{{end}}{{range .EmbedFiles}}{{$p.ImportPath}}|{{$p.Dir}}|{{.}}
+{{end}}{{end}}`
+	files := map[string]string{}
+	for line := range strings.Lines(a.run("go", "list", "-deps", "-test", "-f", format, ".")) {
+		if parts := strings.Split(strings.TrimSpace(line), "|"); len(parts) == 3 && !filepath.IsAbs(parts[2]) && !isTest("/"+parts[2]) {
+			files[parts[0]+"/"+parts[2]] = filepath.Join(parts[1], parts[2])
+		}
+	}
+	return files
+}
+
+// checkCopy resolves the game as its author does, from its own go.mod, go.sum and copy of Roomtide.
+func (a author) checkCopy() {
+	alone := a
+	alone.workspace = "off"
+	got, want := alone.sources(), a.sources()
+	if cli := got[roomtide+"/cmd/cli/cli.go"]; !strings.Contains(filepath.ToSlash(cli), copyDir) || len(got) != len(want) {
+		a.Fatalf("on its own the game has %d source files of %d, and takes the command line from %q", len(got), len(want), cli)
+	}
+	for name, original := range want {
+		if copied, _ := os.ReadFile(got[name]); got[name] != original && !bytes.Equal(copied, must(os.ReadFile(original))) {
+			a.Errorf("on its own the game is built from another %s", name)
+		}
+	}
+}
 
 func (a author) checkTypes() {
 	a.run(filepath.Join(a.repository, "client/web/node_modules/.bin/tsc"), "--skipLibCheck")
@@ -96,12 +138,13 @@ func TestAnAuthorsFirstTenMinutes(t *testing.T) {
 	}
 	a.url = "http://" + a.address
 	must(Write(a.dir, ""))
+	a.workspace = newWorkspace(t, a.repository, a.dir)
 	t.Chdir(a.dir)
 	for _, step := range []struct {
 		name string
 		run  func(author)
 	}{
-		{"the new game builds and passes its tests", func(a author) { a.test(); a.build(); a.checkTypes() }},
+		{"the new game builds and passes its tests", func(a author) { a.checkCopy(); a.test(); a.build(); a.checkTypes() }},
 		{"edits reach an open page, which keeps its seat", author.editWhilePlaying},
 		{"the inspector shows and disturbs a room", author.inspect},
 		{"its recording verifies and plays", author.replay},
