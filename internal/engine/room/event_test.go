@@ -119,6 +119,24 @@ func TestAViewerThatNeverAcknowledgesIsCutOffAndHoldsBoundedMemory(t *testing.T)
 	}
 }
 
+func TestAPlayerWhoIsCutOffCanAttachAgainBeforeTheNextEmit(t *testing.T) {
+	r := newCrier(t)
+	old := r.join("a")
+	r.tick(1)
+	for range 5000 {
+		r.world().Said.Broadcast(line{})
+	}
+	old.say(1)
+	old.answer() // the room ignores it
+	old.gone = true
+	again := r.add(old.player)
+	old.frames = nil
+	r.tick(2)
+	if !slices.Equal(r.overflowed, []engine.ViewerID{old.id}) || len(old.frames) > 0 || !again.synced || again.lastEvent != 5000 || again.commandAcked != 0 {
+		t.Errorf("cut off %v; the old viewer got %d frames, and the new one %d events", r.overflowed, len(old.frames), again.lastEvent)
+	}
+}
+
 func TestAFloodOfCommandsIsTakenOneATickAndNoneIsLost(t *testing.T) {
 	r := newArena(t, "")
 	p := r.join("a")

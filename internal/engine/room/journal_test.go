@@ -42,6 +42,32 @@ func TestReplayRepeatsEveryInputWithWhatItsSenderSaw(t *testing.T) {
 	}
 }
 
+func TestATicksJournalIsWholeBeforeItsFramesAreSent(t *testing.T) {
+	for _, options := range []string{"", `{"interval":2,"spectator_delay":1}`} {
+		r, random := newArena(t, options), rand.New(rand.NewPCG(6, 6))
+		r.watch()
+		for range 100 {
+			wander(r, random)
+		}
+		twin := restore(t, arenaGame, r.checkpoint())
+		for n := range 20 {
+			last := r.peers[len(r.peers)-1]
+			last.press(steer{DX: 1})
+			last.say(n)
+			sent := len(last.frames)
+			r.now += r.period()
+			r.Step(r.now)
+			diverged, err := twin.Replay(r.AppendJournal(nil))
+			if diff := r.Diff(twin); err != nil || diverged > 0 || diff != "" || twin.Tick() != r.Tick() || len(last.frames) > sent {
+				t.Fatalf("tick %d: error %v, %d divergences, %d frames before Emit: %s", r.Tick(), err, diverged, len(last.frames)-sent, diff)
+			}
+			if r.emit(); len(r.AppendJournal(nil)) > 0 {
+				t.Fatalf("tick %d: sending frames added to the journal", r.Tick())
+			}
+		}
+	}
+}
+
 type wider struct{ N, Held, Added int }
 
 type widerLedger struct{ Inputs, Fillers int }
