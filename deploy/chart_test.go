@@ -18,6 +18,7 @@ func TestValuesThatCannotWorkAreRefusedByName(t *testing.T) {
 		"--set=roomd.room=5":                                 "room",
 		"--set=identity.guests=false":                        "identity.issuer must name",
 		"--set=matchmaking.region=EU":                        "region",
+		"--set=roomd.gogc=0":                                 "gogc",
 		"--set=roomd.rooms=0":                                "rooms",
 		"--set=matchmaker.spareShare=1.5":                    "spareShare",
 		"--set=redis.urlFrom.name=login":                     "key",
@@ -46,6 +47,32 @@ func TestGracePeriodsFollowTheDrain(t *testing.T) {
 		needed := c.Lifecycle.PreStop.Sleep.Seconds + int(drain.Seconds())
 		if grace := o.Spec.Template.Spec.TerminationGracePeriodSeconds; needed < 340 || grace < needed+5 {
 			t.Errorf("%s has %d s to stop, and needs %d s", role, grace, needed)
+		}
+	}
+}
+
+func TestEachServiceGetsOneGOGCAndAnOperatorsOwnWins(t *testing.T) {
+	t.Parallel()
+	const own = "--set-string=common.env[0].name=GOGC,common.env[0].value=off "
+	for args, want := range map[string][]string{ // by role
+		"":                       {"25", "25", "25"},
+		"--set=common.gogc=null": {"25", "25", "25"},
+		"--set=common.gogc=50 --set-json=roomd.gogc=1000000": {"50", "1000000", "50"},
+		"--values=testdata/everything.yaml":                  {"25", "200", "25"},
+		own + "--set=roomd.gogc=50":                          {"off", "off", "off"},
+		own + "--set=gateway.env[0].name=OTHER":              {"25", "off", "off"},
+	} {
+		m := render(t, strings.Fields(args)...)
+		for i, role := range roles {
+			var got []string
+			for _, variable := range m["Deployment/roomtide-"+role].container().Env {
+				if variable.Name == "GOGC" {
+					got = append(got, variable.Value)
+				}
+			}
+			if !slices.Equal(got, want[i:i+1]) {
+				t.Errorf("with %q, %s has GOGC %q, want %s", args, role, got, want[i])
+			}
 		}
 	}
 }

@@ -43,6 +43,9 @@ common:
   flags: {log-format: json}
   # Environment variables, as in a container. Flags that are secret belong here.
   env: []
+  # Go's GOGC: how far the heap grows, in percent, before a collection. The services make little
+  # garbage, so 25 saves memory. Raise it on workers whose rules allocate much. A GOGC in env wins.
+  gogc: 25
   volumes: []
   volumeMounts: []
   podAnnotations: {}

@@ -11,6 +11,8 @@ x-service: &service
     ROOMTIDE_NATS: nats://nats:4222
     ROOMTIDE_REDIS: redis://redis:6379
     ROOMTIDE_ADMIN_TOKEN: ${ROOMTIDE_ADMIN_TOKEN:-}
+    # The services make little garbage, so collecting sooner saves memory.
+    GOGC: ${GOGC:-25}
   # This also keeps NATS and Redis up until the services have drained.
   depends_on: [nats, redis]
   restart: unless-stopped

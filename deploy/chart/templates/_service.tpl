@@ -14,6 +14,8 @@ The Deployment, disruption budget and autoscaler of one service. Takes a dict:
 {{- $v := mergeOverwrite (deepCopy $root.Values.common) (deepCopy (get $root.Values .role)) }}
 {{- $autoscaled := dig "autoscaling" "enabled" false $v }}
 {{- $servers := include "roomtide.servers" $root | fromYaml }}
+{{- $ownGOGC := false }}
+{{- range $v.env }}{{ if eq (toString .name) "GOGC" }}{{ $ownGOGC = true }}{{ end }}{{ end }}
 {{- $flags := set .flags "ops-listen" ":8081" }}
 {{- range $name, $value := $v.flags }}
 {{- if hasKey $flags $name }}
@@ -75,6 +77,10 @@ spec:
             {{- toYaml $servers.env | nindent 12 }}
             {{- range append (.secrets | default list) (list "ROOMTIDE_ADMIN_TOKEN" "admin-token" true) }}
             {{- include "roomtide.secretVariable" (prepend . $root) | nindent 12 }}
+            {{- end }}
+            {{- if not $ownGOGC }}
+            {{- /* An upgrade with --reuse-values may lack the value. */}}
+            - {name: GOGC, value: {{ $v.gogc | default 25 | toJson | quote }}}
             {{- end }}
             {{- with $v.env }}
             {{- toYaml . | nindent 12 }}

@@ -43,15 +43,17 @@ func (b *bench) start(t cluster.T, name string) server {
 	return server{Server: load.Colyseus(address), pids: map[string][]int{"node": {node.Pid()}}}
 }
 
-// startRoomtide runs the production configuration: default timings, limits on,
-// and Redis with its append-only file. Only the per-address limit is raised,
-// since every client has the same address.
+// startRoomtide runs the production configuration: default timings, limits on, the
+// chart's GOGC, and Redis with its append-only file. Only the per-address limit is
+// raised, since every client has the same address.
 func (b *bench) startRoomtide(t cluster.T, copies int) server {
+	const gogc = "GOGC=25"
 	fleet := cluster.New(t, cluster.Config{
 		Binary: cluster.Build(t, "./cmd/bench/internal/load/arena"), Gateways: copies, Workers: copies, Matchmakers: 1,
 		Flags: map[cluster.Kind][]string{
-			cluster.Gateway: {"--max-per-address=100000", "--pprof"},
-			cluster.Worker:  {"--rooms=5000", "--pprof", "BENCH_MOTION=" + b.motion},
+			cluster.Gateway:    {gogc, "--max-per-address=100000", "--pprof"},
+			cluster.Worker:     {gogc, "--rooms=5000", "--pprof", "BENCH_MOTION=" + b.motion},
+			cluster.Matchmaker: {gogc},
 		},
 	})
 	check(t, fleet.Redis.Client.ConfigSet(b.ctx, "appendonly", "yes").Err())
