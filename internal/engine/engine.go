@@ -102,7 +102,8 @@ type Room interface {
 	// Resync asks for a keyframe. Requests coalesce until the next Emit.
 	Resync(v ViewerID)
 
-	// Step applies queued inputs and commands and runs one tick.
+	// Step applies queued inputs and commands and runs one tick. It sends nothing,
+	// so the tick's journal may be taken before Emit.
 	Step(now time.Duration)
 	// Emit sends what is due since the last Emit, which may be several Steps ago.
 	// The Report is valid until the next call. An error ends the room.
@@ -114,9 +115,9 @@ type Room interface {
 	// AppendJournal appends, as whole entries, what the room consumed since the
 	// last call. Call it just before AppendCheckpoint to cut at the same point.
 	AppendJournal(dst []byte) []byte
-	// Replay applies journal entries to a restored room. It counts the ticks whose
-	// state hash differs from the recorded one, and stops with an error at a
-	// batch that is damaged or does not follow on, keeping what came before.
+	// Replay applies journal entries to a restored room. It counts the batches whose
+	// state hash differs from the recorded one, and stops with an error at a batch
+	// that is damaged or does not follow on, keeping what came before.
 	Replay(journal []byte) (diverged int, err error)
 	// NewTimeline forgets unacknowledged events, after a crash.
 	NewTimeline()

@@ -97,8 +97,8 @@ func (w *vault) Step(r *game.Room) {
 	for _, s := range w.Spies.All() {
 		s.X = float64(r.Tick())
 	}
-	keeper := w.Spies.Of(1)
-	keeper.Aim, keeper.Letter = secret.Float64()*1000, fmt.Sprint(secret.IntN(1<<secret.IntN(30)))
+	holder := w.Spies.Of(1)
+	holder.Aim, holder.Letter = secret.Float64()*1000, fmt.Sprint(secret.IntN(1<<secret.IntN(30)))
 	if secret.IntN(3) == 0 {
 		w.Ghosts.Add(1, spy{X: secret.Float64() * 1000})
 		w.Cards.Add(1, card{uint8(1 + secret.IntN(13))})
@@ -113,7 +113,7 @@ func TestSecretsDoNotChangeOneBitOfAnotherViewersBytes(t *testing.T) {
 	for salt := range sent {
 		r := newRig[vault, struct{}](t, def, "")
 		r.world().Salt = salt
-		r.join("keeper")
+		r.join("holder")
 		r.join("other")
 		r.watch()
 		r.tick(25)
