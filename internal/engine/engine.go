@@ -102,7 +102,8 @@ type Room interface {
 	// Resync asks for a keyframe. Requests coalesce until the next Emit.
 	Resync(v ViewerID)
 
-	// Step applies queued inputs and commands and runs one tick.
+	// Step applies queued inputs and commands and runs one tick. It sends nothing,
+	// so the tick's journal may be taken before Emit.
 	Step(now time.Duration)
 	// Emit sends what is due since the last Emit, which may be several Steps ago.
 	// The Report is valid until the next call. An error ends the room.
@@ -111,12 +112,12 @@ type Room interface {
 
 	// AppendCheckpoint appends all that Restore needs, unacknowledged events included.
 	AppendCheckpoint(dst []byte) ([]byte, error)
-	// AppendJournal appends, as whole records, what the room consumed since the
+	// AppendJournal appends, as whole entries, what the room consumed since the
 	// last call. Call it just before AppendCheckpoint to cut at the same point.
 	AppendJournal(dst []byte) []byte
-	// Replay applies journal records to a restored room. It counts the ticks whose
-	// state hash differs from the recorded one, and stops with an error at a
-	// record that is damaged or does not follow on, keeping what came before.
+	// Replay applies journal entries to a restored room. It counts the batches whose
+	// state hash differs from the recorded one, and stops with an error at a batch
+	// that is damaged or does not follow on, keeping what came before.
 	Replay(journal []byte) (diverged int, err error)
 	// NewTimeline forgets unacknowledged events, after a crash.
 	NewTimeline()
@@ -150,3 +151,34 @@ type Kick struct {
 	Player proto.PlayerID
 	Reason string
 }
+
+// Refusal is the reason for which the rules turned a player away.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Transfer is a player whom the rules want in another room.
+type Transfer struct {
+	Player  proto.PlayerID
+	To      wire.Destination
+	Payload json.RawMessage
+}
+
+// Exit is why a room stopped running on a worker. Recordings store it.
+type Exit string
+
+// The ways in which a room stops.
+const (
+	// Ended by its game or by an operator.
+	Ended Exit = "ended"
+	// Failed with a panic or an error.
+	Failed Exit = "failed"
+	// Moved to another worker, or saved to wait for one.
+	Moved Exit = "moved"
+	// Dropped because it was empty, has another owner, or its worker was killed.
+	Dropped Exit = "dropped"
+)
+
+// Closer is a Room that wants to hear when it stops. Close is called once, by the
+// goroutine that drove the room, and must not wait.
+type Closer interface{ Close(Exit) }

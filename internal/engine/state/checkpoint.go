@@ -13,10 +13,10 @@ import (
 // sketchRows bounds how many of a table's rows a sketch samples.
 const sketchRows = 256
 
-// Save writes the settled world: its plain fields, then each table and each grid
+// Save writes the normalized world: its plain fields, then each table and each grid
 // by name. A sketch leaves out descriptions and history, and samples large tables.
 func (w *World) Save(out *save.Writer) {
-	describe(out, w.saved)
+	out.Describe(w.saved)
 	out.Value(w.saved, w.root)
 	out.Len(len(w.tables))
 	for _, t := range w.tables {
@@ -30,14 +30,8 @@ func (w *World) Save(out *save.Writer) {
 	}
 }
 
-func describe(out *save.Writer, t *save.Type) {
-	if !out.Sketch {
-		out.Describe(t)
-	}
-}
-
 func (t *Table) save(out *save.Writer) {
-	describe(out, t.saved)
+	out.Describe(t.saved)
 	out.Uint(uint64(t.lastID))
 	out.Len(len(t.rows))
 	var last ID
@@ -53,8 +47,8 @@ func (t *Table) save(out *save.Writer) {
 		out.Value(t.saved, row.Data)
 		last = row.ID
 	}
-	start := len(out.Buf) + 4
-	out.Buf = append(out.Buf, 0, 0, 0, 0)
+	out.Fixed32(0) // the size of the history
+	start := len(out.Buf)
 	if t.rewind && !out.Sketch {
 		t.saveHistory(out)
 		binary.LittleEndian.PutUint32(out.Buf[start-4:], uint32(len(out.Buf)-start))
@@ -109,11 +103,7 @@ func (t *Table) restore(in *save.Reader) {
 		row.cuts = cuts
 		in.Value(stored, t.saved, row.Data)
 	}
-	size := in.Take(4)
-	if size == nil {
-		return
-	}
-	past := save.Reader{Buf: in.Take(int(binary.LittleEndian.Uint32(size)))}
+	past := save.Reader{Buf: in.Take(int(in.Fixed32()))}
 	if t == nil {
 		return
 	}
@@ -127,7 +117,7 @@ func (t *Table) restore(in *save.Reader) {
 	}
 }
 
-// Diff names the first saved field in which two settled worlds of one game differ,
+// Diff names the first saved field in which two normalized worlds of one game differ,
 // or returns "".
 func (w *World) Diff(other *World) string {
 	if d := w.saved.Diff(w.root, other.root); d != "" {

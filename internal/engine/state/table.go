@@ -25,7 +25,7 @@ type Row struct {
 	cuts     uint8
 	owner    proto.PlayerID
 	index    int32  // in Table.rows, and so in a captured frame
-	slot     int32  // numbers its memory
+	handle   int32  // numbers its memory, and so outlives the row
 	trailEnd uint32 // the number that follows the last captured vertex
 	// past is a ring of records, of which the newest samples are of this life.
 	samples int32
@@ -38,12 +38,12 @@ type Table struct {
 	world  *World
 	number int // in the schema
 
-	rows   []*Row // by id, with those removed since the last sweep
-	live   int
-	lastID ID
-	owned  map[proto.PlayerID][]*Row // by id, and only live ones
-	free   []*Row
-	slots  int // how many rows it has memory for
+	rows    []*Row // by id, with those removed since the last sweep
+	live    int
+	lastID  ID
+	owned   map[proto.PlayerID][]*Row // by id, and only live ones
+	free    []*Row
+	handles int // how many rows it has memory for
 
 	grid    interestGrid
 	trails  trailGrid
@@ -56,7 +56,7 @@ func (t *Table) Add(owner proto.PlayerID) (ID, unsafe.Pointer) {
 		panic("game: a Table works only as a field of a room's world; in a test, use gametest")
 	}
 	if t.live >= t.cap || t.lastID == math.MaxUint32 {
-		if t.world.Warnings.first(t) {
+		if t.world.Warnings.First(t) {
 			t.world.Warnings.Add(fmt.Sprintf("%s is full at cap=%d, so Add returned 0 and added nothing", t.path, t.cap))
 		}
 		return 0, nil
@@ -72,7 +72,7 @@ func (t *Table) insert(id ID, owner proto.PlayerID) *Row {
 	}
 	row := t.free[len(t.free)-1]
 	t.free = t.free[:len(t.free)-1]
-	*row = Row{Data: row.Data, ID: id, index: int32(len(t.rows)), slot: row.slot, past: row.past}
+	*row = Row{Data: row.Data, ID: id, index: int32(len(t.rows)), handle: row.handle, past: row.past}
 	t.rows = append(t.rows, row)
 	t.live++
 	t.own(row, owner)
@@ -90,10 +90,10 @@ func (t *Table) grow() {
 	past := make(codec.Record, n*words)
 	t.rows, t.free = slices.Grow(t.rows, n), slices.Grow(t.free, len(t.rows)+n)
 	for i := n - 1; i >= 0; i-- {
-		rows[i] = Row{Data: data.Index(i).Addr().UnsafePointer(), slot: int32(t.slots + i), past: past[i*words : (i+1)*words]}
+		rows[i] = Row{Data: data.Index(i).Addr().UnsafePointer(), handle: int32(t.handles + i), past: past[i*words : (i+1)*words]}
 		t.free = append(t.free, &rows[i])
 	}
-	t.slots += n
+	t.handles += n
 }
 
 func search(rows []*Row, id ID) (int, bool) {
@@ -214,7 +214,7 @@ func (t *Table) capture(rows *codec.Rows) {
 		header := proto.Row{ID: row.ID, Owner: row.owner, Cuts: row.cuts}
 		if t.trail != nil {
 			header.Trail = t.trailOf(row).capture(row)
-			if n := len(header.Trail.Points); n > t.trail.wire.Cap && t.world.Warnings.first(t.trail) {
+			if n := len(header.Trail.Points); n > t.trail.wire.Cap && t.world.Warnings.First(t.trail) {
 				t.world.Warnings.Add(fmt.Sprintf("%s has %d vertices, so viewers get only the newest cap=%d", t.trail.path, n, t.trail.wire.Cap))
 			}
 		}

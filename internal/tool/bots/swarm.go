@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -30,25 +32,27 @@ type swarm struct {
 	began   time.Time
 	bots    []*bot // players, then spectators
 	running sync.WaitGroup
-	// over is closed once the figures are taken, so that leaving does not disturb them.
-	over chan struct{}
+	// life ends once the figures are taken, so that leaving does not disturb them.
+	life context.Context
+	end  context.CancelFunc
 }
 
 type bot struct {
-	index     int
-	spectator bool
-	room      atomic.Pointer[client.Room] // nil until it has joined
-	settled   chan struct{}               // closed once its first join has succeeded or failed
-	hands     *hands                      // its phase's own
-	meter     meter
+	index      int
+	spectator  bool
+	room       atomic.Pointer[client.Room] // nil until it has joined
+	tried      chan struct{}               // closed once its first join has succeeded or failed
+	controller *controller                 // its phase's own
+	meter      meter
 }
 
 func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
-	s := &swarm{config: config, began: time.Now(), over: make(chan struct{})}
+	s := &swarm{config: config, began: time.Now()}
+	s.life, s.end = context.WithCancel(context.Background())
 	// A bot's socket reuses the connection that made its session.
 	s.http = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxBots, IdleConnTimeout: time.Second}}
 	for i := range config.Players + config.Spectators {
-		s.bots = append(s.bots, &bot{index: i, spectator: i >= config.Players, settled: make(chan struct{}), hands: newHands(uint64(i), tickRate)})
+		s.bots = append(s.bots, &bot{index: i, spectator: i >= config.Players, tried: make(chan struct{}), controller: newController(uint64(i), tickRate)})
 	}
 	for _, b := range s.bots {
 		s.running.Go(func() { s.live(ctx, b) })
@@ -57,35 +61,26 @@ func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
 	for phase := range used {
 		s.running.Go(func() {
 			time.Sleep(period * time.Duration(phase) / time.Duration(used))
-			s.play(phase, period)
+			loop.Every(clock.System(), period, func(context.Context) { s.play(phase) })(s.life)
 		})
 	}
 	return s
 }
 
-// play sends the inputs of one phase.
-func (s *swarm) play(phase int, period time.Duration) {
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-		case <-s.over:
-			return
-		}
-		for i := phase; i < s.config.Players; i += phases {
-			if room := s.bots[i].room.Load(); room != nil {
-				room.Input(s.bots[i].hands.move)
-				s.bots[i].hands.command(room)
-			}
+// play sends one tick's inputs of one phase.
+func (s *swarm) play(phase int) {
+	for i := phase; i < s.config.Players; i += phases {
+		if room := s.bots[i].room.Load(); room != nil {
+			room.Input(s.bots[i].controller.move)
+			s.bots[i].controller.command(room)
 		}
 	}
 }
 
 // live joins and stays until the run is over. When a match ends, the bot joins another.
 func (s *swarm) live(ctx context.Context, b *bot) {
-	settle := sync.OnceFunc(func() { close(b.settled) })
-	defer settle()
+	noteTried := sync.OnceFunc(func() { close(b.tried) })
+	defer noteTried()
 	for ctx.Err() == nil {
 		room, err := client.Join(ctx, s.clientConfig(ctx, b))
 		if b.spectator && hasCode(err, proto.CodeUnknownRoom) {
@@ -95,9 +90,9 @@ func (s *swarm) live(ctx context.Context, b *bot) {
 			return
 		}
 		b.room.Store(room)
-		settle()
+		noteTried()
 		select {
-		case <-s.over:
+		case <-s.life.Done():
 			leaving, cancel := context.WithTimeout(context.Background(), leavePatience)
 			_ = room.Leave(leaving) // a seat that cannot be given up lapses by itself
 			cancel()
@@ -111,8 +106,8 @@ func (s *swarm) live(ctx context.Context, b *bot) {
 }
 
 func hasCode(err error, code proto.Code) bool {
-	var refusal *proto.Error
-	return errors.As(err, &refusal) && refusal.Code == code
+	refusal, ok := errors.AsType[*proto.Error](err)
+	return ok && refusal.Code == code
 }
 
 func (s *swarm) clientConfig(ctx context.Context, b *bot) client.Config {
@@ -141,7 +136,7 @@ func (s *swarm) roomToWatch(ctx context.Context, spectator int) string {
 	patience, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	select {
-	case <-player.settled:
+	case <-player.tried:
 	case <-patience.Done():
 	}
 	if room := player.room.Load(); room != nil {
@@ -153,7 +148,7 @@ func (s *swarm) roomToWatch(ctx context.Context, spectator int) string {
 // finish takes the figures, and then lets every bot leave.
 func (s *swarm) finish() *Summary {
 	summary := s.summarize()
-	close(s.over)
+	s.end()
 	s.running.Wait()
 	s.http.CloseIdleConnections()
 	return summary
