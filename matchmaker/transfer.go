@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -20,34 +21,40 @@ const (
 
 // transfer moves a player between rooms. Any step may be repeated, by any matchmaker.
 func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) (bus.TransferOutcome, *proto.Error) {
-	who := request.Profile
-	var place store.Place
+	var answered uint64
 	refusal := wire.Errorf(proto.CodeUnavailable, "the other room did not answer")
-	if !request.GiveUp {
-		var err error
-		place, err = m.offer(ctx, request)
+	if place, err := m.reserve(ctx, request); err != nil {
 		refusal = m.refusal(err)
-		if refusal != nil && refusal.Code == proto.CodeUnavailable { // the outcome is unknown, so the worker asks again
-			return bus.TransferOutcome{}, refusal
+	} else if place.Owner.Worker != "" {
+		ctx, cancel := context.WithTimeout(ctx, offerTimeout)
+		defer cancel()
+		offer := bus.OfferRequest{Room: place.Room, Profile: place.Profile, Generation: place.Generation, Final: request.GiveUp}
+		_, refusal = bus.Offer.Request(ctx, m.Bus, bus.Worker(place.Owner.Worker), offer)
+		if !unknown(refusal) {
+			answered = place.Generation
 		}
 	}
-	moved, err := m.Store.Directory.FinishTransfer(ctx, who.Session, who.From, refusal == nil)
+	if unknown(refusal) && !request.GiveUp { // so the worker asks again
+		return bus.TransferOutcome{}, refusal
+	}
+	arrived, err := m.Store.Directory.FinishTransfer(ctx, request.Transfer, answered, refusal == nil)
 	switch {
 	case err != nil:
 		return bus.TransferOutcome{}, m.refusal(err)
-	case moved:
+	case arrived:
 		m.metrics.transfers.WithLabelValues(transferDone).Inc()
 		return bus.TransferOutcome{}, nil
-	case refusal == nil: // the player left meanwhile, or Redis lost the reserved seat
-		m.announceLeft(store.LeftSeat{Session: who.Session, Room: place.Room, Worker: place.Owner.Worker, Generation: place.Generation})
-		refusal = wire.Errorf(proto.CodeSeatLost, "the seat in the other room was lost")
 	}
 	m.metrics.transfers.WithLabelValues(transferRefused).Inc()
-	return bus.TransferOutcome{Refusal: refusal}, nil
+	return bus.TransferOutcome{Refusal: cmp.Or(refusal, wire.Errorf(proto.CodeSeatLost, "the seat in the other room was lost"))}, nil
 }
 
-// offer reserves a seat in the next room, and asks that room's game to accept the player.
-func (m *matchmaker) offer(ctx context.Context, request bus.TransferRequest) (place store.Place, err error) {
+func unknown(refusal *proto.Error) bool {
+	return refusal != nil && refusal.Code == proto.CodeUnavailable
+}
+
+// reserve finds the next room, and holds a seat there.
+func (m *matchmaker) reserve(ctx context.Context, request bus.TransferRequest) (place store.Place, err error) {
 	var spec store.Spec
 	switch to := request.To; {
 	case to.Room == "":
@@ -63,18 +70,5 @@ func (m *matchmaker) offer(ctx context.Context, request bus.TransferRequest) (pl
 	}
 	placement := m.placement()
 	placement.ReserveFor = max(placement.ReserveFor, minTransferReservation)
-	place, err = m.Store.Directory.StartTransfer(ctx, request.Profile, request.To.Room, spec, placement)
-	if err != nil {
-		return place, err
-	}
-	if place.Owner.Worker == "" {
-		return place, wire.Errorf(proto.CodeUnavailable, "the room is between workers")
-	}
-	ctx, cancel := context.WithTimeout(ctx, offerTimeout)
-	defer cancel()
-	offer := bus.OfferRequest{Room: place.Room, Profile: place.Profile, Generation: place.Generation}
-	if _, refusal := bus.Offer.Request(ctx, m.Bus, bus.Worker(place.Owner.Worker), offer); refusal != nil {
-		return place, refusal
-	}
-	return place, nil
+	return m.Store.Directory.StartTransfer(ctx, request.Transfer, spec, placement)
 }

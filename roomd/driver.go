@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
@@ -20,7 +21,7 @@ const (
 	// maxCatchUp is how much missed time a room makes up for. Past it the room's
 	// clock falls behind the wall's, since dt never changes.
 	maxCatchUp = 200 * time.Millisecond
-	// transferPatience is how long a transfer waits for a room that does not answer.
+	// transferPatience is how long a transfer waits for a seat in the next room.
 	transferPatience = 10 * time.Second
 )
 
@@ -175,8 +176,9 @@ func (d *driver) perform(effects []roster.Effect) {
 		case roster.KeepAlive:
 			outbox.Send(e.To.Gateway, address, bus.Item{Kind: bus.Idle, Stream: e.To.Stream, Number: uint64(e.Number)})
 		case roster.StartTransfer:
-			who, t := e.Player.Profile, e.Transfer
-			d.room.transfers.Go(func() { d.transfer(who, t) })
+			t := admission.Transfer{Profile: e.Player.Profile, To: e.Transfer.To, Player: e.Player.ID, Tick: d.core.Tick()}
+			t.Profile.Arrival = wire.Arrival{From: d.room.id, Payload: e.Transfer.Payload}
+			d.room.transfers.Go(func() { d.transfer(t) })
 		case roster.SaveNow:
 			loop.Wake(d.worker.saveNow)
 		case roster.Departed:
@@ -200,10 +202,9 @@ func (d *driver) welcome(p engine.Player, at engine.Cursors) proto.Welcome {
 }
 
 // transfer asks matchmakers to carry a transfer out, until one tells how it went or the room stops.
-func (d *driver) transfer(who wire.Profile, t engine.Transfer) {
+func (d *driver) transfer(t admission.Transfer) {
 	r, clock := d.room, d.worker.Clock
-	who.Arrival = wire.Arrival{From: r.id, Payload: t.Payload}
-	request := bus.TransferRequest{Profile: who, To: t.To, Region: r.claim.Region}
+	request := bus.TransferRequest{Transfer: t, Region: r.claim.Region}
 	for began := clock.Now(); ; request.GiveUp = clock.Now()-began > transferPatience {
 		ctx, cancel := context.WithTimeout(r.ctx, bus.RequestTimeout)
 		answer, unknown := bus.Transfer.Request(ctx, d.worker.Bus, bus.Matchmakers, request)

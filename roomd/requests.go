@@ -128,7 +128,7 @@ func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *prot
 	w.host(o.Room) // the room may be new, and word of it still on its way
 	refusal := errNotHere
 	if err := w.inRoom(ctx, o.Room, func(r *room) {
-		refusal = r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation})
+		refusal = r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation}, o.Final)
 	}); err != nil {
 		return struct{}{}, err
 	}

@@ -252,7 +252,7 @@ func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
 	first := testRoom(t.Context(), env, stillGame)
 	w := first.worker
 	// The store cannot encode this profile, so each batch that holds the room fails.
-	if refusal := first.driver.roster.Offer(stepped.now, store.Seat{Profile: wire.Profile{Session: "a", Claims: []byte("{")}, Generation: 1}); refusal != nil {
+	if refusal := first.driver.roster.Offer(stepped.now, store.Seat{Profile: wire.Profile{Session: "a", Claims: []byte("{")}, Generation: 1}, false); refusal != nil {
 		t.Fatal(refusal)
 	}
 	for i := range 2*roomsPerSave - 1 {

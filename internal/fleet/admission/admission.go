@@ -35,3 +35,15 @@ type Place struct {
 	// Profile is a player's as the seat has it, with its team.
 	Profile wire.Profile `json:"profile"`
 }
+
+// Transfer is one attempt to send a player on. It reserves a seat in the next room, offers the
+// player to that room's game, and is then finished. The session sits in the first room until then,
+// so a refusal at any step leaves the player there. Redis keeps the outcome, for whoever asks again.
+type Transfer struct {
+	// Profile has the first room as its From.
+	Profile wire.Profile     `json:"profile"`
+	To      wire.Destination `json:"to"`
+	// Player is the seat in the first room. Tick tells that seat's attempts apart.
+	Player proto.PlayerID `json:"player"`
+	Tick   proto.Tick     `json:"tick"`
+}

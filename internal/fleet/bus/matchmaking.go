@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -29,10 +30,9 @@ var Transfer = Method[TransferRequest, TransferOutcome]{"transfer"}
 
 // TransferRequest is from the worker of Profile.From.
 type TransferRequest struct {
-	Profile wire.Profile     `json:"profile"`
-	To      wire.Destination `json:"to"`
-	Region  string           `json:"region,omitempty"`
-	// GiveUp only settles what earlier requests began.
+	admission.Transfer
+	Region string `json:"region,omitempty"`
+	// GiveUp fails the transfer, unless the next room may have taken the player in.
 	GiveUp bool `json:"give_up,omitempty"`
 }
 
@@ -49,6 +49,8 @@ type OfferRequest struct {
 	Room       string       `json:"room"`
 	Profile    wire.Profile `json:"profile"`
 	Generation uint64       `json:"generation"`
+	// Final makes a room that has no seat free just now refuse for good.
+	Final bool `json:"final,omitempty"`
 }
 
 // Notify tells gateways that these sessions' tickets or parties have changed.

@@ -196,9 +196,9 @@ func TestAPlaceIsWholeHoweverItIsGranted(t *testing.T) {
 		r.worker("w", 5)
 		from := r.seat("a").Room
 		who := wire.Profile{Session: "a", Name: `Zoë "\\`, Claims: []byte(`{"n":12345678901234567890}`), Arrival: wire.Arrival{From: from, Payload: []byte(`[]`)}}
-		started, err := r.StartTransfer(r.Context(), who, "", squads.Keyed("cellar"), patient)
+		started, err := r.StartTransfer(r.Context(), admission.Transfer{Profile: who}, squads.Keyed("cellar"), patient)
 		r.must(err)
-		_, err = r.FinishTransfer(r.Context(), "a", from, true)
+		_, err = r.FinishTransfer(r.Context(), admission.Transfer{Profile: who}, started.Generation, true)
 		r.must(err)
 
 		who.Team = 1

@@ -3,24 +3,24 @@ package store
 import (
 	"context"
 
-	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 )
 
-// A transfer reserves a seat in the next room, offers the player to that room's game, and
-// is then finished. The session sits in the first room until then, so a refusal at any
-// step leaves the player there. Redis alone decides whether the player has moved.
-
-// StartTransfer reserves a seat for a player who sits in who.From. The seat is in room to or,
-// if that is empty, in any other room of the spec. It returns the same seat until FinishTransfer.
-// After a refusal, FinishTransfer tells whether an earlier attempt succeeded.
-func (p Places) StartTransfer(ctx context.Context, who wire.Profile, to string, spec Spec, rules Placement) (Place, error) {
-	return p.grant(ctx, startTransfer, who, spec, rules, args{"from": who.From, "to": to})
+func transferArgs(t admission.Transfer) args {
+	return args{"from": t.Profile.From, "to": t.To.Room, "player": t.Player, "tick": t.Tick}
 }
 
-// FinishTransfer moves the session into its reserved seat if it was accepted there, and
-// otherwise frees that seat. It reports whether the session has moved, now or earlier.
-func (p Places) FinishTransfer(ctx context.Context, session, from string, accepted bool) (moved bool, err error) {
-	return run[bool](ctx, p.client, finishTransfer, args{"session": session, "from": from, "accepted": accepted})
+// StartTransfer reserves a seat in To.Room or, if that is empty, in any other room of the spec. It
+// returns the same seat until FinishTransfer, which also tells what a refusal here means.
+func (p Places) StartTransfer(ctx context.Context, t admission.Transfer, spec Spec, rules Placement) (Place, error) {
+	return p.grant(ctx, startTransfer, t.Profile, spec, rules, transferArgs(t))
+}
+
+// FinishTransfer takes the next room's answer to the offer of a generation, or zero if there is no
+// answer. It reports whether the player has arrived, now or earlier. Without an answer, it refuses with
+// CodeUnavailable while the next room may have taken the player in.
+func (p Places) FinishTransfer(ctx context.Context, t admission.Transfer, generation uint64, accepted bool) (arrived bool, err error) {
+	return run[bool](ctx, p.client, finishTransfer, args{"session": t.Profile.Session, "request": transferArgs(t), "generation": generation, "accepted": accepted})
 }
 
 // FollowTransfer returns the seat to which a session was sent from a room, and false if it was not.

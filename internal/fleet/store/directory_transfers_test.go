@@ -3,39 +3,116 @@ package store
 import (
 	"testing"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
+// sender sends session a on from the room that it sits in.
+type sender struct {
+	*rig
+	admission.Transfer
+}
+
+func newSender(r *rig) *sender {
+	r.worker("w", 5)
+	who := wire.Profile{Session: "a", Arrival: wire.Arrival{From: r.seat("a").Room, Payload: []byte("7")}}
+	return &sender{r, admission.Transfer{Profile: who, Player: 1, Tick: 10}}
+}
+
+func (s *sender) try() (Place, error) {
+	return s.StartTransfer(s.Context(), s.Transfer, spec.Keyed("cellar"), patient)
+}
+
+func (s *sender) start() Place {
+	place, err := s.try()
+	s.must(err)
+	return place
+}
+
+// finish returns whether the player arrived, or "unknown".
+func (s *sender) finish(answered uint64, accepted bool) any {
+	arrived, err := s.FinishTransfer(s.Context(), s.Transfer, answered, accepted)
+	if refusal, ok := err.(*proto.Error); ok && refusal.Code == proto.CodeUnavailable { //nolint:errorlint // a refusal is never wrapped
+		return "unknown"
+	}
+	s.must(err)
+	return arrived
+}
+
+// joins has the next room save a roster with the player on it.
+func (s *sender) joins(to Place) Outcome {
+	return s.save("w", Write{Room: to.Room, Claim: s.claim(to.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{{to.Profile, to.Generation}}}})
+}
+
 func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 	onBoth(t, func(r *rig) {
-		r.worker("w", 5)
-		from := r.seat("a").Room
-		start := func() Place {
-			who := wire.Profile{Session: "a", Arrival: wire.Arrival{From: from, Payload: []byte("7")}}
-			place, err := r.StartTransfer(r.Context(), who, "", spec.Keyed("cellar"), patient)
-			r.must(err)
-			return place
-		}
-		finish := func(accepted bool) bool {
-			moved, err := r.FinishTransfer(r.Context(), "a", from, accepted)
-			r.must(err)
-			return moved
-		}
-		to := start()
-		r.equal(start().Generation, to.Generation)
-		r.equal([]any{finish(false), finish(true), r.seatOf("a"), r.room(to.Room).Players}, []any{false, false, from, 0})
+		s := newSender(r)
+		from, to := s.Profile.From, s.start()
+		r.equal(s.start().Generation, to.Generation)
+		r.equal([]any{s.finish(to.Generation, false), s.finish(to.Generation, true), r.seatOf("a"), r.room(to.Room).Players}, []any{false, false, from, 0})
 
 		// The next room's own save completes a transfer whose matchmaker died.
-		to = start()
-		write := Write{Room: to.Room, Claim: r.claim(to.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{seated("a", to)}}}
-		r.equal(r.save("w", write).Elsewhere, "[]")
-		r.equal([]any{finish(false), r.seatOf("a"), r.room(from).Players}, []any{true, to.Room, 0})
+		s.Tick++
+		to = s.start()
+		r.equal(s.joins(to).Elsewhere, "[]")
+		r.equal([]any{s.finish(0, false), r.seatOf("a"), r.room(from).Players}, []any{true, to.Room, 0})
 
 		back, _ := r.ask("a", proto.Join{Room: from, Resume: true})
 		r.equal([]string{back.Room, string(back.Profile.Payload)}, []string{to.Room, "7"})
 		followed, _, err := r.FollowTransfer(r.Context(), "a", from)
 		r.must(err)
 		r.equal([]bool{followed.Generation == to.Generation, back.Generation > to.Generation}, "[true true]")
+	})
+}
+
+func TestATransferIsNotGivenUpWhileTheNextRoomMayHaveThePlayer(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		to := s.start()
+		r.equal(s.finish(0, false), "unknown")
+		_, err := r.End(r.Context(), to.Room, r.claim(to.Room, "w"), wire.Errorf(proto.CodeRoomEnded, "over"), 0)
+		r.must(err)
+		r.equal([]any{s.finish(0, false), r.seatOf("a")}, []any{false, s.Profile.From})
+	})
+}
+
+func TestAnArrivalCountsThoughThePlayerHasSatDownElsewhere(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		to := s.start()
+		other, err := r.Admit(r.Context(), admission.Request{Profile: wire.Profile{Session: "a"}, Create: proto.AccessPrivate}, spec.Keyed("attic"), patient)
+		r.must(err)
+		r.equal(s.joins(to).Elsewhere, "[a]")
+		r.equal([]any{s.finish(0, false), r.seatOf("a")}, []any{true, other.Room})
+	})
+}
+
+func TestALateCopyOfAFailedAttemptStartsNothing(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		r.equal(s.finish(0, false), false)
+		if place, err := s.try(); err == nil {
+			r.Fatalf("it reserved %+v", place)
+		}
+	})
+}
+
+func TestAnArrivalFromAnEarlierSeatDoesNotDecideALaterTransfer(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		r.equal(s.finish(s.start().Generation, true), true)
+		r.equal(r.seat("a").Room, s.Profile.From)
+		s.Player, s.Tick = 2, 50
+		r.equal(s.finish(s.start().Generation, false), false)
+	})
+}
+
+func TestAReleasedWorkerCanTryAgainAfterAFailure(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		s.Player, s.Tick = 0, 0
+		r.equal(s.finish(s.start().Generation, false), false)
+		r.equal([]any{s.finish(s.start().Generation, true), s.finish(0, false)}, []any{true, true})
 	})
 }

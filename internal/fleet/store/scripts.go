@@ -29,7 +29,7 @@ var (
 	admitSpectator      = newScript("directory/admit_spectator", "room code admission")
 	listSeats           = newScript("directory/list_seats", "room seat")
 	reportSpectators    = newScript("directory/report_spectators", "")
-	startTransfer       = newScript("directory/start_transfer", "room seat index hosts placement code admission")
+	startTransfer       = newScript("directory/start_transfer", "room seat index transfer hosts placement code admission")
 	finishTransfer      = newScript("directory/finish_transfer", "room seat index transfer")
 	findTransferredSeat = newScript("directory/find_transferred_seat", "room seat index transfer code admission")
 

@@ -74,8 +74,10 @@ func (c *fakeCore) SetConnected(id proto.PlayerID, connected bool) {
 }
 
 func (c *fakeCore) FailTransfer(id proto.PlayerID, reason string) {
-	c.printf("rules: %s stays: %s", c.session(id), reason)
-	c.forgetTransfer(id)
+	if slices.ContainsFunc(c.transfers, func(t engine.Transfer) bool { return t.Player == id }) {
+		c.printf("rules: %s stays: %s", c.session(id), reason)
+		c.forgetTransfer(id)
+	}
 }
 
 func (c *fakeCore) Players() []engine.Player     { return c.players }

@@ -44,6 +44,7 @@ type Update struct {
 var (
 	errLocked      = wire.Errorf(proto.CodeRoomLocked, "the room is locked")
 	errHidden      = wire.Errorf(proto.CodeSpectatorsLocked, "the room is closed to spectators")
+	errFull        = wire.Errorf(proto.CodeRoomFull, "every seat in the room is taken")
 	errNoSeat      = wire.Errorf(proto.CodeUnavailable, "the room has no seat free just now")
 	errReplaced    = wire.Errorf(proto.CodeReplaced, "the seat was taken by a newer connection of the same player")
 	errSeatLost    = wire.Errorf(proto.CodeSeatLost, "the seat was given up after the grace period")

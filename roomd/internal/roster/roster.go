@@ -63,6 +63,8 @@ func New(now time.Duration, core engine.Room, config Config, held map[string]sto
 		if stored, ok := held[p.Session]; ok {
 			stored.Generation = max(stored.Generation, 1)
 			r.seats = append(r.seats, &seat{player: p.ID, Seat: stored, presence: restored, graceUsed: away[p.Session]})
+		} else if r.transferring(p.ID) { // Redis knows whether the player arrived
+			r.seats = append(r.seats, &seat{player: p.ID, Seat: store.Seat{Profile: p.Profile, Generation: 1}, presence: restored, leaving: errSeatLost})
 		} else {
 			core.Leave(p.ID)
 		}

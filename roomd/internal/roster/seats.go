@@ -21,15 +21,6 @@ const (
 	restored                  // the room has just come here, and the rules still believe what the last owner told them
 )
 
-// transferState is how far a player is on the way to another room.
-type transferState uint8
-
-const (
-	staying  transferState = iota
-	asking                 // matchmakers have not answered yet
-	answered               // the answer takes effect after the next tick
-)
-
 type seat struct {
 	store.Seat
 	player    proto.PlayerID
@@ -38,6 +29,7 @@ type seat struct {
 	graceUsed time.Duration
 	transfer  transferState
 	refusal   *proto.Error // once answered: why the player stays, or nil if the player has arrived
+	leaving   *proto.Error // why the seat ends once its transfer has failed
 }
 
 func (s *seat) setPresence(core engine.Room, p presence) {
@@ -52,6 +44,7 @@ type departure struct {
 	generation uint64
 	reason     *proto.Error
 	at         time.Duration
+	joined     bool // the rules had seated the player
 }
 
 func (r *Roster) find(session string) *seat {
@@ -79,6 +72,8 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 		s, refusal = r.admit(now, store.Seat{Profile: *a.Player, Generation: a.Generation}, a.Fresh)
 	} else if a.Generation < s.Generation {
 		refusal = errReplaced
+	} else if a.Fresh && a.Generation > s.Generation && r.transferring(s.player) {
+		refusal = errNoSeat // the player may have arrived, left and come back
 	}
 	if refusal == errNoSeat {
 		// Redis has freed a seat that is still held here. Saving the roster
@@ -95,6 +90,7 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 	r.changed = r.changed || a.Generation != s.Generation
 	s.Generation = a.Generation
 	s.graceUsed = 0
+	s.leaving = nil
 	r.Viewers.attachPlayer(now, from, s)
 }
 
@@ -110,7 +106,7 @@ func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat,
 	}
 	r.changed = true
 	if r.core.Locks()&wire.PlayersLocked != 0 && !r.expected[session] {
-		r.noteDeparture(session, departure{wanted.Generation, errLocked, now})
+		r.noteDeparture(session, departure{generation: wanted.Generation, reason: errLocked, at: now})
 		return nil, errLocked
 	}
 	return r.join(now, wanted)
@@ -122,7 +118,7 @@ func (r *Roster) join(now time.Duration, wanted store.Seat) (*seat, *proto.Error
 	if reason, refused := errors.AsType[engine.Refusal](err); refused {
 		refusal := wire.Errorf(proto.CodeRefused, "%s", string(reason))
 		r.emit(Effect{Kind: Refused})
-		r.noteDeparture(wanted.Profile.Session, departure{wanted.Generation, refusal, now})
+		r.noteDeparture(wanted.Profile.Session, departure{generation: wanted.Generation, reason: refusal, at: now})
 		return nil, refusal
 	} else if err != nil {
 		return nil, errNoSeat
@@ -138,12 +134,16 @@ func (r *Roster) join(now time.Duration, wanted store.Seat) (*seat, *proto.Error
 func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 	switch s := r.find(d.Session); {
 	case s == nil:
-		r.noteDeparture(d.Session, departure{d.Generation, d.Reason, now})
+		r.noteDeparture(d.Session, departure{generation: d.Generation, reason: d.Reason, at: now})
 	case s.Generation <= d.Generation:
+		s.Generation = d.Generation
+		if r.transferring(s.player) {
+			s.leaving = d.Reason
+			return // the gateway asks again, or follows the player and asks there
+		}
 		if s.viewer != nil && s.viewer.route == from {
 			r.Viewers.remove(s.viewer)
 		}
-		s.Generation = d.Generation
 		r.unseat(now, s, d.Reason)
 	}
 	if from.Stream != 0 {
@@ -159,14 +159,20 @@ func (r *Roster) Kick(now time.Duration, session, reason string) {
 	}
 }
 
+// unseat ends a seat. One with a transfer under way lasts until the outcome is known, because
+// the rules take a Leave during a transfer to mean that the player's belongings have arrived.
 func (r *Roster) unseat(now time.Duration, s *seat, reason *proto.Error) {
+	if reason != errTransferred && r.transferring(s.player) {
+		s.leaving = reason
+		return
+	}
 	if s.viewer != nil {
 		r.closeStream(s.viewer.route, reason)
 		r.Viewers.remove(s.viewer)
 	}
 	r.core.Leave(s.player)
 	r.seats = without(r.seats, s)
-	r.noteDeparture(s.Profile.Session, departure{s.Generation, reason, now})
+	r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: reason, at: now, joined: true})
 	r.emit(Effect{Kind: Departed, Reason: reason})
 }
 
@@ -182,45 +188,8 @@ func (r *Roster) noteDeparture(session string, d departure) {
 	if r.newDepartures == nil {
 		r.newDepartures = map[string]uint64{}
 	}
+	d.joined = d.joined || r.departed[session].joined && d.generation == r.departed[session].generation
 	r.departed[session] = d
 	r.newDepartures[session] = d.generation
 	r.changed = true
-}
-
-// Offer seats a player whom another room sends, or says why not. A gateway attaches later.
-func (r *Roster) Offer(now time.Duration, offered store.Seat) *proto.Error {
-	if s := r.find(offered.Profile.Session); s != nil && s.Generation >= offered.Generation {
-		return nil
-	} else if s != nil {
-		r.unseat(now, s, errTransferred) // the player is back before this room heard of the arrival elsewhere
-	}
-	_, refusal := r.admit(now, offered, true)
-	return refusal
-}
-
-// TransferAnswered takes the outcome of a StartTransfer: why the player stays, or nil.
-func (r *Roster) TransferAnswered(player proto.PlayerID, refusal *proto.Error) {
-	if s := r.seatOf(player); s != nil {
-		s.transfer = answered
-		s.refusal = refusal
-	}
-}
-
-// advanceTransfer finishes a transfer that has its answer, and starts one that the core lists.
-// The core keeps its list through a move or a crash, so a new owner asks again.
-func (r *Roster) advanceTransfer(now time.Duration, s *seat) {
-	if s.transfer == answered {
-		s.transfer = staying
-		if s.refusal == nil {
-			r.unseat(now, s, errTransferred)
-			return
-		}
-		r.core.FailTransfer(s.player, s.refusal.Message)
-	}
-	for _, t := range r.core.Transfers() {
-		if t.Player == s.player && s.transfer == staying {
-			s.transfer = asking
-			r.emit(Effect{Kind: StartTransfer, Player: engine.Player{ID: s.player, Profile: s.Profile}, Transfer: t})
-		}
-	}
 }

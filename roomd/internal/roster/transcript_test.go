@@ -24,10 +24,10 @@ import (
 // is what they led to. A route is written GATEWAY/STREAM, and a seat SESSION@GENERATION. After a
 // change, rewrite the expectations with -rewrite and read the difference.
 //
-//	new [core=S,S] [redis=SEAT,SEAT] [used=S:D]   a roster on timeline t1, with 10 s of grace
+//	new [core=S,S] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
-//	offer SEAT      kick S      answer S [REFUSAL]
+//	offer SEAT [final]      kick S      answer S [REFUSAL]
 //	rules kick S, idle S, transfer S, overflow ROUTE, lock players|spectators|none
 //	tick      frame ROUTE delta|event NUMBER      wait D      pause D
 //	outage on|off      silence GATEWAY      elsewhere SEAT
@@ -99,7 +99,7 @@ func (s *script) run(words []string) {
 		seat := parseSeat(words[2])
 		s.send(words[1], bus.Leave, bus.Departure{Session: seat.Profile.Session, Generation: seat.Generation, Reason: wire.Errorf(proto.CodeLeft, "")})
 	case "offer":
-		if refusal := s.roster.Offer(s.now, parseSeat(words[1])); refusal != nil {
+		if refusal := s.roster.Offer(s.now, parseSeat(words[1]), words[2] == "final"); refusal != nil {
 			s.printf("offer refused: %s", refusal.Code)
 		} else {
 			s.printf("offer taken")
@@ -156,6 +156,9 @@ func (s *script) start(args map[string]string) {
 	s.core = &fakeCore{printf: s.printf, viewers: map[engine.ViewerID]string{}}
 	for _, session := range list("core") {
 		s.core.seat(wire.Profile{Session: session})
+	}
+	for _, session := range list("transferring") {
+		s.run([]string{"rules", "transfer", session})
 	}
 	held := map[string]store.Seat{}
 	for _, text := range list("redis") {

@@ -19,7 +19,7 @@ const (
 	recoveryBound = 20 * time.Second
 	// cleanupBound is how long after the last leave anything may remain: a seat that is
 	// reserved and then in its grace period, and then its empty room.
-	cleanupBound = 10*time.Second + grace + emptyAfter + 15*time.Second
+	cleanupBound = 15*time.Second + grace + 15*time.Second
 )
 
 // within reports a violation unless problem comes to return "" within a bound.

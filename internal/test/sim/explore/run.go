@@ -23,8 +23,8 @@ import (
 const (
 	// warmUp is how long players have to join before the first fault.
 	warmUp = time.Second
-	// These two are shorter than the defaults, so that they run out within a run.
-	grace, emptyAfter = 12 * time.Second, 4 * time.Second
+	// grace is shorter than the default, so that it runs out within a run.
+	grace = 12 * time.Second
 )
 
 // Outcome is what came of a plan.
@@ -82,9 +82,8 @@ func (r *run) play(t cluster.T, plan Plan) {
 		Seed: plan.Seed, Release: releases["deploy"], Gateways: gateways, Workers: workers, Matchmakers: matchmakers, Backend: r.bank,
 		Skew: []time.Duration{0, 5 * time.Millisecond, 5 * time.Millisecond, 3 * time.Second}[plan.Seed%4],
 		Flags: map[cluster.Kind][]string{
-			cluster.Gateway:    {"--drain-time=1s"},
-			cluster.Worker:     {"--rooms=8", "--grace=" + grace.String()},
-			cluster.Matchmaker: {"--empty-after=" + emptyAfter.String()},
+			cluster.Gateway: {"--drain-time=1s"},
+			cluster.Worker:  {"--rooms=8", "--grace=" + grace.String()},
 		},
 	})
 	r.agenda = &agenda{fleet: r.fleet}

@@ -44,7 +44,7 @@ type Violation struct {
 	At, Since time.Duration
 	// These say whom it concerns, where that applies.
 	Room, Player string
-Workers []string
+	Workers      []string
 	// Rooms are all that a coin was seen in, and Travelled whether it may have been in others.
 	Rooms     []string
 	Travelled bool

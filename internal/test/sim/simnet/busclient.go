@@ -128,6 +128,9 @@ func (c *BusClient) Publish(subject string, data []byte) error {
 
 // RequestWithContext implements bus.Transport.
 func (c *BusClient) RequestWithContext(ctx context.Context, subject string, data []byte) (*nats.Msg, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	replies := make(chan *nats.Msg, 2)
 	unlock := c.lock()
 	c.requests++

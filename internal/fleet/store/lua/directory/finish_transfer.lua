@@ -1,16 +1,25 @@
--- Completes a transfer if the next room has accepted the player, and otherwise frees the
--- seat that was reserved there. Replies whether the session has moved, now or earlier.
-local session, from = args.session, args.from
-local key = P .. 'session:' .. session
+-- Decides a transfer, unless it is decided already, and replies whether the player has arrived.
+-- A pending one takes the next room's answer to the offer of that generation, or that room's end.
+local session, from = args.session, args.request.from
+local key, t = P .. 'session:' .. session, load_transfer(session, args.request)
+if t.state and t.state ~= 'pending' then return reply(t.state == 'arrived') end
+
 local sits = read_fields(key, 'room', 'next')
-local room = sits.room == from and load_room(sits.next or '')
+local room = load_room(t.state and t.room or sits.room == from and sits.next or '')
+if t.state and room and tonumber(t.generation) ~= args.generation then return refuse('unavailable') end
+
 local seat = room and read_seat(room, session)
-if seat and args.accepted then
+if sits.room == from and room and sits.next == room.id and seat and args.accepted then
   seat.seen = seat.issued
   complete_transfer(room, session, seat)
-elseif sits.room == from then
-  call('HDEL', key, 'next')
-  if seat then free_seat(room, session) end
+elseif not args.accepted then
+  if sits.room == from then call('HDEL', key, 'next') end
+  if seat and seat.seen == 0 and sits.room ~= room.id then free_seat(room, session) end
 end
 if room then reindex(room) end
-return reply(call('HGET', key, 'room') ~= from and came_from(session, from))
+
+-- Without a record, a matchmaker of release 6278f7a may have moved the session.
+local arrived = args.accepted or not t.state and sits.room ~= from and came_from(session, from)
+write_transfer(t.key, 'state', arrived and 'arrived' or 'failed', 'player', args.request.player,
+  'tick', t.stale and t.tick or args.request.tick)
+return reply(arrived)

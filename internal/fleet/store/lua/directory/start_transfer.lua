@@ -1,11 +1,24 @@
 -- Reserves a seat in a session's next room, while the session keeps the seat that it has.
 local session, from, to, spec = args.session, args.request.from, args.request.to, args.spec
-local current = seat_of(session)
-if not current then return refuse('unavailable') end -- its worker has yet to write the seat
-if current.id ~= from then return refuse('seat_lost') end
+local t = load_transfer(session, args.request)
+if t.state and t.state ~= 'pending' then return refuse('seat_lost', 'the transfer is over') end
 
-local room = load_room(call('HGET', P .. 'session:' .. session, 'next') or '')
-local seat = room and read_seat(room, session)
+local room, seat
+if t.state then
+  room = load_room(t.room)
+  if not room then return refuse_missing(t.room, true) end
+  seat = read_seat(room, session)
+  if not seat or seat.issued ~= tonumber(t.generation) then
+    -- The reservation has gone, but the room must still be asked whether it took the player in.
+    return reply_place(room, { issued = tonumber(t.generation), team = tonumber(t.team), profile = args.profile })
+  end
+else
+  local current = seat_of(session)
+  if not current then return refuse('unavailable') end -- its worker has yet to write the seat
+  if current.id ~= from then return refuse('seat_lost') end
+  room = load_room(call('HGET', P .. 'session:' .. session, 'next') or '')
+  seat = room and read_seat(room, session)
+end
 if not seat then
   if to ~= '' then
     room = load_room(to)
@@ -25,6 +38,10 @@ if not seat then
 end
 seat.deadline = now + args.reserve_ms
 write_seat(room, session, seat)
-call('HSET', P .. 'session:' .. session, 'next', room.id)
 reindex(room)
+if not t.state then
+  call('HSET', P .. 'session:' .. session, 'next', room.id)
+  write_transfer(t.key, 'state', 'pending', 'player', args.request.player, 'tick', args.request.tick,
+    'room', room.id, 'generation', int(seat.issued), 'team', seat.team)
+end
 return reply_place(room, seat)

@@ -1,7 +1,43 @@
+-- A transfer's record holds its outcome for the room that sent the player. It is apart from
+-- the session's, because the player may leave or sit down elsewhere before that room has asked.
+-- Its state is "pending" from the moment that a seat is reserved, since the next room may then
+-- have run Join. Only that room's answer, or its end, makes it "arrived" or "failed".
+local KEEP_TRANSFER_MS = 3600000
+
+local function transfer_key(from, session) return P .. 'transfer:' .. from .. ':' .. session end
+
+local function write_transfer(key, ...)
+  call('HSET', key, 'v', 1, ...)
+  call('PEXPIRE', key, KEEP_TRANSFER_MS)
+end
+
+-- Returns the record that answers a request. Its state is nil if the request is a new attempt.
+-- A request from release 6278f7a has no player or tick, and so can only find a pending one.
+local function load_transfer(session, request)
+  local key = transfer_key(request.from, session)
+  local t = read_fields(key, 'state', 'player', 'tick', 'room', 'generation', 'team')
+  local same_seat = tonumber(t.player) == request.player
+  t.key, t.stale = key, request.player ~= 0 and request.tick < tonumber(t.tick or 0)
+  if t.state == 'failed' and request.tick > tonumber(t.tick) or t.state ~= 'pending' and request.player == 0 or not same_seat then
+    t.state = nil
+  end
+  if t.stale and not t.state then t.state = 'failed' end
+  return t
+end
+
 -- During a transfer, a session's record names both its "room" and the "next" one. Afterwards
 -- "via" lists the last rooms that sent it on, so that a join to one of them finds its seat.
 local function came_from(session, id)
   return string.find(call('HGET', P .. 'session:' .. session, 'via') or '', ',' .. id .. ',', 1, true) ~= nil
+end
+
+-- Notes that a room has run Join for a player, which decides the transfer that brought the player.
+local function note_arrival(room, player)
+  local key = transfer_key(cjson.decode(player.profile).from or '', player.session)
+  local t = read_fields(key, 'state', 'room', 'generation')
+  if t.state == 'pending' and t.room == room.id and player.generation >= tonumber(t.generation) then
+    write_transfer(key, 'state', 'arrived')
+  end
 end
 
 -- Moves a session into the seat that is reserved for it in its next room.

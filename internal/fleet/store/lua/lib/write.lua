@@ -23,6 +23,7 @@ local function repair_seats(room, roster)
     local player = players[session]
     local seen = player and player.generation or 0
     players[session] = nil
+    if player and seat.seen == 0 then note_arrival(room, player) end
     if not player and (seat.deadline < now or (departed[session] or 0) >= seat.issued) then
       free_seat(room, session)
     elseif seat.seen ~= seen then
@@ -47,6 +48,7 @@ local function repair_seats(room, roster)
   for _, player in ipairs(roster.players) do
     local session, generation = player.session, player.generation
     if players[session] then
+      note_arrival(room, player)
       if (call('HGET', P .. 'session:' .. session, 'room') or room.id) ~= room.id then
         table.insert(elsewhere, session)
       elseif count_players(room) < room.seats then

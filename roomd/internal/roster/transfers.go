@@ -1,0 +1,83 @@
+package roster
+
+import (
+	"time"
+
+	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// transferState is how far a player is on the way to another room.
+type transferState uint8
+
+const (
+	staying  transferState = iota
+	asking                 // matchmakers have not answered yet
+	answered               // the answer takes effect after the next tick
+)
+
+// Offer seats a player whom another room sends, or says why not. A gateway attaches later. Only
+// errNoSeat may change when an offer is repeated, and a final offer does not get it.
+func (r *Roster) Offer(now time.Duration, offered store.Seat, final bool) (refusal *proto.Error) {
+	session := offered.Profile.Session
+	s, gone := r.find(session), r.departed[session]
+	if s != nil && s.Generation >= offered.Generation || gone.joined && gone.generation >= offered.Generation {
+		return nil
+	}
+	if s != nil { // the player is back before this room heard of the arrival elsewhere
+		r.unseat(now, s, errElsewhere)
+	}
+	refusal = errNoSeat
+	if r.find(session) == nil {
+		_, refusal = r.admit(now, offered, true)
+	}
+	if refusal == errNoSeat && final {
+		r.noteDeparture(session, departure{generation: offered.Generation, reason: errFull, at: now})
+		return errFull
+	}
+	return refusal
+}
+
+// TransferAnswered takes the outcome of a StartTransfer: why the player stays, or nil.
+func (r *Roster) TransferAnswered(player proto.PlayerID, refusal *proto.Error) {
+	if s := r.seatOf(player); s != nil {
+		s.transfer = answered
+		s.refusal = refusal
+	}
+}
+
+// advanceTransfer finishes a transfer that has its answer, and starts one that the core lists.
+// The core keeps its list through a move or a crash, so a new owner asks again.
+func (r *Roster) advanceTransfer(now time.Duration, s *seat) {
+	if s.transfer == answered {
+		s.transfer = staying
+		if s.refusal == nil {
+			r.unseat(now, s, errTransferred)
+			return
+		}
+		r.core.FailTransfer(s.player, s.refusal.Message)
+		if s.leaving != nil {
+			r.core.FailTransfer(s.player, s.leaving.Message) // in case the rules have tried again
+			r.unseat(now, s, s.leaving)
+		}
+	}
+	if t, listed := r.transferOf(s.player); listed && s.transfer == staying {
+		s.transfer = asking
+		r.emit(Effect{Kind: StartTransfer, Player: engine.Player{ID: s.player, Profile: s.Profile}, Transfer: t})
+	}
+}
+
+func (r *Roster) transferOf(player proto.PlayerID) (engine.Transfer, bool) {
+	for _, t := range r.core.Transfers() {
+		if t.Player == player {
+			return t, true
+		}
+	}
+	return engine.Transfer{}, false
+}
+
+func (r *Roster) transferring(player proto.PlayerID) bool {
+	_, listed := r.transferOf(player)
+	return listed
+}
