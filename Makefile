@@ -34,7 +34,7 @@ lint: $(MODULES)
 
 # The multi-process scenarios, with every process under the race detector. Needs cgo.
 race:
-	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway ./roomd ./client ./internal/fleet/bus ./internal/test/scenarios
+	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway/... ./roomd ./client ./internal/fleet/bus ./internal/test/scenarios
 
 # Runs each fuzz target in turn.
 FUZZTIME ?= 30s

@@ -4,60 +4,63 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
+	_ "embed"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/singleflight"
+	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/roomtide/roomtide/gateway/internal/httpapi"
+	"github.com/roomtide/roomtide/gateway/internal/relay"
+	"github.com/roomtide/roomtide/gateway/internal/ws"
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
+	"github.com/roomtide/roomtide/internal/fleet/metric"
 	"github.com/roomtide/roomtide/internal/fleet/process"
-	"github.com/roomtide/roomtide/internal/fleet/token"
-	"github.com/roomtide/roomtide/internal/wire"
-	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
-// linger is the longest that an input waits for others to the same worker.
-const linger = 2 * time.Millisecond
+const (
+	// linger is the longest that an input waits for others to the same worker.
+	linger = 2 * time.Millisecond
+	// reportEvery is how often Redis is told of spectators who have left.
+	reportEvery = 200 * time.Millisecond
+)
 
-// batcher is the part of a bus.Outbox with which the poller makes each poll one batch.
-type batcher interface {
-	Hold()
-	Flush()
-}
+//go:embed openapi.yaml
+var openAPI []byte
 
+// gateway connects the relay to the sockets, the bus, Redis and the clock.
+//
+// The lock order is mu, then a socket's lock, then the locks of that socket's descriptor
+// and of the poller. No other lock is held while taking one of these, and none of
+// them is held while waiting for the network.
 type gateway struct {
 	*process.Env
-	flags     config.Gateway
-	tokens    *token.Authority
-	addresses *addresses
-	outbox    *bus.Outbox
-	poller    *poller
-	flushers  flushers
-	metrics   *metrics
-	listings  singleflight.Group
-	presence  presence
-	polls     polls
-	// lastID numbers connections and streams.
-	lastID atomic.Uint64
-	// sockets waits for the goroutines of all connections.
-	sockets sync.WaitGroup
+	flags   config.Gateway
+	life    context.Context // ends when the last client has gone
+	api     *httpapi.API
+	hub     *ws.Hub
+	metrics *relay.Metrics
+	sockets prometheus.Gauge
+	lastID  atomic.Uint64
+	// serving waits for the clients, and asking for the goroutines that ask the relay's questions.
+	serving, asking sync.WaitGroup
 
-	framing sync.Mutex // taken after a room's lock, and before a socket's
-	framer  *framer
-
-	// mu is never held while taking a room's lock.
-	mu       sync.RWMutex
+	mu       sync.Mutex // held for each step of the relay; release it with unlock
+	relay    *relay.Relay
+	clients  map[uint64]*client
 	draining bool
-	conns    map[*conn]struct{}
-	rooms    map[string]*room
 }
 
 // Run is the gateway service. pages answers the routes that are not the API's.
@@ -65,46 +68,39 @@ type gateway struct {
 //
 // It is exported only for cmd/cli, and is no API: any release may change it.
 func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener net.Listener, pages http.Handler) error {
-	proxies, err := flags.Proxies()
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
+	outbox := env.Bus.NewOutbox(linger)
+	api, err := httpapi.New(life, env, flags, outbox)
 	if err != nil {
 		return err
 	}
-	g := &gateway{
-		Env: env, flags: flags, tokens: token.New(flags.Secret, flags.PreviousSecret, flags.SessionTTL),
-		addresses: newAddresses(flags.MaxPerAddress, proxies), outbox: env.Bus.NewOutbox(linger),
-		metrics: newMetrics(env.Registry), conns: map[*conn]struct{}{}, rooms: map[string]*room{},
-	}
-	life, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer end()
-	g.tokens.NoGuests = !flags.Guests
-	if g.tokens.Operator, err = token.NewOperator(life, flags.Identity, env.Log); err != nil {
-		return err
-	}
-	g.metrics.capacity.Set(float64(flags.MaxConnections))
 	inbox, err := env.Bus.Listen(bus.Gateways)
 	if err != nil {
 		return err
 	}
-	defer loop.Start(ctx, g.outbox.Run)()
-	if g.poller, err = newPoller(g.Clock, g.outbox); err != nil {
+	hub, err := ws.NewHub(env.Clock, flags.Poller, outbox)
+	if err != nil {
 		return err
 	}
-	if g.framer, err = newFramer(); err != nil {
-		return err
+	m := metric.In(env.Registry)
+	m.Gauge("connections_limit", "The most WebSockets that this gateway takes.").WithLabelValues().Set(float64(flags.MaxConnections))
+	g := &gateway{
+		Env: env, flags: flags, life: life, api: api, hub: hub, clients: map[uint64]*client{},
+		metrics: relay.NewMetrics(env.Registry), sockets: m.Gauge("connections", "Open WebSockets.").WithLabelValues(),
 	}
-	var flushing []func(context.Context)
-	g.flushers, flushing = newFlushers(g.Clock)
-	defer loop.Start(ctx, flushing...)()
-	keeper := newKeeper(g)
-	defer loop.Start(ctx, g.poller.run,
-		func(ctx context.Context) { inbox.Run(ctx, g.fanOut) },
-		loop.Every(g.Clock, keepEvery, keeper.keep), keeper.locate,
-		loop.Every(g.Clock, presenceEvery, g.reportSpectators),
-		loop.Every(g.Clock, time.Minute, func(context.Context) { g.addresses.forgetIdle() }),
+	g.relay = relay.New(relay.Config{Outbox: outbox, Directory: g, Metrics: g.metrics, Log: env.Log, PongTimeout: flags.PongTimeout})
+	defer loop.Start(ctx, outbox.Run)()
+	defer loop.Start(ctx, hub.Loops...)()
+	defer loop.Start(ctx,
+		func(ctx context.Context) { inbox.Run(ctx, g.receive) },
+		loop.Every(env.Clock, relay.MaintainEvery, func(context.Context) { g.step(g.relay.Maintain) }),
+		loop.Every(env.Clock, reportEvery, g.reportSpectators),
+		loop.Every(env.Clock, time.Minute, api.Addresses.ForgetIdle),
 	)()
 
 	server := &http.Server{
-		Handler: g.routes(pages), MaxHeaderBytes: 32 << 10,
+		Handler: api.Handler(g.accept, pages, openAPI), MaxHeaderBytes: 32 << 10,
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: 60 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 	}
@@ -118,41 +114,83 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 	}
 	env.Draining()
 	g.drain()
-	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	closing, cancel := context.WithTimeout(life, time.Second)
 	defer cancel()
 	if errors.Is(server.Shutdown(closing), context.DeadlineExceeded) {
 		_ = server.Close()
 	}
-	g.sockets.Wait()
-	g.reportSpectators(context.WithoutCancel(ctx))
+	g.serving.Wait()
+	g.reportSpectators(life)
+	end()
+	g.asking.Wait()
 	return err
 }
 
-var errDraining = wire.Errorf(proto.CodeDraining, "this gateway is shutting down")
-
-// drain spreads the reconnections over DrainTime, so that the other gateways and
-// the matchmakers do not meet them all at once. Everyone plays until their turn.
-func (g *gateway) drain() {
+// step runs one step of the relay.
+func (g *gateway) step(f func(now time.Duration)) {
 	g.mu.Lock()
-	g.draining = true
+	defer g.unlock()
+	f(g.Clock.Now())
+}
+
+// unlock has the messages that the steps queued written to their sockets.
+func (g *gateway) unlock() {
+	g.hub.Flush()
 	g.mu.Unlock()
-	conns := g.listConns()
-	start := time.Now()
-	for i, c := range conns {
-		if c.closing.Load() {
-			continue
-		}
-		time.Sleep(time.Until(start.Add(g.flags.DrainTime * time.Duration(i) / time.Duration(len(conns)))))
-		c.close(errDraining)
+}
+
+// receive takes a batch from the bus, one room's items at a time. So each client's
+// messages share a write, and inputs need not wait for the whole batch.
+func (g *gateway) receive(batch *bus.Batch) {
+	item, more := batch.Next()
+	for more {
+		room := batch.RoomID
+		g.step(func(now time.Duration) {
+			for ; more && bytes.Equal(batch.RoomID, room); item, more = batch.Next() {
+				if item.Kind == bus.Changed {
+					g.api.Waiters.Notify(string(item.Data))
+				} else {
+					g.relay.Receive(now, batch, item)
+				}
+			}
+		})
 	}
 }
 
-func (g *gateway) listConns() []*conn {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	conns := make([]*conn, 0, len(g.conns))
-	for c := range g.conns {
-		conns = append(conns, c)
+func (g *gateway) reportSpectators(ctx context.Context) {
+	var renew, gone []store.Spectator
+	g.step(func(now time.Duration) { renew, gone = g.relay.Spectators(now) })
+	err := g.Store.Directory.ReportSpectators(ctx, gone, false)
+	if err == nil {
+		_ = g.Store.Directory.ReportSpectators(ctx, renew, true) // counted by the store
 	}
-	return conns
+}
+
+// Admit, FindTransfer and Locate ask the relay's questions, each in a goroutine, and give it the answer as a step.
+func (g *gateway) Admit(v *relay.Viewer, request admission.Request) {
+	g.asking.Go(func() {
+		place, refusal := g.api.Admit(g.life, request)
+		g.step(func(now time.Duration) { v.Admitted(now, place, refusal) })
+	})
+}
+
+func (g *gateway) FindTransfer(v *relay.Viewer, session, fromRoom string) {
+	g.asking.Go(func() {
+		ctx, cancel := context.WithTimeout(g.life, bus.RequestTimeout)
+		defer cancel()
+		found, _, _ := g.Store.Directory.FollowTransfer(ctx, session, fromRoom) // zero unless the player has moved
+		g.step(func(now time.Duration) { v.TransferFound(now, found.Place) })
+	})
+}
+
+func (g *gateway) Locate(rooms []string) {
+	g.asking.Go(func() {
+		var records []store.Room
+		for page := range slices.Chunk(rooms, store.MaxPage) {
+			found, _ := g.Store.Directory.Locate(g.life, page...) // asked again while they stay silent
+			records = append(records, found...)
+		}
+		busUp := g.Bus.Ready() == nil
+		g.step(func(now time.Duration) { g.relay.Located(now, records, busUp) })
+	})
 }

@@ -65,6 +65,7 @@ type Gateway struct {
 	PongTimeout    time.Duration `default:"10s" help:"How long a client may leave pings unanswered."`
 	DrainTime      time.Duration `default:"${drain}" help:"On SIGTERM, the time over which clients are sent away."`
 	DefaultRegion  string        `placeholder:"LABEL" help:"The region of joins and tickets that name none."`
+	Poller         bool          `default:"true" negatable:"" help:"On Linux, read the sockets of a busy gateway together. Without it, each has a goroutine."`
 	Identity       `embed:""`
 }
 

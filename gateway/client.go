@@ -1,0 +1,159 @@
+package gateway
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/roomtide/roomtide/gateway/internal/relay"
+	"github.com/roomtide/roomtide/gateway/internal/ws"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+var errDraining = wire.Errorf(proto.CodeDraining, "this gateway is shutting down")
+
+// client ties a socket to its viewer, and is that socket's ws.Handler.
+type client struct {
+	gateway *gateway
+	viewer  *relay.Viewer
+	conn    *ws.Conn
+	id      uint64
+	address netip.Addr
+}
+
+// accept accepts even the sockets that it then refuses, because a browser can
+// read the reason for a close and not for a failed handshake.
+func (g *gateway) accept(w http.ResponseWriter, r *http.Request) {
+	if g.api.RefuseOrigin(w, r) {
+		g.metrics.Refused(proto.CodeUnauthorized)
+		return
+	}
+	c := &client{gateway: g, id: g.lastID.Add(1), address: g.api.Addresses.Of(r)}
+	conn, err := g.hub.Accept(w, r, c.id, c)
+	if err != nil {
+		return
+	}
+	viewerID := g.ID + "." + strconv.FormatUint(c.id, 10)
+	c.conn = conn
+	c.viewer = g.relay.NewViewer(viewerID, conn)
+	refusal := g.add(c)
+	if refusal != nil {
+		g.metrics.Refused(refusal.Code)
+		conn.Refuse(refusal)
+		return
+	}
+	joined := c.join(viewerID)
+	if joined {
+		go conn.Serve() // returning frees the join's deep stack and the HTTP server's buffers
+	} else {
+		c.Ended(false)
+	}
+}
+
+// join reads the first message and finds the client its place. It reports false
+// if the socket is closing instead.
+func (c *client) join(viewerID string) bool {
+	g := c.gateway
+	late := time.AfterFunc(relay.JoinTimeout, func() { c.close(wire.Errorf(proto.CodeTimeout, "no join within %v", relay.JoinTimeout)) })
+	data, text, err := c.conn.ReadJoin()
+	late.Stop()
+	if err != nil {
+		return false
+	}
+	request, resumeToken, refusal := g.api.CheckJoin(data, text, c.address)
+	if refusal != nil {
+		c.close(refusal)
+		return false
+	}
+	if request.Role == proto.RoleSpectator {
+		request.Spectator = viewerID
+	}
+	place, refusal := g.api.Admit(context.Background(), request)
+	if refusal != nil {
+		c.close(refusal)
+		return false
+	}
+	g.step(func(now time.Duration) { c.viewer.Join(now, request, place, resumeToken) })
+	return true
+}
+
+// Message is given the time, so that one poll reads the clock once.
+func (c *client) Message(now time.Duration, data []byte, text bool) {
+	c.gateway.mu.Lock()
+	defer c.gateway.unlock()
+	c.viewer.Receive(now, data, text)
+}
+
+func (c *client) Control() (allowed bool) {
+	c.gateway.step(func(now time.Duration) { allowed = c.viewer.Charge(now, 0) })
+	return allowed
+}
+
+func (c *client) Ended(tooBig bool) {
+	code := relay.CodeLost
+	if tooBig {
+		code = proto.CodeBadRequest
+	}
+	c.gateway.step(func(time.Duration) { c.viewer.Disconnect(code) })
+	c.conn.Wait()
+	c.gateway.remove(c)
+}
+
+func (c *client) close(reason *proto.Error) {
+	c.gateway.step(func(time.Duration) { c.viewer.Close(reason) })
+}
+
+// add counts a client against the gateway's limits.
+func (g *gateway) add(c *client) *proto.Error {
+	g.mu.Lock()
+	defer g.unlock()
+	switch {
+	case c.conn.Subprotocol() != wire.Subprotocol:
+		return wire.Errorf(proto.CodeBadRequest, "offer the WebSocket subprotocol %s", wire.Subprotocol)
+	case g.draining:
+		return errDraining
+	case len(g.clients) >= g.flags.MaxConnections:
+		return wire.Errorf(proto.CodeOverloaded, "this gateway has its %d connections", g.flags.MaxConnections)
+	}
+	refusal := g.api.Addresses.Open(c.address)
+	if refusal == nil {
+		g.clients[c.id] = c
+		g.hub.SetLoad(len(g.clients))
+		g.sockets.Inc()
+		g.serving.Add(1)
+	}
+	return refusal
+}
+
+func (g *gateway) remove(c *client) {
+	g.api.Addresses.Release(c.address)
+	g.mu.Lock()
+	defer g.unlock()
+	c.viewer.Exit()
+	delete(g.clients, c.id)
+	g.hub.SetLoad(len(g.clients))
+	g.sockets.Dec()
+	g.serving.Done()
+}
+
+// drain spreads the reconnections over DrainTime, so that the other gateways and
+// the matchmakers do not meet them all at once. Everyone plays until their turn.
+func (g *gateway) drain() {
+	g.mu.Lock()
+	g.draining = true
+	clients := maps.Clone(g.clients)
+	g.unlock()
+	start := g.Clock.Now()
+	for i, id := range slices.Sorted(maps.Keys(clients)) {
+		if c := clients[id]; !c.conn.Closing() {
+			turn := start + g.flags.DrainTime*time.Duration(i)/time.Duration(len(clients))
+			g.Clock.Sleep(g.life, turn-g.Clock.Now())
+			c.close(errDraining)
+		}
+	}
+}

@@ -1,0 +1,196 @@
+// Package httpapi is the public HTTP API of a gateway: its routes, the origins and addresses
+// that may use them, and the checks on a join, whether it comes by a route or by a socket.
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/metric"
+	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/token"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const socketRoute = "GET /v1/ws"
+
+// API is safe for concurrent use.
+type API struct {
+	Addresses *Addresses
+	Waiters   *Waiters
+
+	env    *process.Env
+	flags  config.Gateway
+	tokens *token.Authority
+	outbox *bus.Outbox
+	// listings lets equal requests share one call to Redis, so that a full lobby costs about as much as one visitor.
+	listings singleflight.Group
+
+	sessions, requestsRefused, tokensRefused, ticketsCancelled prometheus.Counter
+}
+
+// New returns the API. It keeps the operator's keys fresh until ctx ends.
+func New(ctx context.Context, env *process.Env, flags config.Gateway, outbox *bus.Outbox) (*API, error) {
+	proxies, err := flags.Proxies()
+	if err != nil {
+		return nil, err
+	}
+	tokens := token.New(flags.Secret, flags.PreviousSecret, flags.SessionTTL)
+	tokens.NoGuests = !flags.Guests
+	tokens.Operator, err = token.NewOperator(ctx, flags.Identity, env.Log)
+	m := metric.In(env.Registry)
+	return &API{
+		env: env, flags: flags, tokens: tokens, outbox: outbox,
+		Addresses:        newAddresses(env.Clock, flags.MaxPerAddress, proxies),
+		Waiters:          &Waiters{clock: env.Clock, bySession: map[string][]chan struct{}{}},
+		sessions:         m.Counter("sessions_total", "Guest sessions issued.").WithLabelValues(),
+		requestsRefused:  m.Counter("requests_limited_total", "HTTP requests refused by the per-address limit.").WithLabelValues(),
+		tokensRefused:    m.Counter("tokens_refused_total", "Tokens that were missing, expired, forged or not for this fleet.").WithLabelValues(),
+		ticketsCancelled: m.Counter("tickets_cancelled_total", "Tickets that a player cancelled.").WithLabelValues(),
+	}, err
+}
+
+// routes is every route under /v1 but the socket. A test holds openapi.yaml to it.
+func (a *API) routes(pages http.Handler, openAPI []byte) map[string]http.Handler {
+	return map[string]http.Handler{
+		"POST /v1/sessions":       httpjson.Handle(a.postSession),
+		"GET /v1/games":           httpjson.Handle(a.getGames),
+		"GET /v1/rooms":           httpjson.Handle(a.getRooms),
+		"POST /v1/rooms":          a.signedIn(a.postRoom),
+		"POST /v1/seats":          a.signedIn(a.postSeat),
+		"GET /v1/codes/{code}":    a.signedIn(a.getCode),
+		"POST /v1/tickets":        a.signedIn(a.postTicket),
+		"GET /v1/tickets/{id}":    a.signedIn(a.getTicket),
+		"DELETE /v1/tickets/{id}": a.signedIn(a.deleteTicket),
+		"POST /v1/party":          a.signedIn(a.postParty),
+		"GET /v1/party":           a.signedIn(a.getParty),
+		"DELETE /v1/party":        a.signedIn(a.deleteParty),
+		"GET /v1/builds/{game}":   pages,
+		"GET /v1/openapi.yaml": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/yaml")
+			_, _ = w.Write(openAPI) // a failure means that the caller has gone
+		}),
+	}
+}
+
+// Handler routes all requests: to socket for a WebSocket, and to pages for what is not the API's.
+func (a *API) Handler(socket http.HandlerFunc, pages http.Handler, openAPI []byte) http.Handler {
+	api := http.NewServeMux()
+	for pattern, handler := range a.routes(pages, openAPI) {
+		api.Handle(pattern, handler)
+	}
+	api.Handle("/", httpjson.Handle(func(r *http.Request) (any, error) {
+		return nil, wire.Errorf(proto.CodeNotFound, "there is no route %.100q: see /v1/openapi.yaml", r.Method+" "+r.URL.Path)
+	}))
+	mux := http.NewServeMux()
+	mux.HandleFunc(socketRoute, socket)
+	mux.Handle("/v1/", a.checkOrigin(a.limitRequests(api)))
+	mux.Handle("/", pages)
+	return mux
+}
+
+func (a *API) limitRequests(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		refusal := a.Addresses.take(a.Addresses.Of(r), 0)
+		if refusal != nil {
+			a.requestsRefused.Inc()
+			httpjson.Refuse(w, refusal)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// signedIn answers the bearer of a valid token.
+func (a *API) signedIn(f func(*http.Request, token.Identity) (any, error)) http.Handler {
+	return httpjson.Handle(func(r *http.Request) (any, error) {
+		who, refusal := a.identify(r.Context(), httpjson.Bearer(r), false)
+		if refusal != nil {
+			return nil, refusal
+		}
+		return f(r, who)
+	})
+}
+
+func (a *API) postSession(r *http.Request) (any, error) {
+	var body struct {
+		Name string `json:"name"`
+	}
+	if err := httpjson.Read(r, &body); err != nil {
+		return nil, err
+	}
+	session, err := a.tokens.Guest(body.Name, a.env.Clock.Wall())
+	if err == nil {
+		a.sessions.Inc()
+	}
+	return session, err
+}
+
+// originAllowed reports whether the page behind a request may use this gateway:
+// its own pages, those of the patterns, and clients that are not browsers. A
+// pattern with a scheme is matched against the scheme too.
+func originAllowed(r *http.Request, patterns []string) bool {
+	origin := strings.ToLower(r.Header.Get("Origin"))
+	if origin == "" {
+		return true
+	}
+	u, err := url.Parse(origin)
+	if err != nil {
+		return false
+	}
+	if u.Host != "" && strings.EqualFold(u.Host, r.Host) {
+		return true
+	}
+	for _, pattern := range patterns {
+		pattern, target := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(pattern)), "/"), u.Host
+		if strings.Contains(pattern, "://") {
+			target = u.Scheme + "://" + u.Host
+		}
+		if matches, _ := path.Match(pattern, target); matches && pattern != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// RefuseOrigin refuses a request from a page that may not use this gateway, and reports whether it did.
+func (a *API) RefuseOrigin(w http.ResponseWriter, r *http.Request) bool {
+	if originAllowed(r, a.flags.Origins) {
+		return false
+	}
+	httpjson.RefuseAs(w, http.StatusForbidden, wire.Errorf(proto.CodeUnauthorized,
+		"pages from %.100q may not use this gateway: add their host to --origins", r.Header.Get("Origin")))
+	return true
+}
+
+// checkOrigin refuses other sites' pages, and gives the allowed ones their CORS headers.
+func (a *API) checkOrigin(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Add("Vary", "Origin")
+		if a.RefuseOrigin(w, r) {
+			return
+		}
+		if origin := r.Header.Get("Origin"); origin != "" {
+			h.Set("Access-Control-Allow-Origin", origin)
+		}
+		if r.Method != http.MethodOptions {
+			next.ServeHTTP(w, r)
+			return
+		}
+		h.Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+		h.Set("Access-Control-Allow-Headers", "Authorization, Content-Type")
+		h.Set("Access-Control-Max-Age", "7200")
+		w.WriteHeader(http.StatusNoContent)
+	})
+}

@@ -1,0 +1,139 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net/http"
+	"net/netip"
+	"net/url"
+
+	"github.com/roomtide/roomtide/internal/fleet/admission"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/token"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+func (a *API) identify(ctx context.Context, text string, resuming bool) (token.Identity, *proto.Error) {
+	who, refusal := a.tokens.Check(ctx, text)
+	if refusal == nil && who.ResumeOnly && !resuming {
+		refusal = wire.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting")
+	}
+	if refusal != nil {
+		a.tokensRefused.Inc()
+	}
+	return who, refusal
+}
+
+// readCode returns a typed code as Redis has it, and who is charged if it is wrong:
+// the address, which is not stored as it is, or the session if addresses have no limits.
+func (a *API) readCode(typed string, address netip.Addr, session string) (code, guesser string, refusal *proto.Error) {
+	code, ok := ident.ParseCode(typed)
+	if !ok && typed != "" {
+		return "", "", wire.Errorf(proto.CodeUnknownCode, "a code is %d letters and digits", ident.CodeLength)
+	}
+	if typed == "" || a.flags.MaxPerAddress == 0 {
+		return code, session, nil
+	}
+	mac := hmac.New(sha256.New, []byte(a.flags.Secret))
+	mac.Write([]byte("guesser " + address.String()))
+	return code, hex.EncodeToString(mac.Sum(nil)[:12]), nil
+}
+
+// requestFor turns a client's join into a request to a matchmaker. The join travels whole,
+// without its token and with its code and region in their plain forms.
+func (a *API) requestFor(join proto.Join, who token.Identity, address netip.Addr) (admission.Request, *proto.Error) {
+	code, guesser, refusal := a.readCode(join.Code, address, who.Session)
+	join.Token = ""
+	join.Code = code
+	join.Region = cmp.Or(join.Region, a.flags.DefaultRegion)
+	return admission.Request{Join: join, Profile: who.Profile, Guesser: guesser}, refusal
+}
+
+// CheckJoin checks a socket's first message. The resume token is empty if the client needs none.
+func (a *API) CheckJoin(data []byte, text bool, address netip.Addr) (request admission.Request, resumeToken string, refusal *proto.Error) {
+	join, refusal := parseJoin(data, text)
+	if refusal != nil {
+		return request, "", refusal
+	}
+	who, refusal := a.identify(context.Background(), join.Token, join.Resume)
+	if refusal != nil {
+		return request, "", refusal
+	}
+	request, refusal = a.requestFor(*join, who, address)
+	return request, a.tokens.ResumeToken(who), refusal
+}
+
+func parseJoin(data []byte, text bool) (*proto.Join, *proto.Error) {
+	var message wire.ClientMessage
+	if !text || json.Unmarshal(data, &message) != nil || message.Join == nil {
+		return nil, wire.Errorf(proto.CodeBadRequest, `the first message must be text, like {"join":{"token":"…","game":"…"}}`)
+	}
+	join := message.Join
+	join.Role = cmp.Or(join.Role, proto.RolePlayer)
+	if join.Role != proto.RolePlayer && join.Role != proto.RoleSpectator {
+		return nil, wire.Errorf(proto.CodeBadRequest, "role must be player or spectator")
+	}
+	return join, nil
+}
+
+// Admit asks any matchmaker for a place.
+func (a *API) Admit(ctx context.Context, request admission.Request) (admission.Place, *proto.Error) {
+	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout)
+	defer cancel()
+	return bus.Admit.Request(ctx, a.env.Bus, bus.Matchmakers, request)
+}
+
+func (a *API) postRoom(r *http.Request, who token.Identity) (any, error) {
+	var body proto.RoomRequest
+	if err := httpjson.Read(r, &body); err != nil {
+		return nil, err
+	}
+	access := proto.AccessPublic
+	if body.Private {
+		access = proto.AccessPrivate
+	}
+	return a.reserve(r, who, proto.Join{Game: body.Game, Options: body.Options, Region: body.Region}, access)
+}
+
+func (a *API) postSeat(r *http.Request, who token.Identity) (any, error) {
+	var join proto.Join
+	if err := httpjson.Read(r, &join); err != nil {
+		return nil, err
+	}
+	return a.reserve(r, who, join, "")
+}
+
+// reserve asks for a seat, in a new room with that access unless create is empty.
+func (a *API) reserve(r *http.Request, who token.Identity, join proto.Join, create proto.Access) (any, error) {
+	join.Role = proto.RolePlayer // only a socket can watch or resume
+	join.Resume = false
+	request, refusal := a.requestFor(join, who, a.Addresses.Of(r))
+	if refusal != nil {
+		return nil, refusal
+	}
+	request.Create = create
+	place, refusal := a.Admit(context.Background(), request)
+	if refusal != nil {
+		return nil, refusal
+	}
+	query := url.Values{"room": {place.Room}}
+	if place.Code != "" {
+		query = url.Values{"code": {place.Code}}
+	}
+	return proto.Reservation{Room: place.Room, Game: place.Game, Code: place.Code, Invite: "/play/" + place.Game + "?" + query.Encode()}, nil
+}
+
+func (a *API) getCode(r *http.Request, who token.Identity) (any, error) {
+	code, guesser, refusal := a.readCode(r.PathValue("code"), a.Addresses.Of(r), who.Session)
+	if refusal != nil {
+		return nil, refusal
+	}
+	return a.env.Store.Directory.LookUp(r.Context(), code, guesser)
+}

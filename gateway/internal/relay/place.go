@@ -1,0 +1,199 @@
+package relay
+
+import (
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/admission"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// lookup is a question about a viewer's next place. A viewer has one at a time. If its
+// stream ends meanwhile, that is ignored, and the worker says so again at the next request.
+type lookup struct {
+	// ended is why the player's stream ended, and nil if the client asked for the other role.
+	ended *proto.Error
+}
+
+// Join gives a new viewer the place that a matchmaker granted for its request.
+func (v *Viewer) Join(now time.Duration, request admission.Request, place admission.Place, resumeToken string) {
+	v.identity = request.Profile
+	if resumeToken != "" {
+		v.flow.write(encode(wire.ServerMessage{ResumeToken: resumeToken}), asText)
+	}
+	switch {
+	case request.Resume:
+		v.enter(now, place, request.Role, resuming)
+	case request.Room == "" && request.Code == "":
+		v.enter(now, place, request.Role, quickJoining)
+	default:
+		v.enter(now, place, request.Role, joining)
+	}
+}
+
+// enter adds the viewer to a room, and asks the room's worker for its stream.
+func (v *Viewer) enter(now time.Duration, place admission.Place, role proto.Role, first state) {
+	if v.state == closed {
+		if role == proto.RoleSpectator {
+			v.relay.gone = append(v.relay.gone, v.spectatorIn(place.Room))
+		}
+		return
+	}
+	v.state = first
+	v.role = role
+	v.profile = place.Profile
+	v.generation = place.Generation
+	v.enteredAt = now
+	v.flow.told = wire.RoomLive
+	v.flow.client.SetRole(role)
+
+	r := v.relay.openRoom(place.Room)
+	r.follow(now, place.Owner)
+	if role == proto.RolePlayer {
+		v.own = stream{player: v, viewers: v.alone[:0]}
+		v.stream = &v.own
+		r.addStream(now, v.stream)
+	} else {
+		if r.spectators == nil {
+			r.spectators = &stream{audience: new(audience)}
+			r.addStream(now, r.spectators)
+		}
+		v.stream = r.spectators
+	}
+	v.stream.add(now, v)
+	v.flow.ping(now)
+}
+
+// Exit takes the viewer out of its room, if it is in one, and is the last step of a
+// closed viewer. A player keeps the seat for the grace period.
+func (v *Viewer) Exit() {
+	if v.stream == nil {
+		return
+	}
+	if v.role == proto.RoleSpectator {
+		v.relay.gone = append(v.relay.gone, v.spectatorIn(v.stream.room.id))
+	}
+	v.stream.remove(v)
+	v.stream = nil
+}
+
+func (v *Viewer) spectatorIn(room string) store.Spectator {
+	return store.Spectator{Room: room, Session: v.identity.Session, Connection: v.id}
+}
+
+// move changes the viewer's room or role. A leave follows a player to the new seat.
+func (v *Viewer) move(now time.Duration, place admission.Place, role proto.Role, first state) {
+	if v.state == leaving || v.state == withdrawing {
+		first = withdrawing
+		if role == proto.RoleSpectator {
+			v.Close(errLeft)
+		}
+	}
+	v.Exit()
+	v.gate = shutUntilWelcome
+	v.flow.synced = false
+	v.timeline = ""
+	v.recent = recentInputs{}
+	v.enter(now, place, role, first)
+}
+
+func (v *Viewer) leave(now time.Duration) {
+	switch {
+	case v.role == proto.RoleSpectator:
+		v.Close(errLeft)
+	case v.state == steppingOut:
+		v.state = leaving
+	case v.state == active:
+		v.giveUpSeat(now, leaving)
+	case !v.state.givingUpSeat():
+		v.giveUpSeat(now, withdrawing)
+	}
+}
+
+func (v *Viewer) giveUpSeat(now time.Duration, next state) {
+	v.state = next
+	v.leftAt = now
+	v.stream.request(now)
+}
+
+func (v *Viewer) become(role proto.Role) {
+	if role != v.role && v.state == active {
+		v.askForRole(role, nil)
+	}
+}
+
+// streamEnded handles the end of a viewer's stream, which need not be the end of its socket.
+func (v *Viewer) streamEnded(reason *proto.Error) {
+	turnedAway := reason.Code == proto.CodeRefused || reason.Code == proto.CodeRoomLocked
+	switch code := reason.Code; {
+	case v.role == proto.RoleSpectator, v.state == closed:
+		v.Close(reason)
+	case code == bus.CodeTransferred, code == proto.CodeSeatLost, code == proto.CodeRoomEnded:
+		// The news of a transfer may have been lost, or have died with the room's worker.
+		if v.lookup == nil {
+			v.lookup = &lookup{ended: reason}
+			v.relay.config.Directory.FindTransfer(v, v.identity.Session, v.stream.room.id)
+		}
+	case code == proto.CodeIdle, code == proto.CodeLeft && v.state == steppingOut:
+		v.askForRole(proto.RoleSpectator, reason)
+	case turnedAway && v.state == takingSeat:
+		if v.lookup == nil {
+			v.flow.write(encode(wire.ServerMessage{Refused: reason}), asText)
+		}
+		v.askForRole(proto.RoleSpectator, reason)
+	case turnedAway && v.state == withdrawing:
+		v.Close(errLeft)
+	case code == proto.CodeRoomLocked && v.state == quickJoining:
+		v.Close(wire.Errorf(proto.CodeUnavailable, "the room was locked just now; another will be found"))
+	default:
+		v.Close(reason)
+	}
+}
+
+// askForRole asks a matchmaker for another place in the viewer's own room.
+func (v *Viewer) askForRole(role proto.Role, ended *proto.Error) {
+	if v.lookup != nil {
+		return
+	}
+	v.lookup = &lookup{ended: ended}
+	request := admission.Request{Join: proto.Join{Room: v.stream.room.id, Role: role}, Profile: v.identity, Inside: true}
+	if role == proto.RoleSpectator {
+		request.Spectator = v.id
+	}
+	v.relay.config.Directory.Admit(v, request)
+}
+
+// Admitted answers Directory.Admit.
+func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *proto.Error) {
+	ended := v.lookup.ended
+	v.lookup = nil
+	switch {
+	case ended != nil && refusal != nil:
+		v.Close(ended)
+	case ended != nil:
+		v.move(now, place, proto.RoleSpectator, joining)
+	case refusal != nil:
+		v.flow.write(encode(wire.ServerMessage{Refused: refusal}), asText)
+	case v.role == proto.RoleSpectator:
+		v.move(now, place, proto.RolePlayer, takingSeat)
+	case v.state == active: // there is a place to watch from, so the seat can go
+		v.giveUpSeat(now, steppingOut)
+	}
+}
+
+// TransferFound answers Directory.FindTransfer with the seat that a game sent the
+// player to. The place is zero if there is none, or if Redis did not answer.
+func (v *Viewer) TransferFound(now time.Duration, place admission.Place) {
+	ended := v.lookup.ended
+	v.lookup = nil
+	switch {
+	case place.Generation > v.generation:
+		v.move(now, place, proto.RolePlayer, joining)
+	case ended.Code == bus.CodeTransferred: // a resume leads to the new seat
+		v.Close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))
+	default:
+		v.Close(ended)
+	}
+}
