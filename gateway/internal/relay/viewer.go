@@ -88,7 +88,7 @@ type Viewer struct {
 // NewViewer returns a viewer that has no place yet. Its id, which names it in Redis
 // while it watches, must be unique in the fleet. This is not a step, so any goroutine may call it.
 func (r *Relay) NewViewer(id string, client Client) *Viewer {
-	return &Viewer{relay: r, id: id, budget: *rate.NewLimiter(messageRate, messageBurst), flow: flow{client: client, metrics: r.config.Metrics}}
+	return &Viewer{relay: r, id: id, state: admitting, budget: *rate.NewLimiter(messageRate, messageBurst), flow: flow{client: client, metrics: r.config.Metrics}}
 }
 
 // Charge counts a message or a control frame against the client's limit. It reports
