@@ -63,7 +63,7 @@ func (f *Fleet) launch(kind cluster.Kind, name string, flags []string) *Node {
 	var s settings
 	_, err := kong.Must(&s, kong.Vars(config.Defaults), kong.Vars{"ops": name + ":8081"}).Parse(slices.Concat([]string{
 		"--redis=" + simredis.URL, "--log-format=json", "--admin-token=" + cluster.AdminToken,
-		"--listen=" + name + ":8080", "--secret=" + cluster.Secret, "--max-per-address=0",
+		"--listen=" + name + ":8080", "--secret=" + cluster.Secret, "--max-per-address=0", "--no-poller",
 	}, f.config.Flags[kind], flags))
 	if err != nil {
 		f.t.Fatalf("the flags of %s: %v", name, err)
