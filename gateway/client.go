@@ -15,6 +15,12 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
+// Past either of these, a client has had time to give its socket up and join on another.
+const (
+	slowFirstMessage = time.Second
+	slowAdmission    = 50 * time.Millisecond
+)
+
 var errDraining = wire.Errorf(proto.CodeDraining, "this gateway is shutting down")
 
 // client ties a socket to its viewer, and is that socket's ws.Handler.
@@ -59,9 +65,11 @@ func (g *gateway) accept(w http.ResponseWriter, r *http.Request) {
 // if the socket is closing instead.
 func (c *client) join(viewerID string) bool {
 	g := c.gateway
+	acceptedAt := g.Clock.Now()
 	late := time.AfterFunc(relay.JoinTimeout, func() { c.close(wire.Errorf(proto.CodeTimeout, "no join within %v", relay.JoinTimeout)) })
 	data, text, err := c.conn.ReadJoin()
 	late.Stop()
+	readAt := g.Clock.Now()
 	if err != nil {
 		return false
 	}
@@ -78,7 +86,12 @@ func (c *client) join(viewerID string) bool {
 		c.close(refusal)
 		return false
 	}
-	g.step(func(now time.Duration) { c.viewer.Join(now, request, place, resumeToken) })
+	g.step(func(now time.Duration) {
+		if request.Role != proto.RoleSpectator && (readAt-acceptedAt > slowFirstMessage || now-readAt > slowAdmission) {
+			c.viewer.ProbeFirst()
+		}
+		c.viewer.Join(now, request, place, resumeToken)
+	})
 	return true
 }
 

@@ -178,8 +178,8 @@ func (g *gateway) FindTransfer(v *relay.Viewer, session, fromRoom string) {
 	g.asking.Go(func() {
 		ctx, cancel := context.WithTimeout(g.life, bus.RequestTimeout)
 		defer cancel()
-		found, _, _ := g.Store.Directory.FollowTransfer(ctx, session, fromRoom) // zero unless the player has moved
-		g.step(func(now time.Duration) { v.TransferFound(now, found.Place) })
+		found, err := g.Store.Directory.FollowTransfer(ctx, session, fromRoom)
+		g.step(func(now time.Duration) { v.TransferFound(now, found.Place, err) })
 	})
 }
 

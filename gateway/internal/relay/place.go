@@ -17,6 +17,18 @@ type lookup struct {
 	ended *proto.Error
 }
 
+// probeFor is how long ProbeFirst waits for a client that answers no ping before its welcome.
+const probeFor = 2 * time.Second
+
+// ProbeFirst makes a player answer a ping before the room hears of its Join. It is for a join that
+// was slow: the client may have given this socket up, and be playing on one that it would replace.
+func (v *Viewer) ProbeFirst() { v.gate = probing }
+
+func (v *Viewer) stopProbing(now time.Duration) {
+	v.gate = open
+	v.stream.request(now)
+}
+
 // Join gives a new viewer the place that a matchmaker granted for its request.
 func (v *Viewer) Join(now time.Duration, request admission.Request, place admission.Place, resumeToken string) {
 	v.identity = request.Profile
@@ -184,14 +196,14 @@ func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *pro
 }
 
 // TransferFound answers Directory.FindTransfer with the seat that a game sent the
-// player to. The place is zero if there is none, or if Redis did not answer.
-func (v *Viewer) TransferFound(now time.Duration, place admission.Place) {
+// player to. The place is zero if there is none.
+func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err error) {
 	ended := v.lookup.ended
 	v.lookup = nil
 	switch {
 	case place.Generation > v.generation:
 		v.move(now, place, proto.RolePlayer, joining)
-	case ended.Code == bus.CodeTransferred: // a resume leads to the new seat
+	case err != nil, ended.Code == bus.CodeTransferred: // a resume leads to the new seat, or learns how the old one ended
 		v.Close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))
 	default:
 		v.Close(ended)

@@ -62,7 +62,7 @@ func (s *stream) request(now time.Duration) {
 		s.reportAudience(now)
 	case v.state.givingUpSeat():
 		ask(bus.Leave, bus.Departure{Session: v.identity.Session, Generation: v.generation, Reason: errLeft})
-	case v.state != closed:
+	case v.state != closed && v.gate != probing:
 		ask(bus.Attach, bus.Attachment{Player: &v.profile, Generation: v.generation, Fresh: !v.state.welcomed() && v.state != resuming})
 		v.reportRoundTrip()
 		for input := range v.recent.all(now) {

@@ -3,6 +3,7 @@ package relay
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -28,13 +29,13 @@ import (
 //
 //	new [pings]                   starts again with an empty relay, and hides the effects of the block
 //	accept NAME                   a socket opens
-//	join NAME [PLACE] [spectator] [quick] [resume] [token=T]
+//	join NAME [PLACE] [spectator] [quick] [resume] [late] [token=T]
 //	play NAME [PLACE]             a join, a welcome, keyframe 1 and a pong
 //	watch NAME [PLACE]            the same for a spectator
 //	client NAME WHAT              input N, command N, ack N, pong [ID], resync, leave, become ROLE, text T or bytes HEX
 //	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [garbled]
 //	admitted NAME [PLACE] [refusal=CODE]
-//	transfer-found NAME [PLACE] [none]
+//	transfer-found NAME [PLACE] [none] [failed]
 //	located [room=r1] [owner=w1@1] [missing] [ended=CODE] [bus-down] [failed]
 //	disconnect NAME, exit NAME, close NAME CODE, backlog NAME BYTES
 //	wait DURATION                 steps the clock, and calls Maintain when it is due
@@ -162,10 +163,14 @@ func (w *world) run(line string) {
 		w.client(name).viewer.Admitted(w.now, e.place(), e.reason("refusal"))
 	case "transfer-found":
 		place := e.place()
-		if e.has("none") {
+		if e.has("none") || e.has("failed") {
 			place = admission.Place{}
 		}
-		w.client(name).viewer.TransferFound(w.now, place)
+		var err error
+		if e.has("failed") {
+			err = errors.New("no answer")
+		}
+		w.client(name).viewer.TransferFound(w.now, place, err)
 	case "located":
 		records := []store.Room{{RoomInfo: proto.RoomInfo{ID: e.place().Room}, Owner: e.place().Owner, Missing: e.has("missing"), Ended: e.reason("ended")}}
 		if e.has("failed") {
@@ -232,6 +237,9 @@ func (w *world) join(c *testClient, e event) {
 		join.Room = ""
 	}
 	session := strings.TrimRight(c.name, "0123456789") // ann2 is another socket of ann's
+	if e.has("late") {
+		c.viewer.ProbeFirst()
+	}
 	c.viewer.Join(w.now, admission.Request{Join: join, Profile: wire.Profile{Session: session}}, e.place(), e.named["token"])
 }
 

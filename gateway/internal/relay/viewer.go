@@ -52,6 +52,7 @@ const (
 	open gate = iota
 	shutUntilWelcome
 	shutUntilPong
+	probing // the room is not asked for the stream either: see ProbeFirst
 )
 
 var errLeft = wire.Errorf(proto.CodeLeft, "left the room")
@@ -163,6 +164,8 @@ func (v *Viewer) pong(now time.Duration, id byte) {
 	}
 	if v.gate == shutUntilPong && f.findPing(v.gatePing) < 0 {
 		v.gate = open
+	} else if v.gate == probing {
+		v.stopProbing(now)
 	}
 }
 
@@ -198,6 +201,9 @@ func (v *Viewer) maintain(now time.Duration) {
 		v.Close(wire.Errorf(proto.CodeTimeout, "the client has not kept up for %v", limit))
 	} else if now-v.flow.last.at >= pingEvery-MaintainEvery/2 {
 		v.flow.ping(now)
+	}
+	if v.gate == probing && now-v.enteredAt > probeFor {
+		v.stopProbing(now)
 	}
 	switch s := v.stream; {
 	case v.state.givingUpSeat() && now-v.leftAt > JoinTimeout:

@@ -23,11 +23,11 @@ func (p Places) FinishTransfer(ctx context.Context, t admission.Transfer, genera
 	return run[bool](ctx, p.client, finishTransfer, args{"session": t.Profile.Session, "request": transferArgs(t), "generation": generation, "accepted": accepted})
 }
 
-// FollowTransfer returns the seat to which a session was sent from a room, and false if it was not.
-func (p Places) FollowTransfer(ctx context.Context, session, from string) (Place, bool, error) {
+// FollowTransfer returns the seat to which a session was sent from a room, or zero if it was not.
+func (p Places) FollowTransfer(ctx context.Context, session, from string) (Place, error) {
 	reply, err := run[*placeReply](ctx, p.client, findTransferredSeat, args{"session": session, "from": from})
 	if reply == nil {
-		return Place{}, false, err
+		return Place{}, err
 	}
-	return reply.place(), true, nil
+	return reply.place(), nil
 }

@@ -60,7 +60,7 @@ func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 
 		back, _ := r.ask("a", proto.Join{Room: from, Resume: true})
 		r.equal([]string{back.Room, string(back.Profile.Payload)}, []string{to.Room, "7"})
-		followed, _, err := r.FollowTransfer(r.Context(), "a", from)
+		followed, err := r.FollowTransfer(r.Context(), "a", from)
 		r.must(err)
 		r.equal([]bool{followed.Generation == to.Generation, back.Generation > to.Generation}, "[true true]")
 	})
@@ -114,5 +114,14 @@ func TestAReleasedWorkerCanTryAgainAfterAFailure(t *testing.T) {
 		s.Player, s.Tick = 0, 0
 		r.equal(s.finish(s.start().Generation, false), false)
 		r.equal([]any{s.finish(s.start().Generation, true), s.finish(0, false)}, []any{true, true})
+	})
+}
+
+func TestGenerationsStillRiseAfterRedisClockStepsBack(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		const reached = uint64(1e13) // by the clock, before it stepped back
+		r.must(r.Store.redis.Set(r.Context(), r.Store.prefix+"generation", reached, 0).Err())
+		s := newSender(r)
+		r.equal([]uint64{s.start().Generation, r.seat("b").Generation}, []uint64{reached + 2, reached + 3})
 	})
 }

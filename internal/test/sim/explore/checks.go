@@ -80,7 +80,7 @@ func (r *run) checkSeats() {
 }
 
 // lastingKeys are those that describe the fleet itself. Any other must expire or go with its room.
-var lastingKeys = []string{"born", "games", "games:seen", "workers"}
+var lastingKeys = []string{"born", "games", "games:seen", "generation", "workers"}
 
 func (r *run) checkLeaks() {
 	r.within(cleanupBound, nothingLeaks, func() string {

@@ -22,8 +22,11 @@ var knownFailures = []knownFailure{
 	{"revived-room", func(h history, v Violation) bool {
 		return is(v, staysEnded) && v.At-v.Since >= 2*time.Minute && h.of(cutsOff...).on(h.workers[v.Room]...).any()
 	}},
-	// A transfer leaves before the tick that began it is saved. After a crash, the first room has the player's coins too.
-	{"duplicated-transfer", func(h history, v Violation) bool { return is(v, coinsOnce) && h.restarted(v.Rooms...) > 0 }},
+	// A transfer leaves before the tick that began it is saved. After a crash, the first room has the player's
+	// coins too, and takes the old transfer's outcome for that of the player's next one.
+	{"duplicated-transfer", func(h history, v Violation) bool {
+		return is(v, coinsOnce) && h.restarted(v.Rooms...) > 0 || is(v, seatKept) && v.Travelled && h.restarted(v.Room) > 0
+	}},
 	// A release that cannot restore a room ends it, though another worker could run it.
 	{"broken-release", func(h history, v Violation) bool {
 		return h.of("deploy-broken").any() && is(v, roomSurvives, coinsKept)

@@ -65,7 +65,10 @@ func (o *observer) lock() (unlock func()) {
 func (o *observer) now() time.Duration { return o.run.fleet.Net.Elapsed() }
 
 func (o *observer) report(broken invariant, format string, args ...any) {
-	o.run.report(Violation{Invariant: broken, Room: o.welcome.Room, Player: o.name, Since: o.heard, Detail: fmt.Sprintf(format, args...)})
+	o.run.report(Violation{
+		Invariant: broken, Room: o.welcome.Room, Player: o.name, Since: o.heard, Detail: fmt.Sprintf(format, args...),
+		Travelled: o.travelledAt != 0 && o.now()-o.travelledAt < time.Second,
+	})
 }
 
 func (o *observer) release()    { defer o.lock()(); o.released = true }

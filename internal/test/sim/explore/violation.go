@@ -45,8 +45,9 @@ type Violation struct {
 	// These say whom it concerns, where that applies.
 	Room, Player string
 	Workers      []string
-	// Rooms are all that a coin was seen in, and Travelled whether it may have been in others.
-	Rooms     []string
+	// Rooms are all that a coin was seen in.
+	Rooms []string
+	// Travelled is whether the coin may have been in others, or the player has just asked for a transfer.
 	Travelled bool
 }
 

@@ -3,6 +3,7 @@ local session, from, to, spec = args.session, args.request.from, args.request.to
 local t = load_transfer(session, args.request)
 if t.state and t.state ~= 'pending' then return refuse('seat_lost', 'the transfer is over') end
 
+local current, current_seat = seat_of(session)
 local room, seat
 if t.state then
   room = load_room(t.room)
@@ -13,7 +14,6 @@ if t.state then
     return reply_place(room, { issued = tonumber(t.generation), team = tonumber(t.team), profile = args.profile })
   end
 else
-  local current = seat_of(session)
   if not current then return refuse('unavailable') end -- its worker has yet to write the seat
   if current.id ~= from then return refuse('seat_lost') end
   room = load_room(call('HGET', P .. 'session:' .. session, 'next') or '')
@@ -34,7 +34,7 @@ if not seat then
   if room.id == from then return refuse('bad_request', 'the player is in that room already') end
   local refusal = refuse_newcomer(room)
   if refusal then return refusal end
-  seat = { issued = now, seen = 0, team = pick_team(room), profile = args.profile }
+  seat = { issued = next_generation(current_seat), seen = 0, team = pick_team(room), profile = args.profile }
 end
 seat.deadline = now + args.reserve_ms
 write_seat(room, session, seat)

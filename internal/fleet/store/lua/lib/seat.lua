@@ -35,4 +35,11 @@ local function seat_of(session)
   if seat then return room, seat end
 end
 
-local function next_generation(seat) return math.max(seat and seat.issued + 1 or 0, now) end
+-- Generations follow the clock, so that they still rise after Redis has lost its data.
+-- While the clock is behind where it has been, they count up from there instead.
+local function next_generation(seat)
+  local highest = tonumber(call('GET', P .. 'generation') or 0)
+  highest = now >= highest and now or highest + 1
+  call('SET', P .. 'generation', int(highest))
+  return math.max(seat and seat.issued + 1 or 0, highest)
+end
