@@ -20,7 +20,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         wire:
-          files: ["${base-path}/internal/wire/**", "${base-path}/internal/wire/codec/**", "!$test"]
+          files: ["${base-path}/internal/wire/**", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/roomtide/roomtide/proto, github.com/roomtide/roomtide/internal/wire]
         gateway:
@@ -49,6 +49,31 @@ linters:
             - {pkg: net, desc: the room core does no I/O}
             - {pkg: github.com/roomtide/roomtide/internal/fleet/bus, desc: the room core does no I/O}
             - {pkg: github.com/roomtide/roomtide/internal/fleet/store, desc: the room core does no I/O}
+        step-functions-do-no-io:
+          files:
+            - "${base-path}/gateway/internal/relay/**"
+            - "${base-path}/roomd/internal/roster/**"
+            - "${base-path}/roomd/internal/persist/**"
+            - "!$test"
+          deny:
+            - {pkg: net, desc: the shell owns the sockets}
+            - {pkg: os, desc: the shell owns the process}
+            - {pkg: context, desc: a step does not wait}
+            - {pkg: github.com/roomtide/roomtide/internal/fleet/clock, desc: each step is given the time}
+            - {pkg: github.com/roomtide/roomtide/gateway/internal/ws, desc: the shell owns the sockets}
+        shipped-code:
+          files:
+            - "**/*.go"
+            - "!$test"
+            - "!${base-path}/internal/test/**"
+            - "!${base-path}/cmd/bench/**"
+            - "!${base-path}/roomd/game/gametest/**"
+          deny:
+            - {pkg: testing, desc: test code stays out of the shipped binary}
+            - {pkg: net/http/httptest, desc: test code stays out of the shipped binary}
+            - {pkg: github.com/roomtide/roomtide/internal/test, desc: test code stays out of the shipped binary}
+            - {pkg: github.com/roomtide/roomtide/cmd/bench, desc: test code stays out of the shipped binary}
+            - {pkg: github.com/roomtide/roomtide/roomd/game/gametest, desc: test code stays out of the shipped binary}
   exclusions:
     presets: [std-error-handling, common-false-positives]
     paths: [node_modules]

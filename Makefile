@@ -4,7 +4,7 @@ SKIPS := $(CURDIR)/.cache/skipped
 # Without npm, the suites that need it are skipped and named.
 WEB_DEPS := $(if $(shell command -v npm),$(MODULES))
 
-.PHONY: dist test test-go test-web lint race fuzz soak bench
+.PHONY: dist test test-go test-web lint sim race fuzz soak bench
 
 # Runs every suite, then names those that were skipped. Under CI=true a skip fails.
 test:
@@ -12,7 +12,9 @@ test:
 	@$(MAKE) --no-print-directory test-web test-go
 	@if [ -s $(SKIPS) ]; then echo; echo "Skipped:"; sort -u $(SKIPS) | sed 's/^/  /'; fi
 
+# Building first keeps a cold compile out of the tests' deadlines.
 test-go: $(WEB_DEPS)
+	go build ./...
 	ROOMTIDE_SKIP_LOG=$(SKIPS) go test -count=1 -timeout 12m ./...
 
 test-web: $(WEB_DEPS)
@@ -32,9 +34,15 @@ lint: $(MODULES)
 	go mod tidy -diff
 	cd $(WEB) && npm run --silent lint && npm run --silent types
 
+# Throws random faults at a simulated fleet: see docs/testing.md. SEEDS=1-5000 picks the seeds,
+# PLAN=FILE replays a saved plan instead, and SIM='-twice' passes flags.
+sim:
+	go test -count=1 -timeout 0 -v -run Random ./internal/test/sim/explore \
+		$(if $(SEEDS),-seeds $(SEEDS)) $(if $(PLAN),-plan $(abspath $(PLAN))) $(SIM)
+
 # The multi-process scenarios, with every process under the race detector. Needs cgo.
 race:
-	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway/... ./roomd ./client ./internal/fleet/bus ./internal/test/scenarios
+	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway/... ./roomd/... ./client ./internal/fleet/bus ./internal/test/scenarios
 
 # Runs each fuzz target in turn.
 FUZZTIME ?= 30s

@@ -41,7 +41,7 @@ type Destination struct {
 // nil; it reaches [Room.Payload] there as JSON, of at most 4 KiB.
 //
 // p stays here until the other room has taken it in, and then Leave runs. If that
-// room is full or locked, refuses p or cannot be reached, TransferFailed runs
+// room is full or locked, refuses p or ends first, TransferFailed runs
 // instead. Until one of them does, further calls for p are ignored. A room that
 // ends completes its transfers first.
 func (r *Room) Transfer(p Player, to Destination, payload any) {

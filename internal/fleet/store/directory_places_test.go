@@ -113,7 +113,7 @@ func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
 		_, code := r.ask("a", proto.Join{Room: a.Room})
 		r.equal(code, proto.CodeRoomEnded)
 		r.must(r.Retire(r.Context(), "w"))
-		r.equal(slices.Sorted(slices.Values(r.Store.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:ended:" + a.Room, "t:games", "t:games:seen"})
+		r.equal(slices.Sorted(slices.Values(r.Store.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:ended:" + a.Room, "t:games", "t:games:seen", "t:generation"})
 	})
 }
 
@@ -205,7 +205,7 @@ func TestAPlaceIsWholeHoweverItIsGranted(t *testing.T) {
 		want := admission.Place{Room: started.Room, Game: "g", Code: started.Code, Owner: r.room(started.Room).Owner, Generation: started.Generation, Profile: who}
 		r.equal(len(want.Code), ident.CodeLength)
 		r.equal(started.Place, want)
-		followed, _, err := r.FollowTransfer(r.Context(), "a", from)
+		followed, err := r.FollowTransfer(r.Context(), "a", from)
 		r.must(err)
 		r.equal(followed.Place, want)
 		watching, _ := r.admit("s", admission.Request{Join: proto.Join{Room: want.Room}, Inside: true, Spectator: "1"}, Spec{}, Placement{MaxSpectators: 1})
