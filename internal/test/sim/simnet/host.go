@@ -81,9 +81,11 @@ func (h *Host) Alarm(ctx context.Context) func(time.Duration) {
 	return func(at time.Duration) { h.Sleep(ctx, at-h.Now()) }
 }
 
-// after calls f in d, or else when the host thaws.
+// after calls f in d, or else when the host thaws. It is late by under a microsecond,
+// so that it does not fall due together with one of Go's own timers.
 func (h *Host) after(d time.Duration, f func()) {
-	h.net.schedule(h.net.Elapsed()+d, func() {
+	late := time.Duration(1 + h.overdue.random.IntN(999))
+	h.net.schedule(h.net.Elapsed()+d+late, func() {
 		if h.frozen() {
 			h.overdue.send(f)
 		} else {
