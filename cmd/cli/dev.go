@@ -25,8 +25,6 @@ type devCommand struct {
 	config.Matchmaker `embed:"" group:"Matchmaker"`
 	config.Lease      `embed:""`
 	config.Common     `embed:""`
-
-	ownRedis string // the embedded server's URL, if there is one
 }
 
 func (d *devCommand) Run(c *call) error {
@@ -47,24 +45,26 @@ func (d *devCommand) Run(c *call) error {
 		defer stop() // the servers must last as long as the command
 		*url = embedded
 	}
+	var ownRedis string
 	if embedsRedis {
-		d.ownRedis = d.Redis
+		ownRedis = d.Redis
 	}
-	return serve(c, d.Common, func(p *process.Process) (runner, error) { return d.prepare(c, p) })
+	return serve(c, d.Common, func(p *process.Process) error { return d.run(c, p, ownRedis) })
 }
 
-func (d *devCommand) prepare(c *call, p *process.Process) (runner, error) {
+// run runs every service. ownRedis is the embedded server's URL, if there is one.
+func (d *devCommand) run(c *call, p *process.Process, ownRedis string) error {
 	host, err := newHost(p, d.Worker, d.Lease, c.games)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	listener, pages, err := listen(d.Listen, c.games, true)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// Holding the address makes this the only dev that uses its state.
 	project, url := dev.FindProject(), browsable(listener.Addr())
-	state := dev.LoadState(c.ctx, dev.StatePath(d.State, project, c.games.names(), d.Listen), d.ownRedis, d.Fresh, p.Log)
+	state := dev.LoadState(c.ctx, dev.StatePath(d.State, project, c.games.names(), d.Listen), ownRedis, d.Fresh, p.Log)
 	d.Secret = cmp.Or(d.Secret, state.Secret())
 
 	workers := dev.NewWorkers(p, host.serve)
@@ -90,34 +90,32 @@ func (d *devCommand) prepare(c *call, p *process.Process) (runner, error) {
 		<-ctx.Done()
 		return nil
 	}
-	return func(ctx context.Context) error {
-		defer host.close()
-		defer site.Stop()
-		// One failure stops everything, in this order: the bots leave, the rooms are
-		// saved in Redis, Redis is saved, and only then is the address given up.
-		ctx, fail := context.WithCancel(ctx)
-		defer fail()
-		var all errgroup.Group
-		start := func(run runner) (stop func()) {
-			own, cancel := context.WithCancel(context.WithoutCancel(ctx))
-			done := make(chan struct{})
-			all.Go(func() error {
-				defer close(done)
-				defer fail()
-				return run(own)
-			})
-			return func() { cancel(); <-done }
-		}
-		stops := []func(){
-			start(announce), inspector.Stop, start(workers.Run),
-			loop.Start(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
-		}
-		<-ctx.Done()
-		for _, stop := range stops {
-			stop()
-		}
-		return all.Wait()
-	}, nil
+	defer host.close()
+	defer site.Stop()
+	// One failure stops everything, in this order: the bots leave, the rooms are
+	// saved in Redis, Redis is saved, and only then is the address given up.
+	ctx, fail := context.WithCancel(c.ctx)
+	defer fail()
+	var all errgroup.Group
+	start := func(run runner) (stop func()) {
+		own, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		done := make(chan struct{})
+		all.Go(func() error {
+			defer close(done)
+			defer fail()
+			return run(own)
+		})
+		return func() { cancel(); <-done }
+	}
+	stops := []func(){
+		start(announce), inspector.Stop, start(workers.Run),
+		loop.Start(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
+	}
+	<-ctx.Done()
+	for _, stop := range stops {
+		stop()
+	}
+	return all.Wait()
 }
 
 func browsable(address net.Addr) string {

@@ -23,7 +23,7 @@ import (
 type runner func(context.Context) error
 
 // serve runs a process of one service.
-func serve(c *call, flags config.Common, prepare func(*process.Process) (runner, error), checks ...error) error {
+func serve(c *call, flags config.Common, run func(*process.Process) error, checks ...error) error {
 	if err := cmp.Or(append(checks, flags.Check())...); err != nil {
 		return err
 	}
@@ -33,11 +33,7 @@ func serve(c *call, flags config.Common, prepare func(*process.Process) (runner,
 	}
 	defer p.Close()
 	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	run, err := prepare(p)
-	if err != nil {
-		return err
-	}
-	return run(c.ctx)
+	return run(p)
 }
 
 type gatewayCommand struct {
@@ -46,12 +42,12 @@ type gatewayCommand struct {
 }
 
 func (g *gatewayCommand) Run(c *call) error {
-	return serve(c, g.Common, func(p *process.Process) (runner, error) {
+	return serve(c, g.Common, func(p *process.Process) error {
 		listener, pages, err := listen(g.Listen, c.games, false)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return prepareGateway(p, g.Gateway, listener, pages), nil
+		return prepareGateway(p, g.Gateway, listener, pages)(c.ctx)
 	}, g.Gateway.Check())
 }
 
@@ -82,16 +78,14 @@ type roomdCommand struct {
 }
 
 func (r *roomdCommand) Run(c *call) error {
-	return serve(c, r.Common, func(p *process.Process) (runner, error) {
+	return serve(c, r.Common, func(p *process.Process) error {
 		host, err := newHost(p, r.Worker, r.Lease, c.games)
 		if err != nil {
-			return nil, err
+			return err
 		}
+		defer host.close()
 		env := p.Add("roomd", bus.Worker)
-		return func(ctx context.Context) error {
-			defer host.close()
-			return env.Run(ctx, func(ctx context.Context) error { return host.serve(ctx, env) })
-		}, nil
+		return env.Run(c.ctx, func(ctx context.Context) error { return host.serve(ctx, env) })
 	}, r.Worker.Check(), r.Lease.Check())
 }
 
@@ -102,8 +96,8 @@ type matchmakerCommand struct {
 }
 
 func (m *matchmakerCommand) Run(c *call) error {
-	return serve(c, m.Common, func(p *process.Process) (runner, error) {
-		return prepareMatchmaker(p, m.Matchmaker, m.Lease), nil
+	return serve(c, m.Common, func(p *process.Process) error {
+		return prepareMatchmaker(p, m.Matchmaker, m.Lease)(c.ctx)
 	}, m.Matchmaker.Check(), m.Lease.Check())
 }
 
