@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -54,10 +55,7 @@ func (r *Room) run(ctx context.Context) {
 			failures = 0
 		}
 		if !sentAway {
-			select {
-			case <-time.After(backoff(failures / len(urls))):
-			case <-ctx.Done():
-			}
+			clock.Sleep(ctx, backoff(failures/len(urls)))
 		}
 	}
 	r.setStatus(Status{State: Closed})

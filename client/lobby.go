@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -76,12 +76,10 @@ func (g Gateway) AwaitTicket(ctx context.Context, token, id string, onWait func(
 		case err == nil, refused && !refusal.Retry, checkURL(g.URL) != nil:
 			return ticket, err
 		default:
-			select {
-			case <-time.After(backoff(failures)):
-				failures++
-			case <-ctx.Done():
+			if !clock.Sleep(ctx, backoff(failures)) {
 				return ticket, err
 			}
+			failures++
 		}
 	}
 }

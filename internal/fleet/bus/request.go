@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -55,13 +56,8 @@ func (c *Conn) request(ctx context.Context, subject string, data []byte) ([]byte
 			c.metrics.receivedBytes.Add(float64(len(answer.Data)))
 			return answer.Data, nil
 		}
-		if !errors.Is(err, nats.ErrNoResponders) || attempt == 4 {
+		if !errors.Is(err, nats.ErrNoResponders) || attempt == 4 || !clock.Sleep(ctx, 50*time.Millisecond) {
 			return nil, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, err
-		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }

@@ -29,7 +29,10 @@ type system struct{ start time.Time }
 func (s system) Now() time.Duration { return time.Duration(s.start.UnixNano()) + time.Since(s.start) }
 func (system) Wall() time.Time      { return time.Now() }
 
-func (system) Sleep(ctx context.Context, d time.Duration) bool {
+func (system) Sleep(ctx context.Context, d time.Duration) bool { return Sleep(ctx, d) }
+
+// Sleep is Clock.Sleep on the machine's clock.
+func Sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false

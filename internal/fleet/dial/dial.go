@@ -10,6 +10,10 @@ import (
 	"log/slog"
 	"os"
 	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 )
 
 // TLSFiles names PEM files, any of which may be empty.
@@ -49,7 +53,7 @@ func (f TLSFiles) Config() (*tls.Config, error) {
 // depends on. It gives up on an error that waiting cannot mend: a certificate
 // that does not verify, or one for which refused is true.
 func Wait(ctx context.Context, log *slog.Logger, name, address string, try func() error, refused func(error) bool) error {
-	var told time.Time
+	complain := rate.Sometimes{Interval: 30 * time.Second}
 	for {
 		err := try()
 		if err == nil {
@@ -58,14 +62,9 @@ func Wait(ctx context.Context, log *slog.Logger, name, address string, try func(
 		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || refused(err) {
 			return fmt.Errorf("%s at %s: %w", name, address, err)
 		}
-		if time.Since(told) > 30*time.Second {
-			told = time.Now()
-			log.Warn("waiting for "+name, "address", address, "error", err)
-		}
-		select {
-		case <-ctx.Done():
+		complain.Do(func() { log.Warn("waiting for "+name, "address", address, "error", err) })
+		if !clock.Sleep(ctx, 200*time.Millisecond) {
 			return ctx.Err()
-		case <-time.After(200 * time.Millisecond):
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/dial"
 )
 
@@ -96,12 +97,7 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Monitor keeps Ready current until ctx ends.
 func (s *Store) Monitor(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(500 * time.Millisecond):
-		}
+	for clock.Sleep(ctx, 500*time.Millisecond) {
 		switch err := s.Ping(ctx); {
 		case ctx.Err() != nil:
 		case err != nil && !s.down.Load():

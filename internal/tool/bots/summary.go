@@ -143,7 +143,7 @@ func isTerminal(w io.Writer) bool {
 func showProgress(ctx context.Context, w io.Writer, s *swarm) {
 	const erase = "\r\x1b[K"
 	defer fmt.Fprint(w, erase)
-	for before := (&Summary{}); clock.System().Sleep(ctx, 500*time.Millisecond); {
+	for before := (&Summary{}); clock.Sleep(ctx, 500*time.Millisecond); {
 		now := s.summarize()
 		viewers := now.PlayersJoined + now.SpectatorsJoined
 		rate := mean(float64(now.snapshots-before.snapshots)/(now.elapsed-before.elapsed).Seconds(), viewers)

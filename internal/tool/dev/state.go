@@ -128,7 +128,7 @@ func (s *State) Keep(ctx context.Context, log *slog.Logger) {
 			log.Warn("a restart will not keep the match", "error", err)
 			warned = true
 		}
-		clock.System().Sleep(ctx, max(saveEvery, 100*time.Since(start)))
+		clock.Sleep(ctx, max(saveEvery, 100*time.Since(start)))
 	}
 }
 
