@@ -25,15 +25,12 @@ type Gateway struct {
 
 // NewSession makes a guest session. The gateway picks a name if it is empty.
 func (g Gateway) NewSession(ctx context.Context, name string) (proto.Session, error) {
-	var session proto.Session
-	err := g.call(ctx, http.MethodPost, "/v1/sessions", "", map[string]string{"name": name}, &session)
-	return session, err
+	return ask[proto.Session](ctx, g, http.MethodPost, "/v1/sessions", "", map[string]string{"name": name})
 }
 
 // Games lists the games that the fleet hosts.
 func (g Gateway) Games(ctx context.Context) ([]proto.GameInfo, error) {
-	var list struct{ Games []proto.GameInfo }
-	err := g.call(ctx, http.MethodGet, "/v1/games", "", nil, &list)
+	list, err := ask[struct{ Games []proto.GameInfo }](ctx, g, http.MethodGet, "/v1/games", "", nil)
 	return list.Games, err
 }
 
@@ -61,26 +58,25 @@ func (g Gateway) Reserve(ctx context.Context, join proto.Join) (room string, err
 		Code    string          `json:"code,omitempty"`
 		Region  string          `json:"region,omitempty"`
 	}{join.Game, join.Room, join.Options, join.Code, join.Region}
-	var seat struct{ Room string }
-	err = g.call(ctx, http.MethodPost, "/v1/seats", join.Token, request, &seat)
+	seat, err := ask[proto.Reservation](ctx, g, http.MethodPost, "/v1/seats", join.Token, request)
 	return seat.Room, err
 }
 
 func (g Gateway) resolve(path string) string { return strings.TrimSuffix(g.URL, "/") + path }
 
-func (g Gateway) call(ctx context.Context, method, path, token string, request, response any) error {
+func ask[T any](ctx context.Context, g Gateway, method, path, token string, request any) (answer T, err error) {
 	if err := checkURL(g.URL); err != nil {
-		return err
+		return answer, err
 	}
 	var body bytes.Buffer
 	if request != nil {
 		if err := json.NewEncoder(&body).Encode(request); err != nil {
-			return err
+			return answer, err
 		}
 	}
 	req, err := http.NewRequestWithContext(ctx, method, g.resolve(path), &body)
 	if err != nil {
-		return err
+		return answer, err
 	}
 	if request != nil {
 		req.Header.Set("Content-Type", "application/json")
@@ -90,16 +86,16 @@ func (g Gateway) call(ctx context.Context, method, path, token string, request, 
 	}
 	resp, err := cmp.Or(g.HTTPClient, http.DefaultClient).Do(req)
 	if err != nil {
-		return err
+		return answer, err
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode >= http.StatusMultipleChoices {
-		return g.refusal(resp)
+		return answer, g.refusal(resp)
 	}
-	if err := json.NewDecoder(io.LimitReader(resp.Body, maxResponse)).Decode(response); err != nil {
-		return fmt.Errorf("%s did not answer as a Roomtide gateway does: %w", g.URL, err)
+	if err := json.NewDecoder(io.LimitReader(resp.Body, maxResponse)).Decode(&answer); err != nil {
+		return answer, fmt.Errorf("%s did not answer as a Roomtide gateway does: %w", g.URL, err)
 	}
-	return nil
+	return answer, nil
 }
 
 // refusal explains a failed request, which a proxy or a stranger may have answered.

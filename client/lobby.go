@@ -32,17 +32,11 @@ func (g Gateway) Browse(ctx context.Context, f RoomFilter) (rooms []proto.RoomIn
 	for name, value := range f.Options {
 		query.Set("options["+name+"]", value)
 	}
-	var page struct {
+	page, err := ask[struct {
 		Rooms []proto.RoomInfo
 		Next  string
-	}
-	err = g.call(ctx, http.MethodGet, "/v1/rooms?"+query.Encode(), "", nil, &page)
+	}](ctx, g, http.MethodGet, "/v1/rooms?"+query.Encode(), "", nil)
 	return page.Rooms, page.Next, err
-}
-
-func ask[T any](ctx context.Context, g Gateway, method, path, token string, request any) (answer T, err error) {
-	err = g.call(ctx, method, path, token, request, &answer)
-	return answer, err
 }
 
 // CreateRoom makes a room, and holds a seat in it for the session.
