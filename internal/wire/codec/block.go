@@ -74,7 +74,7 @@ func (b *block) readUpdate(in *reader, r Record, motions []motion) {
 		return
 	}
 	for _, l := range b.moving {
-		b.turnLane(in, l)
+		in.turn(l.field)
 		m := &motions[l.at]
 		var u uint32
 		switch {
@@ -160,7 +160,7 @@ func (b *block) readEntry(in *reader, r Record, motions []motion) {
 		f.readWhole(in, r)
 	}
 	for _, l := range b.moving {
-		b.turnLane(in, l)
+		in.turn(l.field)
 		m := atRest
 		if in.flag() {
 			m.step = unzigzag(in.within(in.golomb(stepOrder), mask(l.bits)))

@@ -140,9 +140,14 @@ func (b *block) add(f *Field) {
 		b.slow = append(b.slow, f)
 		return
 	}
+	b.moving = f.appendLanes(b.moving)
+}
+
+func (f *Field) appendLanes(lanes []lane) []lane {
 	for i := range f.words {
-		b.moving = append(b.moving, lane{f.at + i, uint(f.Bits), f.top})
+		lanes = append(lanes, lane{f, f.at + i, uint(f.Bits), f.top})
 	}
+	return lanes
 }
 
 func (t *Table) compile() error {
@@ -171,9 +176,7 @@ func (t *Table) compile() error {
 		if f == nil || f.Owner || !f.isMeasure() {
 			return fmt.Errorf("position %.64q must be a public linear, integer or vector field", name)
 		}
-		for i := range f.words {
-			t.axes = append(t.axes, axis{f, f.at + i})
-		}
+		t.axes = f.appendLanes(t.axes)
 	}
 	if len(t.axes) > 3 {
 		return errors.New("a position has at most three axes")

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/roomtide/roomtide/proto"
@@ -57,9 +56,4 @@ func (t *Rows) Row(i int) proto.Row { return t.rows[i] }
 func (t *Rows) Record(i int) Record {
 	n := len(t.zero)
 	return t.words[i*n : (i+1)*n : (i+1)*n]
-}
-
-// Find returns the index of the row with the given id, if there is one.
-func (t *Rows) Find(id proto.RowID) (int, bool) {
-	return slices.BinarySearchFunc(t.rows, id, func(r proto.Row, id proto.RowID) int { return cmp.Compare(r.ID, id) })
 }

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	maxTag           = 1<<24 - 1
+	tagBits          = 24
+	maxTag           = 1<<tagBits - 1
 	maxMessageHeader = 15 // type, number, tag, tick and fraction
 	maxEventBytes    = 16 << 10
 )
@@ -39,17 +40,17 @@ func (s *Schema) AppendInput(dst []byte, in Input) []byte {
 
 // DecodeInput reads an UpInput message into in, reusing the memory of its Record.
 func (s *Schema) DecodeInput(message []byte, in *Input) error {
-	c := cursor{rest: message}
-	in.Number = c.number(wire.UpInput)
-	if tag := c.tag(); c.err == nil && tag != s.Input.Tag {
+	r := reader{bytes: message}
+	in.Number = r.number(wire.UpInput)
+	if tag := r.get(tagBits); r.err == nil && tag != s.Input.Tag {
 		return ErrStale
 	}
-	tick := c.uvarint()
-	in.Seen = float64(tick) + float64(c.byte())/256
-	if c.err == nil {
-		in.Record, c.err = s.Input.ReadRecord(c.rest, in.Record)
+	tick := r.uvarint()
+	in.Seen = float64(tick) + float64(r.get(8))/256
+	if r.err == nil {
+		in.Record, r.err = s.Input.ReadRecord(r.bytes, in.Record)
 	}
-	return c.error("input")
+	return r.error("input")
 }
 
 // Command is a reliable message from a player.
@@ -68,13 +69,13 @@ func (s *Schema) AppendCommand(dst []byte, c Command) []byte {
 
 // DecodeCommand reads an UpCommand message into cmd, reusing the memory of its Record.
 func (s *Schema) DecodeCommand(message []byte, cmd *Command) error {
-	c := cursor{rest: message}
-	cmd.Number = c.number(wire.UpCommand)
-	cmd.Type = c.layout(s.Commands)
-	if c.err == nil {
-		cmd.Record, c.err = s.Commands[cmd.Type].ReadRecord(c.rest, cmd.Record)
+	r := reader{bytes: message}
+	cmd.Number = r.number(wire.UpCommand)
+	cmd.Type = r.layout(s.Commands)
+	if r.err == nil {
+		cmd.Record, r.err = s.Commands[cmd.Type].ReadRecord(r.bytes, cmd.Record)
 	}
-	return c.error("command")
+	return r.error("command")
 }
 
 // Event is a reliable message from a room.
@@ -101,23 +102,23 @@ func AppendEvent(dst []byte, number uint32, body []byte) []byte {
 
 // DecodeEvent reads a DownEvent message into e, reusing the memory of its Record.
 func (s *Schema) DecodeEvent(message []byte, e *Event) error {
-	c := cursor{rest: message}
-	e.Number = c.number(wire.DownEvent)
-	e.Type = c.layout(s.Events)
-	e.Tick = proto.Tick(c.uvarint())
-	if c.err == nil {
-		e.Record, c.err = s.Events[e.Type].ReadRecord(c.rest, e.Record)
+	r := reader{bytes: message}
+	e.Number = r.number(wire.DownEvent)
+	e.Type = r.layout(s.Events)
+	e.Tick = proto.Tick(r.uvarint())
+	if r.err == nil {
+		e.Record, r.err = s.Events[e.Type].ReadRecord(r.bytes, e.Record)
 	}
-	return c.error("event")
+	return r.error("event")
 }
 
 // MessageNumber returns the number that follows the first byte of an input, a
 // command, an event or an acknowledgement. It needs no schema.
 func MessageNumber(message []byte) (uint32, error) {
-	c := cursor{rest: message}
-	c.byte()
-	number := c.uvarint()
-	return number, c.error("message number")
+	r := reader{bytes: message}
+	r.get(8)
+	number := r.uvarint()
+	return number, r.error("message number")
 }
 
 func appendNumber(dst []byte, kind byte, number uint32) []byte {
@@ -128,67 +129,44 @@ func appendTag(dst []byte, tag uint32) []byte {
 	return append(dst, byte(tag>>16), byte(tag>>8), byte(tag))
 }
 
-// cursor reads the whole bytes that start a message. After an error it reads zeros.
-type cursor struct {
-	rest []byte
-	err  error
-}
-
 var errType = errors.New("the first byte names another type of message")
 
-func (c *cursor) fail(err error) {
-	if c.err == nil {
-		*c = cursor{err: err}
-	}
-}
-
-func (c *cursor) error(what string) error {
-	if c.err == nil {
+func (r *reader) error(what string) error {
+	if r.err == nil {
 		return nil
 	}
-	return fmt.Errorf("decode %s: %w", what, c.err)
+	return fmt.Errorf("decode %s: %w", what, r.err)
 }
 
-func (c *cursor) byte() byte {
-	if len(c.rest) == 0 {
-		c.fail(errTruncated)
-		return 0
-	}
-	b := c.rest[0]
-	c.rest = c.rest[1:]
-	return b
-}
-
-func (c *cursor) uvarint() uint32 {
-	v, n := binary.Uvarint(c.rest)
+// uvarint must start at a whole byte, as all of a message's header does.
+func (r *reader) uvarint() uint32 {
+	v, n := binary.Uvarint(r.bytes)
 	switch {
 	case n == 0:
-		c.fail(errTruncated)
+		r.fail(errTruncated)
 	case n < 0 || n > binary.MaxVarintLen32 || v > math.MaxUint32:
-		c.fail(errRange)
+		r.fail(errRange)
 	default:
-		c.rest = c.rest[n:]
+		r.bytes = r.bytes[n:]
 		return uint32(v)
 	}
 	return 0
 }
 
-func (c *cursor) number(kind byte) uint32 {
-	if c.byte() != kind {
-		c.fail(errType)
+func (r *reader) number(kind byte) uint32 {
+	if r.get(8) != uint32(kind) {
+		r.fail(errType)
 	}
-	return c.uvarint()
+	return r.uvarint()
 }
 
-func (c *cursor) tag() uint32 { return uint32(c.byte())<<16 | uint32(c.byte())<<8 | uint32(c.byte()) }
-
-func (c *cursor) layout(list []Layout) int {
-	tag := c.tag()
+func (r *reader) layout(list []Layout) int {
+	tag := r.get(tagBits)
 	for i := range list {
 		if list[i].Tag == tag {
 			return i
 		}
 	}
-	c.fail(ErrStale)
+	r.fail(ErrStale)
 	return 0
 }

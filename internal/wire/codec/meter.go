@@ -24,18 +24,3 @@ func (m *meter) turn(f *Field, left int) {
 	}
 	m.field, m.left = f, left
 }
-
-func (b *block) turnLane(in *reader, l lane) {
-	if in.meter != nil {
-		in.turn(b.fieldAt(l.at))
-	}
-}
-
-func (b *block) fieldAt(word int) *Field {
-	for _, f := range b.fields {
-		if word >= f.at && word < f.at+f.words {
-			return f
-		}
-	}
-	return nil
-}

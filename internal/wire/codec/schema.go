@@ -44,7 +44,7 @@ type Table struct {
 	// budget, rows enter a view in order of their distance from its focus.
 	Position []string `json:"position,omitempty"`
 
-	axes  []axis
+	axes  []lane // of Position
 	trail *Field
 }
 
@@ -163,13 +163,8 @@ type block struct {
 
 // lane is one number of a field.
 type lane struct {
-	at   int
-	bits uint
-	top  uint32
-}
-
-// axis is one coordinate of a table's position.
-type axis struct {
 	field *Field
 	at    int
+	bits  uint
+	top   uint32
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"sort"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -246,8 +247,9 @@ func TestSecretsNeverInfluenceAViewersBytes(t *testing.T) {
 				advance(t, encoders[k], f, 1, 1)
 				for i, things := range w.tables {
 					for _, row := range things {
-						if j, _ := f.Tables[i].Find(row.ID); !isHidden(row) {
-							views[k].Show(i, j)
+						if !isHidden(row) {
+							rows := &f.Tables[i]
+							views[k].Show(i, sort.Search(rows.Len(), func(j int) bool { return rows.Row(j).ID >= row.ID }))
 						}
 					}
 					bystander.ShowAll(i)
