@@ -83,17 +83,16 @@ func (r *room) remove(reason *proto.Error) {
 
 // closeCore tells the layers around the core, such as a recorder, why the room stopped.
 func (r *room) closeCore() {
-	closer, ok := r.core.(engine.Closer)
 	switch {
-	case !ok:
+	case r.core == nil:
 	case r.endReason != nil && r.endReason.Code == proto.CodeRoomFailed:
-		closer.Close(engine.Failed)
+		r.core.Close(engine.Failed)
 	case r.endReason != nil:
-		closer.Close(engine.Ended)
+		r.core.Close(engine.Ended)
 	case r.lastWrite.Checkpoint != nil:
-		closer.Close(engine.Moved)
+		r.core.Close(engine.Moved)
 	default:
-		closer.Close(engine.Dropped)
+		r.core.Close(engine.Dropped)
 	}
 }
 

@@ -121,6 +121,8 @@ type Room interface {
 	Replay(journal []byte) (diverged int, err error)
 	// NewTimeline forgets unacknowledged events, after a crash.
 	NewTimeline()
+	// Close is called once, by the goroutine that drove the room, and must not wait.
+	Close(Exit)
 }
 
 // Sink takes frames. A message is a whole WebSocket message, valid only during the call.
@@ -178,7 +180,3 @@ const (
 	// Dropped because it was empty, has another owner, or its worker was killed.
 	Dropped Exit = "dropped"
 )
-
-// Closer is a Room that wants to hear when it stops. Close is called once, by the
-// goroutine that drove the room, and must not wait.
-type Closer interface{ Close(Exit) }

@@ -89,7 +89,7 @@ func TestTicksGoOnWhileABackendThinksAndAReplayNeverCallsIt(t *testing.T) {
 	recovered := must(g.Restore(checkpoint))
 	diverged := must(recovered.Replay(r.AppendJournal(nil)))
 	recovered.Step(0)
-	recovered.(engine.Closer).Close(engine.Ended)
+	recovered.Close(engine.Ended)
 	c.Wait()
 	const want = "[tick 101: hello /ann <nil>]"
 	if live, again := fmt.Sprint(heard(r)), fmt.Sprint(heard(recovered)); live != want || again != want || diverged != 0 || calls.Load() != 1 {

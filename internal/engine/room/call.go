@@ -63,13 +63,10 @@ func (g *Game) Handler(name string) Handler { return g.spec.Handlers[name] }
 // Calls returns the open calls, oldest first. They are valid until the room next changes.
 func (s *simulation) Calls() []Call { return s.calls.open }
 
-// Calls returns the open calls.
-func (h Host) Calls() []Call { return h.sim.calls.open }
-
 // Call opens a call, unless a limit forbids it.
 func (h Host) Call(name string, p proto.PlayerID, request []byte) bool {
-	c := &h.sim.calls
-	if h.sim.game.Handler(name) == nil {
+	c := &h.calls
+	if h.game.Handler(name) == nil {
 		panic(fmt.Sprintf("game: the call %q is not in Config.Calls", name))
 	}
 	size := len(request)
@@ -77,8 +74,8 @@ func (h Host) Call(name string, p proto.PlayerID, request []byte) bool {
 		size += len(c.open[i].Request)
 	}
 	if len(request) > maxCallBytes || len(c.open) >= maxCalls || size > maxCallsBytes {
-		if h.sim.world.Warnings.First(c) {
-			h.sim.world.Warnings.Add(fmt.Sprintf("the call %q of %d bytes did not start: a request may take %d bytes, and a room may have %d calls or %d bytes open, and has %d calls",
+		if h.world.Warnings.First(c) {
+			h.world.Warnings.Add(fmt.Sprintf("the call %q of %d bytes did not start: a request may take %d bytes, and a room may have %d calls or %d bytes open, and has %d calls",
 				name, len(request), maxCallBytes, maxCalls, maxCallsBytes, len(c.open)))
 		}
 		return false

@@ -2,7 +2,6 @@ package room
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/save"
@@ -182,9 +181,5 @@ func readArrival(in *save.Reader) wire.Arrival {
 	return wire.Arrival{Team: int(in.UpTo(maxTeams)), From: in.String(), Payload: cloneOrNil(in.Bytes())}
 }
 
-func cloneOrNil(b []byte) []byte {
-	if len(b) == 0 {
-		return nil
-	}
-	return slices.Clone(b)
-}
+// cloneOrNil returns nil for no bytes.
+func cloneOrNil(b []byte) []byte { return append([]byte(nil), b...) }

@@ -18,29 +18,26 @@ const (
 )
 
 // Host is the rules' side of a room. game.Room documents what it promises.
-type Host struct{ sim *simulation }
+type Host struct{ *simulation }
 
 // ID returns the room's id.
-func (h Host) ID() string { return h.sim.setup.ID }
-
-// Tick returns the running or last tick.
-func (h Host) Tick() proto.Tick { return h.sim.tick }
+func (h Host) ID() string { return h.setup.ID }
 
 // TickRate returns the ticks in a second.
-func (h Host) TickRate() int { return h.sim.game.spec.Info.TickRate }
+func (h Host) TickRate() int { return h.game.spec.Info.TickRate }
 
 // Rand returns the room's random source.
-func (h Host) Rand() *rand.Rand { return h.sim.random }
+func (h Host) Rand() *rand.Rand { return h.random }
 
 // Seats returns the room's size.
-func (h Host) Seats() int { return h.sim.setup.Seats }
+func (h Host) Seats() int { return h.setup.Seats }
 
 // Option returns a numeric option.
-func (h Host) Option(name string) int { return option[int](h.sim, name, "a numeric option") }
+func (h Host) Option(name string) int { return option[int](h.simulation, name, "a numeric option") }
 
 // Choice returns an option with choices.
 func (h Host) Choice(name string) string {
-	return option[string](h.sim, name, "an option with choices")
+	return option[string](h.simulation, name, "an option with choices")
 }
 
 func option[T any](s *simulation, name, what string) T {
@@ -53,7 +50,7 @@ func option[T any](s *simulation, name, what string) T {
 
 // EachPlayer yields the seated players.
 func (h Host) EachPlayer(yield func(proto.PlayerID) bool) {
-	for _, p := range h.sim.players {
+	for _, p := range h.players {
 		if !yield(p.ID) {
 			return
 		}
@@ -61,14 +58,14 @@ func (h Host) EachPlayer(yield func(proto.PlayerID) bool) {
 }
 
 // NumPlayers counts the seated players.
-func (h Host) NumPlayers() int { return len(h.sim.players) }
+func (h Host) NumPlayers() int { return len(h.players) }
 
 // Profile returns the profile of a seated, arriving or leaving player, or else a zero one.
 func (h Host) Profile(id proto.PlayerID) wire.Profile {
-	if p := h.sim.players.get(id); p != nil {
+	if p := h.players.get(id); p != nil {
 		return p.Profile
 	}
-	if p := h.sim.unseated; p != nil && p.ID == id {
+	if p := h.unseated; p != nil && p.ID == id {
 		return p.Profile
 	}
 	return wire.Profile{}
@@ -76,46 +73,43 @@ func (h Host) Profile(id proto.PlayerID) wire.Profile {
 
 // Connected reports whether a player is seated and connected.
 func (h Host) Connected(id proto.PlayerID) bool {
-	p := h.sim.players.get(id)
+	p := h.players.get(id)
 	return p != nil && p.connected
 }
 
 // Kick removes a player once the rules return.
 func (h Host) Kick(id proto.PlayerID, reason string) {
-	h.sim.kicks = append(h.sim.kicks, engine.Kick{Player: id, Reason: reason})
+	h.kicks = append(h.kicks, engine.Kick{Player: id, Reason: reason})
 }
 
 // End ends the room.
 func (h Host) End(result any) {
-	if h.sim.ended {
+	if h.ended {
 		return
 	}
 	if result != nil {
-		h.sim.result = mustEncode(result, maxResultBytes, "the result given to End cannot be stored")
+		h.result = mustEncode(result, maxResultBytes, "the result given to End cannot be stored")
 	}
-	h.sim.ended = true
-	h.sim.snapshotDue = true
+	h.ended = true
+	h.snapshotDue = true
 }
 
 // SetSendInterval sets the ticks between snapshots.
-func (h Host) SetSendInterval(n int) { h.sim.interval = min(max(n, 1), maxSendInterval) }
-
-// Locks returns the room's locks.
-func (h Host) Locks() wire.Locks { return h.sim.locks }
+func (h Host) SetSendInterval(n int) { h.interval = min(max(n, 1), maxSendInterval) }
 
 // SetLock sets or clears a lock.
 func (h Host) SetLock(lock wire.Locks, locked bool) {
-	h.sim.locks &^= lock
+	h.locks &^= lock
 	if locked {
-		h.sim.locks |= lock
+		h.locks |= lock
 	}
 }
 
 // Teams returns the number of teams, or zero.
 func (h Host) Teams() int {
-	teams, ok := h.sim.options[teamsOption].(int)
+	teams, ok := h.options[teamsOption].(int)
 	if !ok {
-		teams = h.sim.game.spec.Info.Teams
+		teams = h.game.spec.Info.Teams
 	}
 	if teams < 2 {
 		return 0
@@ -124,11 +118,11 @@ func (h Host) Teams() int {
 }
 
 // Transferring reports whether a player is on the way to another room.
-func (h Host) Transferring(id proto.PlayerID) bool { return h.sim.transfers.has(id) }
+func (h Host) Transferring(id proto.PlayerID) bool { return h.transfers.has(id) }
 
 // Transfer starts to send a player on, unless that is under way.
 func (h Host) Transfer(id proto.PlayerID, to wire.Destination, options map[string]any, payload any) {
-	if h.sim.players.get(id) == nil || h.Transferring(id) {
+	if h.players.get(id) == nil || h.Transferring(id) {
 		return
 	}
 	encode := func(what string, value any) json.RawMessage {
@@ -137,9 +131,9 @@ func (h Host) Transfer(id proto.PlayerID, to wire.Destination, options map[strin
 		}
 		return nil
 	}
-	to.Game = cmp.Or(to.Game, h.sim.game.spec.Info.Name)
+	to.Game = cmp.Or(to.Game, h.game.spec.Info.Name)
 	to.Options = encode("options", options)
-	h.sim.transfers = append(h.sim.transfers, engine.Transfer{Player: id, To: to, Payload: encode("payload", payload)})
+	h.transfers = append(h.transfers, engine.Transfer{Player: id, To: to, Payload: encode("payload", payload)})
 }
 
 // mustEncode returns a value from the rules as JSON. A value that does not fit is

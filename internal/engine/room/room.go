@@ -63,7 +63,6 @@ func (r *Room) Setup() engine.Setup { return r.setup }
 // itself, such as writing a file.
 type Layer interface {
 	engine.Room
-	engine.Closer
 	// Bare returns the Room within all layers.
 	Bare() *Room
 }
@@ -71,7 +70,7 @@ type Layer interface {
 // Bare implements Layer.
 func (r *Room) Bare() *Room { return r }
 
-// Close implements Layer. A bare room holds nothing.
+// Close implements engine.Room. A bare room holds nothing.
 func (r *Room) Close(engine.Exit) {}
 
 // Wrap returns g, with each of its rooms passed through wrap.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"time"
+
+	"github.com/roomtide/roomtide/internal/engine/save"
 )
 
 // What a worker stores in Redis is sealed: a version byte, the content, and a
@@ -15,20 +17,18 @@ import (
 // core's checkpoint.
 const envelopeVersion = 1
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 func seal(dst []byte, parts ...[]byte) []byte {
 	start := len(dst)
 	dst = append(dst, envelopeVersion)
 	for _, part := range parts {
 		dst = append(dst, part...)
 	}
-	return binary.LittleEndian.AppendUint32(dst, crc32.Checksum(dst[start:], castagnoli))
+	return binary.LittleEndian.AppendUint32(dst, save.Checksum(dst[start:]))
 }
 
 func unseal(sealed []byte) ([]byte, error) {
 	end := len(sealed) - crc32.Size
-	if end < 1 || crc32.Checksum(sealed[:end], castagnoli) != binary.LittleEndian.Uint32(sealed[end:]) {
+	if end < 1 || save.Checksum(sealed[:end]) != binary.LittleEndian.Uint32(sealed[end:]) {
 		return nil, errors.New("its checksum does not match")
 	}
 	if sealed[0] != envelopeVersion {
@@ -60,10 +60,10 @@ func unsealCheckpoint(sealed []byte) (h Header, state []byte, err error) {
 	if err != nil {
 		return h, nil, err
 	}
-	length, n := binary.Uvarint(content)
-	if n <= 0 || length > uint64(len(content)-n) {
+	in := save.Reader{Buf: content}
+	text := in.Bytes()
+	if in.Err != nil {
 		return h, nil, errors.New("its header is cut short")
 	}
-	content = content[n:]
-	return h, content[length:], json.Unmarshal(content[:length], &h)
+	return h, in.Buf, json.Unmarshal(text, &h)
 }
