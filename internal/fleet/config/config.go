@@ -46,10 +46,7 @@ func (c Common) Check() error {
 	if !ident.Valid(c.Prefix) {
 		return errors.New("--prefix must be 1 to 64 letters, digits, dashes and underscores")
 	}
-	if c.AdminToken != "" && len(c.AdminToken) < MinAdminToken {
-		return fmt.Errorf("--admin-token must be at least %d bytes, and is %d", MinAdminToken, len(c.AdminToken))
-	}
-	return nil
+	return longEnough("--admin-token", c.AdminToken, MinAdminToken)
 }
 
 // Gateway holds a gateway's flags.
@@ -74,21 +71,13 @@ func (g Gateway) Check() error {
 	if g.Secret == "" {
 		return errors.New("ROOMTIDE_SECRET is not set: give every gateway the same 32 bytes or more, as from `openssl rand -hex 32`")
 	}
-	if len(g.Secret) < MinSecret {
-		return fmt.Errorf("ROOMTIDE_SECRET must be at least %d bytes, and is %d", MinSecret, len(g.Secret))
-	}
-	if g.PreviousSecret != "" && len(g.PreviousSecret) < MinSecret {
-		return fmt.Errorf("ROOMTIDE_PREVIOUS_SECRET must be at least %d bytes, and is %d", MinSecret, len(g.PreviousSecret))
-	}
-	for _, origin := range g.Origins {
-		if _, err := path.Match(origin, ""); err != nil {
-			return fmt.Errorf("--origins: %q is not a host pattern", origin)
-		}
-	}
-	if _, err := g.Proxies(); err != nil {
-		return err
-	}
+	_, badProxy := g.Proxies()
 	return cmp.Or(
+		longEnough("ROOMTIDE_SECRET", g.Secret, MinSecret),
+		longEnough("ROOMTIDE_PREVIOUS_SECRET", g.PreviousSecret, MinSecret),
+		g.checkOrigins(), badProxy,
+		longEnough("--jwt-secret", g.JWTSecret, MinSecret),
+		longEnough("--jwt-previous-secret", g.JWTPreviousSecret, MinSecret),
 		g.checkIdentity(), region("default-region", g.DefaultRegion),
 		within("session-ttl", g.SessionTTL, time.Second, 365*24*time.Hour),
 		within("max-per-address", g.MaxPerAddress, 0, 1_000_000),
@@ -96,6 +85,15 @@ func (g Gateway) Check() error {
 		within("pong-timeout", g.PongTimeout, time.Second, 5*time.Minute),
 		within("drain-time", g.DrainTime, 0, time.Hour),
 	)
+}
+
+func (g Gateway) checkOrigins() error {
+	for _, origin := range g.Origins {
+		if _, err := path.Match(origin, ""); err != nil {
+			return fmt.Errorf("--origins: %q is not a host pattern", origin)
+		}
+	}
+	return nil
 }
 
 // Proxies parses TrustedProxies, each a network or a single address.
@@ -187,6 +185,14 @@ func region(flag, label string) error {
 		return nil
 	}
 	return fmt.Errorf("--%s must be at most 32 lower-case letters, digits, dashes and underscores", flag)
+}
+
+// longEnough accepts a secret that is not set.
+func longEnough(name, secret string, least int) error {
+	if secret == "" || len(secret) >= least {
+		return nil
+	}
+	return fmt.Errorf("%s must be at least %d bytes, and is %d", name, least, len(secret))
 }
 
 func within[T int | float64 | time.Duration](flag string, value, low, high T) error {

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"net/netip"
 	"net/url"
 )
@@ -19,11 +18,6 @@ type Identity struct {
 }
 
 func (i Identity) checkIdentity() error {
-	for flag, secret := range map[string]string{"jwt-secret": i.JWTSecret, "jwt-previous-secret": i.JWTPreviousSecret} {
-		if secret != "" && len(secret) < MinSecret {
-			return fmt.Errorf("--%s must be at least %d bytes, and is %d", flag, MinSecret, len(secret))
-		}
-	}
 	switch keyed := i.JWTSecret != "" || i.JWTPreviousSecret != "" || i.JWKSURL != ""; {
 	case !keyed && !i.Guests:
 		return errors.New("with guests off nobody could play: set --jwt-secret or --jwks-url")

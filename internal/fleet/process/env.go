@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -34,40 +35,38 @@ type Env struct {
 	process *Process
 	role    string
 	self    bus.Peer
-	ready   atomic.Pointer[func() error]
+	// unready says why the service takes no work, and is nil once it has started.
+	unready atomic.Pointer[error]
 }
 
 // Add declares a service, which keeps the process unready until it calls Started.
 func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
 	id := ident.New()
 	env := &Env{ID: id, Clock: p.Clock, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id)}
-	env.unready(errStarting)
+	env.unready.Store(&errStarting)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.services = append(p.services, env)
 	return env
 }
 
-func (e *Env) unready(why error) {
-	check := func() error { return why }
-	e.ready.Store(&check)
+// ready returns nil if the service has started and NATS and Redis answer.
+func (e *Env) ready() error {
+	if why := e.unready.Load(); why != nil {
+		return *why
+	}
+	return cmp.Or(e.Bus.Ready(), e.Store.Ready())
 }
 
 // Started makes the service ready whenever NATS and Redis answer.
 func (e *Env) Started(attributes ...any) {
-	check := func() error {
-		if err := e.Bus.Ready(); err != nil {
-			return err
-		}
-		return e.Store.Ready()
-	}
-	e.ready.Store(&check)
+	e.unready.Store(nil)
 	e.Log.Info("started", append(attributes, "ops", e.process.OpsAddress)...)
 }
 
 // Draining makes the service unready for good.
 func (e *Env) Draining() {
-	e.unready(errDraining)
+	e.unready.Store(&errDraining)
 	e.Log.Info("draining")
 }
 
@@ -83,17 +82,17 @@ func (e *Env) Run(ctx context.Context, serve func(context.Context) error) (err e
 	}
 	labelled := prometheus.WrapRegistererWith(prometheus.Labels{"role": e.role}, e.Registry)
 
-	e.unready(errors.New("waiting for NATS"))
+	e.unready.Store(new(errors.New("waiting for NATS")))
 	if e.Bus, err = bus.Connect(ctx, busConfig, e.self, e.Log, labelled); err != nil {
 		return unlessStopped(ctx, err)
 	}
 	defer e.Bus.Close()
-	e.unready(errors.New("waiting for Redis"))
+	e.unready.Store(new(errors.New("waiting for Redis")))
 	if e.Store, err = store.Open(ctx, storeConfig, e.Log, labelled); err != nil {
 		return unlessStopped(ctx, err)
 	}
 	defer e.Store.Close()
-	e.unready(errStarting)
+	e.unready.Store(&errStarting)
 	api := admin.Handler(flags.AdminToken, e.Store, e.Bus, e.Log)
 	e.process.admin.Store(&api)
 

@@ -103,7 +103,7 @@ func (p *Process) Ready() error {
 	}
 	var problems []string
 	for _, env := range services {
-		if err := (*env.ready.Load())(); err != nil {
+		if err := env.ready(); err != nil {
 			problems = append(problems, env.role+": "+err.Error())
 		}
 	}

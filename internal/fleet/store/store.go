@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/dial"
+	"github.com/roomtide/roomtide/internal/fleet/metric"
 )
 
 // Store is one connection to Redis, in three parts. All are safe for concurrent use.
@@ -61,18 +61,15 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 	if err != nil {
 		return nil, err
 	}
-	with := promauto.With(registry)
+	m := metric.In(registry)
 	c := &client{
 		redis: pool, prefix: config.Prefix + ":",
-		failures: with.NewCounter(prometheus.CounterOpts{Name: "roomtide_redis_errors_total", Help: "Redis calls that failed."}),
-		duration: with.NewHistogram(prometheus.HistogramOpts{
-			Name: "roomtide_redis_duration_seconds", Help: "Time that a Redis script took, network included.",
-			Buckets: prometheus.ExponentialBuckets(0.00025, 2, 14),
-		}),
+		failures: m.Counter("redis_errors_total", "Redis calls that failed.").With(nil),
+		duration: m.Histogram("redis_duration_seconds", "Time that a Redis script took, network included.", prometheus.ExponentialBuckets(0.00025, 2, 14)).With(nil),
 	}
 	s := &Store{
 		Directory: Directory{Fleet{c}, RoomIndex{c}, Places{c}, BanList{c}}, RoomState: RoomState{c}, Matchmaking: Matchmaking{c},
-		client: c, log: log, up: with.NewGauge(prometheus.GaugeOpts{Name: "roomtide_redis_up", Help: "1 while Redis answers."}),
+		client: c, log: log, up: m.Gauge("redis_up", "1 while Redis answers.").With(nil),
 	}
 	err = dial.Wait(ctx, log, "Redis", address, func() error { return s.Ping(ctx) }, func(err error) bool {
 		return redis.IsAuthError(err) || redis.IsPermissionError(err)
