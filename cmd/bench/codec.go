@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
+	"sort"
 
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
@@ -121,7 +123,7 @@ func inRange(f *codec.Field, x float64) bool {
 func countMismatches(fields []codec.Field, got *codec.Rows, want []sample) int {
 	wrong, extra := 0, got.Len()
 	for _, s := range want {
-		i, right := got.Find(s.id)
+		i, right := sort.Find(got.Len(), func(i int) int { return cmp.Compare(s.id, got.Row(i).ID) })
 		if right {
 			extra--
 			for j, x := range s.values {
