@@ -15,14 +15,12 @@ import (
 	"github.com/roomtide/roomtide/roomd/internal/persist"
 )
 
-// fate is how a room left a worker. It is a metric's label.
-type fate string
-
+// The ways in which a room leaves a worker, as a metric's label.
 const (
-	handedOver fate = "moved"
-	parked     fate = "parked"
-	finished   fate = "ended"
-	failed     fate = "failed"
+	handedOver = "moved"
+	parked     = "parked"
+	finished   = "ended"
+	failed     = "failed"
 )
 
 var (
@@ -111,8 +109,6 @@ func (g *gameMetrics) addFrame(kind wire.FrameKind, bytes int) {
 		g.eventBytes.Add(float64(bytes))
 	}
 }
-
-func (g *gameMetrics) stopped(how fate) { g.stops.WithLabelValues(string(how)).Inc() }
 
 // roomGauges are one room's share of its game's gauges. They are safe for concurrent use.
 type roomGauges struct{ players, spectators atomic.Int64 }

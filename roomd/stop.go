@@ -48,12 +48,12 @@ func (r *room) handOver() {
 	address := bus.Room{ID: r.id, Fence: next.Fence}
 	if next.Worker != "" {
 		r.announce(bus.Worker(next.Worker), address, bus.Host, "")
-		r.game.metrics.stopped(handedOver)
+		r.game.metrics.stops.WithLabelValues(handedOver).Inc()
 		r.log.Info("room moved", "game", r.game.name, "to", next.Worker)
 		return
 	}
 	r.announce(bus.Gateways, address, bus.Waiting, "")
-	r.game.metrics.stopped(parked)
+	r.game.metrics.stops.WithLabelValues(parked).Inc()
 	level := slog.LevelWarn
 	if r.worker.flags.DrainWait == 0 {
 		level = slog.LevelInfo // no other worker was expected
@@ -74,9 +74,9 @@ func (r *room) remove(reason *proto.Error) {
 	switch {
 	case r.game == nil:
 	case stored.Code == proto.CodeRoomFailed:
-		r.game.metrics.stopped(failed)
+		r.game.metrics.stops.WithLabelValues(failed).Inc()
 	default:
-		r.game.metrics.stopped(finished)
+		r.game.metrics.stops.WithLabelValues(finished).Inc()
 	}
 	r.log.Info("room ended", "game", r.claim.Game, "code", stored.Code, "reason", stored.Message)
 }

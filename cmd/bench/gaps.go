@@ -82,7 +82,7 @@ func (c *gapsCommand) seat(t cluster.T, fleet *cluster.Cluster) (players []*play
 	join := client.Config{URLs: fleet.URLs(), Game: c.Game, Options: json.RawMessage(c.Options)}
 	for i := range c.Players {
 		v := playtest.Visit[struct{}](t, join, nil, nil)
-		v.Play(bots.Controller(uint64(i), v.Welcome().TickRate))
+		v.Play(bots.NewController(uint64(i), v.Welcome().TickRate).Move)
 		players, join = append(players, v), client.Config{URLs: join.URLs, Room: v.Welcome().Room}
 	}
 	return players

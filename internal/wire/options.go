@@ -25,7 +25,7 @@ func ResolveOptions(g proto.GameInfo, given json.RawMessage) (resolved json.RawM
 	seats = g.Seats
 	all := make(map[string]any, len(g.Options))
 	for _, o := range g.Options {
-		if all[o.Name], err = resolve(o, values[o.Name]); err != nil {
+		if all[o.Name], err = ResolveOption(o, values[o.Name]); err != nil {
 			return nil, 0, err
 		}
 		if n, ok := all[o.Name].(int); ok && o.Name == "seats" {
@@ -36,7 +36,8 @@ func ResolveOptions(g proto.GameInfo, given json.RawMessage) (resolved json.RawM
 	return resolved, seats, err
 }
 
-func resolve(o proto.Option, given any) (any, error) {
+// ResolveOption checks one option's value, as JSON decodes it. Nil stands for the default.
+func ResolveOption(o proto.Option, given any) (any, error) {
 	if len(o.Choices) > 0 {
 		if given == nil {
 			return o.Choices[0], nil

@@ -39,7 +39,7 @@ type Cmd[I any] struct {
 type Room struct{ host room.Host }
 
 // ID is the room's id.
-func (r *Room) ID() string { return r.host.ID() }
+func (r *Room) ID() string { return r.host.Setup().ID }
 
 // Tick is the number of the tick that is running, or that ran last.
 func (r *Room) Tick() Tick { return r.host.Tick() }
@@ -64,7 +64,7 @@ func (r *Room) After(d time.Duration) Tick {
 func (r *Room) Rand() *rand.Rand { return r.host.Rand() }
 
 // Seats is the most players that this room takes.
-func (r *Room) Seats() int { return r.host.Seats() }
+func (r *Room) Seats() int { return r.host.Setup().Seats }
 
 // Option is the value of a numeric option. It panics if Config has none of that name.
 func (r *Room) Option(name string) int { return r.host.Option(name) }

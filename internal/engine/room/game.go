@@ -17,6 +17,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine/state"
 	"github.com/roomtide/roomtide/internal/engine/typescript"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -198,16 +199,11 @@ func readOptions(declared []proto.Option, text json.RawMessage) (options, error)
 	}
 	values := options{}
 	for _, o := range declared {
-		number, isNumber := given[o.Name].(float64)
-		choice, _ := given[o.Name].(string)
-		switch {
-		case len(o.Choices) > 0:
-			values[o.Name] = o.Choices[max(slices.Index(o.Choices, choice), 0)]
-		case isNumber && number >= float64(o.Min) && number <= float64(o.Max):
-			values[o.Name] = int(number)
-		default:
-			values[o.Name] = o.Default
+		value, err := wire.ResolveOption(o, given[o.Name])
+		if err != nil {
+			value, _ = wire.ResolveOption(o, nil) // the default is always valid
 		}
+		values[o.Name] = value
 	}
 	return values, nil
 }

@@ -20,17 +20,11 @@ const (
 // Host is the rules' side of a room. game.Room documents what it promises.
 type Host struct{ *simulation }
 
-// ID returns the room's id.
-func (h Host) ID() string { return h.setup.ID }
-
 // TickRate returns the ticks in a second.
 func (h Host) TickRate() int { return h.game.spec.Info.TickRate }
 
 // Rand returns the room's random source.
 func (h Host) Rand() *rand.Rand { return h.random }
-
-// Seats returns the room's size.
-func (h Host) Seats() int { return h.setup.Seats }
 
 // Option returns a numeric option.
 func (h Host) Option(name string) int { return option[int](h.simulation, name, "a numeric option") }

@@ -56,9 +56,6 @@ func (r *Room) Replay(journal []byte) (diverged int, err error) {
 // Game returns the room's game.
 func (r *Room) Game() *Game { return r.game }
 
-// Setup returns what the room started from.
-func (r *Room) Setup() engine.Setup { return r.setup }
-
 // Layer is a Room, or something around one that adds what a pure core cannot do
 // itself, such as writing a file.
 type Layer interface {

@@ -150,6 +150,9 @@ func (s *simulation) endTick() {
 
 func (s *simulation) isSnapshotTick() bool { return s.tick%proto.Tick(s.interval) == 0 }
 
+// Setup returns what the room started from.
+func (s *simulation) Setup() engine.Setup { return s.setup }
+
 // Tick implements engine.Room.
 func (s *simulation) Tick() proto.Tick { return s.tick }
 

@@ -56,14 +56,14 @@ func TestHandsMoveEveryControlWithoutJerks(t *testing.T) {
 	if err := schema.Compile(); err != nil {
 		t.Fatal(err)
 	}
-	h := newController(1, 30)
+	h := NewController(1, 30)
 	in := client.Fields(codec.Bind(&schema.Input, schema.Input.NewRecord()))
-	h.move(in)
+	h.Move(in)
 	var walked, turned, fired float64
 	const ticks = 3000
 	for range ticks {
 		dx, yaw := in.Float("dx"), in.Float("yaw")
-		h.move(in)
+		h.Move(in)
 		step, turn := math.Abs(in.Float("dx")-dx), math.Abs(math.Remainder(in.Float("yaw")-yaw, 2*math.Pi))
 		if step > 0.35 || turn > 0.09 {
 			t.Fatalf("in one tick dx changed by %v and yaw by %v", step, turn)

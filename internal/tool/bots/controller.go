@@ -15,10 +15,10 @@ const (
 	turnRate = 2.5
 )
 
-// controller works a game's controls as a person might: it picks a goal for each
+// Controller works a game's controls as a person might: it picks a goal for each
 // one, eases towards it, holds it for a moment and picks another. Noise instead
 // would make snapshots far larger than real play does.
-type controller struct {
+type Controller struct {
 	random   *rand.Rand
 	dt       float64
 	layout   *codec.Layout
@@ -32,17 +32,13 @@ type control struct {
 	hold        float64 // seconds until the next goal
 }
 
-// Controller returns what fills in one bot's inputs, for any game.
-func Controller(seed uint64, tickRate int) func(client.Fields) {
-	return newController(seed, tickRate).move
+// NewController returns a controller for one bot, in any game.
+func NewController(seed uint64, tickRate int) *Controller {
+	return &Controller{random: rand.New(rand.NewPCG(seed, rand.Uint64())), dt: 1 / float64(tickRate)}
 }
 
-func newController(seed uint64, tickRate int) *controller {
-	return &controller{random: rand.New(rand.NewPCG(seed, rand.Uint64())), dt: 1 / float64(tickRate)}
-}
-
-// move fills in one tick's input.
-func (b *controller) move(in client.Fields) {
+// Move fills in one tick's input.
+func (b *Controller) Move(in client.Fields) {
 	layout, record := codec.Fields(in).Parts()
 	if b.layout != layout {
 		b.layout, b.controls = layout, make([]control, len(layout.Fields))
@@ -73,7 +69,7 @@ func (b *controller) move(in client.Fields) {
 
 // command makes about one move a second in a game with no controls, so that a
 // bot takes its turn in the end. The rules will refuse most.
-func (b *controller) command(room *client.Room) {
+func (b *Controller) command(room *client.Room) {
 	if len(b.controls) > 0 || b.random.Float64() > b.dt {
 		return
 	}
@@ -103,7 +99,7 @@ func (b *controller) command(room *client.Room) {
 	})
 }
 
-func (b *controller) decide(c *control, field *codec.Field) {
+func (b *Controller) decide(c *control, field *codec.Field) {
 	c.hold = b.between(0.4, 1.6)
 	switch field.Kind {
 	case codec.KindLinear:
@@ -124,4 +120,4 @@ func (b *controller) decide(c *control, field *codec.Field) {
 	}
 }
 
-func (b *controller) between(low, high float64) float64 { return low + (high-low)*b.random.Float64() }
+func (b *Controller) between(low, high float64) float64 { return low + (high-low)*b.random.Float64() }

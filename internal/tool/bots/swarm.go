@@ -42,7 +42,7 @@ type bot struct {
 	spectator  bool
 	room       atomic.Pointer[client.Room] // nil until it has joined
 	tried      chan struct{}               // closed once its first join has succeeded or failed
-	controller *controller                 // its phase's own
+	controller *Controller                 // its phase's own
 	meter      meter
 }
 
@@ -52,7 +52,7 @@ func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
 	// A bot's socket reuses the connection that made its session.
 	s.http = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxBots, IdleConnTimeout: time.Second}}
 	for i := range config.Players + config.Spectators {
-		s.bots = append(s.bots, &bot{index: i, spectator: i >= config.Players, tried: make(chan struct{}), controller: newController(uint64(i), tickRate)})
+		s.bots = append(s.bots, &bot{index: i, spectator: i >= config.Players, tried: make(chan struct{}), controller: NewController(uint64(i), tickRate)})
 	}
 	for _, b := range s.bots {
 		s.running.Go(func() { s.live(ctx, b) })
@@ -71,7 +71,7 @@ func startSwarm(ctx context.Context, config Config, tickRate int) *swarm {
 func (s *swarm) play(phase int) {
 	for i := phase; i < s.config.Players; i += phases {
 		if room := s.bots[i].room.Load(); room != nil {
-			room.Input(s.bots[i].controller.move)
+			room.Input(s.bots[i].controller.Move)
 			s.bots[i].controller.command(room)
 		}
 	}
