@@ -26,13 +26,13 @@ type stream struct {
 
 // read handles a socket's messages until it ends, and returns why.
 func (r *Room) read(l *link) error {
-	var farewell *proto.Error
+	var closeReason *proto.Error
 	r.stream.decoder = nil
 	for {
 		kind, message, err := l.receive()
 		switch {
-		case err != nil && farewell != nil:
-			return farewell
+		case err != nil && closeReason != nil:
+			return closeReason
 		case err != nil:
 			return err
 		case kind == websocket.MessageBinary:
@@ -44,7 +44,7 @@ func (r *Room) read(l *link) error {
 		case err != nil:
 			r.report(fmt.Errorf("decode a control message: %w", err))
 		case m.Close != nil:
-			farewell = m.Close
+			closeReason = m.Close
 		case m.ResumeToken != "":
 			r.resumeToken = m.ResumeToken
 		case m.Refused != nil:

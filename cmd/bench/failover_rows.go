@@ -14,8 +14,8 @@ type failoverRow struct {
 	single bool
 	// victim is the kind of process that fails, if it is a service.
 	victim cluster.Kind
-	// strike causes the failure, and returns when it has run its course.
-	strike func(f *failoverFleet, victim *cluster.Service)
+	// inject causes the failure, and returns when it has run its course.
+	inject func(f *failoverFleet, victim *cluster.Service)
 }
 
 func failoverRows(outage time.Duration) []failoverRow {

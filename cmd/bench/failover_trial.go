@@ -121,7 +121,7 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 		before[i] = bot.Seen()
 	}
 
-	row.strike(f, victim)
+	row.inject(f, victim)
 	f.awaitPlay()
 	during := f.laps()
 	f.sleep(time.Second)

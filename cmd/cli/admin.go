@@ -33,7 +33,7 @@ type adminCommand struct {
 func (a *adminCommand) client() admin.Client { return admin.Client{URL: a.Ops, Token: a.AdminToken} }
 
 // print shows an answer as JSON or as text, unless the request for it failed.
-func (a *adminCommand) print(c *call, answer any, text string, err error) error {
+func (a *adminCommand) print(c *invocation, answer any, text string, err error) error {
 	switch {
 	case err != nil:
 	case a.JSON:
@@ -45,7 +45,7 @@ func (a *adminCommand) print(c *call, answer any, text string, err error) error 
 }
 
 // change sends an order about one thing, whose id stands for the route's %s.
-func (a *adminCommand) change(c *call, method, route, id string, order admin.Order) (done admin.Done, err error) {
+func (a *adminCommand) change(c *invocation, method, route, id string, order admin.Order) (done admin.Done, err error) {
 	if id == "" {
 		return done, errNoID
 	}
@@ -57,7 +57,7 @@ var errNoID = errors.New("the id is empty")
 
 type adminWorkers struct{}
 
-func (adminWorkers) Run(c *call, a *adminCommand) error {
+func (adminWorkers) Run(c *invocation, a *adminCommand) error {
 	var list admin.WorkerList
 	err := a.client().Call(c.ctx, http.MethodGet, "workers", admin.Order{}, &list)
 	return a.print(c, list, list.String(), err)
@@ -67,7 +67,7 @@ type adminDrain struct {
 	Worker string `arg:"" help:"The worker's id, or the name of its host or pod."`
 }
 
-func (d *adminDrain) Run(c *call, a *adminCommand) error {
+func (d *adminDrain) Run(c *invocation, a *adminCommand) error {
 	done, err := a.change(c, http.MethodPost, "workers/%s/drain", d.Worker, admin.Order{})
 	return a.print(c, done, fmt.Sprintf("Worker %s is draining.\n", done.Worker), err)
 }
@@ -78,7 +78,7 @@ type adminRooms struct {
 	Limit uint16 `placeholder:"N" help:"At most this many. All by default."`
 }
 
-func (r *adminRooms) Run(c *call, a *adminCommand) error {
+func (r *adminRooms) Run(c *invocation, a *adminCommand) error {
 	page, err := a.client().Rooms(c.ctx, r.Game, r.Sort, int(r.Limit))
 	return a.print(c, page, page.String(), err)
 }
@@ -89,7 +89,7 @@ type roomArgument struct {
 
 type adminRoom struct{ roomArgument }
 
-func (r *adminRoom) Run(c *call, a *adminCommand) error {
+func (r *adminRoom) Run(c *invocation, a *adminCommand) error {
 	if r.Room == "" {
 		return errNoID
 	}
@@ -100,7 +100,7 @@ func (r *adminRoom) Run(c *call, a *adminCommand) error {
 
 type adminMove struct{ roomArgument }
 
-func (m *adminMove) Run(c *call, a *adminCommand) error {
+func (m *adminMove) Run(c *invocation, a *adminCommand) error {
 	done, err := a.change(c, http.MethodPost, "rooms/%s/move", m.Room, admin.Order{})
 	return a.print(c, done, fmt.Sprintf("Room %s moved to worker %s.\n", done.Room, done.Worker), err)
 }
@@ -114,7 +114,7 @@ type adminEnd struct {
 	reasonFlag
 }
 
-func (e *adminEnd) Run(c *call, a *adminCommand) error {
+func (e *adminEnd) Run(c *invocation, a *adminCommand) error {
 	done, err := a.change(c, http.MethodPost, "rooms/%s/end", e.Room, admin.Order{Reason: e.Reason})
 	return a.print(c, done, fmt.Sprintf("Room %s ended.\n", done.Room), err)
 }
@@ -128,7 +128,7 @@ type adminKick struct {
 	reasonFlag
 }
 
-func (k *adminKick) Run(c *call, a *adminCommand) error {
+func (k *adminKick) Run(c *invocation, a *adminCommand) error {
 	done, err := a.change(c, http.MethodPost, "sessions/%s/kick", k.Session, admin.Order{Reason: k.Reason})
 	return a.print(c, done, fmt.Sprintf("Session %s was removed from room %s.\n", done.Session, done.Room), err)
 }
@@ -139,7 +139,7 @@ type adminBan struct {
 	For    time.Duration `placeholder:"DURATION" help:"How long the ban lasts, such as 24h. For good by default."`
 }
 
-func (b *adminBan) Run(c *call, a *adminCommand) error {
+func (b *adminBan) Run(c *invocation, a *adminCommand) error {
 	if b.For < 0 {
 		return errors.New("--for cannot be negative")
 	}
@@ -151,7 +151,7 @@ func (b *adminBan) Run(c *call, a *adminCommand) error {
 
 type adminUnban struct{ sessionArgument }
 
-func (u *adminUnban) Run(c *call, a *adminCommand) error {
+func (u *adminUnban) Run(c *invocation, a *adminCommand) error {
 	done, err := a.change(c, http.MethodDelete, "sessions/%s/ban", u.Session, admin.Order{})
 	return a.print(c, done, fmt.Sprintf("Session %s is no longer banned.\n", done.Session), err)
 }
@@ -160,7 +160,7 @@ type adminBans struct {
 	Limit uint16 `placeholder:"N" help:"At most this many. All by default."`
 }
 
-func (b *adminBans) Run(c *call, a *adminCommand) error {
+func (b *adminBans) Run(c *invocation, a *adminCommand) error {
 	page, err := a.client().Bans(c.ctx, int(b.Limit))
 	return a.print(c, page, page.String(), err)
 }
@@ -170,7 +170,7 @@ type adminResults struct {
 	Limit  uint16 `placeholder:"N" help:"At most this many. All by default."`
 }
 
-func (r *adminResults) Run(c *call, a *adminCommand) error {
+func (r *adminResults) Run(c *invocation, a *adminCommand) error {
 	page, err := a.client().Results(c.ctx, r.Cursor, int(r.Limit))
 	return a.print(c, page, page.String(), err)
 }

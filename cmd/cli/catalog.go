@@ -68,7 +68,7 @@ type typesCommand struct {
 	Game string `arg:"" optional:"" help:"The game's name, if the binary has several."`
 }
 
-func (t *typesCommand) Run(c *call) error {
+func (t *typesCommand) Run(c *invocation) error {
 	games, err := c.games.only(strings.Fields(t.Game)...)
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (t *typesCommand) Run(c *call) error {
 
 type versionCommand struct{}
 
-func (versionCommand) Run(c *call) error {
+func (versionCommand) Run(c *invocation) error {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		fmt.Fprintln(c.stdout, info.Main.Path, info.Main.Version, info.GoVersion)
 	}

@@ -35,8 +35,8 @@ type commands struct {
 	Version    versionCommand    `cmd:"" help:"Print the version, and each game's build."`
 }
 
-// call is what every subcommand is run with.
-type call struct {
+// invocation is what every subcommand is run with.
+type invocation struct {
 	ctx            context.Context
 	games          catalog
 	stdout, stderr io.Writer
@@ -65,7 +65,7 @@ func run(ctx context.Context, name string, args []string, games []game.Definitio
 	command, err := newParser(name, stdout, stderr).Parse(args)
 	if err == nil {
 		status = 1
-		c := &call{ctx: ctx, stdout: stdout, stderr: stderr}
+		c := &invocation{ctx: ctx, stdout: stdout, stderr: stderr}
 		if c.games, err = newCatalog(games); err == nil {
 			err = command.Run(c)
 		}
@@ -81,7 +81,7 @@ type botsCommand struct {
 	bots.Config `embed:""`
 }
 
-func (b *botsCommand) Run(c *call) error {
+func (b *botsCommand) Run(c *invocation) error {
 	if b.Game == "" && len(c.games) > 0 {
 		b.Game = c.games[0].Info().Name
 	}

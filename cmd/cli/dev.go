@@ -27,7 +27,7 @@ type devCommand struct {
 	config.Common     `embed:""`
 }
 
-func (d *devCommand) Run(c *call) error {
+func (d *devCommand) Run(c *invocation) error {
 	unsigned := d.Gateway // its secret may yet come from the last run
 	unsigned.Secret = cmp.Or(d.Secret, string(make([]byte, config.MinSecret)))
 	if err := cmp.Or(unsigned.Check(), d.Worker.Check(), d.Matchmaker.Check(), d.Lease.Check()); err != nil {
@@ -53,7 +53,7 @@ func (d *devCommand) Run(c *call) error {
 }
 
 // run runs every service. ownRedis is the embedded server's URL, if there is one.
-func (d *devCommand) run(c *call, p *process.Process, ownRedis string) error {
+func (d *devCommand) run(c *invocation, p *process.Process, ownRedis string) error {
 	host, err := newHost(p, d.Worker, d.Lease, c.games)
 	if err != nil {
 		return err

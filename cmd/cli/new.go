@@ -12,7 +12,7 @@ type newCommand struct {
 	Replace string `placeholder:"PATH" help:"Build against this checkout of Roomtide, instead of a copy inside the game."`
 }
 
-func (n *newCommand) Run(c *call) error {
+func (n *newCommand) Run(c *invocation) error {
 	name, err := scaffold.Write(n.Dir, n.Replace)
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ type replayCommand struct {
 	Listen string   `default:"127.0.0.1:8090" help:"Address for the spectator page."`
 }
 
-func (r *replayCommand) Run(c *call) error {
+func (r *replayCommand) Run(c *invocation) error {
 	recorded, err := recording.Read(r.Files...)
 	if err != nil {
 		return err

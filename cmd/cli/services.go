@@ -23,7 +23,7 @@ import (
 type runner func(context.Context) error
 
 // serve runs a process of one service.
-func serve(c *call, flags config.Common, run func(*process.Process) error, checks ...error) error {
+func serve(c *invocation, flags config.Common, run func(*process.Process) error, checks ...error) error {
 	if err := cmp.Or(append(checks, flags.Check())...); err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ type gatewayCommand struct {
 	config.Common  `embed:""`
 }
 
-func (g *gatewayCommand) Run(c *call) error {
+func (g *gatewayCommand) Run(c *invocation) error {
 	return serve(c, g.Common, func(p *process.Process) error {
 		listener, pages, err := listen(g.Listen, c.games, false)
 		if err != nil {
@@ -77,7 +77,7 @@ type roomdCommand struct {
 	config.Common `embed:""`
 }
 
-func (r *roomdCommand) Run(c *call) error {
+func (r *roomdCommand) Run(c *invocation) error {
 	return serve(c, r.Common, func(p *process.Process) error {
 		host, err := newHost(p, r.Worker, r.Lease, c.games)
 		if err != nil {
@@ -95,7 +95,7 @@ type matchmakerCommand struct {
 	config.Common     `embed:""`
 }
 
-func (m *matchmakerCommand) Run(c *call) error {
+func (m *matchmakerCommand) Run(c *invocation) error {
 	return serve(c, m.Common, func(p *process.Process) error {
 		return prepareMatchmaker(p, m.Matchmaker, m.Lease)(c.ctx)
 	}, m.Matchmaker.Check(), m.Lease.Check())

@@ -122,8 +122,8 @@ func (a *API) deleteTicket(r *http.Request, who token.Identity) (any, error) {
 	return ticket, err
 }
 
-func (a *API) party(r *http.Request, action store.PartyAction, who token.Identity, ask store.Ask) (proto.Party, error) {
-	party, changed, err := a.env.Store.Matchmaking.Party(r.Context(), action, store.Applicant{Profile: who.Profile, Rating: who.Rating}, ask)
+func (a *API) party(r *http.Request, action store.PartyAction, who token.Identity, join store.PartyCode) (proto.Party, error) {
+	party, changed, err := a.env.Store.Matchmaking.Party(r.Context(), action, store.Applicant{Profile: who.Profile, Rating: who.Rating}, join)
 	a.outbox.Notify(changed)
 	return party, err
 }
@@ -136,13 +136,13 @@ func (a *API) postParty(r *http.Request, who token.Identity) (any, error) {
 		return nil, err
 	}
 	if body.Code == nil {
-		return a.party(r, store.CreateParty, who, store.Ask{})
+		return a.party(r, store.CreateParty, who, store.PartyCode{})
 	}
 	code, guesser, refusal := a.readCode(*body.Code+" ", a.Addresses.Of(r), who.Session) // an empty code is a wrong one
 	if refusal != nil {
 		return nil, refusal
 	}
-	return a.party(r, store.JoinParty, who, store.Ask{Code: code, Guesser: guesser})
+	return a.party(r, store.JoinParty, who, store.PartyCode{Code: code, Guesser: guesser})
 }
 
 func (a *API) getParty(r *http.Request, who token.Identity) (any, error) {
@@ -155,7 +155,7 @@ func (a *API) getParty(r *http.Request, who token.Identity) (any, error) {
 		}
 	}
 	age := a.Waiters.wait(r.Context(), who.Session, func() bool {
-		party, err = a.party(r, store.ReadParty, who, store.Ask{})
+		party, err = a.party(r, store.ReadParty, who, store.PartyCode{})
 		return err != nil || party.Version != known
 	})
 	if party.Ticket != nil && party.Ticket.State == proto.TicketWaiting {
@@ -165,6 +165,6 @@ func (a *API) getParty(r *http.Request, who token.Identity) (any, error) {
 }
 
 func (a *API) deleteParty(r *http.Request, who token.Identity) (any, error) {
-	_, err := a.party(r, store.LeaveParty, who, store.Ask{})
+	_, err := a.party(r, store.LeaveParty, who, store.PartyCode{})
 	return struct{}{}, err
 }

@@ -16,9 +16,9 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// goodbyeTimeout outlasts the library's wait for a close frame, which does not cover
+// closeTimeout outlasts the library's wait for a close frame, which does not cover
 // a client that stops in the middle of another frame.
-const goodbyeTimeout = 6 * time.Second
+const closeTimeout = 6 * time.Second
 
 // Handler is told what a client sends. It is called with no lock held.
 type Handler interface {
@@ -129,7 +129,7 @@ func (c *Conn) queue(message []byte, text bool) (first bool, backlog int) {
 // not wait. Call it or Refuse, once.
 func (c *Conn) Close(reason *proto.Error) {
 	c.closing.Store(true)
-	go c.close(reason, goodbyeTimeout) // Wait waits for it
+	go c.close(reason, closeTimeout) // Wait waits for it
 }
 
 // Refuse is a Close that waits. It gives the client little time, so that refusals cannot pile up.
@@ -142,8 +142,8 @@ func (c *Conn) close(reason *proto.Error, patience time.Duration) {
 	defer close(c.closed)
 	defer time.AfterFunc(patience, func() { _ = c.socket.Close() }).Stop()
 	if reason != nil {
-		goodbye, _ := json.Marshal(wire.ServerMessage{Close: reason}) // cannot fail
-		c.queue(goodbye, true)                                        // the close frame takes it along
+		message, _ := json.Marshal(wire.ServerMessage{Close: reason}) // cannot fail
+		c.queue(message, true)                                        // the close frame takes it along
 		_ = c.library.Close(websocket.StatusCode(wire.CloseCode(reason.Code)), string(reason.Code))
 	}
 	_ = c.library.CloseNow()

@@ -159,7 +159,7 @@ func TestWithoutThePollerAStalledClientIsClosedInSimulatedTime(t *testing.T) {
 			l := listen(c)
 			c.Send([]byte("snapshot"), false)
 			h.Flush()
-			start, limit := time.Now(), goodbyeTimeout
+			start, limit := time.Now(), closeTimeout
 			c.Close(wire.Errorf(proto.CodeTimeout, "too slow"))
 			if agrees {
 				limit = lastWrites

@@ -27,13 +27,13 @@ func (g *Game) NewHasher() *Hasher {
 }
 
 // Hashes returns a room's hashes, which are valid until the next call.
-func (m *Hasher) Hashes(r *Room) []uint32 {
+func (h *Hasher) Hashes(r *Room) []uint32 {
 	source, ended := r.source, uint32(0)
 	if r.ended {
 		ended = 1
 	}
-	m.hashes = append(m.world.Append(m.hashes[:0], r.world), uint32(source.Uint64()), uint32(len(r.players)), r.calls.last, ended)
-	return m.hashes
+	h.hashes = append(h.world.Append(h.hashes[:0], r.world), uint32(source.Uint64()), uint32(len(r.players)), r.calls.last, ended)
+	return h.hashes
 }
 
 // AsText shows the room's state.

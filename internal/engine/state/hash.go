@@ -18,51 +18,51 @@ type Hasher struct {
 
 // NewHasher returns a Hasher for worlds of this schema.
 func (s *Schema) NewHasher() *Hasher {
-	m := &Hasher{values: s.saved.Leaves()}
+	h := &Hasher{values: s.saved.Leaves()}
 	name := func(path string, leaves []save.Leaf) {
 		for _, leaf := range leaves {
-			m.Names = append(m.Names, path+"."+leaf.Name)
+			h.Names = append(h.Names, path+"."+leaf.Name)
 		}
 	}
-	name(typeName(s.Values.Type), m.values)
+	name(typeName(s.Values.Type), h.values)
 	for i, t := range s.Tables {
-		m.Names, m.tables = append(m.Names, "the rows of "+t.path), append(m.tables, t.saved.Leaves())
-		name(t.path, m.tables[i])
+		h.Names, h.tables = append(h.Names, "the rows of "+t.path), append(h.tables, t.saved.Leaves())
+		name(t.path, h.tables[i])
 	}
 	for _, g := range s.grids {
-		m.Names = append(m.Names, g.path)
+		h.Names = append(h.Names, g.path)
 	}
-	return m
+	return h
 }
 
 // Append appends the hashes of a normalized world.
-func (m *Hasher) Append(dst []uint32, w *World) []uint32 {
-	for i := range m.values {
-		m.values[i].WriteForHash(&m.out, w.root)
-		dst = m.cut(dst)
+func (h *Hasher) Append(dst []uint32, w *World) []uint32 {
+	for i := range h.values {
+		h.values[i].WriteForHash(&h.out, w.root)
+		dst = h.cut(dst)
 	}
 	for i, t := range w.tables {
 		for _, row := range t.rows {
-			m.out.Uint(uint64(row.ID))
-			m.out.Uint(uint64(row.owner)<<8 | uint64(row.cuts))
+			h.out.Uint(uint64(row.ID))
+			h.out.Uint(uint64(row.owner)<<8 | uint64(row.cuts))
 		}
-		dst = m.cut(dst)
-		for j := range m.tables[i] {
+		dst = h.cut(dst)
+		for j := range h.tables[i] {
 			for _, row := range t.rows {
-				m.tables[i][j].WriteForHash(&m.out, row.Data)
+				h.tables[i][j].WriteForHash(&h.out, row.Data)
 			}
-			dst = m.cut(dst)
+			dst = h.cut(dst)
 		}
 	}
 	for i := range w.cells {
-		w.cells[i].save(&m.out)
-		dst = m.cut(dst)
+		w.cells[i].save(&h.out)
+		dst = h.cut(dst)
 	}
 	return dst
 }
 
-func (m *Hasher) cut(dst []uint32) []uint32 {
-	sum := save.Checksum(m.out.Buf)
-	m.out.Buf = m.out.Buf[:0]
+func (h *Hasher) cut(dst []uint32) []uint32 {
+	sum := save.Checksum(h.out.Buf)
+	h.out.Buf = h.out.Buf[:0]
 	return append(dst, sum)
 }

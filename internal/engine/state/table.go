@@ -15,7 +15,7 @@ import (
 // ID names a row within its table.
 type ID = proto.RowID
 
-// Row is a table's record of one row. Neither it nor its data ever moves, and
+// Row is a table's entry for one row. Neither it nor its data ever moves, and
 // both are used again once a sweep has found the row removed.
 type Row struct {
 	Data    unsafe.Pointer

@@ -87,15 +87,15 @@ type Item struct {
 	Data   []byte
 }
 
-func (r Item) appendHeader(dst []byte, size int) []byte {
-	dst = append(dst, byte(r.Kind))
-	dst = binary.AppendUvarint(dst, r.Stream)
-	dst = binary.AppendUvarint(dst, r.Number)
+func (item Item) appendHeader(dst []byte, size int) []byte {
+	dst = append(dst, byte(item.Kind))
+	dst = binary.AppendUvarint(dst, item.Stream)
+	dst = binary.AppendUvarint(dst, item.Number)
 	return binary.AppendUvarint(dst, uint64(size))
 }
 
-func (r Item) appendTo(dst []byte) []byte {
-	return append(r.appendHeader(dst, len(r.Data)), r.Data...)
+func (item Item) appendTo(dst []byte) []byte {
+	return append(item.appendHeader(dst, len(item.Data)), item.Data...)
 }
 
 func (r Room) appendTo(dst []byte) []byte {
@@ -121,7 +121,7 @@ type Batch struct {
 // Next returns the next item, or false at the end of the batch or of its readable part.
 func (b *Batch) Next() (Item, bool) {
 	for len(b.rest) > 0 {
-		r := Item{Kind: Kind(b.rest[0])}
+		item := Item{Kind: Kind(b.rest[0])}
 		rest := b.rest[1:]
 		var fields [3]uint64
 		for i := range fields {
@@ -134,11 +134,11 @@ func (b *Batch) Next() (Item, bool) {
 		if fields[2] > uint64(len(rest)) {
 			return b.fail()
 		}
-		r.Stream, r.Number, r.Data, b.rest = fields[0], fields[1], rest[:fields[2]], rest[fields[2]:]
-		if r.Kind != kindRoom {
-			return r, true
+		item.Stream, item.Number, item.Data, b.rest = fields[0], fields[1], rest[:fields[2]], rest[fields[2]:]
+		if item.Kind != kindRoom {
+			return item, true
 		}
-		b.RoomID, b.Fence = r.Data, ident.Fence{Epoch: r.Number, Nonce: uint32(r.Stream)}
+		b.RoomID, b.Fence = item.Data, ident.Fence{Epoch: item.Number, Nonce: uint32(item.Stream)}
 	}
 	return Item{}, false
 }

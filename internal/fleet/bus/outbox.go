@@ -55,8 +55,8 @@ func (c *Conn) NewOutbox(linger time.Duration) *Outbox {
 	}
 }
 
-// Send queues a copy of r.
-func (o *Outbox) Send(to Peer, room Room, r Item) {
+// Send queues a copy of item.
+func (o *Outbox) Send(to Peer, room Room, item Item) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	q := o.queues[to]
@@ -64,7 +64,7 @@ func (o *Outbox) Send(to Peer, room Room, r Item) {
 		q = &queue{subject: o.conn.subject(to)}
 		o.queues[to] = q
 	}
-	if len(q.data)+len(r.Data)+256 > maxBatch {
+	if len(q.data)+len(item.Data)+256 > maxBatch {
 		o.conn.metrics.dropped.WithLabelValues(dropOutboxFull).Inc()
 		return
 	}
@@ -77,7 +77,7 @@ func (o *Outbox) Send(to Peer, room Room, r Item) {
 	if room != q.room {
 		q.room, q.data = room, room.appendTo(q.data)
 	}
-	q.data = r.appendTo(q.data)
+	q.data = item.appendTo(q.data)
 }
 
 // SendJSON queues an item whose data is body, which must be one of the
@@ -168,7 +168,7 @@ func (o *Outbox) forgetIdlePeers() {
 }
 
 // SendNow publishes one small item that belongs to no room, without an outbox.
-func (c *Conn) SendNow(to Peer, r Item) {
-	body := r.appendTo(nil)
+func (c *Conn) SendNow(to Peer, item Item) {
+	body := item.appendTo(nil)
 	c.publish(c.subject(to), packet{sender: c.self, total: uint32(len(body)), body: body}.appendTo(nil))
 }

@@ -15,17 +15,17 @@ type PartyAction string
 // The actions. Repeating one changes nothing.
 const (
 	CreateParty PartyAction = "create" // unless the session is in one
-	JoinParty   PartyAction = "join"   // by Ask.Code, leaving any other
+	JoinParty   PartyAction = "join"   // by its PartyCode, leaving any other
 	ReadParty   PartyAction = "read"
 	LeaveParty  PartyAction = "leave"
 )
 
-// Ask is the code of a party to join, and who is charged if it is wrong.
-type Ask struct{ Code, Guesser string }
+// PartyCode is the code of a party to join, and who is charged if it is wrong.
+type PartyCode struct{ Code, Guesser string }
 
 // Party acts, and describes the session's party. A change of members cancels their
 // tickets, and any other action renews the party's.
-func (m Matchmaking) Party(ctx context.Context, action PartyAction, who Applicant, ask Ask) (proto.Party, Changed, error) {
+func (m Matchmaking) Party(ctx context.Context, action PartyAction, who Applicant, join PartyCode) (proto.Party, Changed, error) {
 	reply, err := run[struct {
 		Code     string
 		Version  int
@@ -34,10 +34,10 @@ func (m Matchmaking) Party(ctx context.Context, action PartyAction, who Applican
 		Changed  Changed
 	}](ctx, m.client, updateParty, args{
 		"action": action, "session": who.Session, "profile": asJSON{who.Profile}, "rating": string(who.Rating),
-		"code": ask.Code, "guesser": ask.Guesser, "new_code": ident.NewCode(), "new_party": ident.New(),
+		"code": join.Code, "guesser": join.Guesser, "new_code": ident.NewCode(), "new_party": ident.New(),
 	})
 	if errors.Is(err, errCodeTaken) {
-		return m.Party(ctx, action, who, ask)
+		return m.Party(ctx, action, who, join)
 	}
 	party := proto.Party{Code: reply.Code, Version: reply.Version, Ticket: reply.Ticket}
 	for _, member := range reply.Profiles {

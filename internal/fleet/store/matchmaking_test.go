@@ -39,7 +39,7 @@ func (r *rig) enqueue(session, rating string) proto.Ticket {
 
 func (r *rig) party(action PartyAction, session, rating, code string) proto.Party {
 	r.Helper()
-	party, _, err := r.Party(r.Context(), action, applicant(session, rating), Ask{Code: code, Guesser: session})
+	party, _, err := r.Party(r.Context(), action, applicant(session, rating), PartyCode{Code: code, Guesser: session})
 	r.must(err)
 	return party
 }

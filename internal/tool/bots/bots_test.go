@@ -47,7 +47,7 @@ func TestAWrongStartIsExplainedInOneLine(t *testing.T) {
 	}
 }
 
-func TestHandsMoveEveryControlWithoutJerks(t *testing.T) {
+func TestAControllerMovesEveryControlWithoutJerks(t *testing.T) {
 	schema := &codec.Schema{Input: codec.Layout{Fields: []codec.Field{
 		{Name: "dx", Kind: codec.KindLinear, Min: -1, Max: 1, Step: 0.01},
 		{Name: "yaw", Kind: codec.KindAngle},
@@ -56,14 +56,14 @@ func TestHandsMoveEveryControlWithoutJerks(t *testing.T) {
 	if err := schema.Compile(); err != nil {
 		t.Fatal(err)
 	}
-	h := NewController(1, 30)
+	controller := NewController(1, 30)
 	in := client.Fields(codec.Bind(&schema.Input, schema.Input.NewRecord()))
-	h.Move(in)
+	controller.Move(in)
 	var walked, turned, fired float64
 	const ticks = 3000
 	for range ticks {
 		dx, yaw := in.Float("dx"), in.Float("yaw")
-		h.Move(in)
+		controller.Move(in)
 		step, turn := math.Abs(in.Float("dx")-dx), math.Abs(math.Remainder(in.Float("yaw")-yaw, 2*math.Pi))
 		if step > 0.35 || turn > 0.09 {
 			t.Fatalf("in one tick dx changed by %v and yaw by %v", step, turn)

@@ -53,10 +53,10 @@ func lineAt(lines [][]byte, i int) string {
 // trace is a player's inputs, each with the predicted state that followed it.
 type trace struct {
 	steps  [][]byte
-	inputs uint32 // the number of the last one recorded
+	inputs uint32 // the number of the last one traced
 }
 
-// CheckTrace records this player's inputs while play runs, each with the predict
+// CheckTrace collects this player's inputs while play runs, each with the predict
 // fields of the player's own rows as the next snapshot gave them. It then compares
 // that with the file at path, or writes the file under ROOMTIDE_UPDATE=1. A
 // TypeScript test reads the file, runs the page's predictor from each step's rows

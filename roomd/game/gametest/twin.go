@@ -21,11 +21,11 @@ func (r *Room[W, I]) copy() *room.Room {
 	return restored.(*room.Room)
 }
 
-// twinned makes a call that runs the rules, and has the twin replay it.
-func (r *Room[W, I]) twinned(call func()) {
+// twinned takes a step that runs the rules, and has the twin replay it.
+func (r *Room[W, I]) twinned(step func()) {
 	if !r.config.Twin {
 		r.core.Edited()
-		call()
+		step()
 		if r.Tick()%journalEvery == 0 {
 			r.buffer = r.core.AppendJournal(r.buffer[:0])
 		}
@@ -37,7 +37,7 @@ func (r *Room[W, I]) twinned(call func()) {
 		r.tb.Fatalf("gametest: after tick %d the room and its restored checkpoint differ: %s\n"+
 			"Derive must change only derived fields, and UnmarshalBinary must undo MarshalBinary.", r.Tick(), diff)
 	}
-	call()
+	step()
 	r.buffer = r.core.AppendJournal(r.buffer[:0])
 	var err error
 	onAnotherDay(r.tb, func() { _, err = twin.Replay(r.buffer) })
