@@ -2,6 +2,7 @@ package codec_test
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"math/rand/v2"
 	"os"
@@ -70,7 +71,7 @@ func (a *audience) check(t fataler, w *world, got *codec.Frame) (whole bool) {
 	for i, things := range w.tables {
 		table, rows, found := &w.schema.Tables[i], &got.Tables[i], 0
 		for _, want := range things {
-			j, held := rows.Find(want.ID)
+			j, held := findRow(rows, want.ID)
 			mayWait := a.view.Budget > 0 && (a.viewer == 0 || want.Owner != a.viewer)
 			if held != a.view.Holds(i, want.ID) || held && a.hidden[want.ID] || !held && !a.hidden[want.ID] && !mayWait {
 				t.Fatalf("%s %d: held is %v, and hidden is %v", table.Name, want.ID, held, a.hidden[want.ID])
@@ -247,9 +248,8 @@ func TestSecretsNeverInfluenceAViewersBytes(t *testing.T) {
 				advance(t, encoders[k], f, 1, 1)
 				for i, things := range w.tables {
 					for _, row := range things {
-						if !isHidden(row) {
-							rows := &f.Tables[i]
-							views[k].Show(i, sort.Search(rows.Len(), func(j int) bool { return rows.Row(j).ID >= row.ID }))
+						if j, _ := findRow(&f.Tables[i], row.ID); !isHidden(row) {
+							views[k].Show(i, j)
 						}
 					}
 					bystander.ShowAll(i)
@@ -264,4 +264,9 @@ func TestSecretsNeverInfluenceAViewersBytes(t *testing.T) {
 			}
 		}
 	})
+}
+
+// findRow returns the index of the row with the given id, if there is one.
+func findRow(rows *codec.Rows, id proto.RowID) (int, bool) {
+	return sort.Find(rows.Len(), func(i int) int { return cmp.Compare(id, rows.Row(i).ID) })
 }

@@ -332,7 +332,7 @@ func (s *script) damage(key string, chunk, version int) {
 		}
 		data = data[:len(data)-crc32.Size]
 		data[0] = byte(version)
-		return string(binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, castagnoli)))
+		return string(binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli))))
 	}
 	if text, err := s.redis.Get(key); err == nil {
 		must(s.t, s.redis.Set(key, spoil(text)))
