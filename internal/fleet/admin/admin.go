@@ -33,9 +33,9 @@ func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.H
 		"POST /admin/v1/rooms/{id}/move":             a.move,
 		"POST /admin/v1/rooms/{id}/end":              a.end,
 		"GET /admin/v1/bans":                         a.bans,
-		"POST /admin/v1/sessions/{id}/kick":          a.kick,
-		"PUT /admin/v1/sessions/{id}/ban":            a.ban,
-		"DELETE /admin/v1/sessions/{id}/ban":         a.unban,
+		"POST /admin/v1/sessions/{id}/kick":          onSession(a.kick),
+		"PUT /admin/v1/sessions/{id}/ban":            onSession(a.ban),
+		"DELETE /admin/v1/sessions/{id}/ban":         onSession(a.unban),
 		"PUT /admin/v1/sessions/{id}/ratings/{game}": a.rate,
 		"/": func(*http.Request) (any, error) {
 			return nil, wire.Errorf(proto.CodeNotFound, "no such route or method")

@@ -43,21 +43,23 @@ func readOrder(r *http.Request) (order Order, err error) {
 	return order, nil
 }
 
-func readSessionOrder(r *http.Request) (session string, order Order, err error) {
-	session = r.PathValue("id")
-	if !ident.Valid(session) {
-		return "", order, wire.Errorf(proto.CodeBadRequest, "%.64q is not a session's id", session)
+// onSession answers an order about the session that the path names.
+func onSession(f func(ctx context.Context, session string, order Order) (Done, error)) func(*http.Request) (any, error) {
+	return func(r *http.Request) (any, error) {
+		session := r.PathValue("id")
+		if !ident.Valid(session) {
+			return nil, wire.Errorf(proto.CodeBadRequest, "%.64q is not a session's id", session)
+		}
+		order, err := readOrder(r)
+		if err != nil {
+			return nil, err
+		}
+		return f(r.Context(), session, order)
 	}
-	order, err = readOrder(r)
-	return session, order, err
 }
 
-func (a api) kick(r *http.Request) (any, error) {
-	session, order, err := readSessionOrder(r)
-	if err != nil {
-		return nil, err
-	}
-	done, err := a.kickPlayer(r.Context(), session, order.Reason)
+func (a api) kick(ctx context.Context, session string, order Order) (Done, error) {
+	done, err := a.kickPlayer(ctx, session, order.Reason)
 	if err == nil && done.Room == "" {
 		err = wire.Errorf(proto.CodeNotFound, "session %s holds no seat", session)
 	}
@@ -77,28 +79,20 @@ func (a api) kickPlayer(ctx context.Context, session, reason string) (Done, erro
 }
 
 // ban refuses the session's joins, closes its sockets and frees its seat.
-func (a api) ban(r *http.Request) (any, error) {
-	session, order, err := readSessionOrder(r)
-	if err != nil {
-		return nil, err
-	}
-	if err := a.store.Directory.Ban(r.Context(), session, order.Reason, time.Duration(order.Seconds)*time.Second); err != nil {
-		return nil, err
+func (a api) ban(ctx context.Context, session string, order Order) (Done, error) {
+	if err := a.store.Directory.Ban(ctx, session, order.Reason, time.Duration(order.Seconds)*time.Second); err != nil {
+		return Done{}, err
 	}
 	a.bus.SendNow(bus.Gateways, bus.Item{Kind: bus.Banned, Data: []byte(session)})
-	done, err := a.kickPlayer(r.Context(), session, order.Reason)
+	done, err := a.kickPlayer(ctx, session, order.Reason)
 	if err != nil {
 		err = wire.Errorf(proto.CodeUnavailable, "session %s is banned, but its seat is not free yet: try again", session)
 	}
 	return done, err
 }
 
-func (a api) unban(r *http.Request) (any, error) {
-	session, _, err := readSessionOrder(r)
-	if err != nil {
-		return nil, err
-	}
-	was, err := a.store.Directory.Unban(r.Context(), session)
+func (a api) unban(ctx context.Context, session string, _ Order) (Done, error) {
+	was, err := a.store.Directory.Unban(ctx, session)
 	if err == nil && !was {
 		err = wire.Errorf(proto.CodeNotFound, "session %s is not banned", session)
 	}
