@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"errors"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/admission"
@@ -196,11 +197,13 @@ func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *pro
 }
 
 // TransferFound answers Directory.FindTransfer with the seat that a game sent the
-// player to. The place is zero if there is none.
+// player to, which is zero if there is none. A refusal is how that seat's room has ended.
 func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err error) {
 	ended := v.lookup.ended
 	v.lookup = nil
-	switch {
+	switch refusal, refused := errors.AsType[*proto.Error](err); {
+	case refused:
+		v.Close(refusal)
 	case place.Generation > v.generation:
 		v.move(now, place, proto.RolePlayer, joining)
 	case err != nil, ended.Code == bus.CodeTransferred: // a resume leads to the new seat, or learns how the old one ended

@@ -35,7 +35,7 @@ import (
 //	client NAME WHAT              input N, command N, ack N, pong [ID], resync, leave, become ROLE, text T or bytes HEX
 //	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [garbled]
 //	admitted NAME [PLACE] [refusal=CODE]
-//	transfer-found NAME [PLACE] [none] [failed]
+//	transfer-found NAME [PLACE] [none] [failed] [ended=CODE]
 //	located [room=r1] [owner=w1@1] [missing] [ended=CODE] [bus-down] [failed]
 //	disconnect NAME, exit NAME, close NAME CODE, backlog NAME BYTES
 //	wait DURATION                 steps the clock, and calls Maintain when it is due
@@ -169,6 +169,8 @@ func (w *world) run(line string) {
 		var err error
 		if e.has("failed") {
 			err = errors.New("no answer")
+		} else if ended := e.reason("ended"); ended != nil {
+			err = ended
 		}
 		w.client(name).viewer.TransferFound(w.now, place, err)
 	case "located":

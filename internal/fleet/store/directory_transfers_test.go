@@ -125,3 +125,23 @@ func TestGenerationsStillRiseAfterRedisClockStepsBack(t *testing.T) {
 		r.equal([]uint64{s.start().Generation, r.seat("b").Generation}, []uint64{reached + 2, reached + 3})
 	})
 }
+
+func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		from, to := s.Profile.From, s.start()
+		r.equal(s.finish(to.Generation, true), true)
+		over := wire.Errorf(proto.CodeRoomEnded, "over")
+		_, err := r.End(r.Context(), to.Room, r.claim(to.Room, "w"), over, 0)
+		r.must(err)
+		_, err = r.FollowTransfer(r.Context(), "a", from)
+		r.equal(err, over)
+		_, code := r.ask("a", proto.Join{Room: from, Resume: true})
+		r.equal(code, proto.CodeRoomEnded)
+
+		// That no longer concerns a player who has sat down again.
+		r.seat("a")
+		_, err = r.FollowTransfer(r.Context(), "a", from)
+		r.must(err)
+	})
+}

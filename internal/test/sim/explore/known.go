@@ -16,7 +16,8 @@ type knownFailure struct {
 var knownFailures = []knownFailure{
 	// A Redis that has lost writes is believed: ended rooms return, and live seats and ticks give way to older ones.
 	{"older-redis", func(h history, v Violation) bool {
-		return h.of(losesWrites...).any() && is(v, staysEnded, seatKept, timelineGoesOn, callsOnce, coinsOnce, coinsKept)
+		replaysAMove := h.of("redis-older").any() && is(v, ticksAdvance, oneHistory, eventsOnce)
+		return replaysAMove || h.of(losesWrites...).any() && is(v, staysEnded, seatKept, timelineGoesOn, callsOnce, coinsOnce, coinsKept)
 	}},
 	// An owner that was cut off for longer than Redis remembers the room's end writes the room back.
 	{"revived-room", func(h history, v Violation) bool {

@@ -6,7 +6,11 @@ local function remove_room(id, room, reason)
   call('SET', P .. 'ended:' .. id, reason, 'PX', TOMBSTONE_MS)
   call('ZREM', P .. 'empty', id)
   if not room then return end
-  for _, session in ipairs(call('HKEYS', room.key .. ':seats')) do free_seat(room, session) end
+  for _, session in ipairs(call('HKEYS', room.key .. ':seats')) do
+    local sits = read_fields(P .. 'session:' .. session, 'room', 'via')
+    if sits.room == id and sits.via then call('SET', P .. 'ended:via:' .. session, sits.via .. id, 'PX', TOMBSTONE_MS) end
+    free_seat(room, session)
+  end
   unassign(room)
   for _, index in ipairs(listings(room)) do call('ZREM', P .. index, room.created .. ':' .. id) end
   if call('GET', P .. 'code:' .. room.code) == 'room:' .. id then call('DEL', P .. 'code:' .. room.code) end

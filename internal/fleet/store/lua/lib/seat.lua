@@ -20,6 +20,7 @@ end
 local function take_seat(room, session, seat)
   write_seat(room, session, seat)
   call('HSET', P .. 'session:' .. session, 'room', room.id)
+  call('DEL', P .. 'ended:via:' .. session)
 end
 
 local function free_seat(room, session)

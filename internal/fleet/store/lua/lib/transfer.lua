@@ -31,6 +31,12 @@ local function came_from(session, id)
   return string.find(call('HGET', P .. 'session:' .. session, 'via') or '', ',' .. id .. ',', 1, true) ~= nil
 end
 
+-- Returns the room to which a session was sent from another, if it has ended with the session in it.
+local function ended_after(session, from)
+  local rooms = call('GET', P .. 'ended:via:' .. session) or ''
+  return string.find(rooms, ',' .. from .. ',', 1, true) and string.match(rooms, '[^,]*$')
+end
+
 -- Notes that a room has run Join for a player, which decides the transfer that brought the player.
 local function note_arrival(room, player)
   local key = transfer_key(cjson.decode(player.profile).from or '', player.session)
