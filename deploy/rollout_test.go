@@ -88,7 +88,7 @@ func TestTheRenderedChartKeepsEverySeatThroughRolloutsAnOutageAndScalingIn(t *te
 	if seated := k.seated(); seated != players+1 {
 		t.Errorf("%d players are seated, want %d", seated, players+1)
 	}
-	if seen := witness.Seen(); len(seen.Faults) > 0 || len(seen.Timelines) != 1 || seen.BeatsLost+seen.Leaves > 0 {
+	if seen := witness.Seen(); len(seen.Faults) > 0 || len(seen.Timelines) != 1 || seen.EventsLost+seen.Leaves > 0 {
 		t.Errorf("the witness saw %+v", seen)
 	}
 	if s := stopBots(); s.MaxRollbackTicks > 0 || s.Disconnects < players {

@@ -151,7 +151,7 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 			TicksUndone: undone,
 			TicksNotRun: int(slip/probe.Period) - undone,
 			Inputs:      now.InputsLost() - then.InputsLost(),
-			Events:      now.BeatsLost - then.BeatsLost,
+			Events:      now.EventsLost - then.EventsLost,
 			Sockets:     now.Disconnects - then.Disconnects,
 			Seats:       now.Reseated - then.Reseated,
 		})

@@ -119,30 +119,30 @@ func TestEveryRouteAnswersAsOpenAPISays(t *testing.T) {
 		return answer
 	}
 
-	for _, path := range []string{"/v1/games", "/v1/rooms", "/v1/builds/hall", "/v1/openapi.yaml"} {
+	for _, path := range []string{"/v1/games", "/v1/rooms", "/v1/builds/teams", "/v1/openapi.yaml"} {
 		call(200, "GET", path, "")
 	}
 	for _, operation := range []string{"POST /v1/rooms", "POST /v1/seats", "GET /v1/codes/x", "POST /v1/tickets", "GET /v1/tickets/x", "DELETE /v1/party"} {
 		method, path, _ := strings.Cut(operation, " ")
-		call(401, method, path, `{"game":"hall"}`)
+		call(401, method, path, `{"game":"teams"}`)
 	}
 	token = call(200, "POST", "/v1/sessions", `{"name":"Ada"}`)["token"].(string)
-	call(400, "POST", "/v1/rooms", `{"game":"hall","options":{"seats":1}}`)
-	code := call(200, "POST", "/v1/rooms", `{"game":"hall","private":true,"region":"eu"}`)["code"]
+	call(400, "POST", "/v1/rooms", `{"game":"teams","options":{"seats":1}}`)
+	code := call(200, "POST", "/v1/rooms", `{"game":"teams","private":true,"region":"eu"}`)["code"]
 	call(200, "GET", fmt.Sprint("/v1/codes/", code), "")
 	call(200, "POST", "/v1/seats", fmt.Sprintf(`{"code":%q}`, code))
 	call(404, "POST", "/v1/seats", `{"code":"nonsense"}`)
 	call(404, "GET", "/v1/party", "")
 	call(404, "POST", "/v1/party", `{"code":""}`)
 	call(200, "GET", fmt.Sprint("/v1/codes/", call(200, "POST", "/v1/party", `{}`)["code"]), "")
-	call(200, "DELETE", fmt.Sprint("/v1/tickets/", call(200, "POST", "/v1/tickets", `{"game":"hall"}`)["id"]), "")
-	ticket := call(200, "POST", "/v1/tickets", `{"game":"hall","fresh":true,"options":{"teams":0,"min_players":1}}`)["id"]
+	call(200, "DELETE", fmt.Sprint("/v1/tickets/", call(200, "POST", "/v1/tickets", `{"game":"teams"}`)["id"]), "")
+	ticket := call(200, "POST", "/v1/tickets", `{"game":"teams","fresh":true,"options":{"teams":0,"min_players":1}}`)["id"]
 	cluster.Eventually(t, "a match", func() bool {
 		return call(200, "GET", fmt.Sprint("/v1/tickets/", ticket, "?wait=true"), "")["room"] != nil
 	})
 	call(200, "GET", "/v1/party?after=1", "")
 	call(200, "DELETE", "/v1/party", "")
-	if rooms := call(200, "GET", "/v1/rooms?game=hall&options[mode]=open&limit=5", "")["rooms"].([]any); len(rooms) != 1 {
+	if rooms := call(200, "GET", "/v1/rooms?game=teams&options[mode]=open&limit=5", "")["rooms"].([]any); len(rooms) != 1 {
 		t.Errorf("the list is %v", rooms)
 	}
 	for _, operation := range operations {

@@ -77,7 +77,7 @@ func TestFriends(t *testing.T) {
 		leader.Shows("you all go in together")
 		leader.Shot("friends-party")
 		member.Shot("friends-party-phone")
-		const find = "[data-game=hall] [data-way=match]"
+		const find = "[data-game=teams] [data-way=match]"
 		member.Click(find)
 		member.Shows("Only your party's leader")
 
@@ -93,7 +93,7 @@ func TestFriends(t *testing.T) {
 			gateway := client.Gateway{URL: url}
 			session, err := gateway.NewSession(t.Context(), fmt.Sprint("Rival ", n))
 			if err == nil {
-				_, err = gateway.Enqueue(t.Context(), session.Token, proto.TicketRequest{Game: testgame.HallName})
+				_, err = gateway.Enqueue(t.Context(), session.Token, proto.TicketRequest{Game: testgame.TeamsName})
 			}
 			if err != nil {
 				t.Fatal(err)

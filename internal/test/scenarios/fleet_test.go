@@ -133,8 +133,8 @@ func (f *fleet) joinAs(config probe.Config) *probe.Probe {
 	return p
 }
 
-// crowd makes n joins at once, spread over the gateways. edit may be nil.
-func (f *fleet) crowd(n int, edit func(i int, config *probe.Config)) []*probe.Probe {
+// joinAll makes n joins at once, spread over the gateways. edit may be nil.
+func (f *fleet) joinAll(n int, edit func(i int, config *probe.Config)) []*probe.Probe {
 	f.t.Helper()
 	probes, urls, ctx := make([]*probe.Probe, n), f.URLs(), f.patient()
 	var joins errgroup.Group
@@ -205,7 +205,7 @@ func (f *fleet) playing(probes ...*probe.Probe) {
 	}
 	for i, p := range probes {
 		f.await("play to go on", func(s probe.Seen) bool {
-			return s.Snapshots > before[i].Snapshots+3 && s.Beats > before[i].Beats &&
+			return s.Snapshots > before[i].Snapshots+3 && s.Events > before[i].Events &&
 				(sent[i] == 0 || s.Me.Last > sent[i]) && p.Status().State == client.Live
 		}, p)
 	}
@@ -223,7 +223,7 @@ func (f *fleet) undisturbed(probes ...*probe.Probe) {
 	f.t.Helper()
 	f.playing(probes...)
 	for _, p := range probes {
-		if s := p.Seen(); s.Disconnects > 0 || len(s.Timelines) != 1 || s.BeatsLost > 0 {
+		if s := p.Seen(); s.Disconnects > 0 || len(s.Timelines) != 1 || s.EventsLost > 0 {
 			f.t.Fatalf("a viewer of room %s was disturbed: %+v", p.Welcome().Room, s)
 		}
 	}

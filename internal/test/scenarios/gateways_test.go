@@ -18,7 +18,7 @@ func TestAKilledGatewaysPlayersResumeOrLeaveOnce(t *testing.T) {
 	f := start(t, cluster.Config{Gateways: 2, Flags: flags{worker: {"--grace=3s"}}})
 	both := f.URLs()
 	group := func(n int, urls []string, spectate bool) []*probe.Probe {
-		return f.crowd(n, func(_ int, c *probe.Config) { c.URLs, c.Spectate = urls, spectate })
+		return f.joinAll(n, func(_ int, c *probe.Config) { c.URLs, c.Spectate = urls, spectate })
 	}
 	witness := group(1, both[1:], false)[0]
 	resuming := slices.Concat(group(4, both, false), group(2, both, true))
@@ -47,7 +47,7 @@ func TestADrainingGatewaySendsItsClientsAwayGradually(t *testing.T) {
 	draining := f.Running(gateway)[0]
 	var mu sync.Mutex
 	var sentAway []time.Time
-	players := f.crowd(12, func(_ int, c *probe.Config) {
+	players := f.joinAll(12, func(_ int, c *probe.Config) {
 		c.URLs = f.URLs()
 		c.OnStatus = func(s client.Status) {
 			mu.Lock()
@@ -77,12 +77,12 @@ func TestADrainingGatewaySendsItsClientsAwayGradually(t *testing.T) {
 
 func TestAFullRoomAdmitsSpectatorsWhoCostItsWorkerNothingEach(t *testing.T) {
 	f := start(t, cluster.Config{Gateways: 2})
-	players := f.crowd(2, func(_ int, c *probe.Config) { c.Options = probe.Options(2, 0) })
+	players := f.joinAll(2, func(_ int, c *probe.Config) { c.Options = probe.Options(2, 0) })
 	room := roomOf(players[0])
 	// At the full rate, a thousand clients beside the servers would starve a small machine.
-	must(t, players[0].Do(testgame.OpInterval, testgame.BeatEvery))
+	must(t, players[0].Do(testgame.OpInterval, testgame.CounterEvery))
 	watch := func(n int) []*probe.Probe {
-		return f.crowd(n, func(_ int, c *probe.Config) { c.Room, c.Spectate = room, true })
+		return f.joinAll(n, func(_ int, c *probe.Config) { c.Room, c.Spectate = room, true })
 	}
 	bytesPerTick := func() float64 {
 		const name = "roomtide_bus_sent_bytes_total"

@@ -49,7 +49,7 @@ func (f *fleet) reported(viewers []*probe.Probe) {
 func TestResultsAreReadByCursorBehindTheAdminToken(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Workers: 2})
-	players := f.crowd(5, func(_ int, c *probe.Config) { c.Options = probe.Options(1, 0) })
+	players := f.joinAll(5, func(_ int, c *probe.Config) { c.Options = probe.Options(1, 0) })
 	var page struct {
 		Results []cluster.Result
 		Next    string

@@ -30,7 +30,7 @@ func TestTheLateCloseOfAnOldSocketDoesNotHurtTheNewOne(t *testing.T) {
 	link.Heal() // the old socket's last inputs arrive, and then its close
 	time.Sleep(2 * time.Second)
 	f.playing(p)
-	if s := p.Seen(); s.Disconnects != 1 || s.Leaves != 0 || !s.Me.Connected || s.BeatsLost > 0 {
+	if s := p.Seen(); s.Disconnects != 1 || s.Leaves != 0 || !s.Me.Connected || s.EventsLost > 0 {
 		t.Fatalf("after the old socket closed: %+v", s)
 	}
 }
@@ -117,7 +117,7 @@ func TestAResumeNeverTakesANewSeatWhileRedisLagsBehind(t *testing.T) {
 func TestFinalClosesStopAClientAndALostLinkDoesNot(t *testing.T) {
 	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
 		link, urls := f.proxied()
-		players := f.crowd(3, func(_ int, c *probe.Config) { c.URLs = urls })
+		players := f.joinAll(3, func(_ int, c *probe.Config) { c.URLs = urls })
 		host, kicked, replaced := players[0], players[1], players[2]
 		link.Cut()
 		f.await("the loss to be noticed", func(s probe.Seen) bool { return s.Disconnects == 1 }, players...)
@@ -154,7 +154,7 @@ func TestASilentlyDeadLinkIsNoticedAtBothEnds(t *testing.T) {
 		f.await("the room to notice", disconnected(p), witness)
 		link.Heal()
 		f.playing(p)
-		if s := p.Seen(); s.Leaves != 0 || s.BeatsLost != 0 {
+		if s := p.Seen(); s.Leaves != 0 || s.EventsLost != 0 {
 			t.Fatalf("after the link came back: %+v", s)
 		}
 	})

@@ -22,7 +22,7 @@ func hasCode(err error, code proto.Code) bool {
 
 func TestSimultaneousQuickJoinsFillWholeRooms(t *testing.T) {
 	f := start(t, cluster.Config{Gateways: 3, Workers: 2, Matchmakers: 2, NATSNodes: 2})
-	players := f.crowd(100, nil)
+	players := f.joinAll(100, nil)
 	if rooms, listed := len(byRoom(players)), len(f.admin().Rooms()); rooms != 10 || listed != 10 {
 		t.Fatalf("100 players sit in %d rooms, and %d are listed", rooms, listed)
 	}
@@ -66,7 +66,7 @@ func TestARoomIsNeverOverfullAndEveryFreeSeatCanBeTaken(t *testing.T) {
 	f.await("one leave for each visit", func(s probe.Seen) bool { return s.Joins == 1+visitors*visits && s.Leaves == visitors*visits }, host)
 	f.eventually("four free seats", func() bool { return f.listed(room).Players == 1 })
 
-	f.crowd(4, func(_ int, c *probe.Config) { c.Room = room })
+	f.joinAll(4, func(_ int, c *probe.Config) { c.Room = room })
 	if reason := f.refusal(client.Config{Room: room}); reason.Code != proto.CodeRoomFull {
 		t.Fatalf("a sixth player got %v", reason)
 	}
@@ -89,7 +89,7 @@ func TestARoomPlacedOnAPausedWorkerPlaysAndReportsOnce(t *testing.T) {
 	paused := f.Running(worker)[0]
 	paused.Freeze()
 	// Two new rooms go to different workers.
-	players := f.crowd(4, func(i int, c *probe.Config) { c.Options = probe.Options(2, i%2) })
+	players := f.joinAll(4, func(i int, c *probe.Config) { c.Options = probe.Options(2, i%2) })
 	f.playing(players...)
 	paused.Thaw()
 	paused.WaitReady()

@@ -54,7 +54,7 @@ func TestSoak(t *testing.T) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
-	c := &crowd{fleet: f, urls: f.URLs(), told: map[string]string{}, tally: map[string]int{}}
+	c := &load{fleet: f, urls: f.URLs(), told: map[string]string{}, tally: map[string]int{}}
 	for i := range 120 {
 		running.Go(func() { c.visitor(ctx, i, rand.New(rand.NewPCG(seed, uint64(i+1)))) })
 	}
@@ -64,7 +64,7 @@ func TestSoak(t *testing.T) {
 	for ctx.Err() == nil && !t.Failed() {
 		time.Sleep(between(random, time.Second, 5*time.Second))
 		services := f.services()
-		what, how := f.strike(random)
+		what, how := f.injectFault(random)
 		t.Logf("%s %4.0fs  %s %s", time.Now().Format(time.TimeOnly), time.Since(began).Seconds(), how, what)
 		c.count(how)
 		for _, s := range services {
@@ -105,8 +105,8 @@ func (f *fleet) fleetlessKeys() []string {
 	return keys
 }
 
-// strike breaks one random part of the fleet, and mends it after a while.
-func (f *fleet) strike(random *rand.Rand) (what, how string) {
+// injectFault breaks one random part of the fleet, and mends it after a while.
+func (f *fleet) injectFault(random *rand.Rand) (what, how string) {
 	pause := between(random, 100*time.Millisecond, 5*time.Second)
 	kinds := []cluster.Kind{worker, worker, worker, worker, gateway, gateway, matchmaker, "nats", "redis"}
 	kind, pick, way := kinds[random.IntN(len(kinds))], random.IntN(6), random.IntN(3)

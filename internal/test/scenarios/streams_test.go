@@ -129,8 +129,8 @@ func lossy(t *testing.T) (f *fleet, toGateway, toWorker *cluster.NATSProxy) {
 func TestLostBusMessagesLoseNoEventAndNoSocket(t *testing.T) {
 	t.Parallel()
 	f, toGateway, toWorker := lossy(t)
-	players := f.crowd(3, nil)
-	viewers := append(f.crowd(2, func(_ int, c *probe.Config) { c.Spectate = true }), players...)
+	players := f.joinAll(3, nil)
+	viewers := append(f.joinAll(2, func(_ int, c *probe.Config) { c.Spectate = true }), players...)
 	f.playing(viewers...)
 
 	toGateway.Drop(cluster.Randomly(0.15, 1))
@@ -170,7 +170,7 @@ func TestJoinsAndLeavesGetThroughALossyBus(t *testing.T) {
 	host := f.join(client.Config{})
 	toGateway.Drop(cluster.Randomly(0.2, 3))
 	toWorker.Drop(cluster.Randomly(0.3, 4))
-	guests := f.crowd(9, nil)
+	guests := f.joinAll(9, nil)
 	for _, p := range guests {
 		must(t, p.Leave(f.patient()))
 	}
@@ -214,12 +214,12 @@ func TestStatePastTheBusPayloadLimitDecodesExactlyOrEndsOnlyItsRoom(t *testing.T
 	f := start(t, cluster.Config{})
 	const rows = 10_000 // two megabytes
 	var exact atomic.Int64
-	checkBallast := func() func(*client.Snapshot) {
+	checkPadding := func() func(*client.Snapshot) {
 		done := false
 		return func(s *client.Snapshot) {
 			n := 0
-			for _, row := range s.Rows("ballast") {
-				if done || row.Text("text") != testgame.BallastText(n) {
+			for _, row := range s.Rows("padding") {
+				if done || row.Text("text") != testgame.PaddingText(n) {
 					return
 				}
 				n++
@@ -230,10 +230,10 @@ func TestStatePastTheBusPayloadLimitDecodesExactlyOrEndsOnlyItsRoom(t *testing.T
 		}
 	}
 	other := f.join(client.Config{Options: probe.Options(1, 1)})
-	p := f.join(client.Config{OnSnapshot: checkBallast()})
+	p := f.join(client.Config{OnSnapshot: checkPadding()})
 	must(t, p.Do(testgame.OpGrow, rows))
 	f.eventually("an exact delta", func() bool { return exact.Load() == 1 })
-	watcher := f.join(client.Config{Room: roomOf(p), Spectate: true, OnSnapshot: checkBallast()})
+	watcher := f.join(client.Config{Room: roomOf(p), Spectate: true, OnSnapshot: checkPadding()})
 	f.eventually("an exact keyframe", func() bool { return exact.Load() == 2 })
 	f.undisturbed(p, watcher)
 

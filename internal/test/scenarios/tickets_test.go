@@ -26,8 +26,8 @@ func startQueues(t *testing.T, more ...string) *fleet {
 	}})
 }
 
-func hallTicket(options string) proto.TicketRequest {
-	return proto.TicketRequest{Game: testgame.HallName, Options: []byte(options)}
+func teamsTicket(options string) proto.TicketRequest {
+	return proto.TicketRequest{Game: testgame.TeamsName, Options: []byte(options)}
 }
 
 // holder is a session with a ticket.
@@ -92,7 +92,7 @@ func (f *fleet) seatsHeld() (n int) {
 func TestEachOfAThousandRetriedTicketsIsAssignedOnce(t *testing.T) {
 	t.Parallel()
 	f := startQueues(t)
-	holders, request, ctx := make([]holder, 1000), hallTicket(`{"seats":50,"min_players":50}`), f.patient()
+	holders, request, ctx := make([]holder, 1000), teamsTicket(`{"seats":50,"min_players":50}`), f.patient()
 	f.each(holders, func(_ int, h *holder) (err error) {
 		if h.ticket, err = h.Enqueue(ctx, h.Token, request); err != nil {
 			return err
@@ -125,7 +125,7 @@ func TestCancelRacesMatchAndExactlyOneWins(t *testing.T) {
 	for pause := 20 * time.Millisecond; wins[proto.TicketMatched] < 20 || wins[proto.TicketCancelled] < 20; pause += 10 * time.Millisecond {
 		holders := make([]holder, 64)
 		f.each(holders, func(i int, h *holder) (err error) {
-			if h.ticket, err = h.Enqueue(ctx, h.Token, hallTicket(`{"seats":2}`)); err == nil {
+			if h.ticket, err = h.Enqueue(ctx, h.Token, teamsTicket(`{"seats":2}`)); err == nil {
 				time.Sleep(pause * time.Duration(i%4))
 				h.ticket, err = h.CancelTicket(ctx, h.Token, h.ticket.ID)
 			}
@@ -149,7 +149,7 @@ func TestTicketsKeepTheirWaitWhenTheMatchmakerThatClaimedThemDies(t *testing.T) 
 	f := startQueues(t)
 	holders, ctx := make([]holder, 4), f.patient()
 	enqueue := func(_ int, h *holder) (err error) {
-		h.ticket, err = h.Enqueue(ctx, h.Token, hallTicket(`{}`))
+		h.ticket, err = h.Enqueue(ctx, h.Token, teamsTicket(`{}`))
 		return err
 	}
 	f.each(holders[:3], enqueue)
@@ -185,7 +185,7 @@ func TestPartiesAreNeverSplitAndNeverOverfill(t *testing.T) {
 	f := startQueues(t)
 	leaders, members, ctx := make([]holder, 60), make([][]proto.Session, 60), f.patient()
 	// Any two parties make a match, so at most one is left over, and singles are its opponents.
-	request := hallTicket(`{"seats":9,"min_players":2}`)
+	request := teamsTicket(`{"seats":9,"min_players":2}`)
 	f.each(leaders, func(i int, h *holder) error {
 		party, err := h.CreateParty(ctx, h.Token)
 		for n := rand.New(rand.NewPCG(uint64(i), 0)).IntN(4); n > 0 && err == nil; n-- {
@@ -233,13 +233,13 @@ func TestALongWaitMatchesANewcomerAndAFreedSeatIsBackfilled(t *testing.T) {
 	holders, ctx := make([]holder, 3), f.patient()
 	enqueue := func(h *holder, rating int) {
 		f.each(holders, func(int, *holder) error { return nil })
-		url := fmt.Sprintf("%s/admin/v1/sessions/%s/ratings/%s", f.admin().OpsURL, h.ID, testgame.HallName)
+		url := fmt.Sprintf("%s/admin/v1/sessions/%s/ratings/%s", f.admin().OpsURL, h.ID, testgame.TeamsName)
 		request, _ := http.NewRequestWithContext(ctx, http.MethodPut, url, strings.NewReader(fmt.Sprintf(`{"rating":%d}`, rating)))
 		request.Header.Set("Authorization", "Bearer "+cluster.AdminToken)
 		response, err := http.DefaultClient.Do(request)
 		must(t, err)
 		must(t, response.Body.Close())
-		h.ticket, err = h.Enqueue(ctx, h.Token, hallTicket(`{"seats":2}`))
+		h.ticket, err = h.Enqueue(ctx, h.Token, teamsTicket(`{"seats":2}`))
 		must(t, err)
 	}
 	enqueue(&holders[0], 2600)

@@ -56,7 +56,7 @@ func TestAStallIsCountedAndCaughtUpOnlyInPart(t *testing.T) {
 
 func TestARoomThatPanicsOrHangsEndsAlone(t *testing.T) {
 	f := start(t, cluster.Config{Flags: flags{worker: {"--watchdog=2s"}}})
-	players := f.crowd(100, func(_ int, c *probe.Config) { c.Options, c.Idle = probe.Options(1, 0), true })
+	players := f.joinAll(100, func(_ int, c *probe.Config) { c.Options, c.Idle = probe.Options(1, 0), true })
 	first := f.Running(worker)[0]
 	f.Start(worker)
 

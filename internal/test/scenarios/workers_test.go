@@ -20,7 +20,7 @@ func tableSize() int { return sized(3, 10) }
 // audience fills two rooms, and gives each a spectator.
 func (f *fleet) audience() []*probe.Probe {
 	f.t.Helper()
-	viewers := f.crowd(2*tableSize(), func(_ int, c *probe.Config) { c.Options = probe.Options(tableSize(), 0) })
+	viewers := f.joinAll(2*tableSize(), func(_ int, c *probe.Config) { c.Options = probe.Options(tableSize(), 0) })
 	for room := range byRoom(viewers) {
 		viewers = append(viewers, f.join(client.Config{Room: room, Spectate: true}))
 	}
@@ -94,7 +94,7 @@ func TestADrainedWorkersRoomsMoveWithoutLoss(t *testing.T) {
 func TestReplacingEveryProcessUnderLoadLosesNoMatchAndNoSeat(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Gateways: 2, Workers: 2, Matchmakers: 2, NATSNodes: 2})
-	viewers := append(f.audience(), f.crowd(20, nil)...)
+	viewers := append(f.audience(), f.joinAll(20, nil)...)
 	for _, old := range slices.Concat(f.Running(matchmaker), f.Running(worker)) {
 		f.Start(old.Kind)
 		old.Stop()
@@ -162,7 +162,7 @@ func TestAWorkerThatLosesRedisAloneYieldsOneTimelineAndOneResult(t *testing.T) {
 	f := startExactly(t, cluster.Config{Gateways: 2, Matchmakers: 1})
 	link := cluster.NewProxy(t, f.Redis.Addr)
 	cutOff := f.Start(worker, "--rooms=2", "--redis=redis://"+link.Addr)
-	players := f.crowd(8, func(i int, c *probe.Config) { c.Options = probe.Options(4, i/4) })
+	players := f.joinAll(8, func(i int, c *probe.Config) { c.Options = probe.Options(4, i/4) })
 	ending, lasting := players[:4], players[4:]
 	f.playing(players...)
 	f.Start(worker)
@@ -218,7 +218,7 @@ func TestAMovedRoomRunsTheCodeAndMapOfItsNewWorker(t *testing.T) {
 func TestADamagedCheckpointFallsBackOrEndsItsRoom(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Flags: flags{worker: {"--checkpoint-every=500ms"}}})
-	players := f.crowd(2, func(_ int, c *probe.Config) { c.Options = probe.Options(1, 0) })
+	players := f.joinAll(2, func(_ int, c *probe.Config) { c.Options = probe.Options(1, 0) })
 	saved, doomed := players[0], players[1]
 	f.await("several checkpoints", func(s probe.Seen) bool { return s.Tick > 75 }, players...)
 	f.Running(worker)[0].Kill()

@@ -29,7 +29,7 @@ const (
 	OpStall
 	// OpWork makes every tick last N ms.
 	OpWork
-	// OpGrow adds N rows of ballast.
+	// OpGrow adds N rows of padding.
 	OpGrow
 	// OpCrash exits the process N ticks later, and that of every worker that restores the room.
 	OpCrash
@@ -47,17 +47,17 @@ type Result struct {
 	History uint32 `json:"history"`
 }
 
-// Ballast is a row that cannot be compressed much.
-type Ballast struct {
+// Padding is a row that cannot be compressed much.
+type Padding struct {
 	Text string `net:"len=200"`
 }
 
-// BallastBytes is the length of a Ballast's text.
-const BallastBytes = 200
+// PaddingBytes is the length of a Padding's text.
+const PaddingBytes = 200
 
-// BallastText returns the text of the nth row of ballast, counting from 0.
-func BallastText(n int) string {
-	text, state := make([]byte, BallastBytes), uint32(n)
+// PaddingText returns the text of the nth row of padding, counting from 0.
+func PaddingText(n int) string {
+	text, state := make([]byte, PaddingBytes), uint32(n)
 	for i := range text {
 		state = state*1664525 + 1013904223
 		text[i] = '0' + byte(state>>26)
@@ -82,8 +82,8 @@ func (w *World) obey(r *game.Room, p game.Player, do Do) {
 	case OpWork:
 		w.Work = time.Duration(do.N) * time.Millisecond
 	case OpGrow:
-		for range min(do.N, w.Ballast.Cap()-w.Ballast.Len()) {
-			w.Ballast.Add(game.Nobody, Ballast{BallastText(w.Ballast.Len())})
+		for range min(do.N, w.Padding.Cap()-w.Padding.Len()) {
+			w.Padding.Add(game.Nobody, Padding{PaddingText(w.Padding.Len())})
 		}
 	case OpCrash:
 		w.CrashAt = r.Tick() + game.Tick(do.N)

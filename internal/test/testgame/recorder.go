@@ -13,8 +13,8 @@ import (
 const (
 	Name     = "recorder"
 	TickRate = 30
-	// BeatEvery is the number of ticks from one Beat to the next.
-	BeatEvery = 6
+	// CounterEvery is the number of ticks from one Counter to the next.
+	CounterEvery = 6
 )
 
 // Recorder is the game. Its "group" option only keeps quick joins apart.
@@ -42,8 +42,8 @@ type Seat struct {
 	Connected bool `net:"send"`
 }
 
-// Beat is broadcast at a steady rate, numbered from 1.
-type Beat struct {
+// Counter is broadcast at a steady rate, numbered from 1.
+type Counter struct {
 	N int `net:"min=0,max=1000000000"`
 }
 
@@ -56,7 +56,7 @@ type Echo struct {
 // World is the recorder's state.
 type World struct {
 	Seats   game.Table[Seat]    `net:"cap=100"`
-	Ballast game.Table[Ballast] `net:"cap=60000,still"`
+	Padding game.Table[Padding] `net:"cap=60000,still"`
 
 	Joins, Leaves int `net:"min=0,max=1000000000"`
 	// Namesakes counts the joins of a player whose name was already in the room.
@@ -70,9 +70,9 @@ type World struct {
 	Level string `net:"derived"`
 	Added
 
-	Do   game.Command[Do]
-	Beat game.Event[Beat]
-	Echo game.Event[Echo]
+	Do      game.Command[Do]
+	Counter game.Event[Counter]
+	Echo    game.Event[Echo]
 
 	Clock   time.Duration
 	Work    time.Duration
@@ -135,8 +135,8 @@ func (w *World) Step(r *game.Room) {
 	for id, seat := range w.Seats.All() {
 		seat.Connected = r.Connected(w.Seats.Owner(id))
 	}
-	if w.Steps%BeatEvery == 0 {
-		w.Beat.Broadcast(Beat{w.Steps / BeatEvery})
+	if w.Steps%CounterEvery == 0 {
+		w.Counter.Broadcast(Counter{w.Steps / CounterEvery})
 	}
 	for p, do := range w.Do.All() {
 		w.note(4, int(p), do.Op, do.N)

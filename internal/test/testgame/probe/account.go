@@ -32,9 +32,9 @@ type Seen struct {
 	Disconnects int
 	// Reseated counts crashes that undid the join itself, so that the player came back as a new one.
 	Reseated int
-	// Beats counts those events, and BeatsLost the ones that were skipped over.
-	Beats, BeatsLost int
-	Echoes           []testgame.Echo
+	// Events counts the Counter events, and EventsLost the ones that were skipped over.
+	Events, EventsLost int
+	Echoes             []testgame.Echo
 	// Undone sums, over crashes, the ticks that the probe saw and that the next timeline lacks.
 	Undone int
 
@@ -59,10 +59,10 @@ type account struct {
 	ledger *Ledger
 	stream proto.Welcome
 	lap    Lap
-	// lastBeat is 0 before the first beat. After a crash the beats may jump or go back once.
-	lastBeat  int
-	newBeats  bool
-	connected bool
+	// lastCounter is 0 before the first Counter. After a crash the counter may jump or go back once.
+	lastCounter    int
+	counterMayJump bool
+	connected      bool
 	// crash holds what was last seen of the previous timeline, until Undone is known.
 	crash struct {
 		pending, stepped bool
@@ -114,7 +114,7 @@ func (a *account) welcome(w proto.Welcome) {
 		a.fault("was welcomed back as player %d of room %s", w.Player, w.Room)
 	}
 	// A spectator is not owed the events that passed while it had no socket.
-	a.newBeats = a.newBeats || w.Role == proto.RoleSpectator && !a.connected
+	a.counterMayJump = a.counterMayJump || w.Role == proto.RoleSpectator && !a.connected
 	a.stream, a.connected = w, true
 	a.Welcomes++
 	if w.Timeline == before.Timeline {
@@ -124,7 +124,7 @@ func (a *account) welcome(w proto.Welcome) {
 		a.fault("went back to timeline %s after %q", w.Timeline, a.Timelines)
 	}
 	a.Timelines = append(a.Timelines, w.Timeline)
-	a.newBeats = true
+	a.counterMayJump = true
 	if a.Snapshots > 0 {
 		a.crash.pending, a.crash.stepped, a.crash.tick, a.crash.input = true, false, a.Tick, a.Me.Last
 		a.crash.lost = a.InputsLost()
@@ -206,12 +206,12 @@ func (a *account) event(e client.Event) {
 		a.Echoes = append(a.Echoes, testgame.Echo{Player: proto.PlayerID(e.Int("player")), N: n})
 		return
 	}
-	if a.lastBeat > 0 {
-		a.BeatsLost += max(n-a.lastBeat-1, 0)
-		if n != a.lastBeat+1 && !a.newBeats {
-			a.fault("beat %d followed beat %d in one timeline", n, a.lastBeat)
+	if a.lastCounter > 0 {
+		a.EventsLost += max(n-a.lastCounter-1, 0)
+		if n != a.lastCounter+1 && !a.counterMayJump {
+			a.fault("counter %d followed counter %d in one timeline", n, a.lastCounter)
 		}
 	}
-	a.lastBeat, a.newBeats = n, false
-	a.Beats++
+	a.lastCounter, a.counterMayJump = n, false
+	a.Events++
 }

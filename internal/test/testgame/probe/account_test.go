@@ -55,7 +55,7 @@ func (w oneSeat) Rows(string) iter.Seq2[proto.Row, client.Fields] {
 	return func(yield func(proto.Row, client.Fields) bool) { yield(proto.Row{ID: 1, Owner: 1}, w.seat) }
 }
 
-func (s *script) beat(n int64) {
+func (s *script) counter(n int64) {
 	fields := client.Fields(codec.Bind(&s.schema.Events[0], s.schema.Events[0].NewRecord()))
 	fields.SetInt("n", n)
 	s.event(client.Event{Fields: fields})
@@ -69,8 +69,8 @@ func TestEachBrokenPromiseIsAFault(t *testing.T) {
 		"another dt":            func(s *script) { s.show(1, values{"oddSteps": 1}) },
 		"after 2 joins":         func(s *script) { s.show(1, values{"joins": 2}) },
 		"another history":       func(s *script) { s.ledger.agrees("r", "a", 8, 1); s.show(8, values{"history": 2}) },
-		"beat 1 followed":       func(s *script) { s.beat(1); s.beat(1) },
-		"beat 3 followed":       func(s *script) { s.beat(1); s.beat(3) },
+		"counter 1 followed":    func(s *script) { s.counter(1); s.counter(1) },
+		"counter 3 followed":    func(s *script) { s.counter(1); s.counter(3) },
 		"as player 2":           func(s *script) { s.welcome(proto.Welcome{Room: "r", Player: 2, Timeline: "a"}) },
 	} {
 		s := newScript(t)

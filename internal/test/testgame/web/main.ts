@@ -1,3 +1,3 @@
 import { play } from "roomtide/shell";
 
-play({ name: "hall" });
+play({ name: "teams" });

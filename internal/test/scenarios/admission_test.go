@@ -17,26 +17,26 @@ import (
 func TestCodesLocksAndTeamsOutliveAMoveACrashAndAnEmptyRedis(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Workers: 3})
-	host, made := f.found(`{}`, true)
+	host, made := f.create(`{}`, true)
 	typed := strings.ToLower(made.Code[:3]) + " - " + made.Code[3:]
 	friend, watcher := f.visit(client.Config{Code: typed}), f.visit(client.Config{Code: typed, Spectate: true})
 	token := f.session()
 	host.order(testgame.VerbLock, "yes")
 
-	for n, upset := range []func(){
+	for n, fault := range []func(){
 		func() {},
 		func() { f.Owner(made.Room).Stop() },
 		func() { f.Owner(made.Room).Kill() },
 		func() { f.Redis.Kill(); f.Redis.Start() },
 		func() { old := f.Running(gateway)[0]; old.Kill(); f.Restart(old) },
 	} {
-		upset()
+		fault()
 		f.eventually("the code to show a locked room", func() bool {
 			info, err := f.api().LookUp(f.patient(), token, typed)
 			return err == nil && info.Room.Locked && info.Room.Players == 2
 		})
 		if a, b := host.plays(int64(n+1)), friend.plays(int64(n+1)); a.team != 1 || b.team != 2 || friend.Welcome().Team != 2 || a.joins != 2 {
-			t.Fatalf("after upset %d the players see %+v and %+v", n, a, b)
+			t.Fatalf("after fault %d the players see %+v and %+v", n, a, b)
 		}
 		f.eventually("the spectator to be live", func() bool { return watcher.Status().State == client.Live })
 		f.refused(f.refusal(client.Config{Code: typed}), proto.CodeRoomLocked)
@@ -66,7 +66,7 @@ func TestRoomsAreFoundByModeRegionAndFreeSeats(t *testing.T) {
 		want   []string
 	}{
 		{client.RoomFilter{Region: "eu"}, []string{full, eu, euStrict}},
-		{client.RoomFilter{Open: true, Game: testgame.HallName}, []string{us, eu, euStrict}},
+		{client.RoomFilter{Open: true, Game: testgame.TeamsName}, []string{us, eu, euStrict}},
 		{client.RoomFilter{Options: map[string]string{"mode": "open", "seats": "4"}}, []string{us, eu}},
 		{client.RoomFilter{Game: testgame.Name}, nil},
 	} {
@@ -85,7 +85,7 @@ func TestRoomsAreFoundByModeRegionAndFreeSeats(t *testing.T) {
 			t.Errorf("%+v found %v, want %v", c.filter, got, c.want)
 		}
 	}
-	refusal := f.refusal(client.Config{Room: euStrict, Name: testgame.Villain})
+	refusal := f.refusal(client.Config{Room: euStrict, Name: testgame.RefusedName})
 	if f.refused(refusal, proto.CodeRefused); refusal.Message != testgame.RefusalReason {
 		t.Errorf("the game's reason came as %q", refusal.Message)
 	}
@@ -94,26 +94,26 @@ func TestRoomsAreFoundByModeRegionAndFreeSeats(t *testing.T) {
 
 func TestViewersChangeRolesOnOneSocket(t *testing.T) {
 	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
-		host, made := f.found(`{"seats":2,"mode":"strict"}`, true)
+		host, made := f.create(`{"seats":2,"mode":"strict"}`, true)
 		watch := func(name string) *visitor { return f.visit(client.Config{Code: made.Code, Spectate: true, Name: name}) }
-		villain, fan := watch(testgame.Villain), watch("Fan")
+		unwelcome, fan := watch(testgame.RefusedName), watch("Fan")
 		f.refused(f.refusal(client.Config{Code: made.Code, Spectate: true}), proto.CodeSpectatorsFull)
 		f.refused(host.Become(f.patient(), proto.RoleSpectator), proto.CodeSpectatorsFull)
-		f.refused(villain.Become(f.patient(), proto.RolePlayer), proto.CodeRefused)
+		f.refused(unwelcome.Become(f.patient(), proto.RolePlayer), proto.CodeRefused)
 
-		// The villain's reservation, and then the fan's place in the crowd, take a moment to be freed.
+		// The refused player's reservation, and then the fan's place among the spectators, take a moment to be freed.
 		f.eventually("a seat for the fan", func() bool { return fan.Become(f.patient(), proto.RolePlayer) == nil })
 		fan.plays(1)
-		f.refused(villain.Become(f.patient(), proto.RolePlayer), proto.CodeRoomFull)
+		f.refused(unwelcome.Become(f.patient(), proto.RolePlayer), proto.CodeRoomFull)
 		host.plays(1)
 		f.eventually("the host to step out", func() bool { return host.Become(f.patient(), proto.RoleSpectator) == nil })
 		host.until("the host's seat to go", func(s visit) bool { return s.players == 1 && s.player == 0 })
 		must(t, host.Become(f.patient(), proto.RolePlayer))
 		host.plays(2)
 
-		idler, _ := f.found(`{"idle_after":1}`, false)
+		idler, _ := f.create(`{"idle_after":1}`, false)
 		idler.until("the idle player to watch", func(s visit) bool { return s.player == 0 && s.joins == 1 && s.players == 0 })
-		for _, v := range []*visitor{host, villain, fan, idler} {
+		for _, v := range []*visitor{host, unwelcome, fan, idler} {
 			v.until("one socket", func(s visit) bool { return s.disconnects == 0 })
 		}
 	})
@@ -122,32 +122,32 @@ func TestViewersChangeRolesOnOneSocket(t *testing.T) {
 func TestATransferKeepsTheSocketAndARefusedOneKeepsTheSeat(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Workers: 2, Matchmakers: 2})
-	_, lobby := f.found(`{}`, false)
-	villain := f.visit(client.Config{Room: lobby.Room, Name: testgame.Villain})
-	_, strict := f.found(`{"mode":"strict"}`, true)
-	_, full := f.found(`{"seats":1,"teams":0}`, false)
+	_, lobby := f.create(`{}`, false)
+	unwelcome := f.visit(client.Config{Room: lobby.Room, Name: testgame.RefusedName})
+	_, strict := f.create(`{"mode":"strict"}`, true)
+	_, full := f.create(`{"seats":1,"teams":0}`, false)
 	for room, reason := range map[string]string{strict.Room: testgame.RefusalReason, full.Room: "taken", lobby.Room: "already", "a b": "no such room"} {
-		villain.order(testgame.VerbRoom, room)
-		villain.until("a failure for "+reason, func(s visit) bool { return strings.Contains(s.failure, reason) })
+		unwelcome.order(testgame.VerbRoom, room)
+		unwelcome.until("a failure for "+reason, func(s visit) bool { return strings.Contains(s.failure, reason) })
 	}
-	if s := villain.plays(1); s.joins != 2 || len(s.rooms) != 1 {
+	if s := unwelcome.plays(1); s.joins != 2 || len(s.rooms) != 1 {
 		t.Fatalf("the refused player sees %+v", s)
 	}
 
 	// Inputs that are numbered for the old room must not be taken for the new one's.
 	for n := range int64(150) {
-		villain.Input(func(in client.Fields) { in.SetInt("n", 2+n) })
+		unwelcome.Input(func(in client.Fields) { in.SetInt("n", 2+n) })
 	}
-	villain.order(testgame.VerbPortal, "cellar")
-	villain.until("the portal", func(s visit) bool { return s.from == lobby.Room && s.payload == `"Villain"` })
-	cellar := villain.plays(500).room
-	villain.order(testgame.VerbRoom, lobby.Room)
-	villain.until("the way back", func(s visit) bool { return s.from == cellar && s.sentOn == 1 && s.players == 2 })
+	unwelcome.order(testgame.VerbKey, "cellar")
+	unwelcome.until("the transfer by key", func(s visit) bool { return s.from == lobby.Room && s.payload == `"Unwelcome"` })
+	cellar := unwelcome.plays(500).room
+	unwelcome.order(testgame.VerbRoom, lobby.Room)
+	unwelcome.until("the way back", func(s visit) bool { return s.from == cellar && s.sentOn == 1 && s.players == 2 })
 
 	friend := f.visit(client.Config{Room: lobby.Room})
 	friend.order(testgame.VerbStart, "")
 	started := func(s visit) bool { return s.room != lobby.Room && s.players == 3 }
-	a, b := villain.until("the match", started), friend.until("the match", started)
+	a, b := unwelcome.until("the match", started), friend.until("the match", started)
 	if a.room != b.room || a.room == cellar || a.disconnects+b.disconnects > 0 || f.listed(a.room).ID != "" {
 		t.Fatalf("the lobby's players see %+v and %+v", a, b)
 	}
@@ -162,7 +162,7 @@ func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
 		f.Start(worker, "--nats="+lossy.URL())
 	}
 	link, urls := f.proxied()
-	_, home := f.found(`{}`, false)
+	_, home := f.create(`{}`, false)
 	traveller := f.visit(client.Config{URLs: urls, Room: home.Room})
 
 	// The room never hears how the transfer went, and then its worker dies.
@@ -174,11 +174,11 @@ func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
 		}
 		return answer
 	})
-	traveller.order(testgame.VerbPortal, "one")
+	traveller.order(testgame.VerbKey, "one")
 	f.eventually("the transfer to settle", func() bool { return answers.Load() > 0 })
 	f.Owner(home.Room).Kill()
 	lossy.Drop(nil)
-	first := traveller.until("the first portal", func(s visit) bool { return s.from == home.Room })
+	first := traveller.until("the first transfer", func(s visit) bool { return s.from == home.Room })
 	if first.disconnects > 0 {
 		t.Error("the socket did not follow")
 	}
@@ -194,11 +194,11 @@ func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
 	// The transfer waits for a matchmaker, through a move of its room.
 	owner := f.Owner(home.Room)
 	f.Running(matchmaker)[0].Kill()
-	traveller.order(testgame.VerbPortal, "two")
+	traveller.order(testgame.VerbKey, "two")
 	traveller.plays(1)
 	owner.Stop()
 	f.Start(matchmaker)
-	last := traveller.until("the second portal", func(s visit) bool { return s.from == home.Room })
+	last := traveller.until("the second transfer", func(s visit) bool { return s.from == home.Room })
 	if traveller.plays(2); len(last.rooms) != 4 {
 		t.Fatalf("the player went through %v", last.rooms)
 	}

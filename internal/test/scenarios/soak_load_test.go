@@ -18,9 +18,9 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// crowd is the soak's load: visitors who play, watch, reload, switch rooms, end
+// load is the soak's load: visitors who play, watch, reload, switch rooms, end
 // matches, leave and vanish.
-type crowd struct {
+type load struct {
 	*fleet
 	urls []string
 
@@ -29,19 +29,19 @@ type crowd struct {
 	tally map[string]int
 }
 
-func (c *crowd) count(what string) {
+func (c *load) count(what string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.tally[what]++
 }
 
-func (c *crowd) errorf(format string, args ...any) {
+func (c *load) errorf(format string, args ...any) {
 	c.t.Helper()
 	c.t.Errorf(time.Now().Format(time.TimeOnly)+" "+format, args...)
 }
 
 // visitor makes one visit after another. Every sixth visitor only watches.
-func (c *crowd) visitor(ctx context.Context, id int, random *rand.Rand) {
+func (c *load) visitor(ctx context.Context, id int, random *rand.Rand) {
 	var next probe.Config
 	for visit := 0; ctx.Err() == nil; visit++ {
 		config := next
@@ -57,7 +57,7 @@ func (c *crowd) visitor(ctx context.Context, id int, random *rand.Rand) {
 }
 
 // visit stays for a while, goes in the way that choice picks, and returns how to come back.
-func (c *crowd) visit(ctx context.Context, config probe.Config, stay time.Duration, choice int) (next probe.Config) {
+func (c *load) visit(ctx context.Context, config probe.Config, stay time.Duration, choice int) (next probe.Config) {
 	patient, cancel := context.WithTimeout(c.t.Context(), cluster.Patience)
 	p, err := probe.Join(patient, config)
 	cancel()
@@ -113,7 +113,7 @@ func (c *crowd) visit(ctx context.Context, config probe.Config, stay time.Durati
 }
 
 // settle closes a visit and checks its account.
-func (c *crowd) settle(p *probe.Probe) {
+func (c *load) settle(p *probe.Probe) {
 	p.Close()
 	seen, room := p.Seen(), roomOf(p)
 	for _, fault := range seen.Faults {
@@ -143,7 +143,7 @@ func (c *crowd) settle(p *probe.Probe) {
 }
 
 // checkResults compares what was announced with what is stored.
-func (c *crowd) checkResults() {
+func (c *load) checkResults() {
 	stored := map[string]string{}
 	for _, r := range c.admin().Results() {
 		if stored[r.Room] != "" {

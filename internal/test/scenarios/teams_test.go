@@ -8,7 +8,7 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// visitor is a viewer of a hall.
+// visitor is a viewer of a room of the teams game.
 type visitor struct {
 	*client.Room
 	f *fleet
@@ -53,7 +53,7 @@ func (f *fleet) visit(config client.Config) *visitor {
 	config.OnSnapshot = func(snapshot *client.Snapshot) {
 		note(func(s *visit) {
 			s.players, s.joins, s.sentOn = 0, snapshot.Values().Int("joins"), snapshot.Values().Int("sentOn")
-			for row, g := range snapshot.Rows("guests") {
+			for row, g := range snapshot.Rows("members") {
 				if s.players++; row.Owner == s.player {
 					s.from, s.payload, s.claims, s.failure = g.Text("from"), g.Text("payload"), g.Text("claims"), g.Text("failure")
 					s.team, s.last = g.Int("team"), g.Int("last")
@@ -64,7 +64,7 @@ func (f *fleet) visit(config client.Config) *visitor {
 	if config.URLs == nil {
 		config.URLs = f.URLs()
 	}
-	config.Game = testgame.HallName
+	config.Game = testgame.TeamsName
 	var err error
 	v.Room, err = client.Join(f.patient(), config)
 	must(f.t, err)
@@ -120,11 +120,11 @@ func (f *fleet) refused(err error, code proto.Code) {
 
 func (f *fleet) api() client.Gateway { return client.Gateway{URL: f.URLs()[0]} }
 
-// found makes a hall, and visits it as its first player.
-func (f *fleet) found(options string, private bool) (*visitor, proto.Reservation) {
+// create makes a room of the teams game, and visits it as its first player.
+func (f *fleet) create(options string, private bool) (*visitor, proto.Reservation) {
 	f.t.Helper()
 	token := f.session()
-	made, err := f.api().CreateRoom(f.patient(), token, proto.RoomRequest{Game: testgame.HallName, Options: []byte(options), Private: private})
+	made, err := f.api().CreateRoom(f.patient(), token, proto.RoomRequest{Game: testgame.TeamsName, Options: []byte(options), Private: private})
 	must(f.t, err)
 	return f.visit(client.Config{Token: token, Room: made.Room}), made
 }
