@@ -190,6 +190,14 @@ func (c *Cluster) URLs() []string {
 	return urls
 }
 
+// OpsOf lists the ops listeners of the running services of a kind.
+func (c *Cluster) OpsOf(kind Kind) (all []Ops) {
+	for _, s := range c.Running(kind) {
+		all = append(all, s.Ops)
+	}
+	return all
+}
+
 // Metric sums a metric over the running services of a kind. See Service.Metric.
 func (c *Cluster) Metric(kind Kind, name string, labels ...string) (sum float64) {
 	c.t.Helper()

@@ -20,7 +20,7 @@ func TestCodesLocksAndTeamsOutliveAMoveACrashAndAnEmptyRedis(t *testing.T) {
 	host, made := f.create(`{}`, true)
 	typed := strings.ToLower(made.Code[:3]) + " - " + made.Code[3:]
 	friend, watcher := f.visit(client.Config{Code: typed}), f.visit(client.Config{Code: typed, Spectate: true})
-	token := f.session()
+	token := f.Session()
 	host.order(testgame.VerbLock, "yes")
 
 	for n, fault := range []func(){
@@ -31,23 +31,23 @@ func TestCodesLocksAndTeamsOutliveAMoveACrashAndAnEmptyRedis(t *testing.T) {
 		func() { old := f.Running(gateway)[0]; old.Kill(); f.Restart(old) },
 	} {
 		fault()
-		f.eventually("the code to show a locked room", func() bool {
-			info, err := f.api().LookUp(f.patient(), token, typed)
+		f.Eventually("the code to show a locked room", func() bool {
+			info, err := f.API().LookUp(f.Patient(), token, typed)
 			return err == nil && info.Room.Locked && info.Room.Players == 2
 		})
 		if a, b := host.plays(int64(n+1)), friend.plays(int64(n+1)); a.team != 1 || b.team != 2 || friend.Welcome().Team != 2 || a.joins != 2 {
 			t.Fatalf("after fault %d the players see %+v and %+v", n, a, b)
 		}
-		f.eventually("the spectator to be live", func() bool { return watcher.Status().State == client.Live })
-		f.refused(f.refusal(client.Config{Code: typed}), proto.CodeRoomLocked)
-		f.refused(f.refusal(client.Config{Room: made.Room, Spectate: true}), proto.CodeUnknownRoom)
-		if f.listed(made.Room).ID != "" {
+		f.Eventually("the spectator to be live", func() bool { return watcher.Status().State == client.Live })
+		f.Refused(f.Refusal(client.Config{Code: typed}), proto.CodeRoomLocked)
+		f.Refused(f.Refusal(client.Config{Room: made.Room, Spectate: true}), proto.CodeUnknownRoom)
+		if f.Listed(made.Room).ID != "" {
 			t.Fatal("the private room is listed")
 		}
 	}
 	host.order(testgame.VerbHide, "yes")
 	watcher.closes(proto.CodeSpectatorsLocked)
-	f.refused(f.refusal(client.Config{Code: typed, Spectate: true}), proto.CodeSpectatorsLocked)
+	f.Refused(f.Refusal(client.Config{Code: typed, Spectate: true}), proto.CodeSpectatorsLocked)
 }
 
 func TestRoomsAreFoundByModeRegionAndFreeSeats(t *testing.T) {
@@ -72,7 +72,7 @@ func TestRoomsAreFoundByModeRegionAndFreeSeats(t *testing.T) {
 	} {
 		var got []string
 		for c.filter.Limit = 1; ; {
-			rooms, next, err := f.api().Browse(f.patient(), c.filter)
+			rooms, next, err := f.API().Browse(f.Patient(), c.filter)
 			must(t, err)
 			for _, room := range rooms {
 				got = append(got, room.ID)
@@ -85,11 +85,11 @@ func TestRoomsAreFoundByModeRegionAndFreeSeats(t *testing.T) {
 			t.Errorf("%+v found %v, want %v", c.filter, got, c.want)
 		}
 	}
-	refusal := f.refusal(client.Config{Room: euStrict, Name: testgame.RefusedName})
-	if f.refused(refusal, proto.CodeRefused); refusal.Message != testgame.RefusalReason {
+	refusal := f.Refusal(client.Config{Room: euStrict, Name: testgame.RefusedName})
+	if f.Refused(refusal, proto.CodeRefused); refusal.Message != testgame.RefusalReason {
 		t.Errorf("the game's reason came as %q", refusal.Message)
 	}
-	f.eventually("the refused player's seat to be free", func() bool { return f.listed(euStrict).Players == 2 })
+	f.Eventually("the refused player's seat to be free", func() bool { return f.Listed(euStrict).Players == 2 })
 }
 
 func TestViewersChangeRolesOnOneSocket(t *testing.T) {
@@ -97,18 +97,18 @@ func TestViewersChangeRolesOnOneSocket(t *testing.T) {
 		host, made := f.create(`{"seats":2,"mode":"strict"}`, true)
 		watch := func(name string) *visitor { return f.visit(client.Config{Code: made.Code, Spectate: true, Name: name}) }
 		unwelcome, fan := watch(testgame.RefusedName), watch("Fan")
-		f.refused(f.refusal(client.Config{Code: made.Code, Spectate: true}), proto.CodeSpectatorsFull)
-		f.refused(host.Become(f.patient(), proto.RoleSpectator), proto.CodeSpectatorsFull)
-		f.refused(unwelcome.Become(f.patient(), proto.RolePlayer), proto.CodeRefused)
+		f.Refused(f.Refusal(client.Config{Code: made.Code, Spectate: true}), proto.CodeSpectatorsFull)
+		f.Refused(host.Become(f.Patient(), proto.RoleSpectator), proto.CodeSpectatorsFull)
+		f.Refused(unwelcome.Become(f.Patient(), proto.RolePlayer), proto.CodeRefused)
 
 		// The refused player's reservation, and then the fan's place among the spectators, take a moment to be freed.
-		f.eventually("a seat for the fan", func() bool { return fan.Become(f.patient(), proto.RolePlayer) == nil })
+		f.Eventually("a seat for the fan", func() bool { return fan.Become(f.Patient(), proto.RolePlayer) == nil })
 		fan.plays(1)
-		f.refused(unwelcome.Become(f.patient(), proto.RolePlayer), proto.CodeRoomFull)
+		f.Refused(unwelcome.Become(f.Patient(), proto.RolePlayer), proto.CodeRoomFull)
 		host.plays(1)
-		f.eventually("the host to step out", func() bool { return host.Become(f.patient(), proto.RoleSpectator) == nil })
+		f.Eventually("the host to step out", func() bool { return host.Become(f.Patient(), proto.RoleSpectator) == nil })
 		host.until("the host's seat to go", func(s visit) bool { return s.players == 1 && s.player == 0 })
-		must(t, host.Become(f.patient(), proto.RolePlayer))
+		must(t, host.Become(f.Patient(), proto.RolePlayer))
 		host.plays(2)
 
 		idler, _ := f.create(`{"idle_after":1}`, false)
@@ -148,10 +148,10 @@ func TestATransferKeepsTheSocketAndARefusedOneKeepsTheSeat(t *testing.T) {
 	friend.order(testgame.VerbStart, "")
 	started := func(s visit) bool { return s.room != lobby.Room && s.players == 3 }
 	a, b := unwelcome.until("the match", started), friend.until("the match", started)
-	if a.room != b.room || a.room == cellar || a.disconnects+b.disconnects > 0 || f.listed(a.room).ID != "" {
+	if a.room != b.room || a.room == cellar || a.disconnects+b.disconnects > 0 || f.Listed(a.room).ID != "" {
 		t.Fatalf("the lobby's players see %+v and %+v", a, b)
 	}
-	f.eventually("the lobby to end", func() bool { return f.listed(lobby.Room).ID == "" })
+	f.Eventually("the lobby to end", func() bool { return f.Listed(lobby.Room).ID == "" })
 }
 
 func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
@@ -175,7 +175,7 @@ func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
 		return answer
 	})
 	traveller.order(testgame.VerbKey, "one")
-	f.eventually("the transfer to settle", func() bool { return answers.Load() > 0 })
+	f.Eventually("the transfer to settle", func() bool { return answers.Load() > 0 })
 	f.Owner(home.Room).Kill()
 	lossy.Drop(nil)
 	first := traveller.until("the first transfer", func(s visit) bool { return s.from == home.Room })
@@ -186,7 +186,7 @@ func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
 	// The client never hears of it, and comes back to the room that it knows.
 	link.Stall()
 	traveller.order(testgame.VerbRoom, home.Room)
-	f.eventually("the way home", func() bool { return f.listed(home.Room).Players == 2 })
+	f.Eventually("the way home", func() bool { return f.Listed(home.Room).Players == 2 })
 	link.Cut()
 	link.Heal()
 	traveller.until("home", func(s visit) bool { return s.from == first.room && s.players == 2 })

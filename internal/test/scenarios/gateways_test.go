@@ -18,24 +18,24 @@ func TestAKilledGatewaysPlayersResumeOrLeaveOnce(t *testing.T) {
 	f := start(t, cluster.Config{Gateways: 2, Flags: flags{worker: {"--grace=3s"}}})
 	both := f.URLs()
 	group := func(n int, urls []string, spectate bool) []*probe.Probe {
-		return f.joinAll(n, func(_ int, c *probe.Config) { c.URLs, c.Spectate = urls, spectate })
+		return f.JoinAll(n, func(_ int, c *probe.Config) { c.URLs, c.Spectate = urls, spectate })
 	}
 	witness := group(1, both[1:], false)[0]
 	resuming := slices.Concat(group(4, both, false), group(2, both, true))
 	group(3, both[:1], false) // these have nowhere else to go
 	group(5, both[:1], true)
-	room := roomOf(witness)
-	f.eventually("seven spectators", func() bool { return f.listed(room).Spectators == 7 })
+	room := witness.RoomID()
+	f.Eventually("seven spectators", func() bool { return f.Listed(room).Spectators == 7 })
 
 	f.Running(gateway)[0].Kill()
-	f.playing(resuming...)
-	f.await("three leaves", func(s probe.Seen) bool { return s.Leaves == 3 }, witness)
-	f.eventually("the counts to recover", func() bool {
-		info := f.listed(room)
+	f.Playing(resuming...)
+	f.Await("three leaves", func(s probe.Seen) bool { return s.Leaves == 3 }, witness)
+	f.Eventually("the counts to recover", func() bool {
+		info := f.Listed(room)
 		return info.Players == 5 && info.Spectators == 2 && f.Metric(worker, "roomtide_spectators") == 2
 	})
-	f.undisturbed(witness)
-	f.playing(resuming...)
+	f.Undisturbed(witness)
+	f.Playing(resuming...)
 	if s := witness.Seen(); s.Joins != 8 || s.Leaves != 3 {
 		t.Errorf("%d joins and %d leaves, want 8 and 3", s.Joins, s.Leaves)
 	}
@@ -47,23 +47,23 @@ func TestADrainingGatewaySendsItsClientsAwayGradually(t *testing.T) {
 	draining := f.Running(gateway)[0]
 	var mu sync.Mutex
 	var sentAway []time.Time
-	players := f.joinAll(12, func(_ int, c *probe.Config) {
+	players := f.JoinAll(12, func(_ int, c *probe.Config) {
 		c.URLs = f.URLs()
 		c.OnStatus = func(s client.Status) {
 			mu.Lock()
 			defer mu.Unlock()
-			if hasCode(s.Err, proto.CodeDraining) {
+			if probe.HasCode(s.Err, proto.CodeDraining) {
 				sentAway = append(sentAway, time.Now())
 			}
 		}
 	})
 	draining.Terminate()
-	f.eventually("it to stop being ready", func() bool { return !draining.Ready() })
+	f.Eventually("it to stop being ready", func() bool { return !draining.Ready() })
 	if code := draining.Wait(); code != 0 {
 		t.Errorf("it exited with status %d", code)
 	}
-	f.playing(players...)
-	f.seated(players...)
+	f.Playing(players...)
+	f.Seated(players...)
 
 	mu.Lock()
 	defer mu.Unlock()
@@ -77,37 +77,37 @@ func TestADrainingGatewaySendsItsClientsAwayGradually(t *testing.T) {
 
 func TestAFullRoomAdmitsSpectatorsWhoCostItsWorkerNothingEach(t *testing.T) {
 	f := start(t, cluster.Config{Gateways: 2})
-	players := f.joinAll(2, func(_ int, c *probe.Config) { c.Options = probe.Options(2, 0) })
-	room := roomOf(players[0])
+	players := f.JoinAll(2, func(_ int, c *probe.Config) { c.Options = probe.Options(2, 0) })
+	room := players[0].RoomID()
 	// At the full rate, a thousand clients beside the servers would starve a small machine.
 	must(t, players[0].Do(testgame.OpInterval, testgame.CounterEvery))
 	watch := func(n int) []*probe.Probe {
-		return f.joinAll(n, func(_ int, c *probe.Config) { c.Room, c.Spectate = room, true })
+		return f.JoinAll(n, func(_ int, c *probe.Config) { c.Room, c.Spectate = room, true })
 	}
 	bytesPerTick := func() float64 {
 		const name = "roomtide_bus_sent_bytes_total"
 		tick, sent := players[0].Seen().Tick, f.Metric(worker, name)
-		f.await("30 ticks", func(s probe.Seen) bool { return s.Tick > tick+30 }, players[0])
+		f.Await("30 ticks", func(s probe.Seen) bool { return s.Tick > tick+30 }, players[0])
 		return (f.Metric(worker, name) - sent) / float64(players[0].Seen().Tick-tick)
 	}
 
-	meddler := f.open(proto.Join{Room: room, Role: proto.RoleSpectator})
-	meddler.input(1, 1_000_000)
-	tick := meddler.tick
-	meddler.until(func() bool { return meddler.tick > tick+10 })
-	must(t, meddler.conn.CloseNow())
+	meddler := f.Open(proto.Join{Room: room, Role: proto.RoleSpectator})
+	meddler.Input(1, 1_000_000)
+	tick := meddler.Tick
+	meddler.Until(func() bool { return meddler.Tick > tick+10 })
+	must(t, meddler.Conn.CloseNow())
 
 	watch(2)
 	few := bytesPerTick()
-	f.playing(watch(998)...)
-	f.eventually("the count", func() bool { info := f.listed(room); return info.Spectators == 1000 && info.Players == 2 })
+	f.Playing(watch(998)...)
+	f.Eventually("the count", func() bool { info := f.Listed(room); return info.Spectators == 1000 && info.Players == 2 })
 	// Newcomers cost keyframes for a while.
-	f.eventually("the worker's output to be what it was", func() bool {
+	f.Eventually("the worker's output to be what it was", func() bool {
 		many := bytesPerTick()
 		t.Logf("the worker sends %.0f bytes a tick for two spectators, and %.0f for a thousand", few, many)
 		return many < 1.5*few
 	})
-	f.playing(players...)
+	f.Playing(players...)
 	for _, seat := range players[0].Seen().Seats {
 		if seat.Last >= 1_000_000 || players[0].Seen().Joins != 2 {
 			t.Errorf("a spectator has played: %+v", players[0].Seen())

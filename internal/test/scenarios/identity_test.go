@@ -25,12 +25,12 @@ func TestTheBackendsPlayersKeepTheirSeatsWhileEveryKeyRotates(t *testing.T) {
 		tokens = append(tokens, token)
 		return token
 	}
-	f.refused(f.refusal(client.Config{}), proto.CodeSignInRequired)
+	f.Refused(f.Refusal(client.Config{}), proto.CodeSignInRequired)
 	for token, cause := range map[string]string{
 		sign(first, "roomtide", -time.Hour): "expired", sign(second, "roomtide", time.Hour): "signature", sign(first, "shop", time.Hour): "audience",
 		"eyJhbGciOiJub25lIn0." + strings.Split(sign(first, "roomtide", time.Hour), ".")[1] + ".": "unsigned",
 	} {
-		if refusal := f.refusal(client.Config{Token: token}); refusal.Code != proto.CodeUnauthorized || !strings.Contains(refusal.Message, cause) {
+		if refusal := f.Refusal(client.Config{Token: token}); refusal.Code != proto.CodeUnauthorized || !strings.Contains(refusal.Message, cause) {
 			t.Errorf("want %q, got %v", cause, refusal)
 		}
 	}

@@ -39,9 +39,9 @@ func (f *fleet) lastingKeys() []string {
 // empty waits until no room is left, in Redis or on a worker.
 func (f *fleet) empty() {
 	f.t.Helper()
-	f.eventually("every room to end", func() bool { return len(f.admin().Rooms()) == 0 })
+	f.Eventually("every room to end", func() bool { return len(f.Admin().Rooms()) == 0 })
 	for _, name := range []string{"roomtide_rooms", "roomtide_players", "roomtide_spectators"} {
-		f.eventually(name+" to be zero", func() bool { return f.Metric(worker, name) == 0 })
+		f.Eventually(name+" to be zero", func() bool { return f.Metric(worker, name) == 0 })
 	}
 }
 
@@ -50,7 +50,7 @@ func (f *fleet) shrinksTo(s *cluster.Service, before footprint, slack float64) {
 	f.t.Helper()
 	var now footprint
 	defer func() { f.t.Logf("%s held %.0f and now holds %.0f", s.Name, before, now) }()
-	f.eventually(s.Name+" to free its goroutines and memory", func() bool {
+	f.Eventually(s.Name+" to free its goroutines and memory", func() bool {
 		now = footprintOf(s)
 		return now.goroutines <= before.goroutines+3 && now.heap <= before.heap+slack
 	})
@@ -74,7 +74,7 @@ func TestJoinsAndLeavesLeakNothing(t *testing.T) {
 				}
 				defer player.Close()
 				if i%5 == 0 {
-					watcher, err := probe.Join(ctx, probe.Config{Config: client.Config{URLs: urls, Room: roomOf(player), Spectate: true}})
+					watcher, err := probe.Join(ctx, probe.Config{Config: client.Config{URLs: urls, Room: player.RoomID(), Spectate: true}})
 					if err != nil {
 						return err
 					}

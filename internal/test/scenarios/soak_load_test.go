@@ -46,7 +46,7 @@ func (c *load) visitor(ctx context.Context, id int, random *rand.Rand) {
 	for visit := 0; ctx.Err() == nil; visit++ {
 		config := next
 		first := random.IntN(len(c.urls))
-		config.URLs, config.Ledger = slices.Concat(c.urls[first:], c.urls[:first]), &c.ledger
+		config.URLs, config.Ledger = slices.Concat(c.urls[first:], c.urls[:first]), &c.Ledger
 		// A name belongs to one session, so two of it in a room are two seats for one player.
 		config.Name, config.Spectate = fmt.Sprintf("v%d-%d", id, visit), id%6 == 0
 		if config.Room == "" && !config.Spectate {
@@ -62,7 +62,7 @@ func (c *load) visit(ctx context.Context, config probe.Config, stay time.Duratio
 	p, err := probe.Join(patient, config)
 	cancel()
 	if err != nil {
-		if !hasCode(err, proto.CodeRoomEnded) && (!config.Spectate || !hasCode(err, proto.CodeUnknownRoom)) {
+		if !probe.HasCode(err, proto.CodeRoomEnded) && (!config.Spectate || !probe.HasCode(err, proto.CodeUnknownRoom)) {
 			c.errorf("%s, for room %q: %v", config.Name, config.Room, err)
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -85,7 +85,7 @@ func (c *load) visit(ctx context.Context, config probe.Config, stay time.Duratio
 		if p.Status().State == client.Closed {
 			return next
 		} else if patient.Err() != nil {
-			c.errorf("room %s is stuck for a viewer that is %v and has seen %+v", roomOf(p), p.Status(), p.Seen())
+			c.errorf("room %s is stuck for a viewer that is %v and has seen %+v", p.RoomID(), p.Status(), p.Seen())
 			return next
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -93,7 +93,7 @@ func (c *load) visit(ctx context.Context, config probe.Config, stay time.Duratio
 	switch {
 	case config.Spectate || choice < 0 || choice >= 10:
 		if err := p.Leave(patient); errors.Is(err, context.DeadlineExceeded) {
-			c.errorf("could not leave room %s: %v", roomOf(p), err)
+			c.errorf("could not leave room %s: %v", p.RoomID(), err)
 		}
 	case choice == 0: // vanishes
 	case choice == 1:
@@ -104,7 +104,7 @@ func (c *load) visit(ctx context.Context, config probe.Config, stay time.Duratio
 		}
 	case choice < 6: // reloads
 		p.Close()
-		next.Token, next.Room, next.Resume, next.After = p.Token(), roomOf(p), true, p.Sent()
+		next.Token, next.Room, next.Resume, next.After = p.Token(), p.RoomID(), true, p.Sent()
 	default: // joins another room without leaving this one, which may also be the same
 		p.Close()
 		next.Token, next.After = p.Token(), p.Sent()
@@ -115,7 +115,7 @@ func (c *load) visit(ctx context.Context, config probe.Config, stay time.Duratio
 // settle closes a visit and checks its account.
 func (c *load) settle(p *probe.Probe) {
 	p.Close()
-	seen, room := p.Seen(), roomOf(p)
+	seen, room := p.Seen(), p.RoomID()
 	for _, fault := range seen.Faults {
 		c.errorf("%s", fault)
 	}
@@ -145,7 +145,7 @@ func (c *load) settle(p *probe.Probe) {
 // checkResults compares what was announced with what is stored.
 func (c *load) checkResults() {
 	stored := map[string]string{}
-	for _, r := range c.admin().Results() {
+	for _, r := range c.Admin().Results() {
 		if stored[r.Room] != "" {
 			c.errorf("room %s has two results", r.Room)
 		}

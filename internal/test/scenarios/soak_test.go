@@ -82,7 +82,7 @@ func TestSoak(t *testing.T) {
 
 	c.checkResults()
 	http.DefaultClient.CloseIdleConnections()
-	f.eventually("the seats of those who dropped to lapse", func() bool { return f.Metric(worker, "roomtide_players") == 0 })
+	f.Eventually("the seats of those who dropped to lapse", func() bool { return f.Metric(worker, "roomtide_players") == 0 })
 	f.empty()
 	for _, s := range f.services() {
 		f.shrinksTo(s, fresh[s.Kind], 6<<20) // a fresh process has yet to fill its pools

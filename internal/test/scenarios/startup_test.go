@@ -20,7 +20,7 @@ func TestServicesWaitForNATSAndRedis(t *testing.T) {
 	f := start(t, cluster.Config{Cold: true, Workers: 2})
 	services := f.services()
 	for _, s := range services {
-		f.eventually(s.Name+" to be alive, and to say what it waits for", func() bool {
+		f.Eventually(s.Name+" to be alive, and to say what it waits for", func() bool {
 			status, _ := s.Get("/healthz")
 			return status == http.StatusOK && (strings.Contains(s.Log(), f.NATS[0].Addr) || strings.Contains(s.Log(), f.Redis.Addr))
 		})
@@ -35,13 +35,13 @@ func TestServicesWaitForNATSAndRedis(t *testing.T) {
 	for _, s := range services {
 		s.WaitReady()
 	}
-	f.playing(f.join(client.Config{}))
+	f.Playing(f.Join(client.Config{}))
 }
 
 func TestAWrongSettingIsExplainedInOneLine(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Secure: true, NATSNodes: 2})
-	f.playing(f.join(client.Config{}))
+	f.Playing(f.Join(client.Config{}))
 	wrong := func(url string) string { return strings.Replace(url, cluster.Password, "hunter2", 1) }
 	for _, c := range []struct {
 		kind       cluster.Kind
@@ -73,7 +73,7 @@ func TestAWrongSettingIsExplainedInOneLine(t *testing.T) {
 func TestBotsPlayWatchFailOverAndLeave(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Gateways: 2})
-	cmd := exec.CommandContext(f.patient(), f.Binary, "bots", "--url", f.URLs()[0], "--url", f.URLs()[1],
+	cmd := exec.CommandContext(f.Patient(), f.Binary, "bots", "--url", f.URLs()[0], "--url", f.URLs()[1],
 		"--game", "dots", "--players", "20", "--spectators", "4", "--duration", "0", "--json")
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -83,12 +83,12 @@ func TestBotsPlayWatchFailOverAndLeave(t *testing.T) {
 			return f.Metric(worker, "roomtide_players") == players && f.Metric(worker, "roomtide_spectators") == spectators
 		}
 	}
-	f.eventually("the bots to join", inRooms(20, 4))
+	f.Eventually("the bots to join", inRooms(20, 4))
 	f.Running(gateway)[0].Stop()
 	time.Sleep(2 * time.Second)
 	must(t, cmd.Process.Signal(os.Interrupt))
 	must(t, cmd.Wait())
-	f.eventually("the bots to have left", inRooms(0, 0))
+	f.Eventually("the bots to have left", inRooms(0, 0))
 
 	var got bots.Summary
 	must(t, json.Unmarshal(stdout.Bytes(), &got))

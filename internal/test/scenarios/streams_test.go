@@ -19,22 +19,22 @@ import (
 
 func TestRepeatedKeyframeRequestsAreCoalesced(t *testing.T) {
 	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
-		neighbour := f.join(client.Config{})
+		neighbour := f.Join(client.Config{})
 		for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {
-			s := f.open(proto.Join{Room: roomOf(neighbour), Role: role})
+			s := f.Open(proto.Join{Room: neighbour.RoomID(), Role: role})
 			const ticks = 45
-			for first := s.tick; s.tick < first+ticks; {
-				s.send(wire.UpResync)
-				s.send(wire.UpResync)
-				last := s.tick
-				s.until(func() bool { return s.tick > last })
+			for first := s.Tick; s.Tick < first+ticks; {
+				s.Send(wire.UpResync)
+				s.Send(wire.UpResync)
+				last := s.Tick
+				s.Until(func() bool { return s.Tick > last })
 			}
-			if s.keyframes < 2 || s.keyframes > ticks/3 {
-				t.Errorf("a %s that asked twice a tick got %d keyframes in %d ticks", role, s.keyframes, ticks)
+			if s.Keyframes < 2 || s.Keyframes > ticks/3 {
+				t.Errorf("a %s that asked twice a tick got %d keyframes in %d ticks", role, s.Keyframes, ticks)
 			}
-			_ = s.conn.CloseNow()
+			_ = s.Conn.CloseNow()
 		}
-		f.undisturbed(neighbour)
+		f.Undisturbed(neighbour)
 		if n := neighbour.Seen().Keyframes; n != 1 {
 			t.Errorf("its neighbour got %d keyframes", n)
 		}
@@ -43,33 +43,33 @@ func TestRepeatedKeyframeRequestsAreCoalesced(t *testing.T) {
 
 func TestBadMessagesHurtOnlyTheirSender(t *testing.T) {
 	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
-		neighbour := f.join(client.Config{})
-		join := proto.Join{Room: roomOf(neighbour)}
+		neighbour := f.Join(client.Config{})
+		join := proto.Join{Room: neighbour.RoomID()}
 		for _, message := range [][]byte{{}, {wire.UpInput}, {wire.UpInput, 1, 2}, {wire.UpCommand, 0x80}, {wire.UpEventAck}, {0x77, 1}} {
-			s := f.open(join)
-			s.send(message...)
+			s := f.Open(join)
+			s.Send(message...)
 			t.Logf("sent % x", message)
-			s.closes(proto.CodeBadRequest)
+			s.Closes(proto.CodeBadRequest)
 		}
 
-		s := f.open(join)
-		must(t, s.conn.Write(s.ctx, websocket.MessageText, []byte(`{"leave":`)))
-		s.closes(proto.CodeBadRequest)
+		s := f.Open(join)
+		must(t, s.Conn.Write(t.Context(), websocket.MessageText, []byte(`{"leave":`)))
+		s.Closes(proto.CodeBadRequest)
 
-		s = f.open(join)
-		s.send(make([]byte, wire.MaxClientMessage+1)...)
-		for s.read() {
+		s = f.Open(join)
+		s.Send(make([]byte, wire.MaxClientMessage+1)...)
+		for s.Read() {
 		}
-		if websocket.CloseStatus(s.err) != websocket.StatusMessageTooBig {
-			t.Errorf("an oversized message ended in %v", s.err)
+		if websocket.CloseStatus(s.Err) != websocket.StatusMessageTooBig {
+			t.Errorf("an oversized message ended in %v", s.Err)
 		}
 
-		s = f.open(join)
+		s = f.Open(join)
 		for n := range 2000 {
-			s.input(uint32(n+1), n+1)
+			s.Input(uint32(n+1), n+1)
 		}
-		s.closes(proto.CodeRateLimited)
-		f.undisturbed(neighbour)
+		s.Closes(proto.CodeRateLimited)
+		f.Undisturbed(neighbour)
 	})
 }
 
@@ -77,22 +77,22 @@ func TestAClientThatStallsInMidFrameIsStillClosed(t *testing.T) {
 	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
 		sockets := func() float64 { return f.Metric(gateway, "roomtide_connections") }
 		others := sockets()
-		s := f.open(proto.Join{Game: "dots"})
-		s.mute = true
-		s.send(0x77)
-		s.until(func() bool { return s.reason != nil })
-		_, err := s.raw.Write([]byte("\x82\x88masksome"))
+		s := f.Open(proto.Join{Game: "dots"})
+		s.Mute = true
+		s.Send(0x77)
+		s.Until(func() bool { return s.Reason != nil })
+		_, err := s.Raw.Write([]byte("\x82\x88masksome"))
 		must(t, err)
-		f.eventually("the gateway to let go", func() bool { return sockets() == others })
+		f.Eventually("the gateway to let go", func() bool { return sockets() == others })
 	})
 }
 
 func TestAClientThatStopsReadingCatchesUpOrIsClosed(t *testing.T) {
 	onQuietAndBusy(t, cluster.Config{Flags: flags{gateway: {"--pong-timeout=9s"}}}, func(t *testing.T, f *fleet) {
-		neighbour := f.join(client.Config{})
-		join := proto.Join{Room: roomOf(neighbour)}
-		sleeper := f.open(join)
-		gone := f.open(join)
+		neighbour := f.Join(client.Config{})
+		join := proto.Join{Room: neighbour.RoomID()}
+		sleeper := f.Open(join)
+		gone := f.Open(join)
 		stalled := time.Now()
 
 		// Twice what a gateway lets a client leave unacknowledged.
@@ -100,20 +100,20 @@ func TestAClientThatStopsReadingCatchesUpOrIsClosed(t *testing.T) {
 		for range bursts {
 			must(t, neighbour.Do(testgame.OpGrow, rows))
 		}
-		f.echo(neighbour, 1)
+		f.Echo(neighbour, 1)
 		time.Sleep(4*time.Second - time.Since(stalled))
 		present := neighbour.Seen().Tick
-		sleeper.until(func() bool { return sleeper.keyframes == 2 })
+		sleeper.Until(func() bool { return sleeper.Keyframes == 2 })
 		// The delta that crosses the limit is sent whole.
-		if sleeper.tick < present || sleeper.bytes-sleeper.largest > 1<<20 {
-			t.Errorf("after %d bytes of backlog came tick %d, when the room was at %d", sleeper.bytes, sleeper.tick, present)
+		if sleeper.Tick < present || sleeper.Bytes-sleeper.Largest > 1<<20 {
+			t.Errorf("after %d bytes of backlog came tick %d, when the room was at %d", sleeper.Bytes, sleeper.Tick, present)
 		}
-		must(t, sleeper.conn.CloseNow())
+		must(t, sleeper.Conn.CloseNow())
 
-		f.await("the gateway to give up", func(s probe.Seen) bool { return !s.Seats[gone.welcome.Player].Connected }, neighbour)
-		gone.mute = true
-		gone.closes(proto.CodeTimeout)
-		f.undisturbed(neighbour)
+		f.Await("the gateway to give up", func(s probe.Seen) bool { return !s.Seats[gone.Welcome.Player].Connected }, neighbour)
+		gone.Mute = true
+		gone.Closes(proto.CodeTimeout)
+		f.Undisturbed(neighbour)
 	})
 }
 
@@ -129,9 +129,9 @@ func lossy(t *testing.T) (f *fleet, toGateway, toWorker *cluster.NATSProxy) {
 func TestLostBusMessagesLoseNoEventAndNoSocket(t *testing.T) {
 	t.Parallel()
 	f, toGateway, toWorker := lossy(t)
-	players := f.joinAll(3, nil)
-	viewers := append(f.joinAll(2, func(_ int, c *probe.Config) { c.Spectate = true }), players...)
-	f.playing(viewers...)
+	players := f.JoinAll(3, nil)
+	viewers := append(f.JoinAll(2, func(_ int, c *probe.Config) { c.Spectate = true }), players...)
+	f.Playing(viewers...)
 
 	toGateway.Drop(cluster.Randomly(0.15, 1))
 	toWorker.Drop(cluster.Randomly(0.15, 2))
@@ -142,13 +142,13 @@ func TestLostBusMessagesLoseNoEventAndNoSocket(t *testing.T) {
 		}
 		time.Sleep(2 * probe.Period)
 	}
-	f.await("every echo", func(s probe.Seen) bool { return len(s.Echoes) >= each*len(players) }, viewers...)
+	f.Await("every echo", func(s probe.Seen) bool { return len(s.Echoes) >= each*len(players) }, viewers...)
 	toGateway.Drop(nil)
 	toWorker.Drop(nil)
 	if toGateway.Dropped() == 0 || toWorker.Dropped() == 0 {
 		t.Fatal("no message was lost")
 	}
-	f.undisturbed(viewers...)
+	f.Undisturbed(viewers...)
 
 	echoes, next := players[0].Seen().Echoes, map[proto.PlayerID]int{}
 	for _, echo := range echoes {
@@ -167,15 +167,15 @@ func TestLostBusMessagesLoseNoEventAndNoSocket(t *testing.T) {
 func TestJoinsAndLeavesGetThroughALossyBus(t *testing.T) {
 	t.Parallel()
 	f, toGateway, toWorker := lossy(t)
-	host := f.join(client.Config{})
+	host := f.Join(client.Config{})
 	toGateway.Drop(cluster.Randomly(0.2, 3))
 	toWorker.Drop(cluster.Randomly(0.3, 4))
-	guests := f.joinAll(9, nil)
+	guests := f.JoinAll(9, nil)
 	for _, p := range guests {
-		must(t, p.Leave(f.patient()))
+		must(t, p.Leave(f.Patient()))
 	}
 	// The grace period is a minute, longer than this waits.
-	f.await("nine joins and leaves", func(s probe.Seen) bool { return s.Joins == 10 && s.Leaves == 9 }, host)
+	f.Await("nine joins and leaves", func(s probe.Seen) bool { return s.Joins == 10 && s.Leaves == 9 }, host)
 }
 
 func TestTheLossOfAStreamsLastDeltaIsNoticed(t *testing.T) {
@@ -183,7 +183,7 @@ func TestTheLossOfAStreamsLastDeltaIsNoticed(t *testing.T) {
 	f, toGateway, _ := lossy(t)
 	var dots atomic.Int64
 	join := func(onSnapshot func(*client.Snapshot)) *client.Room {
-		room, err := client.Join(f.patient(), client.Config{URLs: f.URLs(), Game: "dots", OnSnapshot: onSnapshot})
+		room, err := client.Join(f.Patient(), client.Config{URLs: f.URLs(), Game: "dots", OnSnapshot: onSnapshot})
 		must(t, err)
 		t.Cleanup(room.Close)
 		return room
@@ -196,18 +196,18 @@ func TestTheLossOfAStreamsLastDeltaIsNoticed(t *testing.T) {
 		dots.Store(n)
 	})
 	leaver := join(nil)
-	f.eventually("two dots", func() bool { return dots.Load() == 2 })
+	f.Eventually("two dots", func() bool { return dots.Load() == 2 })
 
 	// One dot goes while nothing reaches the gateway, and then the room is at rest.
 	toGateway.Drop(func(subject string, _ []byte) bool { return strings.Contains(subject, ".gateway.") })
 	go func() { _ = leaver.Leave(t.Context()) }()
-	f.eventually("the leave", func() bool { return f.Metric(worker, "roomtide_players") == 1 })
+	f.Eventually("the leave", func() bool { return f.Metric(worker, "roomtide_players") == 1 })
 	time.Sleep(400 * time.Millisecond)
 	if dots.Load() != 2 {
 		t.Fatal("the delta was not lost")
 	}
 	toGateway.Drop(nil)
-	f.eventually("one dot", func() bool { return dots.Load() == 1 })
+	f.Eventually("one dot", func() bool { return dots.Load() == 1 })
 }
 
 func TestStatePastTheBusPayloadLimitDecodesExactlyOrEndsOnlyItsRoom(t *testing.T) {
@@ -229,16 +229,16 @@ func TestStatePastTheBusPayloadLimitDecodesExactlyOrEndsOnlyItsRoom(t *testing.T
 			}
 		}
 	}
-	other := f.join(client.Config{Options: probe.Options(1, 1)})
-	p := f.join(client.Config{OnSnapshot: checkPadding()})
+	other := f.Join(client.Config{Options: probe.Options(1, 1)})
+	p := f.Join(client.Config{OnSnapshot: checkPadding()})
 	must(t, p.Do(testgame.OpGrow, rows))
-	f.eventually("an exact delta", func() bool { return exact.Load() == 1 })
-	watcher := f.join(client.Config{Room: roomOf(p), Spectate: true, OnSnapshot: checkPadding()})
-	f.eventually("an exact keyframe", func() bool { return exact.Load() == 2 })
-	f.undisturbed(p, watcher)
+	f.Eventually("an exact delta", func() bool { return exact.Load() == 1 })
+	watcher := f.Join(client.Config{Room: p.RoomID(), Spectate: true, OnSnapshot: checkPadding()})
+	f.Eventually("an exact keyframe", func() bool { return exact.Load() == 2 })
+	f.Undisturbed(p, watcher)
 
 	must(t, p.Do(testgame.OpGrow, 50_000))
-	t.Log(f.closed(p, proto.CodeRoomFailed).Message)
-	f.closed(watcher, proto.CodeRoomFailed)
-	f.undisturbed(other)
+	t.Log(f.Closed(p, proto.CodeRoomFailed).Message)
+	f.Closed(watcher, proto.CodeRoomFailed)
+	f.Undisturbed(other)
 }

@@ -66,7 +66,7 @@ func (f *fleet) visit(config client.Config) *visitor {
 	}
 	config.Game = testgame.TeamsName
 	var err error
-	v.Room, err = client.Join(f.patient(), config)
+	v.Room, err = client.Join(f.Patient(), config)
 	must(f.t, err)
 	f.t.Cleanup(v.Close)
 	v.until("the first snapshot", func(s visit) bool { return s.joins > 0 })
@@ -75,7 +75,7 @@ func (f *fleet) visit(config client.Config) *visitor {
 
 func (v *visitor) until(what string, done func(visit) bool) (s visit) {
 	v.f.t.Helper()
-	v.f.eventually(what, func() bool {
+	v.f.Eventually(what, func() bool {
 		if status := v.Status(); status.State == client.Closed {
 			v.f.t.Fatalf("closed with %v while waiting for %s", status.Err, what)
 		}
@@ -107,24 +107,15 @@ func (v *visitor) plays(n int64) visit {
 
 func (v *visitor) closes(code proto.Code) {
 	v.f.t.Helper()
-	v.f.eventually("a close", func() bool { return v.Status().State == client.Closed })
-	v.f.refused(v.Status().Err, code)
+	v.f.Eventually("a close", func() bool { return v.Status().State == client.Closed })
+	v.f.Refused(v.Status().Err, code)
 }
-
-func (f *fleet) refused(err error, code proto.Code) {
-	f.t.Helper()
-	if reason := reasonOf(f.t, err); reason.Code != code || reason.Message == "" {
-		f.t.Fatalf("got %q, want %s and a message", reason, code)
-	}
-}
-
-func (f *fleet) api() client.Gateway { return client.Gateway{URL: f.URLs()[0]} }
 
 // create makes a room of the teams game, and visits it as its first player.
 func (f *fleet) create(options string, private bool) (*visitor, proto.Reservation) {
 	f.t.Helper()
-	token := f.session()
-	made, err := f.api().CreateRoom(f.patient(), token, proto.RoomRequest{Game: testgame.TeamsName, Options: []byte(options), Private: private})
+	token := f.Session()
+	made, err := f.API().CreateRoom(f.Patient(), token, proto.RoomRequest{Game: testgame.TeamsName, Options: []byte(options), Private: private})
 	must(f.t, err)
 	return f.visit(client.Config{Token: token, Room: made.Room}), made
 }

@@ -42,7 +42,7 @@ func (f *fleet) each(holders []holder, step func(i int, h *holder) error) {
 	f.t.Helper()
 	var all errgroup.Group
 	all.SetLimit(16)
-	urls, ctx := f.URLs(), f.patient()
+	urls, ctx := f.URLs(), f.Patient()
 	for i := range holders {
 		all.Go(func() (err error) {
 			h := &holders[i]
@@ -61,7 +61,7 @@ func (f *fleet) each(holders []holder, step func(i int, h *holder) error) {
 // matched waits for every ticket, and returns the players by room and team.
 func (f *fleet) matched(holders []holder) map[string]map[int]int {
 	f.t.Helper()
-	ctx, rooms := f.patient(), map[string]map[int]int{}
+	ctx, rooms := f.Patient(), map[string]map[int]int{}
 	f.each(holders, func(_ int, h *holder) (err error) {
 		h.ticket, err = h.AwaitTicket(ctx, h.Token, h.ticket.ID, nil)
 		return err
@@ -83,7 +83,7 @@ func (f *fleet) seatOf(session string) string {
 }
 
 func (f *fleet) seatsHeld() (n int) {
-	for _, room := range f.admin().Rooms() {
+	for _, room := range f.Admin().Rooms() {
 		n += room.Players
 	}
 	return n
@@ -92,7 +92,7 @@ func (f *fleet) seatsHeld() (n int) {
 func TestEachOfAThousandRetriedTicketsIsAssignedOnce(t *testing.T) {
 	t.Parallel()
 	f := startQueues(t)
-	holders, request, ctx := make([]holder, 1000), teamsTicket(`{"seats":50,"min_players":50}`), f.patient()
+	holders, request, ctx := make([]holder, 1000), teamsTicket(`{"seats":50,"min_players":50}`), f.Patient()
 	f.each(holders, func(_ int, h *holder) (err error) {
 		if h.ticket, err = h.Enqueue(ctx, h.Token, request); err != nil {
 			return err
@@ -121,7 +121,7 @@ func TestEachOfAThousandRetriedTicketsIsAssignedOnce(t *testing.T) {
 func TestCancelRacesMatchAndExactlyOneWins(t *testing.T) {
 	t.Parallel()
 	f := startQueues(t)
-	ctx, wins := f.patient(), map[proto.TicketState]int{}
+	ctx, wins := f.Patient(), map[proto.TicketState]int{}
 	for pause := 20 * time.Millisecond; wins[proto.TicketMatched] < 20 || wins[proto.TicketCancelled] < 20; pause += 10 * time.Millisecond {
 		holders := make([]holder, 64)
 		f.each(holders, func(i int, h *holder) (err error) {
@@ -147,7 +147,7 @@ func TestCancelRacesMatchAndExactlyOneWins(t *testing.T) {
 func TestTicketsKeepTheirWaitWhenTheMatchmakerThatClaimedThemDies(t *testing.T) {
 	t.Parallel()
 	f := startQueues(t)
-	holders, ctx := make([]holder, 4), f.patient()
+	holders, ctx := make([]holder, 4), f.Patient()
 	enqueue := func(_ int, h *holder) (err error) {
 		h.ticket, err = h.Enqueue(ctx, h.Token, teamsTicket(`{}`))
 		return err
@@ -166,8 +166,8 @@ func TestTicketsKeepTheirWaitWhenTheMatchmakerThatClaimedThemDies(t *testing.T) 
 	}
 	s.Close()
 	f.Running(matchmaker)[0].Kill()
-	f.eventually("the last ticket", func() bool {
-		holders[3].Gateway, holders[3].Token = f.api(), f.session()
+	f.Eventually("the last ticket", func() bool {
+		holders[3].Gateway, holders[3].Token = f.API(), f.Session()
 		return enqueue(3, &holders[3]) == nil
 	})
 	if rooms := f.matched(holders); len(rooms) != 1 {
@@ -183,7 +183,7 @@ func TestTicketsKeepTheirWaitWhenTheMatchmakerThatClaimedThemDies(t *testing.T) 
 func TestPartiesAreNeverSplitAndNeverOverfill(t *testing.T) {
 	t.Parallel()
 	f := startQueues(t)
-	leaders, members, ctx := make([]holder, 60), make([][]proto.Session, 60), f.patient()
+	leaders, members, ctx := make([]holder, 60), make([][]proto.Session, 60), f.Patient()
 	// Any two parties make a match, so at most one is left over, and singles are its opponents.
 	request := teamsTicket(`{"seats":9,"min_players":2}`)
 	f.each(leaders, func(i int, h *holder) error {
@@ -201,10 +201,10 @@ func TestPartiesAreNeverSplitAndNeverOverfill(t *testing.T) {
 		return err
 	})
 	request.Fresh = true
-	f.eventually("the queue to empty", func() bool {
+	f.Eventually("the queue to empty", func() bool {
 		for _, h := range leaders {
 			if f.seatOf(h.ID) == "" {
-				_, err := h.Enqueue(ctx, f.session(), request)
+				_, err := h.Enqueue(ctx, f.Session(), request)
 				must(t, err)
 				time.Sleep(200 * time.Millisecond)
 				return false
@@ -213,7 +213,7 @@ func TestPartiesAreNeverSplitAndNeverOverfill(t *testing.T) {
 		return true
 	})
 	for room, teams := range f.matched(leaders) {
-		if teams[1] > 5 || teams[2] > 5 || f.listed(room).Players > 9 {
+		if teams[1] > 5 || teams[2] > 5 || f.Listed(room).Players > 9 {
 			t.Errorf("room %s has the teams %v", room, teams)
 		}
 	}
@@ -230,10 +230,10 @@ func TestPartiesAreNeverSplitAndNeverOverfill(t *testing.T) {
 func TestALongWaitMatchesANewcomerAndAFreedSeatIsBackfilled(t *testing.T) {
 	t.Parallel()
 	f := startQueues(t, "--rating-growth=1000")
-	holders, ctx := make([]holder, 3), f.patient()
+	holders, ctx := make([]holder, 3), f.Patient()
 	enqueue := func(h *holder, rating int) {
 		f.each(holders, func(int, *holder) error { return nil })
-		url := fmt.Sprintf("%s/admin/v1/sessions/%s/ratings/%s", f.admin().OpsURL, h.ID, testgame.TeamsName)
+		url := fmt.Sprintf("%s/admin/v1/sessions/%s/ratings/%s", f.Admin().OpsURL, h.ID, testgame.TeamsName)
 		request, _ := http.NewRequestWithContext(ctx, http.MethodPut, url, strings.NewReader(fmt.Sprintf(`{"rating":%d}`, rating)))
 		request.Header.Set("Authorization", "Bearer "+cluster.AdminToken)
 		response, err := http.DefaultClient.Do(request)

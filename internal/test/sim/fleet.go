@@ -117,6 +117,14 @@ func (f *Fleet) URLs() (urls []string) {
 	return urls
 }
 
+// OpsOf lists the ops listeners of the running nodes of a kind.
+func (f *Fleet) OpsOf(kind cluster.Kind) (all []cluster.Ops) {
+	for _, n := range f.Running(kind) {
+		all = append(all, n.Ops)
+	}
+	return all
+}
+
 // Metric sums a metric over the running nodes of a kind. See cluster.Ops.
 func (f *Fleet) Metric(kind cluster.Kind, name string, labels ...string) (sum float64) {
 	f.t.Helper()

@@ -96,6 +96,9 @@ func (p *Probe) play() {
 	}
 }
 
+// RoomID returns the id of the probe's room.
+func (p *Probe) RoomID() string { return p.Welcome().Room }
+
 // Sent returns the number of the last input.
 func (p *Probe) Sent() int { return int(p.sent.Load()) }
 
