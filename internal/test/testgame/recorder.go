@@ -17,14 +17,17 @@ const (
 	CounterEvery = 6
 )
 
-// Recorder is the game. Its "group" option only keeps quick joins apart.
-var Recorder = game.Define[World, Input](game.Config{
+// Recorder is the game.
+var Recorder = game.Define[World, Input](recorderConfig)
+
+// The "group" option only keeps quick joins apart.
+var recorderConfig = game.Config{
 	Name: Name, Title: "Recorder", TickRate: TickRate, Seats: 10,
 	Options: []game.Option{
 		{Name: "seats", Min: 1, Max: 100, Default: 10},
 		{Name: "group", Min: 0, Max: 1_000_000},
 	},
-})
+}
 
 // Input is numbered by its sender, from 1.
 type Input struct {
@@ -68,7 +71,6 @@ type World struct {
 	// Map is the name of the level that this build derived.
 	Map   string `net:"len=16"`
 	Level string `net:"derived"`
-	Added
 
 	Do      game.Command[Do]
 	Counter game.Event[Counter]
@@ -86,7 +88,7 @@ func (w *World) note(values ...int) {
 }
 
 // Derive loads the level.
-func (w *World) Derive(*game.Room) { w.Level = level }
+func (w *World) Derive(*game.Room) { w.Level = "meadow" }
 
 // Join gives the player a record.
 func (w *World) Join(r *game.Room, p game.Player) {
@@ -131,7 +133,6 @@ func (w *World) Step(r *game.Room) {
 		w.OddSteps++
 	}
 	w.Clock, w.Map = r.Time(), w.Level
-	w.step()
 	for id, seat := range w.Seats.All() {
 		seat.Connected = r.Connected(w.Seats.Owner(id))
 	}

@@ -1,0 +1,152 @@
+package sim_test
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+	"github.com/roomtide/roomtide/internal/test/testgame"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
+)
+
+// A worker that has lost a room is stopped by two fences, Redis's and the gateways'.
+// Each test here keeps the worker from one of them, so that the other must hold alone.
+
+// replaceFrozen freezes a worker with two rooms, and waits until they play on another.
+func (f *fleet) replaceFrozen() (viewers []*probe.Probe, frozen *sim.Node, thaw func()) {
+	f.t.Helper()
+	viewers, frozen = f.FillTwoRooms(2), f.Running(worker)[0]
+	f.Start(worker)
+	f.settle()
+	thaw = frozen.Host.Freeze()
+	f.recovers(viewers...)
+	f.Sleep(time.Second)
+	return viewers, frozen, thaw
+}
+
+// unaware checks that the viewers notice nothing of what happens in during.
+func (f *fleet) unaware(viewers []*probe.Probe, during func()) {
+	f.t.Helper()
+	var before []probe.Seen
+	for _, p := range viewers {
+		before = append(before, p.Seen())
+	}
+	pauses(viewers...)
+	during()
+	f.Playing(viewers...)
+	within(f.t, "the wait for a snapshot", 0, tick+hops, pauses(viewers...)...)
+	for i, p := range viewers {
+		was, is := before[i], p.Seen()
+		if is.Welcomes != was.Welcomes || is.Keyframes != was.Keyframes || len(is.States) != len(was.States) ||
+			is.EventsLost != was.EventsLost || is.InputsLost() != was.InputsLost() {
+			f.t.Fatalf("a viewer had seen %+v\nand has now seen %+v", was, is)
+		}
+	}
+}
+
+func holdsNoRoom(n *sim.Node) func() bool {
+	return func() bool { return n.Metric("roomtide_rooms") == 0 }
+}
+
+func TestRedisRefusesTheWritesOfAWorkerThatWakes(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		viewers, frozen, thaw := f.replaceFrozen()
+		successor := f.Running(worker)[1]
+		heal := f.Net.Partition(frozen.Host, f.Running(gateway)[0].Host)
+		f.unaware(viewers, func() {
+			thaw()
+			within(t, "the time to drop its rooms", 0, 2*tick+saveEvery+hops, f.timeUntil("it to drop its rooms", holdsNoRoom(frozen)))
+		})
+		heal()
+		for room := range probe.ByRoom(viewers) {
+			if f.Owner(room) != successor {
+				t.Fatalf("room %s has left its new owner", room)
+			}
+		}
+		// What Redis holds is still the successor's play.
+		successor.Kill()
+		within(t, "ticks undone by the next crash", 0, mostUndone, f.recovers(viewers...)...)
+		f.Seated(viewers...)
+		f.EndAll(viewers)
+	})
+}
+
+func TestGatewaysIgnoreTheFramesOfAWorkerThatWakesAndTellItSo(t *testing.T) {
+	simulate(t, sim.Config{Gateways: 2}, func(t *testing.T, f *fleet) {
+		const deposeEvery = 250 * time.Millisecond
+		viewers, frozen, thaw := f.replaceFrozen()
+		f.Net.Partition(frozen.Host, f.Redis.Host)
+		var stale atomic.Int64
+		hear := f.Bus.Lose(func(m simnet.Message) bool {
+			if m.From == frozen.Host && m.To != frozen.Host {
+				stale.Add(1)
+			}
+			return m.To == frozen.Host
+		})
+		f.unaware(viewers, func() {
+			thaw()
+			f.Sleep(time.Second)
+			if stale.Load() < testgame.TickRate {
+				t.Fatalf("in a second it sent only %d messages", stale.Load())
+			}
+			hear()
+			within(t, "the time to drop its rooms", 0, deposeEvery+tick+hops, f.timeUntil("it to drop its rooms", holdsNoRoom(frozen)))
+		})
+		f.EndAll(viewers)
+	})
+}
+
+func TestAWorkerThatLosesRedisAloneYieldsOneTimelineAndOneResult(t *testing.T) {
+	simulate(t, sim.Config{Gateways: 2}, func(t *testing.T, f *fleet) {
+		players := f.JoinAll(4, func(i int, c *probe.Config) { c.Options = probe.Options(2, i/2) })
+		ending, lasting := players[:2], players[2:]
+		cutOff := f.Running(worker)[0]
+		f.Start(worker)
+		f.settle()
+
+		pauses(lasting...)
+		heal := f.Net.Partition(cutOff.Host, f.Redis.Host)
+		// This end cannot be stored, so it must not be announced.
+		must(t, ending[0].Do(testgame.OpEnd, 1))
+		f.Recovered(2, players...)
+		within(t, "the pause", 0, longestMove, pauses(lasting...)...)
+		within(t, "the play undone", lease-renewEvery, lease+sweepEvery+mostUndone*tick, time.Duration(lasting[0].Seen().Undone)*tick)
+
+		f.Sleep(2 * time.Second) // the rooms drop the inputs that piled up
+		f.unaware(players, func() {
+			heal()
+			cutOff.WaitReady()
+			f.Sleep(lease)
+		})
+		if !holdsNoRoom(cutOff)() || len(f.Admin().Results()) > 0 {
+			t.Fatalf("it still runs a room, or has stored one of %s", f.Admin().Results())
+		}
+		f.EndAll(players)
+	})
+}
+
+func TestARoomPlacedOnAFrozenWorkerPlaysAndReportsOnce(t *testing.T) {
+	simulate(t, sim.Config{Workers: 2}, func(t *testing.T, f *fleet) {
+		f.settle()
+		frozen := f.Running(worker)[0]
+		thaw := frozen.Host.Freeze()
+		// Two new rooms go to different workers.
+		began := f.Net.Elapsed()
+		players := f.JoinAll(4, func(i int, c *probe.Config) { c.Options = probe.Options(2, i%2) })
+		within(t, "the slowest join", lease-renewEvery, longestRecovery, f.Net.Elapsed()-began)
+		f.Playing(players...)
+		f.unaware(players, func() {
+			thaw()
+			f.Sleep(lease)
+		})
+		if rooms := f.Metric(worker, "roomtide_rooms"); rooms != 2 {
+			t.Fatalf("%v copies of two rooms are running", rooms)
+		}
+		f.Undisturbed(players...)
+		f.Playing(f.Join(client.Config{})) // on the worker that woke, which has the fewest rooms
+		f.EndAll(players)
+	})
+}

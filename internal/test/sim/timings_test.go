@@ -1,0 +1,49 @@
+package sim_test
+
+import (
+	"time"
+
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
+)
+
+// The defaults of the flags, and the periods that the bounds of docs/failures.md are made of.
+// They are written out here so that a change to one fails a test.
+const (
+	lease       = 2 * time.Second
+	grace       = time.Minute
+	watchdog    = 5 * time.Second
+	drainTime   = 5 * time.Second
+	drainWait   = 5 * time.Second
+	pongTimeout = 10 * time.Second
+	reserveFor  = 10 * time.Second
+
+	// A worker renews its lease, saves its journals, and looks at grace periods.
+	renewEvery = lease / 5
+	saveEvery  = 100 * time.Millisecond
+	tidyEvery  = 250*time.Millisecond + tick
+	// A matchmaker looks for lapsed leases.
+	sweepEvery = lease / 12
+	// A gateway looks at its streams, and reports one that has been silent.
+	maintainEvery = 100 * time.Millisecond
+	silentAfter   = 1500 * time.Millisecond
+	// A worker gives up on a silent gateway.
+	gatewaySilence = 3 * time.Second
+	// A client waits at most this long between two attempts to connect.
+	longestBackoff = 4 * time.Second
+
+	tick = probe.Period
+	// hops covers the few trips over the simulated network that any reaction takes.
+	hops = 10 * time.Millisecond
+)
+
+const (
+	// mostUndone is how many ticks a crash may undo.
+	mostUndone = 5
+	// longestRecovery is the pause after a crash. The last snapshot is up to a tick old, the lease
+	// lapses, a sweep finds that, and the new owner's first tick is up to a tick away.
+	longestRecovery = tick + lease + sweepEvery + tick + hops
+	// longestMove is the pause of a planned move, which misses at most one snapshot.
+	longestMove = 2*tick + hops
+	// outage is how long NATS, Redis or the matchmakers stay away.
+	outage = 30 * time.Second
+)

@@ -1,0 +1,19 @@
+package testgame
+
+import "github.com/roomtide/roomtide/roomd/game"
+
+// NextRecorder is the recorder of a later release, which adds a field and changes the map.
+var NextRecorder = game.Define[nextWorld, Input](recorderConfig)
+
+type nextWorld struct {
+	World
+	// NewSteps counts the ticks that this release has run.
+	NewSteps int `net:"min=0,max=1000000000"`
+}
+
+func (w *nextWorld) Derive(*game.Room) { w.Level = "canyon" }
+
+func (w *nextWorld) Step(r *game.Room) {
+	w.NewSteps++
+	w.World.Step(r)
+}
