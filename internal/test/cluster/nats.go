@@ -64,7 +64,7 @@ func (n *NATS) Start() {
 		}
 	}
 	if len(routes) > 0 {
-		// A client that learned of other nodes could find its way around a proxy.
+		// Clients know only the nodes that they are given.
 		config += fmt.Sprintf("cluster {name: test, listen: %q, no_advertise: true, pool_size: -1, routes: [%s]}\n", n.routeAddr, strings.Join(routes, ","))
 	}
 	path := filepath.Join(c.dir, fmt.Sprintf("nats-%d.conf", portOf(n.Addr)))

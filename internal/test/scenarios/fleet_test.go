@@ -48,11 +48,6 @@ type fleet struct {
 func start(t *testing.T, config cluster.Config) *fleet {
 	t.Helper()
 	config.Gateways, config.Workers, config.Matchmakers = max(config.Gateways, 1), max(config.Workers, 1), max(config.Matchmakers, 1)
-	return startExactly(t, config)
-}
-
-func startExactly(t *testing.T, config cluster.Config) *fleet {
-	t.Helper()
 	config.Binary = probe.Binary(t)
 	config.Flags = flags{
 		gateway:    slices.Concat([]string{"--drain-time=500ms"}, config.Flags[gateway]),
@@ -86,10 +81,4 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// proxied returns a link to the first gateway, and its URL.
-func (f *fleet) proxied() (*cluster.Proxy, []string) {
-	link := cluster.NewProxy(f.t, f.Running(gateway)[0].Addr)
-	return link, []string{"http://" + link.Addr}
 }

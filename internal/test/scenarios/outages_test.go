@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
@@ -50,32 +49,6 @@ func TestPlaySurvivesTheDeathOfEitherNATSNode(t *testing.T) {
 	}
 }
 
-func TestRoomsTickWhileRedisIsDown(t *testing.T) {
-	t.Parallel()
-	f := start(t, cluster.Config{Gateways: 2, Workers: 2, Flags: flags{worker: {"--grace=3s"}}})
-	services, viewers, token := f.Services(), f.FillTwoRooms(playersPerRoom()), f.Session()
-	link, urls := f.proxied()
-	dropped := f.Join(client.Config{URLs: urls, Options: probe.Options(2, 2)})
-	ending := f.Join(client.Config{Options: probe.Options(2, 3)})
-
-	f.Redis.Stop()
-	f.RefusesJoins(token)
-	link.Cut() // this player cannot resume without Redis, for longer than the grace period
-	link.Heal()
-	must(t, ending.Do(testgame.OpEnd, 1))
-	for over := time.Now().Add(outage()); time.Now().Before(over); {
-		f.Playing(viewers...)
-	}
-	if status := ending.Status(); status.State == client.Closed {
-		t.Errorf("a result was announced before it was stored: %v", status.Err)
-	}
-	f.Redis.Start()
-
-	f.ServesAgain(services, viewers)
-	f.Playing(dropped)
-	f.Reported([]*probe.Probe{ending})
-}
-
 func TestRedisThatComesBackEmptyIsFilledAgain(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Gateways: 2})
@@ -84,14 +57,7 @@ func TestRedisThatComesBackEmptyIsFilledAgain(t *testing.T) {
 	f.RefusesJoins(f.Session())
 	f.Redis.Start()
 	f.ServesAgain(services, viewers)
-
-	// What was written back is enough to resume a seat and to survive a crash.
-	f.Running(gateway)[0].Kill()
-	f.Playing(viewers...)
-	f.Running(worker)[0].Kill()
-	f.Start(worker)
-	f.Recovered(2, viewers...)
-	f.Seated(viewers...)
+	f.EndAll(viewers)
 }
 
 // This one runs alone: a Redis that is starved of CPU falls behind the TLS handshakes

@@ -12,7 +12,9 @@ import (
 
 	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/internal/tool/bots"
+	"github.com/roomtide/roomtide/proto"
 )
 
 func TestServicesWaitForNATSAndRedis(t *testing.T) {
@@ -67,6 +69,35 @@ func TestAWrongSettingIsExplainedInOneLine(t *testing.T) {
 		if strings.Contains(s.Log(), cluster.Password) {
 			t.Errorf("%s logs a password", s.Name)
 		}
+	}
+}
+
+func TestEachRefusalHasItsOwnErrorInDevAndInACluster(t *testing.T) {
+	t.Parallel()
+	f := start(t, cluster.Config{Flags: flags{worker: {"--rooms=1"}}})
+	var answers [2]string
+	for i, url := range []string{f.URLs()[0], f.Start(cluster.Dev, "--rooms=1").URL} {
+		f.Join(client.Config{URLs: []string{url}, Options: probe.Options(1, 0)})
+		for _, c := range []struct {
+			config client.Config
+			want   proto.Code
+		}{
+			{client.Config{Options: probe.Options(1, 0)}, proto.CodeFleetFull},
+			{client.Config{Game: "chess"}, proto.CodeUnknownGame},
+			{client.Config{Room: "k3v9x2m7q4ab"}, proto.CodeUnknownRoom},
+			{client.Config{Room: "k3v9x2m7q4ab", Spectate: true}, proto.CodeUnknownRoom},
+			{client.Config{Options: probe.Options(101, 0)}, proto.CodeBadRequest},
+		} {
+			c.config.URLs = []string{url}
+			reason := f.Refusal(c.config)
+			if reason.Code != c.want || reason.Retry != (c.want == proto.CodeFleetFull) {
+				t.Errorf("%s answered %+v, want %s", url, *reason, c.want)
+			}
+			answers[i] += reason.Error() + "\n"
+		}
+	}
+	if answers[0] != answers[1] {
+		t.Errorf("a cluster says\n%sand dev says\n%s", answers[0], answers[1])
 	}
 }
 

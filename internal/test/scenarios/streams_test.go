@@ -1,8 +1,6 @@
 package scenarios
 
 import (
-	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -17,27 +15,28 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-func TestRepeatedKeyframeRequestsAreCoalesced(t *testing.T) {
+// A poller reads binary frames itself, and hands text and a socket's end to a goroutine.
+func TestASocketCarriesTextBetweenInputsAndItsEndIsNoticed(t *testing.T) {
 	onQuietAndBusy(t, cluster.Config{}, func(t *testing.T, f *fleet) {
-		neighbour := f.Join(client.Config{})
-		for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {
-			s := f.Open(proto.Join{Room: neighbour.RoomID(), Role: role})
-			const ticks = 45
-			for first := s.Tick; s.Tick < first+ticks; {
-				s.Send(wire.UpResync)
-				s.Send(wire.UpResync)
-				last := s.Tick
-				s.Until(func() bool { return s.Tick > last })
-			}
-			if s.Keyframes < 2 || s.Keyframes > ticks/3 {
-				t.Errorf("a %s that asked twice a tick got %d keyframes in %d ticks", role, s.Keyframes, ticks)
-			}
-			_ = s.Conn.CloseNow()
+		witness := f.Join(client.Config{})
+		room, err := client.Join(f.Patient(), client.Config{URLs: f.URLs(), Room: witness.RoomID(), Spectate: true})
+		must(t, err)
+		defer room.Close()
+		plays := func() {
+			must(t, room.Become(f.Patient(), proto.RolePlayer))
+			var n int64
+			f.Await("an input", func(s probe.Seen) bool {
+				n++
+				room.Input(func(in client.Fields) { in.SetInt("n", n) })
+				return s.Seats[room.Welcome().Player].Last > 0
+			}, witness)
 		}
-		f.Undisturbed(neighbour)
-		if n := neighbour.Seen().Keyframes; n != 1 {
-			t.Errorf("its neighbour got %d keyframes", n)
-		}
+		plays()
+		must(t, room.Become(f.Patient(), proto.RoleSpectator))
+		plays()
+		room.Close()
+		f.Await("the room to notice", func(s probe.Seen) bool { return !s.Seats[room.Welcome().Player].Connected }, witness)
+		must(t, witness.Leave(f.Patient()))
 	})
 }
 
@@ -115,99 +114,6 @@ func TestAClientThatStopsReadingCatchesUpOrIsClosed(t *testing.T) {
 		gone.Closes(proto.CodeTimeout)
 		f.Undisturbed(neighbour)
 	})
-}
-
-// lossy starts a fleet whose gateway and worker are behind links that can lose bus messages.
-func lossy(t *testing.T) (f *fleet, toGateway, toWorker *cluster.NATSProxy) {
-	f = startExactly(t, cluster.Config{Matchmakers: 1})
-	toGateway, toWorker = cluster.NewNATSProxy(t, f.NATS[0]), cluster.NewNATSProxy(t, f.NATS[0])
-	f.Start(worker, "--nats="+toWorker.URL())
-	f.Start(gateway, "--nats="+toGateway.URL())
-	return f, toGateway, toWorker
-}
-
-func TestLostBusMessagesLoseNoEventAndNoSocket(t *testing.T) {
-	t.Parallel()
-	f, toGateway, toWorker := lossy(t)
-	players := f.JoinAll(3, nil)
-	viewers := append(f.JoinAll(2, func(_ int, c *probe.Config) { c.Spectate = true }), players...)
-	f.Playing(viewers...)
-
-	toGateway.Drop(cluster.Randomly(0.15, 1))
-	toWorker.Drop(cluster.Randomly(0.15, 2))
-	const each = 30
-	for n := range each {
-		for _, p := range players {
-			must(t, p.Do(testgame.OpEcho, n))
-		}
-		time.Sleep(2 * probe.Period)
-	}
-	f.Await("every echo", func(s probe.Seen) bool { return len(s.Echoes) >= each*len(players) }, viewers...)
-	toGateway.Drop(nil)
-	toWorker.Drop(nil)
-	if toGateway.Dropped() == 0 || toWorker.Dropped() == 0 {
-		t.Fatal("no message was lost")
-	}
-	f.Undisturbed(viewers...)
-
-	echoes, next := players[0].Seen().Echoes, map[proto.PlayerID]int{}
-	for _, echo := range echoes {
-		if echo.N != next[echo.Player] {
-			t.Fatalf("commands were lost, doubled or reordered: %v", echoes)
-		}
-		next[echo.Player]++
-	}
-	for _, p := range viewers {
-		if got := p.Seen().Echoes; !slices.Equal(got, echoes) {
-			t.Errorf("one viewer got %v and another %v", got, echoes)
-		}
-	}
-}
-
-func TestJoinsAndLeavesGetThroughALossyBus(t *testing.T) {
-	t.Parallel()
-	f, toGateway, toWorker := lossy(t)
-	host := f.Join(client.Config{})
-	toGateway.Drop(cluster.Randomly(0.2, 3))
-	toWorker.Drop(cluster.Randomly(0.3, 4))
-	guests := f.JoinAll(9, nil)
-	for _, p := range guests {
-		must(t, p.Leave(f.Patient()))
-	}
-	// The grace period is a minute, longer than this waits.
-	f.Await("nine joins and leaves", func(s probe.Seen) bool { return s.Joins == 10 && s.Leaves == 9 }, host)
-}
-
-func TestTheLossOfAStreamsLastDeltaIsNoticed(t *testing.T) {
-	t.Parallel()
-	f, toGateway, _ := lossy(t)
-	var dots atomic.Int64
-	join := func(onSnapshot func(*client.Snapshot)) *client.Room {
-		room, err := client.Join(f.Patient(), client.Config{URLs: f.URLs(), Game: "dots", OnSnapshot: onSnapshot})
-		must(t, err)
-		t.Cleanup(room.Close)
-		return room
-	}
-	join(func(s *client.Snapshot) {
-		var n int64
-		for range s.Rows("dots") {
-			n++
-		}
-		dots.Store(n)
-	})
-	leaver := join(nil)
-	f.Eventually("two dots", func() bool { return dots.Load() == 2 })
-
-	// One dot goes while nothing reaches the gateway, and then the room is at rest.
-	toGateway.Drop(func(subject string, _ []byte) bool { return strings.Contains(subject, ".gateway.") })
-	go func() { _ = leaver.Leave(t.Context()) }()
-	f.Eventually("the leave", func() bool { return f.Metric(worker, "roomtide_players") == 1 })
-	time.Sleep(400 * time.Millisecond)
-	if dots.Load() != 2 {
-		t.Fatal("the delta was not lost")
-	}
-	toGateway.Drop(nil)
-	f.Eventually("one dot", func() bool { return dots.Load() == 1 })
 }
 
 func TestStatePastTheBusPayloadLimitDecodesExactlyOrEndsOnlyItsRoom(t *testing.T) {

@@ -93,10 +93,10 @@ func (f *Fleet) Launch(kind cluster.Kind, flags ...string) *Node {
 	return f.launch(kind, fmt.Sprintf("%s-%d", kind, len(f.nodes)+1), flags)
 }
 
-// Relaunch starts a successor to a node that has exited, with its name, address and flags.
-func (f *Fleet) Relaunch(old *Node) *Node {
+// Relaunch starts a successor to a node that has exited, with its name, address and flags, and any more.
+func (f *Fleet) Relaunch(old *Node, more ...string) *Node {
 	f.t.Helper()
-	return f.launch(old.Kind, old.Name, old.flags)
+	return f.launch(old.Kind, old.Name, slices.Concat(old.flags, more))
 }
 
 // Running lists the nodes of a kind that have neither exited nor been killed, oldest first.

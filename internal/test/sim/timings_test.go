@@ -9,13 +9,14 @@ import (
 // The defaults of the flags, and the periods that the bounds of docs/failures.md are made of.
 // They are written out here so that a change to one fails a test.
 const (
-	lease       = 2 * time.Second
-	grace       = time.Minute
-	watchdog    = 5 * time.Second
-	drainTime   = 5 * time.Second
-	drainWait   = 5 * time.Second
-	pongTimeout = 10 * time.Second
-	reserveFor  = 10 * time.Second
+	lease           = 2 * time.Second
+	grace           = time.Minute
+	watchdog        = 5 * time.Second
+	drainTime       = 5 * time.Second
+	drainWait       = 5 * time.Second
+	pongTimeout     = 10 * time.Second
+	reserveFor      = 10 * time.Second
+	checkpointEvery = 5 * time.Second
 
 	// A worker renews its lease, saves its journals, and looks at grace periods.
 	renewEvery = lease / 5

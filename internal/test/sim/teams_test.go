@@ -1,6 +1,7 @@
-package scenarios
+package sim_test
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/roomtide/roomtide/client"
@@ -64,7 +65,7 @@ func (f *fleet) visit(config client.Config) *visitor {
 	if config.URLs == nil {
 		config.URLs = f.URLs()
 	}
-	config.Game = testgame.TeamsName
+	config.Game, config.HTTPClient = testgame.TeamsName, cmp.Or(config.HTTPClient, f.HTTP)
 	var err error
 	v.Room, err = client.Join(f.Patient(), config)
 	must(f.t, err)

@@ -1,0 +1,61 @@
+package sim_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/proto"
+)
+
+func TestTheBackendsPlayersKeepTheirSeatsWhileEveryKeyRotates(t *testing.T) {
+	first, second, next := strings.Repeat("1", 32), strings.Repeat("2", 32), strings.Repeat("n", 32)
+	simulate(t, sim.Config{Flags: flags{gateway: {"--no-guests", "--jwt-issuer=backend", "--jwt-secret=" + first, "--log-level=debug"}}}, func(t *testing.T, f *fleet) {
+		var tokens []string
+		sign := func(secret, audience string, life time.Duration) string {
+			token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{
+				"iss": "backend", "aud": audience, "sub": "ada", "name": "Ада 🐙", "clan": "owls", "exp": time.Now().Add(life).Unix(),
+			}).SignedString([]byte(secret))
+			must(t, err)
+			tokens = append(tokens, token)
+			return token
+		}
+		f.Refused(f.Refusal(client.Config{}), proto.CodeSignInRequired)
+		for token, cause := range map[string]string{
+			sign(first, "roomtide", -time.Hour): "expired", sign(second, "roomtide", time.Hour): "signature", sign(first, "shop", time.Hour): "audience",
+			"eyJhbGciOiJub25lIn0." + strings.Split(sign(first, "roomtide", time.Hour), ".")[1] + ".": "unsigned",
+		} {
+			if refusal := f.Refusal(client.Config{Token: token}); refusal.Code != proto.CodeUnauthorized || !strings.Contains(refusal.Message, cause) {
+				t.Errorf("want %q, got %v", cause, refusal)
+			}
+		}
+
+		old := f.Running(gateway)[0]
+		ada := f.visit(client.Config{Token: sign(first, "roomtide", time.Hour)})
+		if claims := ada.plays(1).claims; !strings.Contains(claims, `"clan":"owls"`) || !strings.Contains(claims, "Ада 🐙") {
+			t.Fatalf("the game got the claims %s", claims)
+		}
+		for n, previous := range []string{cluster.Secret, ""} {
+			old.Stop()
+			old = f.Relaunch(old, "--jwt-secret="+second, "--secret="+next, "--previous-secret="+previous)
+			if s := ada.plays(int64(2 + n)); s.joins != 1 {
+				t.Fatalf("after rotation %d the player sees %+v", n, s)
+			}
+		}
+		var logs string
+		for _, e := range f.Log.Entries() {
+			logs += fmt.Sprintln(e.Attributes)
+		}
+		for _, token := range tokens {
+			if strings.Contains(logs, strings.Split(token, ".")[1]) {
+				t.Fatal("a token is in a gateway's log")
+			}
+		}
+	})
+}

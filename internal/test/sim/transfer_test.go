@@ -1,0 +1,99 @@
+package sim_test
+
+import (
+	"bytes"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+	"github.com/roomtide/roomtide/internal/test/testgame"
+)
+
+func TestATransferKeepsTheSocketAndARefusedOneKeepsTheSeat(t *testing.T) {
+	simulate(t, sim.Config{Workers: 2, Matchmakers: 2}, func(t *testing.T, f *fleet) {
+		_, lobby := f.create(`{}`, false)
+		unwelcome := f.visit(client.Config{Room: lobby.Room, Name: testgame.RefusedName})
+		_, strict := f.create(`{"mode":"strict"}`, true)
+		_, full := f.create(`{"seats":1,"teams":0}`, false)
+		for room, reason := range map[string]string{strict.Room: testgame.RefusalReason, full.Room: "taken", lobby.Room: "already", "a b": "no such room"} {
+			unwelcome.order(testgame.VerbRoom, room)
+			unwelcome.until("a failure for "+reason, func(s visit) bool { return strings.Contains(s.failure, reason) })
+		}
+		if s := unwelcome.plays(1); s.joins != 2 || len(s.rooms) != 1 {
+			t.Fatalf("the refused player sees %+v", s)
+		}
+
+		// Inputs that are numbered for the old room must not be taken for the new one's.
+		for n := range int64(150) {
+			unwelcome.Input(func(in client.Fields) { in.SetInt("n", 2+n) })
+		}
+		unwelcome.order(testgame.VerbKey, "cellar")
+		unwelcome.until("the transfer by key", func(s visit) bool { return s.from == lobby.Room && s.payload == `"Unwelcome"` })
+		cellar := unwelcome.plays(500).room
+		unwelcome.order(testgame.VerbRoom, lobby.Room)
+		unwelcome.until("the way back", func(s visit) bool { return s.from == cellar && s.sentOn == 1 && s.players == 2 })
+
+		friend := f.visit(client.Config{Room: lobby.Room})
+		friend.order(testgame.VerbStart, "")
+		started := func(s visit) bool { return s.room != lobby.Room && s.players == 3 }
+		a, b := unwelcome.until("the match", started), friend.until("the match", started)
+		if a.room != b.room || a.room == cellar || a.disconnects+b.disconnects > 0 || f.Listed(a.room).ID != "" {
+			t.Fatalf("the lobby's players see %+v and %+v", a, b)
+		}
+		f.Eventually("the lobby to end", func() bool { return f.Listed(lobby.Room).ID == "" })
+	})
+}
+
+func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
+	simulate(t, sim.Config{Workers: 3}, func(t *testing.T, f *fleet) {
+		device := f.device()
+		_, home := f.create(`{}`, false)
+		traveller := f.visit(client.Config{HTTPClient: device.HTTPClient(), Room: home.Room})
+		// The join is saved first. A crash that undid it would give the player's number out again on the
+		// way home, and Redis then takes the last transfer for a repeat of the first, which costs the seat.
+		f.Sleep(mostUndone * tick)
+
+		// The room never hears how the transfer went, and then its worker dies.
+		var answers atomic.Int32
+		answerer := f.Running(matchmaker)[0].Host
+		heal := f.Bus.Lose(func(m simnet.Message) bool {
+			answer := bytes.Contains(m.Data, []byte(`"body":{}`)) && m.From == answerer && strings.HasPrefix(m.Subject, "reply.")
+			if answer {
+				answers.Add(1)
+			}
+			return answer
+		})
+		traveller.order(testgame.VerbKey, "one")
+		f.Eventually("the transfer to settle", func() bool { return answers.Load() > 0 })
+		f.Owner(home.Room).Kill()
+		heal()
+		first := traveller.until("the first transfer", func(s visit) bool { return s.from == home.Room })
+		if first.disconnects > 0 {
+			t.Error("the socket did not follow")
+		}
+
+		// The client never hears of it, and comes back to the room that it knows.
+		heal = f.Net.Delay(f.Running(gateway)[0].Host, device, time.Hour)
+		traveller.order(testgame.VerbRoom, home.Room)
+		f.Eventually("the way home", func() bool { return f.Listed(home.Room).Players == 2 })
+		heal()
+		device.ResetConnections()
+		traveller.until("home", func(s visit) bool { return s.from == first.room && s.players == 2 })
+
+		// The transfer waits for a matchmaker, through a move of its room.
+		owner := f.Owner(home.Room)
+		f.Running(matchmaker)[0].Kill()
+		traveller.order(testgame.VerbKey, "two")
+		traveller.plays(1)
+		owner.Stop()
+		f.Start(matchmaker)
+		last := traveller.until("the second transfer", func(s visit) bool { return s.from == home.Room })
+		if traveller.plays(2); len(last.rooms) != 4 {
+			t.Fatalf("the player went through %v", last.rooms)
+		}
+	})
+}
