@@ -72,11 +72,13 @@ func TestResultsExpire(t *testing.T) {
 		p := f.Join(client.Config{})
 		began := time.Now()
 		f.EndAll([]*probe.Probe{p})
-		f.Sleep(3*time.Second - time.Since(began))
+		const slack = 250 * time.Millisecond // simredis expires keys that much early or late
+		f.Sleep(3*time.Second - slack - time.Since(began))
 		if len(f.Admin().Results()) != 1 {
 			t.Fatal("the result went early")
 		}
 		gone := func() bool { return len(f.Admin().Results()) == 0 && len(f.Redis.Keys("*:result*")) == 0 }
-		within(t, "the time for which it outlived its term", 0, time.Second/2, f.timeUntil("the result to go", gone))
+		f.until("the result to go", gone)
+		within(t, "the result was kept", 3*time.Second-slack, 3*time.Second+slack+2*tick+hops, time.Since(began))
 	})
 }

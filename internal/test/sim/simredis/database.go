@@ -10,7 +10,7 @@ import (
 	"github.com/alicebob/miniredis/v2/server"
 )
 
-// expireEvery is how late a key may expire. miniredis walks every key to do it.
+// expireEvery is how early or late a key may expire. miniredis walks every key to do it.
 const expireEvery = 250 * time.Millisecond
 
 // Writes that add data are refused when memory is full, and those that remove it are not.
