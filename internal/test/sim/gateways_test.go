@@ -32,8 +32,11 @@ func TestAKilledGatewaysPlayersResumeOrLeaveOnce(t *testing.T) {
 		killed := f.Net.Elapsed()
 		f.Running(gateway)[0].Kill()
 		f.Playing(resuming...)
-		within(t, "the pause", 0, tick+firstBackoff+tick+hops, pauses(resuming...)...)
-		within(t, "inputs lost", 0, 1, inputsLost(resuming...)...)
+		const longestResume = tick + firstBackoff + tick + hops
+		within(t, "a player's pause", 0, longestResume, pauses(resuming[:2]...)...)
+		// A spectator may come just after the keyframe for another.
+		within(t, "a spectator's pause", 0, longestResume+keyframeEvery+maintainEvery, pauses(resuming[2:]...)...)
+		within(t, "inputs lost", 0, 0, inputsLost(resuming...)...)
 
 		f.Sleep(killed + spectatorTTL + sweepEvery - f.Net.Elapsed())
 		if listed, counted := f.Listed(room).Spectators, f.Metric(worker, "roomtide_spectators"); listed != 2 || counted != 2 {

@@ -186,7 +186,7 @@ func TestTheLossOfAStreamsLastDeltaIsNoticedWithinASecond(t *testing.T) {
 
 func TestRepeatedKeyframeRequestsAreCoalesced(t *testing.T) {
 	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
-		const keyframeEvery, asking = 200 * time.Millisecond, 2 * time.Second
+		const asking = 2 * time.Second
 		neighbour := f.Join(client.Config{})
 		f.unaware([]*probe.Probe{neighbour}, func() {
 			for _, role := range []proto.Role{proto.RolePlayer, proto.RoleSpectator} {

@@ -27,6 +27,8 @@ const (
 	// A gateway looks at its streams, and reports one that has been silent.
 	maintainEvery = 100 * time.Millisecond
 	silentAfter   = 1500 * time.Millisecond
+	// A gateway asks for at most one keyframe a stream in this time.
+	keyframeEvery = 200 * time.Millisecond
 	// A worker gives up on a silent gateway.
 	gatewaySilence = 3 * time.Second
 	// A client waits at most this long between two attempts to connect.
