@@ -47,8 +47,13 @@ func (f *fleet) unaware(viewers []*probe.Probe, during func()) {
 	}
 }
 
-func holdsNoRoom(n *sim.Node) func() bool {
-	return func() bool { return n.Metric("roomtide_rooms") == 0 }
+// dropsRoomsWithin checks that a worker runs no room after that time.
+func (f *fleet) dropsRoomsWithin(limit time.Duration, n *sim.Node) {
+	f.t.Helper()
+	f.Sleep(limit)
+	if rooms := n.Metric("roomtide_rooms"); rooms != 0 {
+		f.t.Fatalf("after %v, %s still runs %v rooms", limit, n.Name, rooms)
+	}
 }
 
 func TestRedisRefusesTheWritesOfAWorkerThatWakes(t *testing.T) {
@@ -58,7 +63,7 @@ func TestRedisRefusesTheWritesOfAWorkerThatWakes(t *testing.T) {
 		heal := f.Net.Partition(frozen.Host, f.Running(gateway)[0].Host)
 		f.unaware(viewers, func() {
 			thaw()
-			within(t, "the time to drop its rooms", 0, 2*tick+saveEvery+hops, f.timeUntil("it to drop its rooms", holdsNoRoom(frozen)))
+			f.dropsRoomsWithin(2*tick+saveEvery+hops, frozen)
 		})
 		heal()
 		for room := range probe.ByRoom(viewers) {
@@ -93,7 +98,7 @@ func TestGatewaysIgnoreTheFramesOfAWorkerThatWakesAndTellItSo(t *testing.T) {
 				t.Fatalf("in a second it sent only %d messages", stale.Load())
 			}
 			hear()
-			within(t, "the time to drop its rooms", 0, deposeEvery+tick+hops, f.timeUntil("it to drop its rooms", holdsNoRoom(frozen)))
+			f.dropsRoomsWithin(deposeEvery+tick+hops, frozen)
 		})
 		f.EndAll(viewers)
 	})
@@ -119,10 +124,10 @@ func TestAWorkerThatLosesRedisAloneYieldsOneTimelineAndOneResult(t *testing.T) {
 		f.unaware(players, func() {
 			heal()
 			cutOff.WaitReady()
-			f.Sleep(lease)
+			f.dropsRoomsWithin(lease, cutOff)
 		})
-		if !holdsNoRoom(cutOff)() || len(f.Admin().Results()) > 0 {
-			t.Fatalf("it still runs a room, or has stored one of %s", f.Admin().Results())
+		if results := f.Admin().Results(); len(results) > 0 {
+			t.Fatalf("it has stored the result of a room that it had lost: %s", results)
 		}
 		f.EndAll(players)
 	})
