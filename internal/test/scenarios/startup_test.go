@@ -12,7 +12,9 @@ import (
 
 	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/internal/tool/bots"
+	"github.com/roomtide/roomtide/proto"
 )
 
 func TestServicesWaitForNATSAndRedis(t *testing.T) {
@@ -20,7 +22,7 @@ func TestServicesWaitForNATSAndRedis(t *testing.T) {
 	f := start(t, cluster.Config{Cold: true, Workers: 2})
 	services := f.services()
 	for _, s := range services {
-		f.eventually(s.Name+" to be alive, and to say what it waits for", func() bool {
+		f.Eventually(s.Name+" to be alive, and to say what it waits for", func() bool {
 			status, _ := s.Get("/healthz")
 			return status == http.StatusOK && (strings.Contains(s.Log(), f.NATS[0].Addr) || strings.Contains(s.Log(), f.Redis.Addr))
 		})
@@ -35,13 +37,13 @@ func TestServicesWaitForNATSAndRedis(t *testing.T) {
 	for _, s := range services {
 		s.WaitReady()
 	}
-	f.playing(f.join(client.Config{}))
+	f.Playing(f.Join(client.Config{}))
 }
 
 func TestAWrongSettingIsExplainedInOneLine(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Secure: true, NATSNodes: 2})
-	f.playing(f.join(client.Config{}))
+	f.Playing(f.Join(client.Config{}))
 	wrong := func(url string) string { return strings.Replace(url, cluster.Password, "hunter2", 1) }
 	for _, c := range []struct {
 		kind       cluster.Kind
@@ -70,10 +72,39 @@ func TestAWrongSettingIsExplainedInOneLine(t *testing.T) {
 	}
 }
 
+func TestEachRefusalHasItsOwnErrorInDevAndInACluster(t *testing.T) {
+	t.Parallel()
+	f := start(t, cluster.Config{Flags: flags{worker: {"--rooms=1"}}})
+	var answers [2]string
+	for i, url := range []string{f.URLs()[0], f.Start(cluster.Dev, "--rooms=1").URL} {
+		f.Join(client.Config{URLs: []string{url}, Options: probe.Options(1, 0)})
+		for _, c := range []struct {
+			config client.Config
+			want   proto.Code
+		}{
+			{client.Config{Options: probe.Options(1, 0)}, proto.CodeFleetFull},
+			{client.Config{Game: "chess"}, proto.CodeUnknownGame},
+			{client.Config{Room: "k3v9x2m7q4ab"}, proto.CodeUnknownRoom},
+			{client.Config{Room: "k3v9x2m7q4ab", Spectate: true}, proto.CodeUnknownRoom},
+			{client.Config{Options: probe.Options(101, 0)}, proto.CodeBadRequest},
+		} {
+			c.config.URLs = []string{url}
+			reason := f.Refusal(c.config)
+			if reason.Code != c.want || reason.Retry != (c.want == proto.CodeFleetFull) {
+				t.Errorf("%s answered %+v, want %s", url, *reason, c.want)
+			}
+			answers[i] += reason.Error() + "\n"
+		}
+	}
+	if answers[0] != answers[1] {
+		t.Errorf("a cluster says\n%sand dev says\n%s", answers[0], answers[1])
+	}
+}
+
 func TestBotsPlayWatchFailOverAndLeave(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Gateways: 2})
-	cmd := exec.CommandContext(f.patient(), f.Binary, "bots", "--url", f.URLs()[0], "--url", f.URLs()[1],
+	cmd := exec.CommandContext(f.Patient(), f.Binary, "bots", "--url", f.URLs()[0], "--url", f.URLs()[1],
 		"--game", "dots", "--players", "20", "--spectators", "4", "--duration", "0", "--json")
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -83,12 +114,12 @@ func TestBotsPlayWatchFailOverAndLeave(t *testing.T) {
 			return f.Metric(worker, "roomtide_players") == players && f.Metric(worker, "roomtide_spectators") == spectators
 		}
 	}
-	f.eventually("the bots to join", inRooms(20, 4))
+	f.Eventually("the bots to join", inRooms(20, 4))
 	f.Running(gateway)[0].Stop()
 	time.Sleep(2 * time.Second)
 	must(t, cmd.Process.Signal(os.Interrupt))
 	must(t, cmd.Wait())
-	f.eventually("the bots to have left", inRooms(0, 0))
+	f.Eventually("the bots to have left", inRooms(0, 0))
 
 	var got bots.Summary
 	must(t, json.Unmarshal(stdout.Bytes(), &got))

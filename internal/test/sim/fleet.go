@@ -93,10 +93,10 @@ func (f *Fleet) Launch(kind cluster.Kind, flags ...string) *Node {
 	return f.launch(kind, fmt.Sprintf("%s-%d", kind, len(f.nodes)+1), flags)
 }
 
-// Relaunch starts a successor to a node that has exited, with its name, address and flags.
-func (f *Fleet) Relaunch(old *Node) *Node {
+// Relaunch starts a successor to a node that has exited, with its name, address and flags, and any more.
+func (f *Fleet) Relaunch(old *Node, more ...string) *Node {
 	f.t.Helper()
-	return f.launch(old.Kind, old.Name, old.flags)
+	return f.launch(old.Kind, old.Name, slices.Concat(old.flags, more))
 }
 
 // Running lists the nodes of a kind that have neither exited nor been killed, oldest first.
@@ -115,6 +115,14 @@ func (f *Fleet) URLs() (urls []string) {
 		urls = append(urls, n.URL)
 	}
 	return urls
+}
+
+// OpsOf lists the ops listeners of the running nodes of a kind.
+func (f *Fleet) OpsOf(kind cluster.Kind) (all []cluster.Ops) {
+	for _, n := range f.Running(kind) {
+		all = append(all, n.Ops)
+	}
+	return all
 }
 
 // Metric sums a metric over the running nodes of a kind. See cluster.Ops.

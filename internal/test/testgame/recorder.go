@@ -13,18 +13,21 @@ import (
 const (
 	Name     = "recorder"
 	TickRate = 30
-	// BeatEvery is the number of ticks from one Beat to the next.
-	BeatEvery = 6
+	// CounterEvery is the number of ticks from one Counter to the next.
+	CounterEvery = 6
 )
 
-// Recorder is the game. Its "group" option only keeps quick joins apart.
-var Recorder = game.Define[World, Input](game.Config{
+// Recorder is the game.
+var Recorder = game.Define[World, Input](recorderConfig)
+
+// The "group" option only keeps quick joins apart.
+var recorderConfig = game.Config{
 	Name: Name, Title: "Recorder", TickRate: TickRate, Seats: 10,
 	Options: []game.Option{
 		{Name: "seats", Min: 1, Max: 100, Default: 10},
 		{Name: "group", Min: 0, Max: 1_000_000},
 	},
-})
+}
 
 // Input is numbered by its sender, from 1.
 type Input struct {
@@ -42,8 +45,8 @@ type Seat struct {
 	Connected bool `net:"send"`
 }
 
-// Beat is broadcast at a steady rate, numbered from 1.
-type Beat struct {
+// Counter is broadcast at a steady rate, numbered from 1.
+type Counter struct {
 	N int `net:"min=0,max=1000000000"`
 }
 
@@ -56,7 +59,7 @@ type Echo struct {
 // World is the recorder's state.
 type World struct {
 	Seats   game.Table[Seat]    `net:"cap=100"`
-	Ballast game.Table[Ballast] `net:"cap=60000,still"`
+	Padding game.Table[Padding] `net:"cap=60000,still"`
 
 	Joins, Leaves int `net:"min=0,max=1000000000"`
 	// Namesakes counts the joins of a player whose name was already in the room.
@@ -68,11 +71,10 @@ type World struct {
 	// Map is the name of the level that this build derived.
 	Map   string `net:"len=16"`
 	Level string `net:"derived"`
-	Added
 
-	Do   game.Command[Do]
-	Beat game.Event[Beat]
-	Echo game.Event[Echo]
+	Do      game.Command[Do]
+	Counter game.Event[Counter]
+	Echo    game.Event[Echo]
 
 	Clock   time.Duration
 	Work    time.Duration
@@ -86,7 +88,7 @@ func (w *World) note(values ...int) {
 }
 
 // Derive loads the level.
-func (w *World) Derive(*game.Room) { w.Level = level }
+func (w *World) Derive(*game.Room) { w.Level = "meadow" }
 
 // Join gives the player a record.
 func (w *World) Join(r *game.Room, p game.Player) {
@@ -131,12 +133,11 @@ func (w *World) Step(r *game.Room) {
 		w.OddSteps++
 	}
 	w.Clock, w.Map = r.Time(), w.Level
-	w.step()
 	for id, seat := range w.Seats.All() {
 		seat.Connected = r.Connected(w.Seats.Owner(id))
 	}
-	if w.Steps%BeatEvery == 0 {
-		w.Beat.Broadcast(Beat{w.Steps / BeatEvery})
+	if w.Steps%CounterEvery == 0 {
+		w.Counter.Broadcast(Counter{w.Steps / CounterEvery})
 	}
 	for p, do := range w.Do.All() {
 		w.note(4, int(p), do.Op, do.N)
