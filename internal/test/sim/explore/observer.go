@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +37,9 @@ type observer struct {
 	pulse   int
 	own     trader
 	applied orderNumber
+	// joined is the first tick that it saw in its seat, and renumbered whether a new timeline gave it that seat.
+	joined     proto.Tick
+	renumbered bool
 	// released is set once the player has offered to give its seat up.
 	released bool
 	// queuedAt and travelledAt are when it last asked for a match or a transfer.
@@ -65,10 +69,14 @@ func (o *observer) lock() (unlock func()) {
 func (o *observer) now() time.Duration { return o.run.fleet.Net.Elapsed() }
 
 func (o *observer) report(broken invariant, format string, args ...any) {
-	o.run.report(Violation{
+	o.run.report(o.violation(broken, format, args...))
+}
+
+func (o *observer) violation(broken invariant, format string, args ...any) Violation {
+	return Violation{
 		Invariant: broken, Room: o.welcome.Room, Player: o.name, Since: o.heard, Detail: fmt.Sprintf(format, args...),
 		Travelled: o.travelledAt != 0 && o.now()-o.travelledAt < time.Second,
-	})
+	}
 }
 
 func (o *observer) release()    { defer o.lock()(); o.released = true }
@@ -85,8 +93,15 @@ func (o *observer) onWelcome(w proto.Welcome) {
 	if w.Room == before.Room && w.Timeline != before.Timeline {
 		o.left[before.Timeline] = true
 	}
+	if !sameSeat {
+		o.renumbered = w.Room == before.Room && w.Timeline != before.Timeline
+	}
 	if w.Room == before.Room && !sameSeat && before.Player != 0 && !o.released && o.travelledAt == 0 {
-		o.report(seatKept, "was player %d and is now %s %d", before.Player, w.Role, w.Player)
+		v := o.violation(seatKept, "was player %d and is now %s %d", before.Player, w.Role, w.Player)
+		if o.renumbered {
+			v.Joined = int(o.joined)
+		}
+		o.run.report(v)
 	}
 	if o.welcome = w; o.left[w.Timeline] {
 		o.report(ticksAdvance, "went back to timeline %s", w.Timeline)
@@ -98,6 +113,7 @@ func (o *observer) onWelcome(w proto.Welcome) {
 	}
 	if !sameSeat {
 		o.own, o.streaming, o.released = trader{}, false, o.released && w.Role == proto.RoleSpectator
+		o.joined = 0
 	}
 	o.onSocket = true
 }
@@ -111,6 +127,7 @@ func (o *observer) onSnapshot(s *client.Snapshot) {
 	if pause := o.now() - o.heard; o.streaming && pause > longestPause {
 		o.report(pauseBounded, "waited %v for tick %d", pause, s.Tick)
 	}
+	o.joined = cmp.Or(o.joined, s.Tick)
 	o.ticks[w.Timeline], o.heard, o.streaming = s.Tick, o.now(), true
 	if !o.run.rooms.saw(w, s.Tick, uint32(values.Int("history")), o.heard) {
 		o.report(oneHistory, "another viewer saw another tick %d in timeline %s", s.Tick, w.Timeline)
@@ -149,7 +166,7 @@ func (o *observer) readOwn(f client.Fields, s *client.Snapshot) {
 		o.report(exactView, "its row or its coins at tick %d are not the room's", s.Tick)
 	}
 	own := trader{Repeated: int(f.Int("repeated")), Skipped: int(f.Int("skipped")), Strayed: int(f.Int("strayed"))}
-	if own.Repeated > o.own.Repeated || own.Strayed > o.own.Strayed {
+	if own.Repeated > o.own.Repeated || own.Strayed > o.own.Strayed && !o.renumbered {
 		o.report(commandsOnce, "%d commands ran twice, and %d in the wrong seat", own.Repeated, own.Strayed)
 	}
 	if own.Skipped > o.own.Skipped {

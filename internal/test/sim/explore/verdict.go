@@ -46,7 +46,8 @@ func (h history) allows(v Violation) bool {
 	case commandsKept, callsOnce: // in the ticks that a crash undid
 		return h.restarted(v.Room) > 0
 	case seatKept:
-		return v.At-v.Since >= grace || h.lostWithRedis(v.Room)
+		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
+		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room)
 	case roomSurvives:
 		const crashesInARow = 2 // before the one that ends it
 		return h.lostWithRedis(v.Room) || h.restarted(v.Room) >= crashesInARow

@@ -45,6 +45,8 @@ type Violation struct {
 	// These say whom it concerns, where that applies.
 	Room, Player string
 	Workers      []string
+	// Joined is the first tick at which the player saw its seat, if a new timeline gave it another.
+	Joined int
 	// Rooms are all that a coin was seen in.
 	Rooms []string
 	// Travelled is whether the coin may have been in others, or the player has just asked for a transfer.
