@@ -89,7 +89,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 		Env: env, flags: flags, life: life, api: api, hub: hub, clients: map[uint64]*client{},
 		metrics: relay.NewMetrics(env.Registry), sockets: m.Gauge("connections", "Open WebSockets.").WithLabelValues(),
 	}
-	g.relay = relay.New(relay.Config{Outbox: outbox, Directory: g, Metrics: g.metrics, Log: env.Log, PongTimeout: flags.PongTimeout})
+	g.relay = relay.New(relay.Config{Outbox: outbox, Lookups: g, Metrics: g.metrics, Log: env.Log, PongTimeout: flags.PongTimeout})
 	defer loop.Start(ctx, outbox.Run)()
 	defer loop.Start(ctx, hub.Loops...)()
 	defer loop.Start(ctx,
@@ -166,19 +166,19 @@ func (g *gateway) reportSpectators(ctx context.Context) {
 	}
 }
 
-// Admit, FindTransfer and Locate ask the relay's questions, each in a goroutine, and give it the answer as a step.
-func (g *gateway) Admit(v *relay.Viewer, request admission.Request) {
+// AskForRole, FindTransferredSeat and Locate ask the relay's questions, each in a goroutine, and give it the answer as a step.
+func (g *gateway) AskForRole(v *relay.Viewer, request admission.Request) {
 	g.asking.Go(func() {
 		place, refusal := g.api.Admit(g.life, request)
 		g.step(func(now time.Duration) { v.Admitted(now, place, refusal) })
 	})
 }
 
-func (g *gateway) FindTransfer(v *relay.Viewer, session, fromRoom string) {
+func (g *gateway) FindTransferredSeat(v *relay.Viewer, session, fromRoom string) {
 	g.asking.Go(func() {
 		ctx, cancel := context.WithTimeout(g.life, bus.RequestTimeout)
 		defer cancel()
-		found, err := g.Store.Directory.FollowTransfer(ctx, session, fromRoom)
+		found, err := g.Store.Directory.FindTransferredSeat(ctx, session, fromRoom)
 		g.step(func(now time.Duration) { v.TransferFound(now, found.Place, err) })
 	})
 }

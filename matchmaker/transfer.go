@@ -19,7 +19,7 @@ const (
 	minTransferReservation = 10 * time.Second
 )
 
-// transfer moves a player between rooms. Any step may be repeated, by any matchmaker.
+// transfer sends a player to another room. Any step may be repeated, by any matchmaker.
 func (m *matchmaker) transfer(ctx context.Context, request bus.TransferRequest) (bus.TransferOutcome, *proto.Error) {
 	var answered uint64
 	refusal := wire.Errorf(proto.CodeUnavailable, "the other room did not answer")

@@ -21,7 +21,7 @@ const (
 	// maxCatchUp is how much missed time a room makes up for. Past it the room's
 	// clock falls behind the wall's, since dt never changes.
 	maxCatchUp = 200 * time.Millisecond
-	// transferPatience is how long a transfer waits for a seat in the next room.
+	// transferPatience is when a transfer asks to give up. One that the next room may have accepted still waits for its answer.
 	transferPatience = 10 * time.Second
 )
 
@@ -174,7 +174,7 @@ func (d *driver) perform(effects []roster.Effect) {
 		case roster.Close:
 			outbox.SendJSON(e.To.Gateway, address, bus.Closed, e.To.Stream, e.Reason)
 		case roster.KeepAlive:
-			outbox.Send(e.To.Gateway, address, bus.Item{Kind: bus.Idle, Stream: e.To.Stream, Number: uint64(e.Number)})
+			outbox.Send(e.To.Gateway, address, bus.Item{Kind: bus.KeepAlive, Stream: e.To.Stream, Number: uint64(e.Number)})
 		case roster.StartTransfer:
 			t := admission.Transfer{Profile: e.Player.Profile, To: e.Transfer.To, Player: e.Player.ID, Tick: d.core.Tick()}
 			t.Profile.Arrival = wire.Arrival{From: d.room.id, Payload: e.Transfer.Payload}
@@ -234,18 +234,17 @@ func (d *driver) save(now time.Duration) {
 
 // saveForMove takes the last checkpoint. Inputs that are still queued are not in
 // it: gateways send them to the new owner again.
-func (d *driver) saveForMove() (store.Write, error) {
+func (d *driver) saveForMove() (store.Write, []roster.Effect, error) {
 	now := d.worker.Clock.Now()
 	d.readMail(now)
 	d.sendEffects()
 	final := d.cutter.Final(now)
 	if final.Err != nil {
-		return store.Write{}, final.Err
+		return store.Write{}, nil, final.Err
 	}
 	d.game.metrics.checkpointBytes.Observe(float64(final.StateSize))
 	last := d.queue.TakeLast(final)
-	d.perform(last.Held)
-	return last.Write, nil
+	return last.Write, last.Held, nil
 }
 
 func (d *driver) header() persist.Header {

@@ -102,7 +102,7 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 	if !r.move(ctx) {
 		return "", errNotHere
 	}
-	return r.movedTo, nil
+	return r.movedTo, r.endReason // a room that cannot be saved fails
 }
 
 func (w *worker) endRoom(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
@@ -118,14 +118,18 @@ func (w *worker) endRoom(ctx context.Context, o bus.RoomOrder) (struct{}, *proto
 }
 
 func (w *worker) kick(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
-	return struct{}{}, w.inRoom(ctx, o.Room, func(r *room) {
-		r.driver.roster.Kick(w.Clock.Now(), o.Session, cmp.Or(o.Reason, "an operator removed the player"))
-	})
+	var refusal *proto.Error
+	if err := w.inRoom(ctx, o.Room, func(r *room) {
+		refusal = r.driver.roster.Kick(w.Clock.Now(), o.Session, cmp.Or(o.Reason, "an operator removed the player"))
+	}); err != nil {
+		return struct{}{}, err
+	}
+	return struct{}{}, refusal
 }
 
 // offer takes in a player whom another room sends.
 func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *proto.Error) {
-	w.host(o.Room) // the room may be new, and word of it still on its way
+	w.host(o.Room) // the transfer may have just made the room, and sends no Host
 	refusal := errNotHere
 	if err := w.inRoom(ctx, o.Room, func(r *room) {
 		refusal = r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation}, o.Final)

@@ -15,6 +15,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/internal/roster"
 )
 
 // phase is where a room is in its time on one worker. A room only goes forward, and may skip phases.
@@ -83,10 +84,11 @@ type room struct {
 	core    engine.Room // only the room's goroutine calls it
 	driver  *driver
 
-	// Owned by the room's goroutine.
-	endReason *proto.Error // set when ending
-	lastWrite store.Write  // set when moving
-	movedTo   string       // others may read it once done is closed
+	// Owned by the room's goroutine. Others may read them once done is closed.
+	endReason *proto.Error    // set when ending
+	lastWrite store.Write     // set when moving
+	lastHeld  []roster.Effect // wait for lastWrite
+	movedTo   string
 
 	// Owned by the watchdog.
 	sighting sighting

@@ -24,7 +24,7 @@ const (
 // It belongs to one goroutine, and reuses its slices.
 type saver struct {
 	worker   *worker
-	first    int // the index of the room with which a round starts
+	first    int // the index of the room with which saveAll starts
 	batch    []roomSave
 	writes   []store.Write
 	warnings *rate.Limiter
@@ -47,14 +47,14 @@ func (w *worker) keepSaved(ctx context.Context) {
 		case <-w.saveNow:
 			w.Clock.Sleep(ctx, 5*time.Millisecond) // players often leave together
 		}
-		s.round(ctx)
+		s.saveAll(ctx)
 	}
 }
 
-// round saves each playing room once. After one failure the rest of the round fails too, instead
-// of waiting out a timeout for each batch. The next round then starts with those rooms, so that
+// saveAll saves each playing room once. After one failure the rest fail too, instead
+// of waiting out a timeout for each batch. The next call then starts with those rooms, so that
 // a room whose writes always fail cannot starve the ones behind it.
-func (s *saver) round(ctx context.Context) {
+func (s *saver) saveAll(ctx context.Context) {
 	var worstLag time.Duration
 	var err error
 	rooms := s.worker.rooms.all()

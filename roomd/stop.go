@@ -30,7 +30,7 @@ func (r *room) stopForMove() {
 	r.enter(moving)
 	r.stopTicking()
 	var err error
-	if r.lastWrite, err = r.driver.saveForMove(); err != nil {
+	if r.lastWrite, r.lastHeld, err = r.driver.saveForMove(); err != nil {
 		r.fail("the room could not be saved for a move: %v", err)
 	}
 }
@@ -44,6 +44,7 @@ func (r *room) handOver() {
 	}) != nil {
 		return
 	}
+	r.driver.perform(r.lastHeld)
 	r.movedTo = next.Worker
 	address := bus.Room{ID: r.id, Fence: next.Fence}
 	if next.Worker != "" {

@@ -82,7 +82,7 @@ type Room interface {
 	// Transfers lists the players whom the rules want in other rooms. Each stays on
 	// the list until Leave or FailTransfer. The slice is valid until the next call.
 	Transfers() []Transfer
-	// FailTransfer tells the rules that a player stays, and why.
+	// FailTransfer tells the rules that a player stays, and why. They may try again, except after PlayerLeaves.
 	FailTransfer(p proto.PlayerID, reason string)
 
 	// Attach makes v the player's only viewer, empties the player's input queue
@@ -113,7 +113,7 @@ type Room interface {
 	// AppendCheckpoint appends all that Restore needs, unacknowledged events included.
 	AppendCheckpoint(dst []byte) ([]byte, error)
 	// AppendJournal appends, as whole entries, what the room consumed since the
-	// last call. Call it just before AppendCheckpoint to cut at the same point.
+	// last call. It cuts at the same point as an AppendCheckpoint just before or after.
 	AppendJournal(dst []byte) []byte
 	// Replay applies journal entries to a restored room. It counts the batches whose
 	// state hash differs from the recorded one, and stops with an error at a batch
@@ -129,6 +129,9 @@ type Room interface {
 type Sink interface {
 	Frame(v ViewerID, kind wire.FrameKind, number uint32, message []byte)
 }
+
+// PlayerLeaves is the reason for a failed transfer whose player is about to leave. Journals hold it.
+const PlayerLeaves = "the player is leaving"
 
 // Report is what happened since the last Emit, besides frames.
 type Report struct {

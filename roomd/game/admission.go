@@ -42,8 +42,9 @@ type Destination struct {
 //
 // p stays here until the other room has taken it in, and then Leave runs. If that
 // room is full or locked, refuses p or ends first, TransferFailed runs
-// instead. Until one of them does, further calls for p are ignored. A room that
-// ends completes its transfers first.
+// instead. Until one of them does, further calls for p are ignored. TransferFailed
+// may try again, unless p is leaving: then Leave follows it. A room that ends
+// completes its transfers first.
 func (r *Room) Transfer(p Player, to Destination, payload any) {
 	r.host.Transfer(p, wire.Destination{Room: to.Room, Game: to.Game, Key: to.Key}, to.Options, payload)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
 )
@@ -36,6 +37,9 @@ func (w *inn) Apply(r *game.Room, c game.Cmd[knock]) {
 
 func (w *inn) TransferFailed(r *game.Room, p game.Player, reason string) {
 	w.Log = append(w.Log, fmt.Sprint(reason, " ", r.Transferring(p)))
+	if reason != "full" {
+		r.Transfer(p, game.Destination{}, nil)
+	}
 }
 
 func (w *inn) Leave(r *game.Room, p game.Player) {
@@ -77,6 +81,22 @@ func TestATransferStaysUntilItFailsOrThePlayerLeaves(t *testing.T) {
 	room.Step(3)
 	ann.Leave()
 	if log := fmt.Sprint(room.World().Log); log != "[full false left true]" {
+		t.Fatalf("the rules heard %s", log)
+	}
+}
+
+func TestAFailedTransferMayBeTriedAgainUnlessThePlayerIsLeaving(t *testing.T) {
+	room := gametest.New[inn, knock](t, innGame, gametest.Config{Twin: true})
+	ann := member(t, room)
+	ann.Hold(knock{Portal: true})
+	room.Step(3)
+	ann.FailTransfer("locked")
+	if _, _, again := ann.Transfer(); !again {
+		t.Fatal("the second try was dropped")
+	}
+	ann.FailTransfer(engine.PlayerLeaves)
+	ann.Leave()
+	if log := fmt.Sprint(room.World().Log); log != "[locked false the player is leaving false left false]" {
 		t.Fatalf("the rules heard %s", log)
 	}
 }

@@ -97,7 +97,8 @@ func (r *Room) Claims(p Player) json.RawMessage { return r.host.Profile(p).Claim
 func (r *Room) Connected(p Player) bool { return r.host.Connected(p) }
 
 // Kick removes p, who is shown the reason. Leave runs when the current tick, Join
-// or Leave is over.
+// or Leave is over. Do not kick a player who is Transferring: Leave would run before
+// it is known whether the player arrives. Kick in TransferFailed instead.
 func (r *Room) Kick(p Player, reason string) { r.host.Kick(p, reason) }
 
 // End ends the room after the current tick. The result, which may be nil, is

@@ -97,7 +97,7 @@ func (v *Viewer) spectatorIn(room string) store.Spectator {
 }
 
 // move changes the viewer's room or role. A leave follows a player to the new seat.
-func (v *Viewer) move(now time.Duration, place admission.Place, role proto.Role, first state) {
+func (v *Viewer) changePlace(now time.Duration, place admission.Place, role proto.Role, first state) {
 	if v.state == leaving || v.state == withdrawing {
 		first = withdrawing
 		if role == proto.RoleSpectator {
@@ -147,7 +147,7 @@ func (v *Viewer) streamEnded(reason *proto.Error) {
 		// The news of a transfer may have been lost, or have died with the room's worker.
 		if v.lookup == nil {
 			v.lookup = &lookup{ended: reason}
-			v.relay.config.Directory.FindTransfer(v, v.identity.Session, v.stream.room.id)
+			v.relay.config.Lookups.FindTransferredSeat(v, v.identity.Session, v.stream.room.id)
 		}
 	case code == proto.CodeIdle, code == proto.CodeLeft && v.state == steppingOut:
 		v.askForRole(proto.RoleSpectator, reason)
@@ -175,10 +175,10 @@ func (v *Viewer) askForRole(role proto.Role, ended *proto.Error) {
 	if role == proto.RoleSpectator {
 		request.Spectator = v.id
 	}
-	v.relay.config.Directory.Admit(v, request)
+	v.relay.config.Lookups.AskForRole(v, request)
 }
 
-// Admitted answers Directory.Admit.
+// Admitted answers Lookups.AskForRole.
 func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *proto.Error) {
 	ended := v.lookup.ended
 	v.lookup = nil
@@ -186,17 +186,17 @@ func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *pro
 	case ended != nil && refusal != nil:
 		v.Close(ended)
 	case ended != nil:
-		v.move(now, place, proto.RoleSpectator, joining)
+		v.changePlace(now, place, proto.RoleSpectator, joining)
 	case refusal != nil:
 		v.flow.write(encode(wire.ServerMessage{Refused: refusal}), asText)
 	case v.role == proto.RoleSpectator:
-		v.move(now, place, proto.RolePlayer, takingSeat)
+		v.changePlace(now, place, proto.RolePlayer, takingSeat)
 	case v.state == active: // there is a place to watch from, so the seat can go
 		v.giveUpSeat(now, steppingOut)
 	}
 }
 
-// TransferFound answers Directory.FindTransfer with the seat that a game sent the
+// TransferFound answers Lookups.FindTransferredSeat with the seat that a game sent the
 // player to, which is zero if there is none. A refusal is how that seat's room has ended.
 func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err error) {
 	ended := v.lookup.ended
@@ -205,7 +205,7 @@ func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err err
 	case refused:
 		v.Close(refusal)
 	case place.Generation > v.generation:
-		v.move(now, place, proto.RolePlayer, joining)
+		v.changePlace(now, place, proto.RolePlayer, joining)
 	case err != nil, ended.Code == bus.CodeTransferred: // a resume leads to the new seat, or learns how the old one ended
 		v.Close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))
 	default:

@@ -1,7 +1,7 @@
 // Package relay decides what passes between a gateway's viewers and the workers
 // that run their rooms. It has no sockets, goroutines or clock. The methods of Relay
 // and Viewer are steps: each takes one event, and the time if it needs it, and puts out its
-// effects through Client, Outbox and Directory. No effect may wait or start a step.
+// effects through Client, Outbox and Lookups. No effect may wait or start a step.
 package relay
 
 import (
@@ -43,18 +43,18 @@ type Outbox interface {
 	SendJSON(to bus.Peer, room bus.Room, kind bus.Kind, stream uint64, body any)
 }
 
-// Directory asks a matchmaker or Redis. Each question must get one answer, even if
+// Lookups asks a matchmaker or Redis. Each question must get one answer, even if
 // it fails: a call of Viewer.Admitted, Viewer.TransferFound or Relay.Located.
-type Directory interface {
-	Admit(v *Viewer, request admission.Request)
-	FindTransfer(v *Viewer, session, fromRoom string)
+type Lookups interface {
+	AskForRole(v *Viewer, request admission.Request)
+	FindTransferredSeat(v *Viewer, session, fromRoom string)
 	Locate(rooms []string)
 }
 
 // Config connects a Relay to its gateway.
 type Config struct {
 	Outbox      Outbox
-	Directory   Directory
+	Lookups     Lookups
 	Metrics     *Metrics
 	Log         *slog.Logger
 	PongTimeout time.Duration
@@ -133,7 +133,7 @@ func (r *Relay) Maintain(now time.Duration) {
 	if len(unanswered) > 0 && !r.locating && now-r.locatedAt >= retryEvery {
 		r.locating = true
 		r.locatedAt = now
-		r.config.Directory.Locate(unanswered)
+		r.config.Lookups.Locate(unanswered)
 	}
 }
 
@@ -149,7 +149,7 @@ func (r *Relay) sendAlive(now time.Duration) {
 	}
 }
 
-// Located answers Directory.Locate with the records that could be read. busUp says
+// Located answers Lookups.Locate with the records that could be read. busUp says
 // whether the gateway is connected to NATS.
 func (r *Relay) Located(now time.Duration, records []store.Room, busUp bool) {
 	r.locating = false

@@ -122,7 +122,7 @@ func (s *stream) receive(now time.Duration, item bus.Item) {
 		if s.state == inSequence {
 			s.forwardDelta(now, number, item.Data)
 		}
-	case bus.Idle:
+	case bus.KeepAlive:
 		s.checkSequence(now, number)
 	case bus.Keyframe:
 		s.forwardKeyframe(now, number, item.Data)

@@ -71,13 +71,13 @@ var (
 		bus.RoundTrip: "RoundTrip", bus.Deposed: "Deposed", bus.Alive: "Alive", bus.Audience: "Audience",
 	}
 	kinds = map[string]bus.Kind{
-		"delta": bus.Delta, "keyframe": bus.Keyframe, "event": bus.Event, "notice": bus.Notice, "idle": bus.Idle, "welcome": bus.Welcome,
+		"delta": bus.Delta, "keyframe": bus.Keyframe, "event": bus.Event, "notice": bus.Notice, "idle": bus.KeepAlive, "welcome": bus.Welcome,
 		"closed": bus.Closed, "moved": bus.Moved, "waiting": bus.Waiting, "ended": bus.Ended, "banned": bus.Banned,
 	}
 	upNames = []string{wire.UpInput: "input", wire.UpEventAck: "ack", wire.UpCommand: "command"}
 )
 
-// world is all that surrounds a relay. It is its Outbox and its Directory.
+// world is all that surrounds a relay. It is its Outbox and its Lookups.
 type world struct {
 	t         *testing.T
 	relay     *Relay
@@ -91,7 +91,7 @@ type world struct {
 
 func newWorld(t *testing.T, showPings bool) *world {
 	w := &world{t: t, registry: prometheus.NewRegistry(), now: time.Hour, showPings: showPings}
-	w.relay = New(Config{Outbox: w, Directory: w, Metrics: NewMetrics(w.registry), Log: slog.New(slog.DiscardHandler), PongTimeout: 10 * time.Second})
+	w.relay = New(Config{Outbox: w, Lookups: w, Metrics: NewMetrics(w.registry), Log: slog.New(slog.DiscardHandler), PongTimeout: 10 * time.Second})
 	return w
 }
 
@@ -360,11 +360,11 @@ func (w *world) printItem(to bus.Peer, room bus.Room, kind bus.Kind, stream uint
 	w.print("%s <- %s%s%s", to.ID(), kindNames[kind], detail, where)
 }
 
-func (w *world) Admit(_ *Viewer, r admission.Request) {
+func (w *world) AskForRole(_ *Viewer, r admission.Request) {
 	w.print("matchmaker <- admit %s as %s to %s, inside=%v spectator=%q", r.Profile.Session, r.Role, r.Room, r.Inside, r.Spectator)
 }
 
-func (w *world) FindTransfer(_ *Viewer, session, fromRoom string) {
+func (w *world) FindTransferredSeat(_ *Viewer, session, fromRoom string) {
 	w.print("redis <- find the transfer of %s from %s", session, fromRoom)
 }
 

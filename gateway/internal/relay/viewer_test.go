@@ -28,15 +28,15 @@ func (c *quietClient) SetRole(proto.Role)        {}
 func (c *quietClient) Close(reason *proto.Error) { c.reason = reason }
 
 // quietFleet drops all that the relay sends and asks.
-type quietFleet struct{ Directory }
+type quietFleet struct{ Lookups }
 
 func (quietFleet) Send(bus.Peer, bus.Room, bus.Item)                  {}
 func (quietFleet) SendJSON(bus.Peer, bus.Room, bus.Kind, uint64, any) {}
-func (quietFleet) Admit(*Viewer, admission.Request)                   {}
+func (quietFleet) AskForRole(*Viewer, admission.Request)              {}
 
 // playing returns a viewer on stream 1 that has had keyframe 0, and a way to send that stream more.
 func playing(metrics *Metrics, role proto.Role) (*Viewer, *quietClient, func(bus.Item)) {
-	r := New(Config{Outbox: quietFleet{}, Directory: quietFleet{}, Metrics: metrics, Log: slog.New(slog.DiscardHandler)})
+	r := New(Config{Outbox: quietFleet{}, Lookups: quietFleet{}, Metrics: metrics, Log: slog.New(slog.DiscardHandler)})
 	client := new(quietClient)
 	v := r.NewViewer("v", client)
 	v.Join(time.Hour, admission.Request{Join: proto.Join{Room: "r", Role: role}}, admission.Place{Room: "r", Owner: ident.Owner{Worker: "w"}}, "")

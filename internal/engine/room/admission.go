@@ -134,6 +134,9 @@ func (s *simulation) FailTransfer(id proto.PlayerID, reason string) {
 	w.String(reason)
 	if s.rules.TransferFailed != nil && !s.ended {
 		s.rules.TransferFailed(id, reason)
+		if reason == engine.PlayerLeaves {
+			s.transfers.remove(id)
+		}
 		s.afterRules()
 	}
 }

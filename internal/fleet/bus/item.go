@@ -18,13 +18,13 @@ const kindRoom Kind = 0
 
 // From a worker to one gateway. The first four carry a client's message.
 const (
-	Delta    = Kind(wire.Delta)
-	Keyframe = Kind(wire.Keyframe)
-	Event    = Kind(wire.Event)
-	Notice   = Kind(wire.Notice)
-	Idle     = Kind(16) // the stream is alive, and Number is its last snapshot
-	Welcome  = Kind(17) // Data is a proto.Welcome; the stream starts again
-	Closed   = Kind(18) // Data is a proto.Error; the stream is over
+	Delta     = Kind(wire.Delta)
+	Keyframe  = Kind(wire.Keyframe)
+	Event     = Kind(wire.Event)
+	Notice    = Kind(wire.Notice)
+	KeepAlive = Kind(16) // the stream is alive, and Number is its last snapshot
+	Welcome   = Kind(17) // Data is a proto.Welcome; the stream starts again
+	Closed    = Kind(18) // Data is a proto.Error; the stream is over
 )
 
 // To all gateways.

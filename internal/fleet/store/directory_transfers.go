@@ -23,9 +23,9 @@ func (p Places) FinishTransfer(ctx context.Context, t admission.Transfer, genera
 	return run[bool](ctx, p.client, finishTransfer, args{"session": t.Profile.Session, "request": transferArgs(t), "generation": generation, "accepted": accepted})
 }
 
-// FollowTransfer returns the seat to which a session was sent from a room, or zero if it was not.
+// FindTransferredSeat returns the seat to which a session was sent from a room, or zero if it was not.
 // If the room of that seat has ended since, it refuses with that room's reason.
-func (p Places) FollowTransfer(ctx context.Context, session, from string) (Place, error) {
+func (p Places) FindTransferredSeat(ctx context.Context, session, from string) (Place, error) {
 	reply, err := run[*placeReply](ctx, p.client, findTransferredSeat, args{"session": session, "from": from})
 	if reply == nil {
 		return Place{}, err

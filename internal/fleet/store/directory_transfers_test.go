@@ -60,7 +60,7 @@ func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 
 		back, _ := r.ask("a", proto.Join{Room: from, Resume: true})
 		r.equal([]string{back.Room, string(back.Profile.Payload)}, []string{to.Room, "7"})
-		followed, err := r.FollowTransfer(r.Context(), "a", from)
+		followed, err := r.FindTransferredSeat(r.Context(), "a", from)
 		r.must(err)
 		r.equal([]bool{followed.Generation == to.Generation, back.Generation > to.Generation}, "[true true]")
 	})
@@ -134,14 +134,26 @@ func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 		over := wire.Errorf(proto.CodeRoomEnded, "over")
 		_, err := r.End(r.Context(), to.Room, r.claim(to.Room, "w"), over, 0)
 		r.must(err)
-		_, err = r.FollowTransfer(r.Context(), "a", from)
+		_, err = r.FindTransferredSeat(r.Context(), "a", from)
 		r.equal(err, over)
 		_, code := r.ask("a", proto.Join{Room: from, Resume: true})
 		r.equal(code, proto.CodeRoomEnded)
 
 		// That no longer concerns a player who has sat down again.
 		r.seat("a")
-		_, err = r.FollowTransfer(r.Context(), "a", from)
+		_, err = r.FindTransferredSeat(r.Context(), "a", from)
 		r.must(err)
+	})
+}
+
+func TestAPayloadIsNotKeptForAPlayerWhoLeftAndComesBack(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		to := s.start()
+		r.equal(s.finish(to.Generation, true), true)
+		r.ask("a", proto.Join{Room: to.Room})
+		left := &Roster{Departed: map[string]uint64{"a": to.Generation}}
+		r.save("w", Write{Room: to.Room, Claim: r.claim(to.Room, "w"), Seq: 1, Roster: left})
+		r.equal(r.room(to.Room).Players, 0)
 	})
 }

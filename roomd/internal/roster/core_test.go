@@ -58,7 +58,11 @@ func (c *fakeCore) Join(who wire.Profile) (proto.PlayerID, error) {
 		c.printf("rules: refuse %s", who.Session)
 		return 0, engine.Refusal("not you")
 	}
-	c.printf("rules: %s joins", who.Session)
+	if who.From != "" {
+		c.printf("rules: %s joins with %s", who.Session, who.Payload)
+	} else {
+		c.printf("rules: %s joins", who.Session)
+	}
 	return c.seat(who), nil
 }
 

@@ -49,15 +49,15 @@ type Roster struct {
 	locks           wire.Locks // as of the last tick
 	seats           []*seat    // in the order of joining
 	departed        map[string]departure
-	// expected are the sessions that had reservations when the room came to this worker.
-	// The last owner may have welcomed them without living to tell Redis.
-	expected map[string]bool
+	// expected are the reservations that Redis held when the room came to this worker, by
+	// session. The last owner may have welcomed those players without living to tell Redis.
+	expected map[string]wire.Arrival
 }
 
 // New makes the core's players match held, which are the seats that Redis has. The away
 // map gives the grace that each session had used when the room was saved.
 func New(now time.Duration, core engine.Room, config Config, held map[string]store.Seat, away map[string]time.Duration) *Roster {
-	r := &Roster{core: core, config: config, started: now, tidied: now, departed: map[string]departure{}, expected: map[string]bool{}}
+	r := &Roster{core: core, config: config, started: now, tidied: now, departed: map[string]departure{}, expected: map[string]wire.Arrival{}}
 	r.Viewers = Viewers{core: core, out: &r.output, byRoute: map[Route]*viewer{}}
 	for _, p := range slices.Clone(core.Players()) {
 		if stored, ok := held[p.Session]; ok {
@@ -73,7 +73,7 @@ func New(now time.Duration, core engine.Room, config Config, held map[string]sto
 		switch stored := held[session]; {
 		case r.find(session) != nil:
 		case stored.Generation == 0:
-			r.expected[session] = true
+			r.expected[session] = stored.Profile.Arrival
 		default:
 			_, _ = r.join(now, stored) // a refused player is told on attaching
 		}

@@ -30,6 +30,7 @@ type seat struct {
 	transfer  transferState
 	refusal   *proto.Error // once answered: why the player stays, or nil if the player has arrived
 	leaving   *proto.Error // why the seat ends once its transfer has failed
+	heldBack  uint64       // the generation of a join that waits for the transfer's outcome
 }
 
 func (s *seat) setPresence(core engine.Room, p presence) {
@@ -68,12 +69,17 @@ func (r *Roster) seatOf(player proto.PlayerID) *seat {
 func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 	var refusal *proto.Error
 	s := r.find(a.Player.Session)
-	if s == nil {
+	switch {
+	case s == nil:
+		// A payload comes with an offer, and once. An attachment may repeat that of a seat which the player has left.
+		expected := r.expected[a.Player.Session]
+		a.Player.From, a.Player.Payload = expected.From, expected.Payload
 		s, refusal = r.admit(now, store.Seat{Profile: *a.Player, Generation: a.Generation}, a.Fresh)
-	} else if a.Generation < s.Generation {
+	case a.Generation < s.Generation:
 		refusal = errReplaced
-	} else if a.Fresh && a.Generation > s.Generation && r.transferring(s.player) {
-		refusal = errNoSeat // the player may have arrived, left and come back
+	case a.Fresh && a.Generation > s.Generation && r.transferring(s.player):
+		s.heldBack = max(s.heldBack, a.Generation) // the player may have arrived, left and come back
+		return
 	}
 	if refusal == errNoSeat {
 		// Redis has freed a seat that is still held here. Saving the roster
@@ -101,11 +107,12 @@ func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat,
 	if gone, ok := r.departed[session]; ok && wanted.Generation <= gone.generation {
 		return nil, gone.reason
 	}
-	if !fresh && !r.expected[session] {
+	_, expected := r.expected[session]
+	if !fresh && !expected {
 		return nil, errSeatLost
 	}
 	r.changed = true
-	if r.core.Locks()&wire.PlayersLocked != 0 && !r.expected[session] {
+	if r.core.Locks()&wire.PlayersLocked != 0 && !expected {
 		r.noteDeparture(session, departure{generation: wanted.Generation, reason: errLocked, at: now})
 		return nil, errLocked
 	}
@@ -152,11 +159,15 @@ func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 	}
 }
 
-// Kick removes a player, if seated, at an operator's request.
-func (r *Roster) Kick(now time.Duration, session, reason string) {
-	if s := r.find(session); s != nil {
+// Kick removes a player, if seated, at an operator's request. It refuses during a
+// transfer, when the player may already sit in the next room.
+func (r *Roster) Kick(now time.Duration, session, reason string) *proto.Error {
+	if s := r.find(session); s != nil && r.transferring(s.player) {
+		return wire.Errorf(proto.CodeUnavailable, "the player is between rooms: try again")
+	} else if s != nil {
 		r.unseat(now, s, wire.Errorf(proto.CodeKicked, "%s", reason))
 	}
+	return nil
 }
 
 // unseat ends a seat. One with a transfer under way lasts until the outcome is known, because

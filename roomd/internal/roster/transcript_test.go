@@ -21,8 +21,8 @@ import (
 )
 
 // TestTranscripts runs the files in testdata. Every line above a "----" is an event, and below it
-// is what they led to. A route is written GATEWAY/STREAM, and a seat SESSION@GENERATION. After a
-// change, rewrite the expectations with -rewrite and read the difference.
+// is what they led to. A route is written GATEWAY/STREAM, and a seat SESSION@GENERATION, with
+// +PAYLOAD if a transfer made it. After a change, run with -rewrite and read the difference.
 //
 //	new [core=S,S] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
@@ -105,7 +105,9 @@ func (s *script) run(words []string) {
 			s.printf("offer taken")
 		}
 	case "kick":
-		s.roster.Kick(s.now, words[1], "by an operator")
+		if refusal := s.roster.Kick(s.now, words[1], "by an operator"); refusal != nil {
+			s.printf("kick refused: %s", refusal.Code)
+		}
 	case "answer":
 		var refusal *proto.Error
 		if words[2] != "" {
@@ -297,7 +299,12 @@ func formatRoute(r Route) string { return fmt.Sprintf("%s/%d", r.Gateway.ID(), r
 
 func parseSeat(text string) store.Seat {
 	session, generation, _ := strings.Cut(text, "@")
-	return store.Seat{Profile: wire.Profile{Session: session}, Generation: number(generation)}
+	generation, payload, _ := strings.Cut(generation, "+")
+	profile := wire.Profile{Session: session}
+	if payload != "" {
+		profile.Arrival = wire.Arrival{From: "r0", Payload: []byte(payload)}
+	}
+	return store.Seat{Profile: profile, Generation: number(generation)}
 }
 
 // number and duration read an argument. One that is missing is zero.

@@ -52,14 +52,15 @@ func (r *Roster) TransferAnswered(player proto.PlayerID, refusal *proto.Error) {
 func (r *Roster) advanceTransfer(now time.Duration, s *seat) {
 	if s.transfer == answered {
 		s.transfer = staying
-		if s.refusal == nil {
+		switch {
+		case s.refusal == nil:
+			s.Generation = max(s.Generation, s.heldBack) // so that the waiting join follows the player
 			r.unseat(now, s, errTransferred)
-			return
-		}
-		r.core.FailTransfer(s.player, s.refusal.Message)
-		if s.leaving != nil {
-			r.core.FailTransfer(s.player, s.leaving.Message) // in case the rules have tried again
+		case s.leaving != nil:
+			r.core.FailTransfer(s.player, engine.PlayerLeaves)
 			r.unseat(now, s, s.leaving)
+		default:
+			r.core.FailTransfer(s.player, s.refusal.Message)
 		}
 	}
 	if t, listed := r.transferOf(s.player); listed && s.transfer == staying {

@@ -1,8 +1,8 @@
 -- Finds the seat to which a game sent a session from a room. The reply has the transfer's
 -- generation, so that any connection made since then is newer.
-local ended = ended_after(args.session, args.from)
-if ended then return refuse_missing(ended) end
 local room, seat = seat_of(args.session)
+local ended = not room and ended_after(args.session, args.from)
+if ended then return refuse_missing(ended) end
 if not room or not came_from(args.session, args.from) then return reply(false) end
 seat.issued = tonumber(call('HGET', P .. 'session:' .. args.session, 'arrived'))
 return reply_place(room, seat)

@@ -18,7 +18,7 @@ elseif not args.accepted then
 end
 if room then reindex(room) end
 
--- Without a record, a matchmaker of release 6278f7a may have moved the session.
+-- Without a record, a matchmaker of an older release may have moved the session.
 local arrived = args.accepted or not t.state and sits.room ~= from and came_from(session, from)
 write_transfer(t.key, 'state', arrived and 'arrived' or 'failed', 'player', args.request.player,
   'tick', t.stale and t.tick or args.request.tick)

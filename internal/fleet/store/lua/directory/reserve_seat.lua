@@ -18,7 +18,7 @@ local room, refusal, matched_team
 if stays then
   room = current
 elseif request.room ~= '' or request.code ~= '' then
-  local ended = request.resume and ended_after(session, request.room)
+  local ended = request.resume and not current and ended_after(session, request.room)
   if ended then return refuse_missing(ended) end
   if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse('seat_lost') end
   room, refusal = find_room(request)

@@ -40,7 +40,7 @@ seat.deadline = now + args.reserve_ms
 write_seat(room, session, seat)
 reindex(room)
 if not t.state then
-  call('HSET', P .. 'session:' .. session, 'next', room.id)
+  call('HSET', P .. 'session:' .. session, 'next', room.id, 'offered', int(seat.issued))
   write_transfer(t.key, 'state', 'pending', 'player', args.request.player, 'tick', args.request.tick,
     'room', room.id, 'generation', int(seat.issued), 'team', seat.team)
 end

@@ -12,7 +12,7 @@ local function write_transfer(key, ...)
 end
 
 -- Returns the record that answers a request. Its state is nil if the request is a new attempt.
--- A request from release 6278f7a has no player or tick, and so can only find a pending one.
+-- A request from an older release has no player or tick, and so can only find a pending one.
 local function load_transfer(session, request)
   local key = transfer_key(request.from, session)
   local t = read_fields(key, 'state', 'player', 'tick', 'room', 'generation', 'team')
@@ -21,6 +21,9 @@ local function load_transfer(session, request)
   if t.state == 'failed' and request.tick > tonumber(t.tick) or t.state ~= 'pending' and request.player == 0 or not same_seat then
     t.state = nil
   end
+  -- A matchmaker of an older release fails a transfer by removing "next", and leaves the record pending.
+  local sits = read_fields(P .. 'session:' .. session, 'room', 'next', 'offered')
+  if t.state == 'pending' and sits.offered == t.generation and sits.room == request.from and not sits.next then t.state = nil end
   if t.stale and not t.state then t.state = 'failed' end
   return t
 end

@@ -24,7 +24,10 @@ local function repair_seats(room, roster)
     local seen = player and player.generation or 0
     players[session] = nil
     if player and seat.seen == 0 then note_arrival(room, player) end
-    if not player and (seat.deadline < now or (departed[session] or 0) >= seat.issued) then
+    local left = departed[session] or 0
+    -- A player who left and is coming back keeps a reservation, but not one with a payload that was delivered.
+    local delivered = seat.seen > 0 and left >= seat.seen and cjson.decode(seat.profile).from
+    if not player and (seat.deadline < now or left >= seat.issued or delivered) then
       free_seat(room, session)
     elseif seat.seen ~= seen then
       seat.seen = seen
