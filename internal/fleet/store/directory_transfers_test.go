@@ -157,3 +157,15 @@ func TestAPayloadIsNotKeptForAPlayerWhoLeftAndComesBack(t *testing.T) {
 		r.equal(r.room(to.Room).Players, 0)
 	})
 }
+
+func TestATransferThatAnOlderMatchmakerFailedMayBeTriedAgain(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		s := newSender(r)
+		first := s.start()
+		r.equal(s.start().Generation, first.Generation)
+		r.must(r.Store.redis.HDel(r.Context(), "t:session:a", "next").Err())
+		second := s.start()
+		r.equal(second.Generation > first.Generation, true)
+		r.equal(s.finish(second.Generation, true), true)
+	})
+}

@@ -88,6 +88,8 @@ func parseFault(words []string) (f Fault, err error) {
 	return f, err
 }
 
+var longOutages = []string{"freeze", "isolate", "partition", "kill", "bus-down", "redis-down", "vanish"}
+
 // RandomPlan makes the plan of a seed. Each seed uses only some kinds of fault, at its
 // own density. A run with every kind would excuse nearly any loss, and would seldom
 // be healthy for long enough to reach the rarer states.
@@ -116,10 +118,10 @@ func RandomPlan(seed uint64) Plan {
 	}
 	// One fault in a few seeds outlasts all that the fleet remembers only for a while.
 	if r.IntN(12) == 0 {
-		i := r.IntN(len(p.Faults))
-		if p.Faults[i].For > 0 {
-			p.Faults[i].For = 150 * time.Second
-		}
+		at = time.Duration(r.Int64N(int64(faultPhase))).Round(time.Millisecond)
+		outage := kindNamed(longOutages[r.IntN(len(longOutages))]).random(r, at, focus, longest)
+		outage.For = 150 * time.Second
+		p.Faults = append(p.Faults, outage)
 	}
 	slices.SortStableFunc(p.Faults, func(a, b Fault) int { return int(a.At - b.At) })
 	return p
