@@ -265,7 +265,7 @@ func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
 		for _, r := range w.rooms.all() {
 			r.driver.tick()
 		}
-		s.round(t.Context())
+		s.saveAll(t.Context())
 	}
 	saved, err := env.Store.RoomState.Load(t.Context(), last, false)
 	must(t, err)

@@ -131,7 +131,7 @@ const golden = "0108776f726b65722e77070000000000000015000000" + "0009ac020261620
 func TestTheLayoutIsFixedAndUnknownKindsPassThrough(t *testing.T) {
 	room := Room{"ab", ident.Fence{Epoch: 300, Nonce: 9}}
 	body := room.appendTo(nil)
-	for _, r := range []Item{{Delta, 5, 3, []byte{0xfe, 0xff}}, {Kind: 200}, {Idle, 5, 4, nil}} {
+	for _, r := range []Item{{Delta, 5, 3, []byte{0xfe, 0xff}}, {Kind: 200}, {KeepAlive, 5, 4, nil}} {
 		body = r.appendTo(body)
 	}
 	data := packet{sender: []byte("worker.w"), batch: 7, total: uint32(len(body)), body: body}.appendTo(nil)
