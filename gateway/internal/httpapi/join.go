@@ -87,7 +87,13 @@ func parseJoin(data []byte, text bool) (*proto.Join, *proto.Error) {
 func (a *API) Admit(ctx context.Context, request admission.Request) (admission.Place, *proto.Error) {
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout)
 	defer cancel()
-	return bus.Admit.Request(ctx, a.env.Bus, bus.Matchmakers, request)
+	for request.Replaces = admission.NoSeat; ; {
+		place, refusal := bus.Admit.Request(ctx, a.env.Bus, bus.Matchmakers, request)
+		if refusal == nil || refusal.Code != admission.CodeSeated {
+			return place, refusal
+		}
+		request.Replaces = refusal.Message
+	}
 }
 
 func (a *API) postRoom(r *http.Request, who token.Identity) (any, error) {

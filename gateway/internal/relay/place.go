@@ -96,7 +96,7 @@ func (v *Viewer) spectatorIn(room string) store.Spectator {
 	return store.Spectator{Room: room, Session: v.identity.Session, Connection: v.id}
 }
 
-// move changes the viewer's room or role. A leave follows a player to the new seat.
+// changePlace changes the viewer's room or role. A leave follows a player to the new seat.
 func (v *Viewer) changePlace(now time.Duration, place admission.Place, role proto.Role, first state) {
 	if v.state == leaving || v.state == withdrawing {
 		first = withdrawing

@@ -22,7 +22,17 @@ type Request struct {
 	// Spectator is the gateway's id for a spectator's connection, and empty for a player.
 	// It decides the role, because older gateways do not send Role.
 	Spectator string `json:"spectator,omitempty"`
+	// Replaces names the seat that the session may give up for this one, so that a request
+	// which arrives after its sender has given up cannot take a later seat away. It is NoSeat,
+	// or the message of a CodeSeated refusal. Older gateways leave it empty, which means any seat.
+	Replaces string `json:"replaces,omitempty"`
 }
+
+// NoSeat is the Replaces of a first request.
+const NoSeat = "none"
+
+// CodeSeated refuses a request that would replace a seat which it does not name. Clients never see it.
+const CodeSeated proto.Code = "seated"
 
 // Place is a viewer's place in a room.
 type Place struct {

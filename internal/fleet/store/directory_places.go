@@ -50,7 +50,7 @@ func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules
 	spec.Access = r.Create
 	return p.grant(ctx, s, r.Profile, spec, rules, args{
 		"room": r.Room, "code": r.Code, "guesser": r.Guesser, "resume": r.Resume, "inside": r.Inside, "create": r.Create != "",
-		"spectator": Spectator{Session: r.Profile.Session, Connection: r.Spectator}.member(),
+		"replaces": r.Replaces, "spectator": Spectator{Session: r.Profile.Session, Connection: r.Spectator}.member(),
 	})
 }
 

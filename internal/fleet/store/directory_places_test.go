@@ -67,6 +67,22 @@ func TestASessionHoldsOneSeat(t *testing.T) {
 	})
 }
 
+func TestARequestTakesAwayOnlyTheSeatThatItNames(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		r.worker("w", 5)
+		create := func(replaces string) proto.Code {
+			_, code := r.admit("a", admission.Request{Create: proto.AccessPrivate, Replaces: replaces}, spec, patient)
+			return code
+		}
+		earlier, later := r.seat("a"), r.seat("a")
+		r.equal(create(admission.NoSeat), admission.CodeSeated)
+		r.equal(create(fmt.Sprint(earlier.Generation)), admission.CodeSeated)
+		r.equal(r.room(later.Room).Players, 1)
+		r.equal(create(fmt.Sprint(later.Generation)), "")
+		r.equal(r.room(later.Room).Players, 0)
+	})
+}
+
 func TestSpareSlotsAndOrphansComeBeforeNewRooms(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.worker("old", 4)

@@ -34,11 +34,11 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 	if n, _ := fmt.Sscanf(*seeds, "%d-%d", &first, &last); n == 0 || n == 2 && last < first {
 		t.Fatalf("-seeds is %q, and must be like 7 or 1-500", *seeds)
 	}
-	sum := summary{began: time.Now(), known: map[string]int{}}
+	sum := summary{began: time.Now(), known: map[string][]uint64{}}
 	for seed := first; seed <= max(first, last); seed++ {
 		plan := RandomPlan(seed)
 		outcome := Run(t, plan)
-		sum.add(outcome)
+		sum.add(seed, outcome)
 		if *twice && Run(t, plan).Digest == outcome.Digest {
 			sum.repeated++
 		}
@@ -87,10 +87,10 @@ type summary struct {
 	seeds, repeated           int
 	fleetFaults, playerFaults int
 	simulated, recovery       time.Duration
-	known                     map[string]int // seeds that met each
+	known                     map[string][]uint64 // seeds that met each
 }
 
-func (s *summary) add(o Outcome) {
+func (s *summary) add(seed uint64, o Outcome) {
 	s.seeds++
 	s.fleetFaults += o.FleetFaults
 	s.playerFaults += o.PlayerFaults
@@ -98,15 +98,19 @@ func (s *summary) add(o Outcome) {
 	s.recovery = max(s.recovery, o.Recovery)
 	for _, known := range knownFailures {
 		if slices.ContainsFunc(o.Violations, func(v Violation) bool { return v.Known == known.name }) {
-			s.known[known.name]++
+			s.known[known.name] = append(s.known[known.name], seed)
 		}
 	}
 }
 
 func (s summary) String() string {
 	took := time.Since(s.began)
-	text := fmt.Sprintf("%d seeds, %d faults in the fleet and %d at players; the longest recovery took %v; seeds with known failures: %v\n",
-		s.seeds, s.fleetFaults, s.playerFaults, s.recovery.Round(time.Millisecond), s.known)
+	text := fmt.Sprintf("%d seeds, %d faults in the fleet and %d at players; the longest recovery took %v\n",
+		s.seeds, s.fleetFaults, s.playerFaults, s.recovery.Round(time.Millisecond))
+	for _, known := range knownFailures {
+		met := s.known[known.name]
+		text += fmt.Sprintf("%d seeds met %s, first %v\n", len(met), known.name, met[:min(len(met), 8)])
+	}
 	if *twice {
 		return text + fmt.Sprintf("%d seeds repeated exactly", s.repeated)
 	}

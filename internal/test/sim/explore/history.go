@@ -58,8 +58,9 @@ func (r *run) history() history {
 	return h
 }
 
-// between returns the part of the history whose faults acted between two times.
+// between returns the history up to a time, with only the faults that acted since another.
 func (h history) between(from, to time.Duration) history {
+	h.restarts = slices.DeleteFunc(slices.Clone(h.restarts), func(r restart) bool { return r.at > to })
 	return h.where(func(a applied) bool { return a.At <= to && a.end() >= from })
 }
 

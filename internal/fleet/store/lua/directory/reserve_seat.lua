@@ -17,6 +17,8 @@ local stays = current and returning()
 local room, refusal, matched_team
 if stays then
   room = current
+elseif current and request.replaces ~= '' and request.replaces ~= int(seat.issued) then
+  return refuse('seated', int(seat.issued))
 elseif request.room ~= '' or request.code ~= '' then
   local ended = request.resume and not current and ended_after(session, request.room)
   if ended then return refuse_missing(ended) end
