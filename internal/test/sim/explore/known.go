@@ -16,7 +16,7 @@ type knownFailure struct {
 var knownFailures = []knownFailure{
 	// A Redis that has lost writes is believed: ended rooms return, and live seats and ticks give way to older ones.
 	{"older-redis", func(h history, v Violation) bool {
-		replaysAMove := h.of("redis-older").any() && is(v, ticksAdvance, oneHistory, eventsOnce)
+		replaysAMove := h.of("redis-older").any() && is(v, ticksAdvance, oneHistory, eventsOnce, commandsKept)
 		return replaysAMove || h.of(losesWrites...).any() && is(v, staysEnded, seatKept, timelineGoesOn, callsOnce, coinsOnce, coinsKept)
 	}},
 	// An owner that was cut off for longer than Redis remembers the room's end writes the room back.
@@ -31,6 +31,10 @@ var knownFailures = []knownFailure{
 	// A release that cannot restore a room ends it, though another worker could run it.
 	{"broken-release", func(h history, v Violation) bool {
 		return h.of("deploy-broken").any() && is(v, roomSurvives, coinsKept)
+	}},
+	// Leases follow Redis's clock, so a step back delays the recovery of a dead worker's rooms by as much.
+	{"late-recovery", func(h history, v Violation) bool {
+		return is(v, recovers) && h.of("step-clock").on("redis").where(func(a applied) bool { return a.For < 0 }).any()
 	}},
 	// A full Redis refuses renewals but not the sweep, so every worker is declared dead.
 	{"full-redis", func(h history, v Violation) bool {

@@ -70,6 +70,8 @@ type trader struct {
 	Repeated, Skipped, Strayed int `net:"min=0,max=1000000"`
 	// Purse is a digest of the trader's coins, which nobody else may see.
 	Purse uint32 `net:"owner"`
+	// Transferring is whether the trader is on the way to another room.
+	Transferring bool `net:"owner"`
 }
 
 type coin struct {
@@ -161,7 +163,7 @@ func (m *market) Step(r *game.Room) {
 	m.Public = digest(0, int(r.Tick()))
 	for id, t := range m.Traders.All() {
 		p := m.Traders.Owner(id)
-		t.Purse = digest(0, m.purse(p)...)
+		t.Purse, t.Transferring = digest(0, m.purse(p)...), r.Transferring(p)
 		m.Public = digest(m.Public, int(p), t.Client, t.Number)
 	}
 }

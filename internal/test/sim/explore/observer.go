@@ -44,6 +44,8 @@ type observer struct {
 	released bool
 	// queuedAt and travelledAt are when it last asked for a match or a transfer.
 	queuedAt, travelledAt time.Duration
+	// stayedAt is when its row last showed no transfer under way.
+	stayedAt time.Duration
 }
 
 // watch adds the observer's callbacks to the settings of a new client.
@@ -165,6 +167,9 @@ func (o *observer) readOwn(f client.Fields, s *client.Snapshot) {
 	if f.Text("name") != o.name || purse != uint32(f.Int("purse")) {
 		o.report(exactView, "its row or its coins at tick %d are not the room's", s.Tick)
 	}
+	if f.Int("transferring") == 0 {
+		o.stayedAt = o.now()
+	}
 	own := trader{Repeated: int(f.Int("repeated")), Skipped: int(f.Int("skipped")), Strayed: int(f.Int("strayed"))}
 	if own.Repeated > o.own.Repeated || own.Strayed > o.own.Strayed && !o.renumbered {
 		o.report(commandsOnce, "%d commands ran twice, and %d in the wrong seat", own.Repeated, own.Strayed)
@@ -203,7 +208,9 @@ func (o *observer) onStatus(s client.Status) {
 	case reason.Code == proto.CodeSeatLost && o.queuedAt != 0 && o.now()-o.queuedAt < time.Minute:
 		// A ticket that the player stopped waiting for has been matched.
 	default:
-		o.report(seatKept, "%v", reason)
+		v := o.violation(seatKept, "%v", reason)
+		v.Since = o.stayedAt // the grace period of a seat in the next room runs during the transfer
+		o.run.report(v)
 	}
 }
 

@@ -88,7 +88,10 @@ func parseFault(words []string) (f Fault, err error) {
 	return f, err
 }
 
-var longOutages = []string{"freeze", "isolate", "partition", "kill", "bus-down", "redis-down", "vanish"}
+var (
+	longOutages = []string{"freeze", "isolate", "partition", "kill", "bus-down", "redis-down", "vanish"}
+	deeds       = []string{"leave", "end", "travel"}
+)
 
 // RandomPlan makes the plan of a seed. Each seed uses only some kinds of fault, at its
 // own density. A run with every kind would excuse nearly any loss, and would seldom
@@ -122,6 +125,10 @@ func RandomPlan(seed uint64) Plan {
 		outage := kindNamed(longOutages[r.IntN(len(longOutages))]).random(r, at, focus, longest)
 		outage.For = 150 * time.Second
 		p.Faults = append(p.Faults, outage)
+		for range 10 { // players go on meanwhile
+			deed := kindNamed(deeds[r.IntN(len(deeds))])
+			p.Faults = append(p.Faults, deed.random(r, at+logUniform(r, time.Second, outage.For), 1+r.IntN(players), longest))
+		}
 	}
 	slices.SortStableFunc(p.Faults, func(a, b Fault) int { return int(a.At - b.At) })
 	return p

@@ -52,7 +52,7 @@ local function repair_seats(room, roster)
     local session, generation = player.session, player.generation
     if players[session] then
       note_arrival(room, player)
-      if (call('HGET', P .. 'session:' .. session, 'room') or room.id) ~= room.id then
+      if (call('HGET', P .. 'session:' .. session, 'room') or room.id) ~= room.id or ended_after(session, room.id) then
         table.insert(elsewhere, session)
       elseif count_players(room) < room.seats then
         take_seat(room, session, { issued = generation, seen = generation, deadline = 0, team = player.team, profile = player.profile })
