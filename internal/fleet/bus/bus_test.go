@@ -139,7 +139,7 @@ func TestTheLayoutIsFixedAndUnknownKindsPassThrough(t *testing.T) {
 		t.Fatalf("wrote %x", data)
 	}
 	b, err := new(assembler).add(data)
-	if got := readAll(b); err != nil || len(got) != 3 || got[2].Kind != Idle || got[2].room != room || b.From.ID() != "w" {
+	if got := readAll(b); err != nil || len(got) != 3 || got[2].Kind != KeepAlive || got[2].room != room || b.From.ID() != "w" {
 		t.Fatalf("read %v, %v", got, err)
 	}
 	data[0] = 2
