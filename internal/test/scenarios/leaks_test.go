@@ -90,8 +90,8 @@ func TestJoinsAndLeavesLeakNothing(t *testing.T) {
 		http.DefaultClient.CloseIdleConnections()
 		f.empty()
 	}
+	churn(200) // fills the pools, and makes the keys that describe the fleet
 	keys := f.lastingKeys()
-	churn(200) // fills the pools
 	services, before := f.services(), map[*cluster.Service]footprint{}
 	for _, s := range services {
 		before[s] = footprintOf(s)
