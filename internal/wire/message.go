@@ -62,6 +62,8 @@ type ServerMessage struct {
 	// ResumeToken replaces the join's token when reconnecting. It is good for
 	// nothing else, and outlasts that token's expiry and its key.
 	ResumeToken string `json:"resume_token,omitempty"`
+	// KeyframeBytes announces that the next message is a large keyframe, which may take long to arrive.
+	KeyframeBytes int `json:"keyframe_bytes,omitempty"`
 }
 
 // RoomState says whether a room is reaching its viewer.

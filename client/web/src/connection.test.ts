@@ -164,6 +164,24 @@ describe("liveness", () => {
     expect(fleet.dialled[0]!.abandoned).toBe(true);
   });
 
+  test("a large keyframe may take its time, but not for ever", async () => {
+    const { fleet, room } = await live();
+    fleet.last.socket.deliver({ keyframe_bytes: 160 << 10 });
+    await fleet.wait(12_700);
+    expect(room.status.state).toBe("live");
+    await fleet.wait(100);
+    expect(room.status.state).toBe("reconnecting");
+  });
+
+  test("a link that dies after a large keyframe is still noticed within 3 s", async () => {
+    const { fleet, room } = await live();
+    fleet.last.socket.deliver({ keyframe_bytes: 1 << 20 });
+    await fleet.wait(4000);
+    fleet.last.socket.deliver(PING);
+    await fleet.wait(2800);
+    expect(room.status.state).toBe("reconnecting");
+  });
+
   test("a quiet room lives on pings alone, each answered at once", async () => {
     const { fleet, room } = await live();
     for (let second = 1; second <= 120; second++) {

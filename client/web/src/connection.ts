@@ -6,6 +6,8 @@ import { newToken, storedToken } from "./session";
 
 /** How long a welcomed socket may be silent. Pings come once a second. */
 const SILENCE = 2750;
+/** The bytes a millisecond at which a gateway expects a large keyframe to arrive. */
+const SLOWEST_LINK = 16.384;
 /** How long a socket may take to open, and then to be welcomed, which may mean starting a room. */
 const OPEN_TIMEOUT = 4000;
 const JOIN_TIMEOUT = 15_000;
@@ -176,12 +178,15 @@ export class Connection {
       close?: Refusal;
       refused?: Refusal;
       resume_token?: string;
+      keyframe_bytes?: number;
     } | null;
     try {
       message = JSON.parse(data);
     } catch {
       return;
     }
+    // Nothing of a message shows until it is whole, so the silence starts when the keyframe is due.
+    if (message?.keyframe_bytes) this.#heardAt += message.keyframe_bytes / SLOWEST_LINK;
     this.#resumeToken = message?.resume_token ?? this.#resumeToken;
     if (message?.refused) return this.#becoming?.settle(message.refused);
     if (message?.close) return this.#fail(message.close);
@@ -220,7 +225,7 @@ export class Connection {
       this.#cancelTimer = this.#platform.after(wait, () => {
         const now = this.#platform.now();
         const left = this.#heardAt + limit - now;
-        if (left > 1) check(left, false);
+        if (left > 1) check(Math.min(left, limit), false);
         else if (now - due > THAW && !thawing) check(THAW, true);
         else this.#fail({ code: "network", message: "the gateway fell silent", retry: true });
       });

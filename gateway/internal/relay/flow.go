@@ -17,6 +17,10 @@ const (
 	maxUnacknowledged = 1 << 20
 	// maxPings keeps the one-byte ids of unanswered pings distinct.
 	maxPings = 64
+	// slowestLink is the bytes a second at which a keyframe must arrive. One that
+	// would take a second or more at that rate is large.
+	slowestLink   = 16 << 10
+	largeKeyframe = slowestLink
 
 	asText, asBinary = true, false
 )
@@ -24,19 +28,25 @@ const (
 // flow sends to one client, and knows how far behind it is. Kernel buffers hide a
 // stalled reader for megabytes, so only a pong counts as proof: it acknowledges all
 // that was sent before its ping. A client that is behind is paused until it catches up.
+//
+// Catching up takes a keyframe, so a keyframe must not itself put a client behind. A large
+// one is left out of the bytes, and the time that it takes is left out of the waits. Only
+// one is on its way at a time, which bounds what a client that has stalled can hold.
 type flow struct {
-	client             Client // nil once it is closed
-	metrics            *Metrics
-	synced             bool          // the client has the snapshot that the next delta builds on
-	pausedAt           time.Duration // zero while forwarding
-	sent, acknowledged int           // bytes of snapshots and events
-	backlog            int           // bytes that the kernel had yet to take at the last write
-	pings              []ping        // unanswered, oldest first
-	last               ping
-	samples            [5]time.Duration // of the round trip
-	sampled            int
-	buffer             [2 + binary.MaxVarintLen32]byte
-	told               wire.RoomState
+	client                Client // nil once it is closed
+	metrics               *Metrics
+	synced                bool          // the client has the snapshot that the next delta builds on
+	pausedAt              time.Duration // zero while forwarding
+	sent, acknowledged    int           // bytes of snapshots and events
+	backlog               int           // bytes that the kernel had yet to take at the last write
+	keyframe, keyframeEnd int           // the last large one's size, and the value of sent just after it
+	excused               time.Duration // how much of a ping's wait is put down to that keyframe
+	pings                 []ping        // unanswered, oldest first
+	last                  ping
+	samples               [5]time.Duration // of the round trip
+	sampled               int
+	buffer                [2 + binary.MaxVarintLen32]byte
+	told                  wire.RoomState
 }
 
 type ping struct {
@@ -70,9 +80,7 @@ func (f *flow) forward(now time.Duration, message []byte) {
 	f.write(message, asBinary)
 	f.sent += len(message)
 	if f.behind(now) {
-		f.pausedAt = now
-		f.metrics.slowClients.Inc()
-		f.ping(now)
+		f.pause(now)
 	} else if f.sent-f.last.sent >= pingEveryBytes || now-f.last.at >= pingEvery-2*MaintainEvery {
 		f.ping(now)
 	}
@@ -84,6 +92,41 @@ func (f *flow) forwardSnapshot(now time.Duration, message []byte) {
 	if f.synced {
 		f.forward(now, message)
 	}
+}
+
+// forwardKeyframe is forwardSnapshot for a keyframe.
+func (f *flow) forwardKeyframe(now time.Duration, message []byte) {
+	switch {
+	case len(message) < largeKeyframe || f.paused():
+		f.forwardSnapshot(now, message)
+	case f.keyframeUnderWay() > 0 || f.behind(now):
+		f.synced = false
+		f.pause(now)
+	default:
+		// A browser sees nothing of a message until it is whole, and would take the link for dead.
+		f.write(encode(wire.ServerMessage{KeyframeBytes: len(message)}), asText)
+		f.write(message, asBinary)
+		f.synced = true
+		f.sent += len(message)
+		f.keyframe = len(message)
+		f.keyframeEnd = f.sent
+		f.excused = max(f.excused, time.Duration(len(message))*time.Second/slowestLink)
+		f.ping(now)
+	}
+}
+
+// keyframeUnderWay returns the size of the large keyframe that is unacknowledged, or 0.
+func (f *flow) keyframeUnderWay() int {
+	if f.acknowledged < f.keyframeEnd {
+		return f.keyframe
+	}
+	return 0
+}
+
+func (f *flow) pause(now time.Duration) {
+	f.pausedAt = now
+	f.metrics.slowClients.Inc()
+	f.ping(now)
 }
 
 func (f *flow) ping(now time.Duration) {
@@ -106,8 +149,17 @@ func (f *flow) acknowledge(now time.Duration, i int) time.Duration {
 	took := max(now-f.pings[i].at, 0) // now may be the start of a poll
 	f.acknowledged = f.pings[i].sent
 	f.pings = slices.Delete(f.pings, 0, i+1)
-	f.samples[f.sampled%len(f.samples)] = took
-	f.sampled++
+	if f.keyframeUnderWay() == 0 {
+		// What queued up behind the keyframe is late too. The client may work that off, but not add to it.
+		f.excused = min(f.excused, took)
+		if took < pingEvery {
+			f.excused = 0
+		}
+	}
+	if f.excused == 0 {
+		f.samples[f.sampled%len(f.samples)] = took
+		f.sampled++
+	}
 	return took
 }
 
@@ -117,16 +169,18 @@ func (f *flow) waited(now time.Duration) time.Duration {
 	if len(f.pings) == 0 {
 		return 0
 	}
-	return now - f.pings[0].at
+	return now - f.pings[0].at - f.excused
 }
 
 func (f *flow) behind(now time.Duration) bool {
-	return f.waited(now) > maxPingWait || f.sent-f.acknowledged > maxUnacknowledged || f.backlog > maxUnacknowledged
+	return f.waited(now) > maxPingWait || f.tooMuch(f.sent-f.acknowledged) || f.tooMuch(f.backlog)
 }
+
+func (f *flow) tooMuch(bytes int) bool { return bytes-f.keyframeUnderWay() > maxUnacknowledged }
 
 // stalled reports whether the client has stopped answering or reading for longer than limit.
 func (f *flow) stalled(now, limit time.Duration) bool {
-	return f.waited(now) > limit || f.paused() && f.backlog > maxUnacknowledged && now-f.pausedAt > limit
+	return f.waited(now) > limit || f.paused() && f.tooMuch(f.backlog) && now-f.pausedAt > limit
 }
 
 // roundTrip is the median of the last samples, which one stall does not move.

@@ -13,6 +13,8 @@ import (
 const (
 	// keyframeEvery spaces one stream's requests for a keyframe, whoever causes them.
 	keyframeEvery = 200 * time.Millisecond
+	// Each keyframeStep of a keyframe's size adds as much again, or one that is still crossing the bus would be asked for twice.
+	keyframeStep = 512 << 10
 	// silentAfter is when a stream counts as interrupted. A quiet one still speaks once a second.
 	silentAfter = 1500 * time.Millisecond
 )
@@ -38,6 +40,7 @@ type stream struct {
 	audience *audience // nil for a player
 
 	wanted                           keyframeCause // why some viewer waits for a keyframe, if one does
+	keyframeBytes                    int           // of the last one
 	heardAt, requestedAt, resyncedAt time.Duration
 }
 
@@ -159,9 +162,10 @@ func (s *stream) forwardKeyframe(now time.Duration, number uint32, message []byt
 	s.state = inSequence
 	s.number = number
 	s.wanted = ""
+	s.keyframeBytes = len(message)
 	for _, v := range s.viewers {
 		if !repeatsDelta || !v.flow.synced {
-			v.flow.forwardSnapshot(now, message)
+			v.flow.forwardKeyframe(now, message)
 		}
 	}
 }
@@ -185,7 +189,8 @@ func (s *stream) needKeyframe(now time.Duration, cause keyframeCause) {
 }
 
 func (s *stream) askForKeyframe(now time.Duration) {
-	if s.state != attaching && s.wanted != "" && now-s.resyncedAt >= keyframeEvery && !s.silent(now) {
+	every := keyframeEvery * time.Duration(1+s.keyframeBytes/keyframeStep)
+	if s.state != attaching && s.wanted != "" && now-s.resyncedAt >= every && !s.silent(now) {
 		s.resyncedAt = now
 		s.send(bus.Resync, 0, nil)
 		s.room.relay.config.Metrics.keyframes.WithLabelValues(string(s.wanted)).Inc()
