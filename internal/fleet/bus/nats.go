@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"slices"
@@ -14,8 +13,12 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/roomtide/roomtide/internal/fleet/dial"
-	"github.com/roomtide/roomtide/internal/fleet/rawio"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
+
+// reconnectEvery is the least time between rounds of attempts to reach a server.
+const reconnectEvery = 100 * time.Millisecond
 
 // addresses checks the URLs and returns them without logins.
 func (c Config) addresses() (string, error) {
@@ -34,30 +37,26 @@ func (c Config) addresses() (string, error) {
 }
 
 // natsTransport reconnects for as long as it is open.
-type natsTransport struct{ *nats.Conn }
+type natsTransport struct {
+	*nats.Conn
+	stopLeaving func()
+}
 
 func (c *Conn) dialNATS(ctx context.Context, config Config) (Transport, error) {
 	address, err := config.addresses()
 	if err != nil {
 		return nil, err
 	}
+	lameDuck := make(chan struct{}, 1)
+	options := append(c.options(), nats.LameDuckModeHandler(func(*nats.Conn) { loop.Wake(lameDuck) }))
+	logins, err := config.fileOptions()
+	if err != nil {
+		return nil, err
+	}
 	var conn *nats.Conn
-	options := c.options()
-	if config.Creds != "" {
-		if _, err := os.Stat(config.Creds); err != nil {
-			return nil, fmt.Errorf("--nats-creds: %w", err)
-		}
-		options = append(options, nats.UserCredentials(config.Creds))
-	}
-	if config.TLS.Given() {
-		secure, err := config.TLS.Config()
-		if err != nil {
-			return nil, fmt.Errorf("TLS for NATS: %w", err)
-		}
-		options = append(options, nats.Secure(secure))
-	}
+	d := newDialer(config.URL)
 	err = dial.Wait(ctx, c.log, "NATS", address, func() (err error) {
-		conn, err = nats.Connect(config.URL, options...)
+		conn, err = d.connect(slices.Concat(options, logins))
 		return err
 	}, func(err error) bool {
 		return errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrSecureConnWanted)
@@ -67,24 +66,50 @@ func (c *Conn) dialNATS(ctx context.Context, config Config) (Transport, error) {
 	}
 	// Set only now, because a failed attempt above also counts as closed.
 	conn.SetClosedHandler(func(nc *nats.Conn) { c.closed <- nc.LastError() })
-	return natsTransport{conn}, nil
+	return natsTransport{conn, loop.Start(ctx, func(ctx context.Context) { leaveLameDucks(ctx, conn, lameDuck) })}, nil
+}
+
+// fileOptions checks the files. The client reads them again at each connection, so that renewed ones are used.
+func (c Config) fileOptions() (options []nats.Option, err error) {
+	if c.Creds != "" {
+		if _, err := os.Stat(c.Creds); err != nil {
+			return nil, fmt.Errorf("--nats-creds: %w", err)
+		}
+		options = append(options, nats.UserCredentials(c.Creds))
+	}
+	if _, err := c.TLS.Config(); err != nil {
+		return nil, fmt.Errorf("TLS for NATS: %w", err)
+	}
+	if c.TLS.CA != "" {
+		options = append(options, nats.RootCAs(c.TLS.CA))
+	}
+	if c.TLS.Cert != "" {
+		options = append(options, nats.ClientCert(c.TLS.Cert, c.TLS.Key))
+	}
+	return options, nil
+}
+
+// reconnectDelay is the pause before the last server of a round, counting from 1. The first
+// round has none, because a name that stands for a whole cluster is its own last server.
+func reconnectDelay(round int) time.Duration {
+	if round == 1 {
+		return 0
+	}
+	return reconnectEvery + time.Duration(ident.Rand.Int64N(int64(reconnectEvery)))
 }
 
 func (c *Conn) options() []nats.Option {
 	return []nats.Option{
 		nats.Name("roomtide " + string(c.self)),
-		nats.SetCustomDialer(dialer{}),
 		nats.CustomInboxPrefix(c.prefix + ".reply"),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(100 * time.Millisecond),
-		nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
+		nats.CustomReconnectDelay(reconnectDelay),
 		// Without a reconnect buffer, nothing stale is delivered after an outage.
 		nats.ReconnectBufSize(-1),
 		nats.PingInterval(time.Second),
 		nats.FlusherTimeout(2 * time.Second),
 		nats.ReconnectOnFlusherError(),
-		nats.LameDuckModeHandler(func(nc *nats.Conn) { _ = nc.ForceReconnect() }),
 		nats.DisconnectErrHandler(func(nc *nats.Conn, err error) {
 			c.metrics.up.Set(0)
 			if !nc.IsClosed() {
@@ -105,11 +130,9 @@ func (c *Conn) options() []nats.Option {
 	}
 }
 
-type dialer struct{}
-
-func (dialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := net.DialTimeout(network, address, nats.DefaultTimeout)
-	return rawio.Wrap(conn), err
+func (t natsTransport) Close() {
+	t.stopLeaving()
+	t.Conn.Close()
 }
 
 func (t natsTransport) Forward(subject string, to chan *nats.Msg) error {
