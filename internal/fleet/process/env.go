@@ -19,7 +19,9 @@ import (
 
 var (
 	errStarting = errors.New("starting")
-	errDraining = errors.New("draining")
+	// errConnected is errStarting once NATS and Redis have answered.
+	errConnected = errors.New("starting")
+	errDraining  = errors.New("draining")
 )
 
 // Env is one service's view of the world.
@@ -50,9 +52,11 @@ func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
 	return env
 }
 
-// ready returns nil if the service has started and NATS and Redis answer.
+// ready returns nil if the service has started and NATS and Redis work.
 func (e *Env) ready() error {
-	if why := e.unready.Load(); why != nil {
+	if why := e.unready.Load(); why == &errConnected {
+		return cmp.Or(e.Bus.Ready(), e.Store.Ready(), *why) // either may be what holds the start up
+	} else if why != nil {
 		return *why
 	}
 	return cmp.Or(e.Bus.Ready(), e.Store.Ready())
@@ -92,7 +96,7 @@ func (e *Env) Run(ctx context.Context, serve func(context.Context) error) (err e
 		return unlessStopped(ctx, err)
 	}
 	defer e.Store.Close()
-	e.unready.Store(&errStarting)
+	e.unready.Store(&errConnected)
 	api := admin.Handler(flags.AdminToken, e.Store, e.Bus, e.Log)
 	e.process.admin.Store(&api)
 

@@ -20,7 +20,12 @@ import (
 const (
 	// ioTimeout bounds one command, whatever its context allows.
 	ioTimeout = 2 * time.Second
-	poolSize  = 32
+	// sentinelTimeout bounds one command to a Sentinel. The client waits it out three times before it gives up a frozen one.
+	sentinelTimeout = 500 * time.Millisecond
+	// findTimeout bounds asking the Sentinels and then dialling the primary. If it ran out
+	// while a frozen Sentinel was being asked, the client would keep that Sentinel.
+	findTimeout = 4 * ioTimeout
+	poolSize    = 32
 	// concurrentDials is low, so that a Redis that has just come back is not flooded with TLS handshakes.
 	concurrentDials = 2
 )
@@ -46,12 +51,22 @@ func (c Config) Check() error {
 	return pool.Close()
 }
 
-func (c Config) pool() (pool *redis.Client, address string, err error) {
-	silenceClient()
+func (c Config) url() string {
 	raw := strings.TrimSpace(c.URL)
 	if !strings.Contains(raw, "://") {
-		raw = "redis://" + raw
+		return "redis://" + raw
 	}
+	return raw
+}
+
+func (c Config) namesSentinels() bool {
+	u, err := url.Parse(c.url())
+	return err == nil && u.Query().Has("master_name")
+}
+
+func (c Config) pool() (pool *redis.Client, address string, err error) {
+	silenceClient()
+	raw := c.url()
 	u, err := url.Parse(raw)
 	if err != nil || u.Hostname() == "" || u.Scheme != "redis" && u.Scheme != "rediss" {
 		// The parser's own error would repeat the password.
@@ -60,37 +75,36 @@ func (c Config) pool() (pool *redis.Client, address string, err error) {
 	if c.TLS.Given() && u.Scheme != "rediss" {
 		return nil, "", errors.New("certificates for Redis need a rediss:// URL")
 	}
-	secure, err := c.TLS.Config()
-	if err != nil {
+	if _, err := c.TLS.Config(); err != nil {
 		return nil, "", fmt.Errorf("TLS for Redis: %w", err)
 	}
-	if u.Scheme != "rediss" {
-		secure = nil
-	}
+	dialer := c.dialer(u.Scheme == "rediss")
 
 	// The client does not retry: every caller has a loop of its own, with fresher data.
-	if u.Query().Has("master_name") {
+	if c.namesSentinels() {
 		o, err := redis.ParseFailoverURL(raw)
 		if err != nil {
 			return nil, "", fmt.Errorf("--redis: %w", err)
 		}
-		o.TLSConfig = secure
+		o.Dialer = dialer
 		o.MaxRetries = -1
 		o.DialerRetries = 1
 		o.PoolSize = max(o.PoolSize, poolSize)
-		o.DialTimeout = ioTimeout
-		o.ReadTimeout = ioTimeout
-		o.WriteTimeout = ioTimeout
+		o.DialTimeout = findTimeout
+		o.ReadTimeout = sentinelTimeout
+		o.WriteTimeout = sentinelTimeout
+		o.PoolTimeout = ioTimeout + time.Second // as the client chooses without Sentinels
 		o.ContextTimeoutEnabled = true
 		o.DisableIdentity = true
 		o.MaxConcurrentDials = concurrentDials
-		return redis.NewFailoverClient(o), strings.Join(o.SentinelAddrs, ","), nil
+		// The copy has its own timeout, which applies only to the primary.
+		return redis.NewFailoverClient(o).WithTimeout(ioTimeout), strings.Join(o.SentinelAddrs, ","), nil
 	}
 	o, err := redis.ParseURL(raw)
 	if err != nil {
 		return nil, "", fmt.Errorf("--redis: %w", err)
 	}
-	o.TLSConfig = secure
+	o.Dialer = dialer
 	o.MaxRetries = -1
 	o.DialerRetries = 1
 	o.PoolSize = max(o.PoolSize, poolSize)
@@ -100,7 +114,36 @@ func (c Config) pool() (pool *redis.Client, address string, err error) {
 	o.ContextTimeoutEnabled = true
 	o.DisableIdentity = true
 	o.MaxConcurrentDials = concurrentDials
-	o.Dialer = c.Dial
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	return redis.NewClient(o), o.Addr, nil
+}
+
+// dialer reads the certificates at each connection, so that renewed ones are used.
+func (c Config) dialer(secure bool) func(ctx context.Context, network, address string) (net.Conn, error) {
+	if c.Dial != nil {
+		return c.Dial
+	}
+	return func(ctx context.Context, network, address string) (_ net.Conn, err error) {
+		o := &redis.Options{DialTimeout: ioTimeout}
+		if secure {
+			if o.TLSConfig, err = c.TLS.Config(); err != nil {
+				return nil, fmt.Errorf("TLS for Redis: %w", err)
+			}
+		}
+		return redis.NewDialer(o)(ctx, network, address)
+	}
+}
+
+// findPrimary makes the client ask the Sentinels, and drop its connections if the primary has
+// changed. By itself it asks only to dial, after each idle connection has cost a caller ioTimeout.
+func (s *Store) findPrimary(ctx context.Context) {
+	if !s.viaSentinel {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, findTimeout)
+	defer cancel()
+	o := s.redis.Options()
+	if conn, err := o.Dialer(ctx, o.Network, o.Addr); err == nil {
+		_ = conn.Close()
+	}
 }

@@ -7,15 +7,11 @@ package store
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"sync/atomic"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
-	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/dial"
 	"github.com/roomtide/roomtide/internal/fleet/metric"
 )
@@ -27,9 +23,8 @@ type Store struct {
 	Matchmaking Matchmaking
 
 	*client
-	log  *slog.Logger
-	up   prometheus.Gauge
-	down atomic.Bool
+	health      health
+	viaSentinel bool
 }
 
 // Directory says where everything is.
@@ -55,7 +50,7 @@ type (
 	Matchmaking struct{ *client }
 )
 
-// Open waits until Redis answers or ctx ends.
+// Open waits until Redis answers or ctx ends. Ready then says whether Redis can also do its work.
 func Open(ctx context.Context, config Config, log *slog.Logger, registry prometheus.Registerer) (*Store, error) {
 	pool, address, err := config.pool()
 	if err != nil {
@@ -69,8 +64,15 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 	}
 	s := &Store{
 		Directory: Directory{Fleet{c}, RoomIndex{c}, Places{c}, BanList{c}}, RoomState: RoomState{c}, Matchmaking: Matchmaking{c},
-		client: c, log: log, up: m.Gauge("redis_up", "1 while Redis answers.").With(nil),
+		client: c, viaSentinel: config.namesSentinels(),
+		health: health{
+			log:  log,
+			up:   m.Gauge("redis_up", "1 while Redis answers.").With(nil),
+			full: m.Gauge("redis_full", "1 while Redis refuses writes for want of memory.").With(nil),
+		},
 	}
+	s.health.current.Store(&condition{})
+	pool.AddHook(&s.health.denials)
 	err = dial.Wait(ctx, log, "Redis", address, func() error { return s.Ping(ctx) }, func(err error) bool {
 		return redis.IsAuthError(err) || redis.IsPermissionError(err)
 	})
@@ -78,43 +80,11 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 		s.Close()
 		return nil, err
 	}
-	s.up.Set(1)
+	s.health.record(s.check(ctx))
 	if policy := pool.ConfigGet(ctx, "maxmemory-policy").Val()["maxmemory-policy"]; policy != "" && policy != "noeviction" {
 		log.Warn("Redis may evict rooms and seats: set maxmemory-policy to noeviction", "policy", policy)
 	}
 	return s, nil
-}
-
-// Ping makes a round trip to Redis.
-func (s *Store) Ping(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
-	defer cancel()
-	return s.redis.Ping(ctx).Err()
-}
-
-// Monitor keeps Ready current until ctx ends.
-func (s *Store) Monitor(ctx context.Context) {
-	for clock.Sleep(ctx, 500*time.Millisecond) {
-		switch err := s.Ping(ctx); {
-		case ctx.Err() != nil:
-		case err != nil && !s.down.Load():
-			s.down.Store(true)
-			s.up.Set(0)
-			s.log.Warn("lost Redis", "error", err)
-		case err == nil && s.down.Load():
-			s.down.Store(false)
-			s.up.Set(1)
-			s.log.Info("Redis is back")
-		}
-	}
-}
-
-// Ready returns an error while Redis does not answer.
-func (s *Store) Ready() error {
-	if s.down.Load() {
-		return errors.New("no answer from Redis")
-	}
-	return nil
 }
 
 // Close disconnects.
