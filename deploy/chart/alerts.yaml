@@ -114,7 +114,16 @@ groups:
           summary: "Processes without Redis: {{ $value }}."
           runbook_url: docs/runbook.md#roomtideredisdown
 
-      # A Redis that is full or read-only still answers pings.
+      # At the limit, writes are refused on and off as keys expire.
+      - alert: RoomtideRedisFull
+        expr: |
+          count by (namespace, job) (max_over_time(roomtide_redis_full{job="roomtide"}[2m]) == 1)
+        labels: {severity: critical}
+        annotations:
+          summary: "Redis is out of memory, and refuses writes."
+          runbook_url: docs/runbook.md#roomtideredisfull
+
+      # A Redis that is restricted or read-only still answers pings.
       - alert: RoomtideRedisErrors
         expr: |
           sum by (namespace, job) (rate(roomtide_redis_errors_total{job="roomtide"}[2m]) and roomtide_redis_up{job="roomtide"} == 1) > 0.5

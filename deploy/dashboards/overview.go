@@ -128,9 +128,10 @@ var moving = row{
 var servers = row{
 	title: "NATS and Redis",
 	graphs: []panel{
-		graph("Processes cut off", count, "Processes that cannot reach a server. Rooms play on without Redis, but nobody can join.",
+		graph("Processes cut off", count, "Processes that cannot reach a server, or find Redis full. Rooms play on without Redis, but nobody can join.",
 			query{"from NATS", aggregate("sum", "1 - "+ofPods("bus_up").String())},
-			query{"from Redis", aggregate("sum", "1 - "+ofPods("redis_up").String())}),
+			query{"from Redis", aggregate("sum", "1 - "+ofPods("redis_up").String())},
+			query{"Redis is full", ofPods("redis_full").sum()}),
 		graph("NATS traffic", bytesPerSec, "Payload bytes, by service.",
 			query{"{{role}} sent", ofPods("bus_sent_bytes_total").rate("role")}, query{"{{role}} received", ofPods("bus_received_bytes_total").rate("role")}),
 		graph("NATS losses", perMinute, "Times that a process lost bus traffic. Streams mend themselves with a keyframe.",

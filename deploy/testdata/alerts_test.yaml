@@ -186,6 +186,21 @@ tests:
               summary: "Processes without Redis: 1."
               runbook_url: docs/runbook.md#roomtideredisdown
 
+  - name: Redis is full on and off, and then has room
+    interval: 1m
+    input_series:
+      - {series: 'roomtide_redis_full{namespace="games",job="roomtide",pod="a"}', values: 0 0 1 0 1 0x5}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: RoomtideRedisFull}
+      - eval_time: 3m
+        alertname: RoomtideRedisFull
+        exp_alerts:
+          - exp_labels: {namespace: games, job: roomtide, severity: critical}
+            exp_annotations:
+              summary: "Redis is out of memory, and refuses writes."
+              runbook_url: docs/runbook.md#roomtideredisfull
+      - {eval_time: 8m, alertname: RoomtideRedisFull}
+
   - name: errors while Redis is up, but not while it is down
     interval: 1m
     input_series:
