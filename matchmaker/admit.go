@@ -60,7 +60,9 @@ func (m *matchmaker) refusal(err error) *proto.Error {
 }
 
 func (m *matchmaker) placement() store.Placement {
-	return store.Placement{ReserveFor: m.flags.ReserveFor, SpareShare: m.flags.SpareShare, MaxSpectators: m.flags.MaxSpectators}
+	return store.Placement{
+		ReserveFor: m.flags.ReserveFor, SpareShare: m.flags.SpareShare, MaxSpectators: m.flags.MaxSpectators, Sweeper: m.ID, Stamp: m.stamp.Load(),
+	}
 }
 
 // announceRoom tells a worker of its new room. If the message is lost, the worker's next renewal tells it.

@@ -1,10 +1,11 @@
 // Package matchmaker gives viewers their places, matches tickets, carries out transfers,
-// places rooms on workers, and finds new workers for the rooms of dead ones. It keeps
-// nothing that Redis does not, so any number of matchmakers may run.
+// places rooms on workers, and finds new workers for the rooms of dead ones. It is also a
+// witness of what Redis may lack. Each hears all of that, so any number of matchmakers may run.
 package matchmaker
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
@@ -13,7 +14,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/process"
 )
 
-// matchmaker is shared by request handlers and loops. No field changes once Run has set it.
+// matchmaker is shared by request handlers and loops. Each field is safe for concurrent use.
 type matchmaker struct {
 	*process.Env
 	flags   config.Matchmaker
@@ -21,6 +22,8 @@ type matchmaker struct {
 	outbox  *bus.Outbox
 	catalog catalog
 	metrics *metrics
+	// stamp is what Redis's clock read at the last sweep.
+	stamp atomic.Int64
 }
 
 // Run is the matchmaker service. When ctx ends it answers the requests that it
@@ -32,10 +35,15 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease t
 		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),
 		catalog: catalog{clock: env.Clock, store: env.Store}, metrics: newMetrics(env.Registry),
 	}
+	inbox, err := env.Bus.Listen(bus.Witnesses)
+	if err != nil {
+		return err
+	}
 	defer loop.Start(ctx, m.outbox.Run)()
-	sweeper := &sweeper{matchmaker: m}
+	o := &observer{matchmaker: m, suspicion: make(chan struct{}, 1)}
 	defer loop.Start(ctx,
-		loop.Every(m.Clock, lease/sweepsPerLease, sweeper.sweep),
+		func(ctx context.Context) { inbox.Run(ctx, o.receive) }, o.watchWorkers, (&sweeper{observer: o}).run,
+		loop.Every(m.Clock, time.Minute, o.forgetOldTails),
 		loop.Every(m.Clock, time.Second, m.measureFleet),
 		loop.Every(m.Clock, checkQueuesEvery, m.matchQueues),
 	)()

@@ -20,6 +20,8 @@ type metrics struct {
 	waiting                               *prometheus.GaugeVec
 	waits, passes                         prometheus.Observer
 	workers, slots, spare, rooms, orphans prometheus.Gauge
+	tailBytes                             prometheus.Gauge
+	rewinds                               prometheus.Counter
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -33,13 +35,15 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		waits:   m.Histogram("ticket_wait_seconds", "How long matched tickets waited.", []float64{0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 40, 80, 160, 320}).WithLabelValues(),
 		passes:  m.Histogram("queue_pass_duration_seconds", "One pass over a queue: reading, planning and seating.", prometheus.ExponentialBuckets(0.001, 2, 12)).WithLabelValues(),
 		sweeps: metric.AtZero(m.Counter("sweep_changes_total",
-			"Workers that died, and rooms placed again, emptied or abandoned.", "change"),
-			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned),
-		workers: m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),
-		slots:   m.Gauge("fleet_slots", "Room slots on workers that are alive and not draining.").WithLabelValues(),
-		spare:   m.Gauge("fleet_spare_slots", "Of the fleet's slots, those that are kept for moves and recoveries.").WithLabelValues(),
-		rooms:   m.Gauge("fleet_rooms", "Rooms in the fleet, with or without a worker.").WithLabelValues(),
-		orphans: m.Gauge("fleet_rooms_without_owner", "Saved rooms that wait for a worker.").WithLabelValues(),
+			"Workers that died, and rooms placed again, emptied, abandoned, or ended again after Redis lost writes.", "change"),
+			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned, store.RoomEndedAgain),
+		tailBytes: m.Gauge("witness_bytes", "Journal that this matchmaker holds until Redis has it.").WithLabelValues(),
+		rewinds:   m.Counter("redis_rewinds_total", "Times that Redis was found to have lost writes.").WithLabelValues(),
+		workers:   m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),
+		slots:     m.Gauge("fleet_slots", "Room slots on workers that are alive and not draining.").WithLabelValues(),
+		spare:     m.Gauge("fleet_spare_slots", "Of the fleet's slots, those that are kept for moves and recoveries.").WithLabelValues(),
+		rooms:     m.Gauge("fleet_rooms", "Rooms in the fleet, with or without a worker.").WithLabelValues(),
+		orphans:   m.Gauge("fleet_rooms_without_owner", "Saved rooms that wait for a worker.").WithLabelValues(),
 	}
 }
 

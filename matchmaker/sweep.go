@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
@@ -16,48 +17,89 @@ const (
 
 // sweeper recovers the rooms of dead workers and ends empty ones. One goroutine owns it.
 type sweeper struct {
-	*matchmaker
-	// NATS and Redis have answered without a break from steadySince to lastSweep.
-	steadySince, lastSweep time.Duration
+	*observer
+	// NATS has answered without a break since busSince, and both it and Redis since steadySince.
+	busSince, steadySince time.Duration
+	// lastSweep is when the last sweep that succeeded began.
+	lastSweep time.Duration
+	failed    bool // the last attempt
+}
+
+// run sweeps at a steady pace, and at once when a worker seems dead.
+func (s *sweeper) run(ctx context.Context) {
+	defer loop.Start(ctx, loop.Every(s.Clock, s.lease/sweepsPerLease, func(context.Context) { loop.Wake(s.suspicion) }))()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.suspicion:
+			s.failed = !s.sweep(ctx)
+		}
+	}
 }
 
 // sweep enforces no timeout just after an outage. Leases will have lapsed because nobody
 // could renew them, so workers first get time to reconnect and then a full lease.
-func (s *sweeper) sweep(ctx context.Context) {
+func (s *sweeper) sweep(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, s.lease/2)
 	defer cancel()
-	// Without the ping, a sweep could wait in a stalled Redis and declare everyone dead when it wakes.
-	if s.Bus.Ping(ctx) != nil || s.Store.Ping(ctx) != nil {
-		s.lastSweep = 0
-		return
+	if s.Bus.Ping(ctx) != nil {
+		s.busSince = s.Clock.Now()
+		return false
 	}
 	now := s.Clock.Now()
-	if now-s.lastSweep > s.lease/2 {
+	if s.failed || now-s.lastSweep > s.lease/2 {
 		s.steadySince = now
 	}
-	changes, err := s.Store.Directory.Sweep(ctx, store.SweepRules{
+	rules := store.SweepRules{
 		EnforceTimeouts: now-s.steadySince >= s.lease+reconnectTime, EmptyAfter: s.flags.EmptyAfter, WaitForWorker: s.flags.WaitForWorker,
-	})
-	s.lastSweep = now
-	if err != nil {
-		s.lastSweep = 0
+		Lease: s.lease, Sweeper: s.ID, Stamp: s.stamp.Load(), SinceStamp: now - s.lastSweep,
 	}
-	for _, change := range changes {
+	s.locked(func(time.Duration) {
+		rules.Ended = s.ends.Untold()
+		if now-s.busSince >= reconnectTime {
+			rules.Missing = s.workers.Suspects()
+		}
+	})
+	swept, err := s.Store.Directory.Sweep(ctx, rules)
+	if err != nil {
+		return false
+	}
+	s.lastSweep = now
+	s.stamp.Store(swept.Stamp)
+	s.locked(func(time.Duration) {
+		s.ends.Told(len(rules.Ended))
+		if swept.Rewound {
+			s.ends.Forgotten()
+		}
+		for _, id := range swept.Unknown {
+			s.workers.Remove(id)
+		}
+	})
+	if swept.Rewound {
+		s.metrics.rewinds.Inc()
+		s.Log.Warn("Redis has lost writes, so the fleet writes back what it knows")
+		loop.Wake(s.suspicion)
+	}
+	for _, change := range swept.Changes {
 		s.announce(change)
 	}
+	s.outbox.Flush()
+	return !swept.Rewound && !swept.Late
 }
 
 func (s *sweeper) announce(c store.Change) {
 	s.metrics.sweeps.WithLabelValues(string(c.Kind)).Inc()
 	switch c.Kind {
 	case store.WorkerDied:
-		s.Log.Warn("a worker's lease lapsed", "worker", c.Owner.Worker)
+		s.Log.Warn("a worker is declared dead", "worker", c.Owner.Worker, "evidence", c.Evidence)
 	case store.RoomPlaced:
 		s.Log.Info("room rehomed", "room", c.Room, "worker", c.Owner.Worker)
 		s.announceRoom(c.Room, c.Owner)
 	default:
-		s.Log.Info("room ended", "room", c.Room, "reason", c.Reason.Message)
+		s.Log.Info("room ended", "room", c.Room, "reason", c.Reason.Message, "change", c.Kind)
 		s.outbox.SendJSON(bus.Gateways, bus.Room{ID: c.Room}, bus.Ended, 0, c.Reason)
+		s.outbox.SendJSON(bus.Witnesses, bus.Room{ID: c.Room}, bus.Ended, 0, c.Reason)
 		if c.Owner.Worker != "" {
 			s.outbox.SendJSON(bus.Worker(c.Owner.Worker), bus.Room{ID: c.Room}, bus.Ended, 0, c.Reason)
 		}

@@ -24,8 +24,8 @@ func (w *worker) drain() {
 	parkAt := w.Clock.Now() + w.flags.DrainWait
 	for len(w.rooms.all()) > 0 {
 		park := w.Clock.Now() >= parkAt
-		for _, game := range w.lease.Games {
-			if w.moveSome(ctx, w.games[game.Info.Name], park) != nil {
+		for _, rooms := range w.movable() {
+			if w.moveSome(ctx, rooms, park) != nil {
 				break
 			}
 		}
@@ -36,13 +36,24 @@ func (w *worker) drain() {
 	}
 }
 
-// moveSome moves as many of a game's rooms as other workers have slots for, or all of them if park is set.
-func (w *worker) moveSome(ctx context.Context, game *hostedGame, park bool) error {
-	rooms := slices.DeleteFunc(slices.Clone(w.rooms.all()), func(r *room) bool { return !r.isPlaying() || r.game != game })
-	if len(rooms) == 0 {
-		return nil
+// movable returns the playing rooms, in groups that could go to the same workers.
+func (w *worker) movable() (groups [][]*room) {
+	for _, r := range w.rooms.all() {
+		if !r.isPlaying() {
+			continue
+		}
+		if i := slices.IndexFunc(groups, func(g []*room) bool { return g[0].game == r.game && g[0].claim.Hosts == r.claim.Hosts }); i >= 0 {
+			groups[i] = append(groups[i], r)
+		} else {
+			groups = append(groups, []*room{r})
+		}
 	}
-	free, err := w.Store.Directory.Vacancies(ctx, game.name, w.ID)
+	return groups
+}
+
+// moveSome moves as many of a group as other workers have slots for, or all of them if park is set.
+func (w *worker) moveSome(ctx context.Context, rooms []*room, park bool) error {
+	free, err := w.Store.Directory.Vacancies(ctx, rooms[0].id, w.ID)
 	if err != nil {
 		return err
 	}
@@ -52,7 +63,7 @@ func (w *worker) moveSome(ctx context.Context, game *hostedGame, park bool) erro
 	var moves errgroup.Group
 	moves.SetLimit(movesAtOnce)
 	for _, r := range rooms {
-		moves.Go(func() error { r.move(ctx); return nil })
+		moves.Go(func() error { r.move(ctx, park); return nil })
 	}
 	return moves.Wait()
 }

@@ -1,8 +1,8 @@
 package roomd
 
 import (
-	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
@@ -10,7 +10,6 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
-	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/internal/persist"
@@ -21,8 +20,8 @@ const (
 	// maxCatchUp is how much missed time a room makes up for. Past it the room's
 	// clock falls behind the wall's, since dt never changes.
 	maxCatchUp = 200 * time.Millisecond
-	// transferPatience is when a transfer asks to give up. One that the next room may have accepted still waits for its answer.
-	transferPatience = 10 * time.Second
+	// lastCallsTime is how long the end of a game waits for its backend calls, which a crash would otherwise lose.
+	lastCallsTime = time.Second
 )
 
 // driver runs a playing room's ticks. It passes messages to the roster, steps the core,
@@ -34,32 +33,44 @@ type driver struct {
 	game     *hostedGame
 	timeline string
 	queue    *persist.Queue
+	// awaitsRedis asks the saver for news.
+	awaitsRedis atomic.Bool
 
 	// Owned by the room's goroutine.
-	core     engine.Room
-	roster   *roster.Roster
-	cutter   persist.Cutter
-	round    int64         // the tick group's round that the last tick was for
-	emitting time.Duration // when the Emit in progress began
-	usage    usage
+	core      engine.Room
+	roster    *roster.Roster
+	cutter    persist.Cutter
+	feed      persist.Feed
+	hasCut    bool // some journal has left the room
+	transfers []heldTransfer
+	round     int64         // the tick group's round that the last tick was for
+	now       time.Duration // when the last tick's sending began
+	// callsAwaited is since when a game that is over has waited only for running calls.
+	callsAwaited time.Duration
+	usage        usage
 }
 
-func newDriver(now time.Duration, r *room, saved persist.Header, seats map[string]store.Seat) *driver {
-	flags := r.worker.flags
+func newDriver(now time.Duration, r *room, a *arrival) *driver {
+	w, timeline := r.worker, a.Header.Timeline
 	d := &driver{
-		room: r, worker: r.worker, game: r.game, timeline: saved.Timeline, queue: persist.NewQueue(now, r.id, r.claim),
-		core: r.core, round: r.group.Round(now),
-		roster: roster.New(now, r.core, roster.Config{Timeline: saved.Timeline, Grace: flags.Grace, Period: r.game.period}, seats, saved.Away),
+		room: r, worker: w, game: r.game, timeline: timeline, core: r.core, round: r.group.Round(now), now: now,
+		queue:  persist.NewQueue(now, r.id, r.claim, a.saved, a.Whole),
+		roster: roster.New(now, r.core, roster.Config{Timeline: timeline, Grace: w.flags.Grace, Period: r.game.period}, a.seats, a.Header.Away, a.memory),
+	}
+	d.feed = persist.Feed{
+		Summary: persist.Summary{Timeline: timeline, Release: w.Release, Build: d.game.build}, Roster: d.roster,
+		Send: func(position uint64, item bus.Item) { w.outbox.Send(bus.Witnesses, d.addressAt(position), item) },
 	}
 	d.cutter = persist.Cutter{
-		Core: d.core, Seats: d.roster, Header: d.header, Log: r.log.With("game", r.game.name), Started: now,
-		Every: flags.CheckpointEvery, Stagger: time.Duration(ident.Rand.Int64N(int64(flags.CheckpointEvery / 2))),
+		Core: d.core, Seats: d.roster, Header: d.header, OnCut: d.onCut, Log: r.log.With("game", r.game.name), Started: now,
+		Every: w.flags.CheckpointEvery, Stagger: time.Duration(ident.Rand.Int64N(int64(w.flags.CheckpointEvery / 2))),
+		Trial: r.claim.Trial, Journal: a.unsaved, Journaled: a.JournalBytes,
 	}
 	return d
 }
 
 // tick runs the ticks that are due. Nothing leaves the room while it reads and steps. Then send
-// lets out the frames and effects, and save passes on the journal that they rest on.
+// lets out the journal, the frames and the effects, and save passes the journal on for Redis.
 func (d *driver) tick() {
 	clock := d.worker.Clock
 	start := clock.Now()
@@ -96,7 +107,7 @@ func (d *driver) read(now time.Duration) {
 		players, spectators := d.roster.Tidy(now, roster.Fleet{
 			Reachable: d.worker.leased.Load(), Silent: d.worker.gateways.silent, Elsewhere: d.queue.TakeElsewhere(),
 		})
-		d.room.gauges.set(&d.game.metrics, players, spectators)
+		d.room.gauges.set(&d.game.metrics, players, spectators, d.cutter.Failing())
 	}
 }
 
@@ -126,8 +137,8 @@ func (d *driver) step(round int64, now, deadline time.Duration) (steps int, end 
 
 // send lets out a tick's frames and effects. A welcome goes ahead of its stream's frames.
 func (d *driver) send(now time.Duration) {
+	d.now = now
 	d.sendEffects()
-	d.emitting = now
 	report, err := d.core.Emit(d)
 	if err != nil {
 		d.room.fail("%v", err)
@@ -139,16 +150,25 @@ func (d *driver) send(now time.Duration) {
 	}
 	d.roster.AfterTick(now, report)
 	d.sendEffects()
-	if report.Ended && d.room.phase() < ending && len(d.core.Transfers()) == 0 {
+	if report.Ended && d.room.endReason == nil && len(d.core.Transfers()) == 0 && d.callsAreOver(now) {
 		over := wire.Errorf(proto.CodeRoomEnded, "the game is over")
 		over.Result = slices.Clone(report.Result)
 		d.room.end(over)
 	}
 }
 
+// callsAreOver reports whether a game that is over has waited long enough for its backend calls.
+func (d *driver) callsAreOver(now time.Duration) bool {
+	waiting, running := d.core.OpenCalls()
+	if waiting > 0 || d.callsAwaited == 0 {
+		d.callsAwaited = now
+	}
+	return waiting == 0 && (running == 0 || now-d.callsAwaited >= lastCallsTime)
+}
+
 // Frame implements engine.Sink.
 func (d *driver) Frame(id engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
-	to, ok := d.roster.Viewers.RouteFrame(d.emitting, id, kind, number)
+	to, ok := d.roster.Viewers.RouteFrame(d.now, id, kind, number)
 	if !ok || d.room.endReason != nil {
 		return
 	}
@@ -158,27 +178,24 @@ func (d *driver) Frame(id engine.ViewerID, kind wire.FrameKind, number uint32, m
 	}
 	d.game.metrics.addFrame(kind, len(message))
 	d.usage.filling.bytes += len(message)
-	d.cutter.NoteFrame()
-	d.worker.outbox.Send(to.Gateway, d.room.address, bus.Item{Kind: bus.Kind(kind), Stream: to.Stream, Number: uint64(number), Data: message})
+	d.worker.outbox.Send(to.Gateway, d.addressFor(to.Gateway), bus.Item{Kind: bus.Kind(kind), Stream: to.Stream, Number: uint64(number), Data: message})
 }
 
-func (d *driver) sendEffects() { d.perform(d.roster.TakeEffects()) }
-
-// perform carries out a roster's effects. The saver calls it too, for those that were held.
-func (d *driver) perform(effects []roster.Effect) {
-	outbox, address := d.worker.outbox, d.room.address
-	for _, e := range effects {
-		switch e.Kind {
+// sendEffects carries out the roster's effects.
+func (d *driver) sendEffects() {
+	outbox := d.worker.outbox
+	for _, e := range d.roster.TakeEffects() {
+		switch to := e.To.Gateway; e.Kind {
 		case roster.Welcome:
-			outbox.SendJSON(e.To.Gateway, address, bus.Welcome, e.To.Stream, d.welcome(e.Player, e.Cursors))
+			outbox.SendJSON(to, d.addressFor(to), bus.Welcome, e.To.Stream, d.welcome(e.Player, e.Cursors))
 		case roster.Close:
-			outbox.SendJSON(e.To.Gateway, address, bus.Closed, e.To.Stream, e.Reason)
-		case roster.KeepAlive:
-			outbox.Send(e.To.Gateway, address, bus.Item{Kind: bus.KeepAlive, Stream: e.To.Stream, Number: uint64(e.Number)})
+			outbox.SendJSON(to, d.addressFor(to), bus.Closed, e.To.Stream, e.Reason)
+		case roster.KeepAlive: // it shows nothing new
+			outbox.Send(to, d.room.address, bus.Item{Kind: bus.KeepAlive, Stream: e.To.Stream, Number: uint64(e.Number)})
 		case roster.StartTransfer:
 			t := admission.Transfer{Profile: e.Player.Profile, To: e.Transfer.To, Player: e.Player.ID, Tick: d.core.Tick()}
 			t.Profile.Arrival = wire.Arrival{From: d.room.id, Payload: e.Transfer.Payload}
-			d.room.transfers.Go(func() { d.transfer(t) })
+			d.transfers = append(d.transfers, heldTransfer{t, d.core.Position()})
 		case roster.SaveNow:
 			loop.Wake(d.worker.saveNow)
 		case roster.Departed:
@@ -199,55 +216,4 @@ func (d *driver) welcome(p engine.Player, at engine.Cursors) proto.Welcome {
 		Build: d.game.build, Timeline: d.timeline, Input: at.Input, Command: at.Command, Event: at.Event,
 		Options: claim.Options, Schema: d.game.Schema(), Code: claim.Code, Region: claim.Region,
 	}
-}
-
-// transfer asks matchmakers to carry a transfer out, until one tells how it went or the room stops.
-func (d *driver) transfer(t admission.Transfer) {
-	r, clock := d.room, d.worker.Clock
-	request := bus.TransferRequest{Transfer: t, Region: r.claim.Region}
-	for began := clock.Now(); ; request.GiveUp = clock.Now()-began > transferPatience {
-		ctx, cancel := context.WithTimeout(r.ctx, bus.RequestTimeout)
-		answer, unknown := bus.Transfer.Request(ctx, d.worker.Bus, bus.Matchmakers, request)
-		cancel()
-		if unknown == nil {
-			r.do(r.ctx, func() { d.roster.TransferAnswered(t.Player, answer.Refusal) })
-			return
-		}
-		if !clock.Sleep(r.ctx, 200*time.Millisecond) {
-			return
-		}
-	}
-}
-
-// save passes the journal to the saver, with a checkpoint if one is due.
-func (d *driver) save(now time.Duration) {
-	ready := d.cutter.Step(now, d.queue.State(), d.worker.Store.Ready() == nil)
-	if ready.Err != nil {
-		d.game.metrics.checkpointErrors.Inc()
-	} else if ready.Checkpoint != nil {
-		d.game.metrics.checkpointBytes.Observe(float64(ready.StateSize))
-	}
-	if urgent := d.queue.Put(ready); urgent {
-		loop.Wake(d.worker.saveNow)
-	}
-}
-
-// saveForMove takes the last checkpoint. Inputs that are still queued are not in
-// it: gateways send them to the new owner again.
-func (d *driver) saveForMove() (store.Write, []roster.Effect, error) {
-	now := d.worker.Clock.Now()
-	d.readMail(now)
-	d.sendEffects()
-	final := d.cutter.Final(now)
-	if final.Err != nil {
-		return store.Write{}, nil, final.Err
-	}
-	d.game.metrics.checkpointBytes.Observe(float64(final.StateSize))
-	last := d.queue.TakeLast(final)
-	return last.Write, last.Held, nil
-}
-
-func (d *driver) header() persist.Header {
-	lastTick := d.worker.Clock.Wall().Add(d.room.group.Due(d.round) - d.worker.Clock.Now())
-	return persist.Header{Timeline: d.timeline, Build: d.game.build, LastTick: lastTick.UTC(), Away: d.roster.GraceUsed()}
 }

@@ -1,6 +1,7 @@
 package roomd
 
 import (
+	"context"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/roomd/internal/roster"
 )
 
@@ -16,6 +18,8 @@ const (
 	// which their senders handle like a loss on the bus.
 	mailboxItems = 16384
 	mailboxBytes = 4 << 20
+	// answerBytes is the same for witnesses' answers.
+	answerBytes = 32 << 20
 	// gatewaySilence is when a gateway's viewers are dropped. It speaks once a second.
 	gatewaySilence = 3 * time.Second
 )
@@ -37,8 +41,33 @@ func (w *worker) dispatch(batch *bus.Batch) {
 			if r.isPlaying() && batch.Fence.Above(r.claim.Fence) {
 				r.lose()
 			}
-		case !r.mail.put(roster.Message{From: batch.From, Arrived: now, Item: item}):
+		case item.Kind == bus.Recalled, item.Kind == bus.Shown:
+			if r.phase() == restoring && batch.Fence == r.claim.Fence && r.answers.put(roster.Message{From: batch.From, Arrived: now, Item: item}, answerBytes) {
+				loop.Wake(r.news)
+			}
+		case !r.mail.put(roster.Message{From: batch.From, Arrived: now, Item: item}, mailboxBytes):
 			w.metrics.mailDropped.Inc()
+		}
+	}
+}
+
+// awaitAnswers passes on the answers to a recovery's questions, for a time or until take returns false.
+func (r *room) awaitAnswers(limit time.Duration, take func(roster.Message) bool) {
+	over := make(chan struct{})
+	defer loop.Start(r.ctx, func(ctx context.Context) {
+		r.worker.Clock.Sleep(ctx, limit)
+		close(over)
+	})()
+	for {
+		select {
+		case <-over:
+			return
+		case <-r.news:
+			for _, m := range r.answers.take() {
+				if !take(m) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -54,11 +83,11 @@ type mail struct {
 	data     []byte // holds the messages' Data
 }
 
-func (b *mailbox) put(m roster.Message) bool {
+func (b *mailbox) put(m roster.Message, limit int) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	f := &b.filling
-	if len(f.messages) >= mailboxItems || len(f.data)+len(m.Data) > mailboxBytes {
+	if len(f.messages) >= mailboxItems || len(f.data)+len(m.Data) > limit {
 		return false
 	}
 	f.data = append(f.data, m.Data...)

@@ -5,9 +5,32 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 )
 
-const renewalsPerLease = 5
+const (
+	renewalsPerLease = 5
+	// heartbeatEvery is how often witnesses hear from a worker whose rooms send them nothing.
+	heartbeatEvery = 50 * time.Millisecond
+)
+
+var errReleaseFailing = errors.New("several rooms have failed on this release")
+
+// heartbeat tells witnesses that the worker runs. While NATS is away it tells Redis
+// instead, since to a witness that looks just like a death.
+func (w *worker) heartbeat() func(context.Context) {
+	var notedAt time.Duration
+	return loop.Every(w.Clock, heartbeatEvery, func(ctx context.Context) {
+		switch now := w.Clock.Now(); {
+		case w.Bus.Ready() == nil:
+			w.outbox.Send(bus.Witnesses, bus.Room{}, bus.Item{Kind: bus.Alive})
+		case now-notedAt >= w.lease.Length/renewalsPerLease-heartbeatEvery && w.Store.Directory.NoteOffline(ctx, w.ID) == nil:
+			notedAt = now
+		}
+	})
+}
 
 // renew extends the lease if the worker can do its job, and starts any room that
 // Redis has assigned to it, since the message that said so may have been lost.
@@ -27,11 +50,28 @@ func (w *worker) renew(ctx context.Context) (err error) {
 	}
 	lease := w.lease
 	lease.Draining = w.draining.Load()
-	assigned, err := w.Store.Directory.Renew(ctx, lease)
-	for _, id := range assigned {
+	renewal, err := w.Store.Directory.Renew(ctx, lease)
+	if err != nil {
+		return err
+	}
+	for _, id := range renewal.Rooms {
 		w.host(id)
 	}
-	return err
+	w.setFailing(renewal.ReleaseFailing)
+	return nil
+}
+
+// setFailing makes the worker unready while its release is failing, which halts a rollout.
+func (w *worker) setFailing(failing bool) {
+	switch was := w.failing.Swap(failing); {
+	case failing && !was:
+		w.Log.Error("the worker is not ready: roll this release back", "error", errReleaseFailing)
+		w.Withdraw(errReleaseFailing)
+		w.metrics.releaseFailing.Set(1)
+	case was && !failing:
+		w.Withdraw(nil)
+		w.metrics.releaseFailing.Set(0)
+	}
 }
 
 // retire waits for the rooms that the drain left, and takes the worker out of Redis.

@@ -19,6 +19,7 @@ import (
 const (
 	handedOver = "moved"
 	parked     = "parked"
+	returned   = "returned"
 	finished   = "ended"
 	failed     = "failed"
 )
@@ -30,27 +31,28 @@ var (
 )
 
 type metrics struct {
-	journalLag  prometheus.Gauge
-	mailDropped prometheus.Counter
+	journalLag, releaseFailing prometheus.Gauge
+	mailDropped                prometheus.Counter
 }
 
 func newMetrics(registry prometheus.Registerer, slots int) metrics {
 	m := metric.In(registry)
 	m.Gauge("room_slots", "Rooms that this worker can run.").With(nil).Set(float64(slots))
 	return metrics{
-		journalLag:  m.Gauge("journal_lag_seconds", "How far Redis is behind this worker's least saved room.").With(nil),
-		mailDropped: m.Counter("mailbox_drops_total", "Records dropped because a room was too far behind in reading them.").With(nil),
+		journalLag:     m.Gauge("journal_lag_seconds", "How far Redis is behind this worker's least saved room.").With(nil),
+		releaseFailing: m.Gauge("release_failing", "1 while so many rooms have failed on this worker's release that it is not ready.").With(nil),
+		mailDropped:    m.Counter("mailbox_drops_total", "Records dropped because a room was too far behind in reading them.").With(nil),
 	}
 }
 
 // gameMetrics are one game's series, looked up once so that a tick allocates nothing.
 type gameMetrics struct {
-	rooms, players, spectators                                     prometheus.Gauge
+	rooms, players, spectators, unsaveable                         prometheus.Gauge
 	duration, lateness, deltaBytes, keyframeBytes, checkpointBytes prometheus.Observer
 	overruns, skipped, eventBytes, applied, dropped                prometheus.Counter
 	divergences, checkpointErrors, refusals                        prometheus.Counter
 	parts                                                          []prometheus.Counter
-	starts, stops, departures                                      *prometheus.CounterVec
+	starts, stops, departures, breaks                              *prometheus.CounterVec
 }
 
 func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetrics {
@@ -63,6 +65,8 @@ func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetric
 		rooms:      m.Gauge("rooms", "Rooms running on this worker.").With(nil),
 		players:    m.Gauge("players", "Seated players, those within their grace period included.").With(nil),
 		spectators: m.Gauge("spectators", "Spectators of this worker's rooms.").With(nil),
+
+		unsaveable: m.Gauge("rooms_unsaveable", "Rooms whose last checkpoint could not be taken.").With(nil),
 
 		duration:        m.Histogram("tick_duration_seconds", "The work of one tick: messages, rules, encoding and saving.", tickBuckets).With(nil),
 		lateness:        m.Histogram("tick_lateness_seconds", "How long after its time a tick began.", tickBuckets[3:]).With(nil),
@@ -77,10 +81,12 @@ func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetric
 		checkpointErrors: m.Counter("checkpoint_errors_total", "Checkpoints that a game's state did not allow.").With(nil),
 		applied:          inputs.WithLabelValues("applied"), dropped: inputs.WithLabelValues("dropped"),
 
-		starts: metric.AtZero(m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered or fell_back.", "origin"),
-			persist.Created, persist.Moved, persist.Recovered, persist.FellBack),
-		stops: metric.AtZero(m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, ended or failed.", "fate"),
-			handedOver, parked, finished, failed),
+		starts: metric.AtZero(m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered, fell_back or returned.", "origin"),
+			persist.Created, persist.Moved, persist.Recovered, persist.FellBack, persist.Returned),
+		breaks: metric.AtZero(m.Counter("timeline_breaks_total", "Recoveries that started a new timeline, and may have undone what viewers saw.", "reason"),
+			persist.TailLost, persist.Unconfirmed, persist.OtherRelease, persist.Diverged),
+		stops: metric.AtZero(m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, returned, ended or failed.", "fate"),
+			handedOver, parked, returned, finished, failed),
 		departures: metric.AtZero(m.Counter("departures_total", "Players who gave up or lost a seat.", "reason"),
 			proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
 	}
@@ -111,11 +117,19 @@ func (g *gameMetrics) addFrame(kind wire.FrameKind, bytes int) {
 }
 
 // roomGauges are one room's share of its game's gauges. They are safe for concurrent use.
-type roomGauges struct{ players, spectators atomic.Int64 }
+type roomGauges struct{ players, spectators, unsaveable atomic.Int64 }
 
-func (r *roomGauges) set(g *gameMetrics, players, spectators int) {
-	g.players.Add(float64(int64(players) - r.players.Swap(int64(players))))
-	g.spectators.Add(float64(int64(spectators) - r.spectators.Swap(int64(spectators))))
+func (r *roomGauges) set(g *gameMetrics, players, spectators int, unsaveable bool) {
+	setShare := func(gauge prometheus.Gauge, share *atomic.Int64, n int) {
+		gauge.Add(float64(int64(n) - share.Swap(int64(n))))
+	}
+	setShare(g.players, &r.players, players)
+	setShare(g.spectators, &r.spectators, spectators)
+	if unsaveable {
+		setShare(g.unsaveable, &r.unsaveable, 1)
+	} else {
+		setShare(g.unsaveable, &r.unsaveable, 0)
+	}
 }
 
 // usageWindow is the time that an operator's figures for a room cover.

@@ -27,6 +27,7 @@ func (w *worker) serveRequests() (stop func(), err error) {
 	serve(bus.MoveRoom.Serve(w.Bus, self, w.moveRoom))
 	serve(bus.EndRoom.Serve(w.Bus, self, w.endRoom))
 	serve(bus.Offer.Serve(w.Bus, self, w.offer))
+	serve(bus.Probe.Serve(w.Bus, self, func(context.Context, struct{}) (struct{}, *proto.Error) { return struct{}{}, nil }))
 	serve(bus.Kick.Serve(w.Bus, self, w.kick))
 	serve(bus.Drain.Serve(w.Bus, self, func(context.Context, struct{}) (struct{}, *proto.Error) {
 		w.startDrain(nil)
@@ -94,13 +95,16 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 	if r == nil || !r.isPlaying() {
 		return "", errNotHere
 	}
-	if free, err := w.Store.Directory.Vacancies(ctx, r.game.name, w.ID); err != nil {
+	full := wire.Errorf(proto.CodeFleetFull, "no other worker has a free slot for %s", r.game.name)
+	switch free, err := w.Store.Directory.Vacancies(ctx, r.id, w.ID); {
+	case err != nil:
 		return "", wire.Errorf(proto.CodeUnavailable, "%v", err)
-	} else if free == 0 {
-		return "", wire.Errorf(proto.CodeFleetFull, "no other worker has a free slot for %s", r.game.name)
-	}
-	if !r.move(ctx) {
+	case free == 0:
+		return "", full
+	case !r.move(ctx, false):
 		return "", errNotHere
+	case r.movedTo == w.ID:
+		return "", full
 	}
 	return r.movedTo, r.endReason // a room that cannot be saved fails
 }

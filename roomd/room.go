@@ -2,7 +2,6 @@ package roomd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -15,7 +14,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
-	"github.com/roomtide/roomtide/roomd/internal/roster"
+	"github.com/roomtide/roomtide/roomd/internal/persist"
 )
 
 // phase is where a room is in its time on one worker. A room only goes forward, and may skip phases.
@@ -25,11 +24,12 @@ const (
 	claiming  phase = iota // asking Redis whether the room is this worker's
 	restoring              // building the core, new or from what was saved
 	playing
-	lastTick // playing, until a move stops the room after its next tick
-	moving   // stopped, and being handed over
-	ending   // stopped, and being removed from Redis
-	hung     // the rules never returned, so the watchdog is ending the room
-	lost     // the room is not this worker's, or the worker is exiting: it writes nothing more
+	lastTick  // playing, until a move stops the room after its next tick
+	moving    // stopped, and being handed over
+	returning // stopped by a failure during its trial, and going to another release
+	ending    // stopped, and being removed from Redis
+	hung      // the rules never returned, so the watchdog is ending the room
+	lost      // the room is not this worker's, or the worker is exiting: it writes nothing more
 )
 
 // lifecycle is a room's phase. It is safe for concurrent use.
@@ -64,12 +64,15 @@ func (l *lifecycle) isPlaying() bool {
 type room struct {
 	// Safe for any goroutine.
 	lifecycle
-	worker   *worker
-	id       string
-	log      *slog.Logger
-	wake     chan struct{} // a tick is due
-	requests chan func()
-	mail     mailbox
+	worker        *worker
+	id            string
+	log           *slog.Logger
+	wake          chan struct{} // a tick is due
+	news          chan struct{} // answers have come, or while it plays, Redis has more of its journal
+	requests      chan func()
+	mail, answers mailbox
+	// onTrial is true while a failure of the room is its release's fault.
+	onTrial atomic.Bool
 	// inRules is odd while the game's code runs, and changes with every entry.
 	inRules   atomic.Uint64
 	transfers sync.WaitGroup // goroutines that end with ctx
@@ -85,10 +88,11 @@ type room struct {
 	driver  *driver
 
 	// Owned by the room's goroutine. Others may read them once done is closed.
-	endReason *proto.Error    // set when ending
-	lastWrite store.Write     // set when moving
-	lastHeld  []roster.Effect // wait for lastWrite
+	endReason *proto.Error // set when returning or ending
+	mayWait   bool         // set when moving: without a free worker, the room waits for one
+	lastWrite persist.Save // set when moving
 	movedTo   string
+	exit      engine.Exit
 
 	// Owned by the watchdog.
 	sighting sighting
@@ -98,7 +102,8 @@ func newRoom(w *worker, id string) *room {
 	ctx, lose := context.WithCancel(w.life)
 	return &room{
 		lifecycle: lifecycle{ctx: ctx, lose: lose, done: make(chan struct{})},
-		worker:    w, id: id, log: w.Log.With("room", id), wake: make(chan struct{}, 1), requests: make(chan func()),
+		exit:      engine.Dropped,
+		worker:    w, id: id, log: w.Log.With("room", id), wake: make(chan struct{}, 1), news: make(chan struct{}, 1), requests: make(chan func()),
 	}
 }
 
@@ -114,10 +119,16 @@ func (r *room) run() {
 		case playing, lastTick:
 			r.play()
 		case moving:
-			r.handOver()
-			return
+			if r.handOver(); r.endReason == nil {
+				return
+			}
+		case returning:
+			if r.giveBack(r.claim.Moved && (r.driver == nil || !r.driver.hasCut)) {
+				return
+			}
+			r.enter(ending)
 		case ending:
-			r.remove(r.endReason)
+			r.finish()
 			return
 		case hung:
 			<-r.ctx.Done()
@@ -141,6 +152,8 @@ func (r *room) play() {
 			return
 		case request := <-r.requests:
 			r.guard(request)
+		case <-r.news:
+			r.driver.commit()
 		case <-r.wake:
 			if r.isPlaying() {
 				r.guard(r.driver.tick)
@@ -153,7 +166,9 @@ func (r *room) play() {
 				r.guard(r.stopForMove)
 			}
 		}
-		r.driver.sendEffects() // those of a request, or of a tick that panicked
+		if r.endReason == nil {
+			r.guard(r.driver.sendEffects) // those of a request
+		}
 	}
 }
 
@@ -161,19 +176,19 @@ func (r *room) play() {
 func (r *room) stopTicking() {
 	if r.group.remove(r) {
 		r.game.metrics.rooms.Dec()
-		r.gauges.set(&r.game.metrics, 0, 0)
+		r.gauges.set(&r.game.metrics, 0, 0, false)
 	}
 }
 
 // guard runs code that may enter the game's rules, in sight of the watchdog. A
-// panic ends this room only.
+// panic stops this room only.
 func (r *room) guard(f func()) {
 	r.inRules.Add(1)
 	defer func() {
 		r.inRules.Add(1)
 		if p := recover(); p != nil {
 			r.log.Error("the game panicked", "game", r.game.name, "build", r.game.build, "panic", fmt.Sprint(p), "stack", string(debug.Stack()))
-			r.end(wire.Errorf(proto.CodeRoomFailed, "the game crashed in this room"))
+			r.stopFailed(wire.Errorf(proto.CodeRoomFailed, "the game crashed in this room"))
 		}
 	}()
 	f()
@@ -185,9 +200,19 @@ func (r *room) end(reason *proto.Error) {
 	r.enter(ending)
 }
 
-// fail ends the room for a fault that is not a panic.
+// stopFailed ends a room that has failed, unless it is on trial.
+func (r *room) stopFailed(reason *proto.Error) {
+	r.endReason = reason
+	if r.onTrial.Load() {
+		r.enter(returning)
+	} else {
+		r.enter(ending)
+	}
+}
+
+// fail is stopFailed for a fault that is not a panic.
 func (r *room) fail(format string, args ...any) {
-	r.end(wire.Errorf(proto.CodeRoomFailed, format, args...))
+	r.stopFailed(wire.Errorf(proto.CodeRoomFailed, format, args...))
 	r.log.Error("the room failed", "game", r.claim.Game, "error", r.endReason.Message)
 }
 
@@ -214,13 +239,12 @@ func await(ctx context.Context, signal <-chan struct{}) bool {
 }
 
 // retry repeats a request to Redis until it is answered or the room is lost.
-// ErrLost and ErrSuspect are answers.
 func (r *room) retry(request func() error) error {
 	for attempt := 0; r.ctx.Err() == nil; attempt++ {
 		r.worker.redisTurns <- struct{}{}
 		err := request()
 		<-r.worker.redisTurns
-		if err == nil || errors.Is(err, store.ErrLost) || errors.Is(err, store.ErrSuspect) {
+		if store.Answered(err) {
 			return err
 		}
 		if attempt == 0 && r.ctx.Err() == nil {

@@ -91,14 +91,16 @@ func addRoom(w *worker, id, name string) *room {
 		panic(err)
 	}
 	r.core = from.Core
-	r.begin(from, nil)
+	a := &arrival{Restorer: from}
+	r.ready(a)
+	r.begin(a)
 	w.rooms.byID[id] = r
 	w.rooms.ordered = append(w.rooms.ordered, r)
 	return r
 }
 
 func (r *room) post(kind bus.Kind, stream uint64, data []byte) {
-	r.mail.put(roster.Message{From: "gateway.g", Arrived: r.worker.Clock.Now(), Item: bus.Item{Kind: kind, Stream: stream, Data: data}})
+	r.mail.put(roster.Message{From: "gateway.g", Arrived: r.worker.Clock.Now(), Item: bus.Item{Kind: kind, Stream: stream, Data: data}}, mailboxBytes)
 }
 
 func (r *room) attach(stream uint64, who wire.Profile) {
@@ -166,7 +168,7 @@ func busyRoom(t testing.TB) (*room, func()) {
 	input := codec.Input{Record: schema.Input.NewRecord()}
 	var message []byte
 	return r, func() {
-		stepped.now += 100 * time.Millisecond // so that every tick cuts the journal
+		stepped.now += r.game.period
 		r.driver.round = r.group.Round(stepped.now) - 1
 		input.Number++
 		schema.Input.Fields[0].SetFloat(input.Record, float64(input.Number/20%2*2)-1)
@@ -226,7 +228,7 @@ func TestARoomThatShowsNothingCutsItsJournalLessOften(t *testing.T) {
 		cutsIn(30)
 		quiet := cutsIn(300)
 		r.attach(1, wire.Profile{Session: "a"})
-		if shown := cutsIn(30); quiet < 4 || quiet > 5 || shown < 12 {
+		if shown := cutsIn(30); quiet < 4 || quiet > 5 || shown != 30 {
 			t.Errorf("%d cuts in ten quiet seconds, and %d in one with a viewer", quiet, shown)
 		}
 	})
@@ -259,7 +261,7 @@ func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
 		addRoom(w, strconv.Itoa(i), "still")
 	}
 	s := saver{worker: w, warnings: rate.NewLimiter(0, 0)}
-	last := w.rooms.all()[2*roomsPerSave-1].id
+	last := w.rooms.all()[2*roomsPerSave-1]
 	for range 2 {
 		stepped.now += time.Second
 		for _, r := range w.rooms.all() {
@@ -267,7 +269,7 @@ func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
 		}
 		s.saveAll(t.Context())
 	}
-	saved, err := env.Store.RoomState.Load(t.Context(), last, false)
+	saved, err := env.Store.RoomState.Load(t.Context(), last.id, last.claim, store.Latest)
 	must(t, err)
 	if saved.Checkpoint == nil {
 		t.Error("the last room was never saved")

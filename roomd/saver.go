@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// saveEvery bounds the play that a crash loses.
+	// saveEvery bounds the play that only witnesses have.
 	saveEvery = 100 * time.Millisecond
 	// One request to Redis carries at most this much, so that it does not hold up others.
 	roomsPerSave = 64
@@ -85,7 +85,7 @@ func (s *saver) saveAll(ctx context.Context) {
 
 func (s *saver) add(r *room, save persist.Save) {
 	if save.Seq == 0 {
-		r.driver.perform(save.Held)
+		r.driver.saved(save)
 		return
 	}
 	s.batch = append(s.batch, roomSave{r, save})
@@ -100,9 +100,9 @@ func (s *saver) finish(outcomes []store.Outcome) {
 			outcome = outcomes[i]
 		}
 		r := sent.room
-		r.driver.perform(sent.Held)
 		if !outcome.Lost {
 			r.driver.queue.Done(sent.Save, outcome)
+			r.driver.saved(sent.Save)
 		} else if r.isPlaying() { // a room that has stopped may have caused this itself, and has yet to announce it
 			r.lose()
 		}

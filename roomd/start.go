@@ -1,128 +1,192 @@
 package roomd
 
 import (
-	"context"
 	"errors"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/roomd/internal/persist"
+	"github.com/roomtide/roomtide/roomd/internal/roster"
 )
 
 const (
-	// maxCrashes is how many workers may die under one room in quick succession:
-	// the first with it, the second restoring it among others, the third restoring it alone.
-	maxCrashes = 3
-	// maxMissed is the longest pause that a planned move makes up for.
+	// maxMissed is the longest pause that a room makes up for.
 	maxMissed = time.Second
+	// After a crash, a room asks witnesses and gateways this often, and at most recallTries times.
+	recallEvery = 25 * time.Millisecond
+	recallTries = 12
 )
 
-// takeClaim starts this worker's epoch, or finds that the room is another's.
-func (r *room) takeClaim() {
-	w, nonce := r.worker, ident.NewNonce()
-	claim := func(takeSuspect bool) error {
-		return r.retry(func() (err error) {
-			r.claim, err = w.Store.Directory.Claim(r.ctx, r.id, w.ID, nonce, takeSuspect)
-			return err
-		})
-	}
-	err := claim(false)
-	if errors.Is(err, store.ErrSuspect) && w.awaitProbation(r.ctx) {
-		err = claim(true)
-	}
-	r.address = bus.Room{ID: r.id, Fence: r.claim.Fence}
-	r.game = w.games[r.claim.Game]
-	switch {
-	case err != nil:
-		r.lose()
-	case r.game == nil:
-		r.fail("its worker does not host %s", r.claim.Game)
-	default:
-		r.group = groupOf(r.id, r.game.groups)
-		r.enter(restoring)
-	}
-}
-
-// awaitProbation waits for a suspect's turn, and reports false if ctx ended first. A suspect is
-// a room whose last worker died just after recovering it. Suspects start one at a time, so
-// that the one that kills workers does not get its neighbours ended with it.
-func (w *worker) awaitProbation(ctx context.Context) bool {
-	select {
-	case w.probation <- struct{}{}:
-		go func() { // ends with w.life
-			w.Clock.Sleep(w.life, persist.ProvingTime+3*saveEvery)
-			<-w.probation
-		}()
-		return true
-	case <-ctx.Done():
-		return false
-	}
+// arrival is a room that has been restored, and how it is to go on.
+type arrival struct {
+	*persist.Restorer
+	seats  map[string]store.Seat
+	memory roster.Memory
+	// unsaved is the journal that only witnesses had, and saved the position before it.
+	unsaved []byte
+	saved   uint64
+	broken  persist.Break
 }
 
 // restore builds the room's core, new or from what was saved, and starts to play.
 func (r *room) restore() {
-	if r.claim.Crashes >= maxCrashes {
-		r.fail("the room crashed its worker again after being restored")
-		return
-	}
-	var saved store.Saved
-	var seats map[string]store.Seat
-	if r.retry(func() (err error) {
-		if saved, err = r.worker.Store.RoomState.Load(r.ctx, r.id, false); err == nil {
-			seats, err = r.worker.Store.Directory.Seats(r.ctx, r.id)
-		}
-		return err
-	}) != nil {
-		return
-	}
-	from := &persist.Restorer{
+	a := arrival{Restorer: &persist.Restorer{
 		Game: r.game.Game, Claim: r.claim, Log: r.log, Progress: func() { r.inRules.Add(2) },
 		Setup: engine.Setup{ID: r.id, Seed: ident.Rand.Uint64(), Seats: r.claim.Seats, Options: r.claim.Options},
+	}}
+	if r.claim.Crashes > 0 {
+		r.askAround() // the answers come while Redis is read
 	}
-	var damage error
-	r.guard(func() { damage = from.FromLatest(saved) })
-	if errors.Is(damage, persist.ErrNeedsPrevious) {
-		if r.retry(func() (err error) {
-			saved, err = r.worker.Store.RoomState.Load(r.ctx, r.id, true)
-			return err
-		}) != nil {
-			return
+	for _, step := range []func(*arrival){r.loadSeats, r.rebuild, r.recall, r.ready, r.saveFirst, r.begin} {
+		if r.phase() == restoring {
+			step(&a)
 		}
-		damage = nil // a panic ends the room with its own reason
-		r.guard(func() { damage = from.FromPrevious(saved) })
-	}
-	r.core = from.Core
-	if damage != nil {
-		r.fail("the room's state could not be restored: %v", damage)
-	} else if r.phase() == restoring {
-		r.guard(func() { r.begin(from, seats) })
 	}
 }
 
-// begin readies a restored room for its first tick, and tells gateways where it is.
-func (r *room) begin(from *persist.Restorer, seats map[string]store.Seat) {
-	if from.Diverged > 0 {
-		r.game.metrics.divergences.Inc()
-		r.log.Warn("the replay diverged", "game", r.game.name, "ticks", from.Diverged, "saved_by_build", from.Header.Build, "build", r.game.build)
+// ask makes a request for a room that is starting. Without an answer that it can use, the room is lost.
+func (r *room) ask(request func() error) bool {
+	if r.retry(request) != nil {
+		r.lose()
 	}
-	now, saved := r.worker.Clock.Now(), from.Header
-	if from.Origin != persist.Moved {
-		saved.Timeline = ident.New()
-		r.core.NewTimeline()
+	return r.phase() == restoring
+}
+
+func (r *room) load(which store.Copy) (saved store.Saved, ok bool) {
+	return saved, r.ask(func() (err error) {
+		saved, err = r.worker.Store.RoomState.Load(r.ctx, r.id, r.claim, which)
+		return err
+	})
+}
+
+// rebuild makes the core from the best of Redis's copies.
+func (r *room) rebuild(a *arrival) {
+	defer func() { r.core = a.Core }()
+	latest, ok := r.load(store.Latest)
+	if ok && r.claim.Returned {
+		var returned bool
+		if kept, ok := r.load(store.Kept); ok {
+			r.guard(func() { returned = a.FromKept(kept, latest) })
+		}
+		ok = !returned && r.phase() == restoring
 	}
-	r.driver = newDriver(now, r, saved, seats)
-	if missed := r.worker.Clock.Wall().Sub(saved.LastTick); from.Origin == persist.Moved && missed < maxMissed {
-		for range (missed - (now - r.group.Due(r.driver.round)) + r.game.period/2) / r.game.period {
-			r.core.Step(now)
+	if !ok {
+		return
+	}
+	var damage error
+	r.guard(func() { damage = a.FromLatest(latest) })
+	if errors.Is(damage, persist.ErrNeedsPrevious) {
+		damage = nil // a panic ends the room with its own reason
+		if previous, ok := r.load(store.Previous); ok {
+			r.guard(func() { damage = a.FromPrevious(previous) })
 		}
 	}
-	if from.Origin != persist.Created || r.claim.Crashes > 0 {
+	if damage != nil {
+		r.fail("the room's state could not be restored: %v", damage)
+	}
+}
+
+// recall finds out whether the timeline can go on. After a crash it fences the gateways,
+// and adds what witnesses hold until the room has all that any viewer saw.
+func (r *room) recall(a *arrival) {
+	w := r.worker
+	a.saved = r.core.Position()
+	if a.Origin == persist.Created || a.Origin == persist.Moved && a.Diverged == 0 && a.Whole {
+		return
+	}
+	recovery := &persist.Recovery{From: a.Restorer, Release: w.Release, Build: r.game.build}
+	for try, mayMend := 0, true; try < recallTries && mayMend && r.phase() == restoring; try++ {
+		if try > 0 || r.claim.Crashes == 0 {
+			r.askAround()
+		}
+		r.awaitAnswers(recallEvery, func(m roster.Message) bool {
+			if m.Kind == bus.Shown {
+				recovery.Shown(m.From, m.Stream, m.Number)
+			} else {
+				r.guard(func() { recovery.Recalled(m.Data) })
+			}
+			_, mayMend = recovery.Break()
+			return mayMend && r.phase() == restoring
+		})
+	}
+	a.broken, _ = recovery.Break()
+	a.memory, a.unsaved = recovery.Memory(), recovery.Journal
+}
+
+// askAround asks witnesses what they hold, and gateways what they have shown.
+func (r *room) askAround() {
+	r.worker.outbox.Send(bus.Witnesses, r.address, bus.Item{Kind: bus.Recall})
+	r.announce(bus.Gateways, r.address, bus.Recover, "")
+}
+
+func (r *room) loadSeats(a *arrival) {
+	r.ask(func() (err error) {
+		a.seats, err = r.worker.Store.Directory.Seats(r.ctx, r.id)
+		return err
+	})
+}
+
+// ready gives the room its driver, and in an unbroken timeline runs the ticks that it has missed.
+func (r *room) ready(a *arrival) {
+	if a.Diverged > 0 {
+		r.game.metrics.divergences.Inc()
+		r.log.Warn("the replay diverged", "game", r.game.name, "ticks", a.Diverged, "saved_by_build", a.Header.Build, "build", r.game.build)
+	}
+	r.guard(func() {
+		now := r.worker.Clock.Now()
+		missed := r.worker.Clock.Wall().Sub(a.Header.LastTick) - time.Duration(r.core.Tick()-a.HeaderTick)*r.game.period
+		if a.Origin == persist.Created || a.broken != persist.Unbroken {
+			a.Header.Timeline, missed = ident.New(), maxMissed
+			r.core.NewTimeline()
+		}
+		r.driver = newDriver(now, r, a)
+		if r.claim.Crashes > 0 && missed >= 2*r.game.period { // its viewers have attached already, so it ticks at once
+			r.driver.round--
+			loop.Wake(r.wake)
+		}
+		if missed < maxMissed {
+			for range (missed - (now - r.group.Due(r.driver.round)) + r.game.period/2) / r.game.period {
+				r.core.Step(now)
+			}
+		}
+	})
+}
+
+// saveFirst stores a checkpoint before anything leaves the room, unless a move has just left one.
+// So the journal that witnesses get always follows on from what Redis has.
+func (r *room) saveFirst(a *arrival) {
+	if a.Origin == persist.Moved && a.broken == persist.Unbroken {
+		return
+	}
+	var first persist.Save
+	r.guard(func() { first, _ = r.driver.takeWhole() }) // a room that cannot be saved plays all the same
+	var outcomes []store.Outcome
+	if first.Seq != 0 && r.ask(func() (err error) {
+		outcomes, err = r.worker.Store.RoomState.Save(r.ctx, r.worker.ID, r.worker.lease.Length, []store.Write{first.Write})
+		return err
+	}) {
+		if r.driver.queue.Done(first, outcomes[0]); outcomes[0].Lost {
+			r.lose()
+		}
+	}
+}
+
+// begin tells gateways where the room is, and starts to play.
+func (r *room) begin(a *arrival) {
+	if a.Origin != persist.Created || r.claim.Crashes > 0 {
 		r.announce(bus.Gateways, r.address, bus.Moved, r.worker.ID)
 	}
-	r.game.metrics.starts.WithLabelValues(string(from.Origin)).Inc()
-	r.log.Info("room started", "game", r.game.name, "origin", from.Origin, "epoch", r.claim.Fence.Epoch, "tick", r.core.Tick(), "players", r.driver.roster.Len())
+	if a.broken != persist.Unbroken {
+		r.game.metrics.breaks.WithLabelValues(string(a.broken)).Inc()
+		r.log.Warn("the room starts a new timeline, and may have lost what its viewers saw last", "game", r.game.name, "reason", a.broken)
+	}
+	r.game.metrics.starts.WithLabelValues(string(a.Origin)).Inc()
+	r.log.Info("room started", "game", r.game.name, "origin", a.Origin, "epoch", r.claim.Fence.Epoch, "timeline", a.Header.Timeline,
+		"tick", r.core.Tick(), "players", r.driver.roster.Len())
+	r.worker.rooms.noteEpoch(r.id, r.claim.Fence.Epoch)
 	r.enter(playing)
 }

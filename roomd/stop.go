@@ -2,12 +2,14 @@ package roomd
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -16,8 +18,10 @@ const longestMoveWait = 100 * time.Millisecond
 
 // move hands the room over, and reports whether it had gone before ctx ended. The room stops
 // just after its next tick, which leaves the move a whole period before any snapshot is missed.
-func (r *room) move(ctx context.Context) bool {
+// If no other worker is free by then, it starts again here, unless it may wait.
+func (r *room) move(ctx context.Context, mayWait bool) bool {
 	r.do(ctx, func() {
+		r.mayWait = mayWait
 		r.enter(lastTick)
 		if r.game.period > longestMoveWait {
 			r.stopForMove()
@@ -30,30 +34,41 @@ func (r *room) stopForMove() {
 	r.enter(moving)
 	r.stopTicking()
 	var err error
-	if r.lastWrite, r.lastHeld, err = r.driver.saveForMove(); err != nil {
+	if r.lastWrite, err = r.driver.saveForMove(); err != nil {
 		r.fail("the room could not be saved for a move: %v", err)
 	}
 }
 
-// handOver stores the last write, which assigns the room to another worker or to none.
+// handOver stores the last write, which assigns the room to a worker or to none.
 func (r *room) handOver() {
+	w := r.worker
 	var next ident.Owner
-	if r.retry(func() (err error) {
-		next, err = r.worker.Store.RoomState.Handover(r.ctx, r.worker.ID, r.worker.lease.Length, r.lastWrite)
+	request := func() (err error) {
+		next, err = w.Store.RoomState.Handover(r.ctx, w.ID, w.lease.Length, r.lastWrite.Write, r.mayWait)
 		return err
-	}) != nil {
+	}
+	err := r.retry(request)
+	if errors.Is(err, store.ErrBehind) && w.Clock.Sleep(r.ctx, bus.RequestTimeout) { // it has no checkpoint, and overtook a write
+		err = r.retry(request)
+	}
+	if errors.Is(err, store.ErrBehind) {
+		r.fail("the room could not be saved for a move: %v", err)
 		return
 	}
-	r.driver.perform(r.lastHeld)
+	r.exit = engine.Moved
+	if err != nil {
+		return
+	}
+	r.driver.closeHeld(r.lastWrite.Held)
 	r.movedTo = next.Worker
-	address := bus.Room{ID: r.id, Fence: next.Fence}
-	if next.Worker != "" {
-		r.announce(bus.Worker(next.Worker), address, bus.Host, "")
+	if next.Worker == w.ID {
+		return
+	}
+	if r.announceOwner(next) {
 		r.game.metrics.stops.WithLabelValues(handedOver).Inc()
 		r.log.Info("room moved", "game", r.game.name, "to", next.Worker)
 		return
 	}
-	r.announce(bus.Gateways, address, bus.Waiting, "")
 	r.game.metrics.stops.WithLabelValues(parked).Inc()
 	level := slog.LevelWarn
 	if r.worker.flags.DrainWait == 0 {
@@ -62,15 +77,60 @@ func (r *room) handOver() {
 	r.log.Log(r.ctx, level, "no worker is free, so the room is saved and waits for one", "game", r.game.name)
 }
 
+// announceOwner tells the room's next worker, and reports whether there is one. If not, it tells gateways.
+func (r *room) announceOwner(next ident.Owner) bool {
+	address := bus.Room{ID: r.id, Fence: next.Fence}
+	if next.Worker == "" {
+		r.announce(bus.Gateways, address, bus.Waiting, "")
+	} else {
+		r.announce(bus.Worker(next.Worker), address, bus.Host, "")
+	}
+	return next.Worker != ""
+}
+
+// giveBack takes a room that has failed its trial away from this release. It reports
+// false if the room must end instead. An untouched room is as a planned move left it.
+func (r *room) giveBack(untouched bool) bool {
+	var next ident.Owner
+	err := r.retry(func() (err error) {
+		next, err = r.worker.Store.RoomState.Return(r.ctx, r.worker.ID, r.id, r.claim, untouched)
+		return err
+	})
+	if err != nil {
+		return !errors.Is(err, store.ErrNoOtherRelease)
+	}
+	if r.game != nil {
+		r.game.metrics.stops.WithLabelValues(returned).Inc()
+	}
+	if r.announceOwner(next) {
+		r.log.Error("the room failed on this release, and goes to another", "game", r.claim.Game, "to", next.Worker)
+	} else {
+		r.log.Error("the room failed on this release, and waits for a worker of another", "game", r.claim.Game)
+	}
+	return true
+}
+
+// finish removes a room that is ending.
+func (r *room) finish() {
+	switch removed := r.remove(r.endReason); {
+	case removed && r.endReason.Code == proto.CodeRoomFailed:
+		r.exit = engine.Failed
+	case removed:
+		r.exit = engine.Ended
+	}
+}
+
 // remove takes the room out of Redis and stores its result, and only then tells its viewers.
-func (r *room) remove(reason *proto.Error) {
+// It reports false if the room has another owner.
+func (r *room) remove(reason *proto.Error) bool {
 	var stored *proto.Error // differs from reason if the room had ended already
 	if r.retry(func() (err error) {
 		stored, err = r.worker.Store.RoomState.End(r.ctx, r.id, r.claim, reason, r.worker.flags.ResultTTL)
 		return err
 	}) != nil {
-		return
+		return false
 	}
+	r.worker.outbox.SendJSON(bus.Witnesses, r.address, bus.Ended, 0, proto.Error{Code: stored.Code, Message: stored.Message})
 	r.worker.outbox.SendJSON(bus.Gateways, r.address, bus.Ended, 0, stored)
 	switch {
 	case r.game == nil:
@@ -80,20 +140,13 @@ func (r *room) remove(reason *proto.Error) {
 		r.game.metrics.stops.WithLabelValues(finished).Inc()
 	}
 	r.log.Info("room ended", "game", r.claim.Game, "code", stored.Code, "reason", stored.Message)
+	return true
 }
 
 // closeCore tells the layers around the core, such as a recorder, why the room stopped.
 func (r *room) closeCore() {
-	switch {
-	case r.core == nil:
-	case r.endReason != nil && r.endReason.Code == proto.CodeRoomFailed:
-		r.core.Close(engine.Failed)
-	case r.endReason != nil:
-		r.core.Close(engine.Ended)
-	case r.lastWrite.Checkpoint != nil:
-		r.core.Close(engine.Moved)
-	default:
-		r.core.Close(engine.Dropped)
+	if r.core != nil {
+		r.core.Close(r.exit)
 	}
 }
 
@@ -102,7 +155,7 @@ func (r *room) release() {
 	r.released.Do(func() {
 		r.lose()
 		r.transfers.Wait()
-		r.worker.rooms.remove(r)
+		r.worker.forget(r)
 		close(r.done)
 	})
 }

@@ -21,7 +21,7 @@ type sighting struct {
 	looks   int
 }
 
-// watchdog ends a room whose rules never return. Go cannot kill the goroutine,
+// watchdog fails a room whose rules never return. Go cannot kill the goroutine,
 // which may be spinning, so the worker then drains and exits.
 func (w *worker) watchdog() func(context.Context) {
 	return loop.Every(w.Clock, w.flags.Watchdog/watchdogLooks, func(context.Context) {
@@ -44,5 +44,7 @@ func (w *worker) abandon(r *room) {
 	r.enter(hung)
 	r.stopTicking()
 	w.startDrain(errHung)
-	r.remove(wire.Errorf(proto.CodeRoomFailed, "the game stopped responding in this room"))
+	if !r.onTrial.Load() || !r.giveBack(false) {
+		r.remove(wire.Errorf(proto.CodeRoomFailed, "the game stopped responding in this room"))
+	}
 }

@@ -9,10 +9,10 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/internal/engine"
@@ -52,12 +52,13 @@ type worker struct {
 	life       context.Context
 	startDrain context.CancelCauseFunc
 	draining   atomic.Bool
+	failing    atomic.Bool // its release is
 	// leased is false during an outage of the bus or Redis.
 	leased atomic.Bool
 
-	saveNow     chan struct{} // wakes the saver
-	redisTurns  chan struct{} // a semaphore for rooms that start or stop
-	probation   chan struct{} // a semaphore: see awaitProbation
+	saveNow     chan struct{}       // wakes the saver
+	redisTurns  chan struct{}       // a semaphore for rooms that start or stop
+	probation   *semaphore.Weighted // see awaitProbation
 	overrunLogs *rate.Limiter
 }
 
@@ -83,7 +84,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 	}
 	defer stopRequests()
 	defer loop.Start(ctx, w.outbox.Run)()
-	defer loop.Start(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(),
+	defer loop.Start(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(), w.heartbeat(),
 		func(ctx context.Context) { inbox.Run(ctx, w.dispatch) })...)()
 
 	for w.renew(ctx) != nil && w.Clock.Sleep(ctx, lease/renewalsPerLease) {
@@ -113,10 +114,10 @@ func newWorker(life context.Context, env *process.Env, flags config.Worker, leas
 	host, _ := os.Hostname() // only shown to operators
 	w := &worker{
 		Env: env, flags: flags, life: life, outbox: env.Bus.NewOutbox(linger), overrunLogs: rate.NewLimiter(1, 10),
-		lease: store.Lease{Worker: env.ID, Host: host, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
+		lease: store.Lease{Worker: env.ID, Host: host, Release: env.Release, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
 		games: map[string]*hostedGame{}, metrics: newMetrics(env.Registry, flags.Rooms),
 		rooms: roomSet{byID: map[string]*room{}}, gateways: gateways{heard: map[bus.Peer]time.Duration{}},
-		saveNow: make(chan struct{}, 1), redisTurns: make(chan struct{}, 16), probation: make(chan struct{}, 1),
+		saveNow: make(chan struct{}, 1), redisTurns: make(chan struct{}, 16), probation: semaphore.NewWeighted(probationRoom),
 	}
 	for _, game := range games {
 		info := game.Info()
@@ -129,48 +130,4 @@ func newWorker(life context.Context, env *process.Env, flags config.Worker, leas
 		w.lease.Games = append(w.lease.Games, store.HostedGame{Info: info, Build: hosted.build})
 	}
 	return w
-}
-
-// host returns the room with that id, and starts it if Redis may have assigned it
-// here. A room that turns out to be another's goes away by itself.
-func (w *worker) host(id string) *room {
-	s := &w.rooms
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	r := s.byID[id]
-	if r == nil {
-		r = newRoom(w, id)
-		s.byID[id] = r
-		s.ordered = append(s.ordered, r)
-		go r.run() // waited for through r.done
-	}
-	return r
-}
-
-// roomSet is a worker's rooms, in every phase. Its mutex guards both fields.
-type roomSet struct {
-	mu      sync.RWMutex
-	byID    map[string]*room
-	ordered []*room // by arrival; a removal makes a copy, so a walk needs no lock
-}
-
-func (s *roomSet) find(id []byte) *room {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.byID[string(id)]
-}
-
-// all returns the rooms in the order of their arrival. The caller must not change the slice.
-func (s *roomSet) all() []*room {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.ordered
-}
-
-func (s *roomSet) remove(r *room) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.byID, r.id)
-	i := slices.Index(s.ordered, r)
-	s.ordered = slices.Concat(s.ordered[:i], s.ordered[i+1:])
 }

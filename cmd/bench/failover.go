@@ -17,10 +17,10 @@ import (
 )
 
 type failoverCommand struct {
-	Rows   []string      `placeholder:"ROW" help:"Run only these rows: none, worker-term, worker-kill, worker-freeze, gateway-term, gateway-kill, redis-down, single-term, single-kill, single-freeze."`
+	Rows   []string      `placeholder:"ROW" help:"Run only these rows. An unknown name lists them."`
 	Trials int           `default:"20" help:"Trials in each row."`
 	Bots   int           `default:"300" help:"Players, ten to a room."`
-	Outage time.Duration `default:"30s" help:"How long Redis is down."`
+	Outage time.Duration `default:"10s" help:"How long Redis is down."`
 	JSON   bool          `help:"Print one JSON object, with every trial."`
 }
 
@@ -105,11 +105,11 @@ func summarizeFailover(row failoverRow, trials []failoverTrial) failoverResult {
 
 func printFailover(out io.Writer, bots int, results []failoverResult) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\t\tLongest gap (ms)\t\t\tTicks\t\tLost\t\t\t")
-	fmt.Fprintln(table, "Event\tTrials\tmedian\tp95\tmax\tundone\tnot run\tinputs\tevents\tsockets\tseats")
+	fmt.Fprintln(table, "\t\tLongest gap (ms)\t\t\tTicks\t\tLost\t\t\t\t\t")
+	fmt.Fprintln(table, "Event\tTrials\tmedian\tp95\tmax\tundone\tnot run\tinputs\tevents\tsockets\tseats\ttimelines\tdeclared dead")
 	for _, r := range results {
-		fmt.Fprintf(table, "%s\t%d\t%.0f\t%.0f\t%.0f\t%d\t%d\t%d\t%d\t%d\t%d\n", r.Event, len(r.Trials),
-			r.GapMedianMS, r.GapP95MS, r.GapMaxMS, r.TicksUndone, r.TicksNotRun, r.Inputs, r.Events, r.Sockets, r.Seats)
+		fmt.Fprintf(table, "%s\t%d\t%.0f\t%.0f\t%.0f\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\n", r.Event, len(r.Trials),
+			r.GapMedianMS, r.GapP95MS, r.GapMaxMS, r.TicksUndone, r.TicksNotRun, r.Inputs, r.Events, r.Sockets, r.Seats, r.Timelines, r.Deaths)
 	}
 	if err := table.Flush(); err != nil {
 		return err

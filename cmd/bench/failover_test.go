@@ -20,8 +20,8 @@ func TestFailoverSeesTheCostOfAKilledWorker(t *testing.T) {
 	if err := json.Unmarshal(out.Bytes(), &report); err != nil || len(report.Rows) != 1 {
 		t.Fatalf("%v in %s", err, &out)
 	}
-	// Nobody can know of the death before the lease has lapsed.
-	if r := report.Rows[0]; r.Trials[0].Affected < 10 || r.GapMaxMS < 1000 || r.Inputs < 100 || r.Seats != 0 {
+	// Nobody can know of the death before two probes have failed.
+	if r := report.Rows[0]; r.Trials[0].Affected < 10 || r.GapMaxMS < 100 || r.Deaths == 0 || r.Seats != 0 {
 		t.Fatalf("got %s", &out)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -22,11 +23,15 @@ type failoverLoss struct {
 	Events      int `json:"events_lost"`
 	Sockets     int `json:"sockets_lost"`
 	Seats       int `json:"seats_lost"`
+	// Timelines counts the bots that got a new one, and Deaths the workers that were declared dead.
+	Timelines int `json:"new_timelines"`
+	Deaths    int `json:"declared_dead"`
 }
 
 func (l *failoverLoss) add(m failoverLoss) {
 	l.TicksUndone, l.TicksNotRun = max(l.TicksUndone, m.TicksUndone), max(l.TicksNotRun, m.TicksNotRun)
 	l.Inputs, l.Events, l.Sockets, l.Seats = l.Inputs+m.Inputs, l.Events+m.Events, l.Sockets+m.Sockets, l.Seats+m.Seats
+	l.Timelines, l.Deaths = l.Timelines+m.Timelines, l.Deaths+m.Deaths
 }
 
 type failoverTrial struct {
@@ -37,8 +42,8 @@ type failoverTrial struct {
 }
 
 func (t failoverTrial) String() string {
-	return fmt.Sprintf("%d bots affected, gap %.0f ms, %d ticks undone and %d not run; lost %d inputs, %d events, %d sockets, %d seats",
-		t.Affected, t.GapMS, t.TicksUndone, t.TicksNotRun, t.Inputs, t.Events, t.Sockets, t.Seats)
+	return fmt.Sprintf("%d bots affected, gap %.0f ms, %d ticks undone and %d not run; lost %d inputs, %d events, %d sockets, %d seats, %d timelines; %d declared dead",
+		t.Affected, t.GapMS, t.TicksUndone, t.TicksNotRun, t.Inputs, t.Events, t.Sockets, t.Seats, t.Timelines, t.Deaths)
 }
 
 // failoverFleet is a cluster with default timings and its bots. It lasts for all the trials of a row.
@@ -50,10 +55,14 @@ type failoverFleet struct {
 }
 
 func startFailoverFleet(ctx context.Context, t cluster.T, c *failoverCommand, row failoverRow) *failoverFleet {
-	rooms := (c.Bots + 9) / 10
-	config := cluster.Config{Binary: probe.Binary(t), Gateways: 2, Matchmakers: 2, Workers: rooms}
+	seats := cmp.Or(row.seats, 10)
+	rooms := (c.Bots + seats - 1) / seats
+	config := cluster.Config{Binary: probe.Binary(t), Gateways: 2, Matchmakers: 2, Workers: rooms, NATSNodes: row.natsNodes}
 	if !row.single {
 		config.Workers, config.Flags = 2, map[cluster.Kind][]string{cluster.Worker: {fmt.Sprint("--rooms=", rooms)}}
+	}
+	if row.name == "bad-release" {
+		probe.Binary(t, "brokenbuild") // not while the bots play
 	}
 	f := &failoverFleet{Cluster: cluster.New(t, config), ctx: ctx, t: t, bots: make([]*probe.Probe, c.Bots)}
 
@@ -63,7 +72,7 @@ func startFailoverFleet(ctx context.Context, t cluster.T, c *failoverCommand, ro
 	urls, ledger := f.URLs(), new(probe.Ledger)
 	for i := range f.bots {
 		joins.Go(func() (err error) {
-			f.bots[i], err = probe.Join(joining, probe.Config{Config: client.Config{URLs: []string{urls[i%2], urls[1-i%2]}}, Ledger: ledger})
+			f.bots[i], err = probe.Join(joining, probe.Config{Config: client.Config{URLs: []string{urls[i%2], urls[1-i%2]}, Options: probe.Options(seats, 0)}, Ledger: ledger})
 			return err
 		})
 	}
@@ -110,9 +119,11 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 			victim = s
 		}
 	}
-	if row.victim == cluster.Worker {
+	if row.victim == cluster.Worker && !row.harmless {
 		f.Start(cluster.Worker) // the rooms need somewhere to go
 	}
+	deaths := func() int { return int(f.Metric(cluster.Matchmaker, "roomtide_sweep_changes_total", "change=died")) }
+	trial.Deaths = -deaths()
 	f.laps()
 	// The random part spreads failures over the cycles of leases, journals and ticks.
 	f.sleep(time.Second + rand.N(time.Second))
@@ -154,11 +165,13 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 			Events:      now.EventsLost - then.EventsLost,
 			Sockets:     now.Disconnects - then.Disconnects,
 			Seats:       now.Reseated - then.Reseated,
+			Timelines:   len(now.Timelines) - len(then.Timelines),
 		})
 	}
+	trial.Deaths += deaths()
 	trial.GapMS = float64(gap.Microseconds()) / 1000
 	f.bots = slices.DeleteFunc(f.bots, func(bot *probe.Probe) bool { return bot.Status().State == client.Closed })
-	if victim != nil && trial.Affected == 0 {
+	if victim != nil && !row.harmless && trial.Affected == 0 {
 		f.t.Fatalf("%s served no bot, so there was nothing to measure", victim.Name)
 	}
 	if row.victim == cluster.Gateway {

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/web/page"
 	"github.com/roomtide/roomtide/internal/web/site"
 	"github.com/roomtide/roomtide/roomd/game"
@@ -80,11 +82,13 @@ func (t *typesCommand) Run(c *invocation) error {
 	return err
 }
 
-type versionCommand struct{}
+type versionCommand struct {
+	Release string `placeholder:"NAME" help:"The name that the services are given."`
+}
 
-func (versionCommand) Run(c *invocation) error {
+func (v versionCommand) Run(c *invocation) error {
 	if info, ok := debug.ReadBuildInfo(); ok {
-		fmt.Fprintln(c.stdout, info.Main.Path, info.Main.Version, info.GoVersion)
+		fmt.Fprintln(c.stdout, info.Main.Path, info.Main.Version, info.GoVersion, "release", cmp.Or(v.Release, ident.Program()))
 	}
 	builds := c.games.builds()
 	for _, name := range c.games.names() {

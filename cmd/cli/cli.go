@@ -32,7 +32,7 @@ type commands struct {
 	Bots       botsCommand       `cmd:"" help:"Play and watch with many bots, and report what they saw."`
 	Admin      adminCommand      `cmd:"" help:"Inspect and steer a running fleet."`
 	Types      typesCommand      `cmd:"" help:"Print a game's TypeScript types."`
-	Version    versionCommand    `cmd:"" help:"Print the version, and each game's build."`
+	Version    versionCommand    `cmd:"" help:"Print the version, the release, and each game's build. So does --version."`
 }
 
 // invocation is what every subcommand is run with.
@@ -60,6 +60,8 @@ func newParser(name string, stdout, stderr io.Writer) *kong.Kong {
 func run(ctx context.Context, name string, args []string, games []game.Definition, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
+	} else if args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
 	}
 	status := 2
 	command, err := newParser(name, stdout, stderr).Parse(args)

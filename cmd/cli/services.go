@@ -14,6 +14,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/web/site"
 	"github.com/roomtide/roomtide/matchmaker"
@@ -36,13 +37,21 @@ func serve(c *invocation, flags config.Common, run func(*process.Process) error,
 	return run(p)
 }
 
+// withRelease names the release, unless the operator has.
+func withRelease(flags config.Common) config.Common {
+	if flags.Release == "" {
+		flags.Release = ident.Program()
+	}
+	return flags
+}
+
 type gatewayCommand struct {
 	config.Gateway `embed:""`
 	config.Common  `embed:""`
 }
 
 func (g *gatewayCommand) Run(c *invocation) error {
-	return serve(c, g.Common, func(p *process.Process) error {
+	return serve(c, withRelease(g.Common), func(p *process.Process) error {
 		listener, pages, err := listen(g.Listen, c.games, false)
 		if err != nil {
 			return err
@@ -78,7 +87,7 @@ type roomdCommand struct {
 }
 
 func (r *roomdCommand) Run(c *invocation) error {
-	return serve(c, r.Common, func(p *process.Process) error {
+	return serve(c, withRelease(r.Common), func(p *process.Process) error {
 		host, err := newHost(p, r.Worker, r.Lease, c.games)
 		if err != nil {
 			return err
@@ -96,7 +105,7 @@ type matchmakerCommand struct {
 }
 
 func (m *matchmakerCommand) Run(c *invocation) error {
-	return serve(c, m.Common, func(p *process.Process) error {
+	return serve(c, withRelease(m.Common), func(p *process.Process) error {
 		return prepareMatchmaker(p, m.Matchmaker, m.Lease)(c.ctx)
 	}, m.Matchmaker.Check(), m.Lease.Check())
 }

@@ -59,6 +59,31 @@ groups:
           summary: "A room of {{ $labels.game }} was ended by a fault in the game."
           runbook_url: docs/runbook.md#roomtideroomsfailing
 
+      - alert: RoomtideReleaseFailing
+        expr: |
+          count by (namespace, job) (roomtide_release_failing{job="roomtide"} == 1)
+        labels: {severity: critical}
+        annotations:
+          summary: "Rooms fail on a new release. Its workers that are not ready: {{ $value }}."
+          runbook_url: docs/runbook.md#roomtidereleasefailing
+
+      - alert: RoomtideRoomsUnsaveable
+        expr: |
+          sum by (namespace, job, game) (roomtide_rooms_unsaveable{job="roomtide"}) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Rooms of {{ $labels.game }} that cannot be saved: {{ $value }}."
+          runbook_url: docs/runbook.md#roomtideroomsunsaveable
+
+      - alert: RoomtideTimelinesBroken
+        expr: |
+          sum by (namespace, job, game, reason) (increase(roomtide_timeline_breaks_total{job="roomtide",reason!="other_release"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A crash may have undone play in {{ $labels.game }}: {{ $labels.reason }}."
+          runbook_url: docs/runbook.md#roomtidetimelinesbroken
+
       # Every matchmaker reports the whole fleet. One that is cut off from Redis repeats old figures, so all must agree.
       - alert: RoomtideNoSpareSlots
         expr: |
@@ -84,7 +109,7 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "A crash of {{ $labels.pod }} would undo {{ $value | humanizeDuration }} of play."
+          summary: "Redis lacks {{ $value | humanizeDuration }} of the play on {{ $labels.pod }}."
           runbook_url: docs/runbook.md#roomtidejournallag
 
       - alert: RoomtideNATSDown

@@ -125,6 +125,50 @@ tests:
               summary: "Rooms are paused for want of a worker: 3."
               runbook_url: docs/runbook.md#roomtideroomswithoutowner
 
+  - name: a failing release, at once
+    interval: 1m
+    input_series:
+      - {series: 'roomtide_release_failing{namespace="games",job="roomtide",pod="a"}', values: 0 0 1}
+      - {series: 'roomtide_release_failing{namespace="games",job="roomtide",pod="b"}', values: 0 0 0}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: RoomtideReleaseFailing}
+      - eval_time: 2m
+        alertname: RoomtideReleaseFailing
+        exp_alerts:
+          - exp_labels: {namespace: games, job: roomtide, severity: critical}
+            exp_annotations:
+              summary: "Rooms fail on a new release. Its workers that are not ready: 1."
+              runbook_url: docs/runbook.md#roomtidereleasefailing
+
+  - name: a room that stays unsaveable, but not one checkpoint
+    interval: 1m
+    input_series:
+      - {series: 'roomtide_rooms_unsaveable{namespace="games",job="roomtide",game="sea",pod="a"}', values: 0 1 0 2 2}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: RoomtideRoomsUnsaveable}
+      - eval_time: 4m
+        alertname: RoomtideRoomsUnsaveable
+        exp_alerts:
+          - exp_labels: {namespace: games, job: roomtide, game: sea, severity: warning}
+            exp_annotations:
+              summary: "Rooms of sea that cannot be saved: 2."
+              runbook_url: docs/runbook.md#roomtideroomsunsaveable
+
+  - name: a broken timeline, but not one of a rollout
+    interval: 1m
+    input_series:
+      - {series: 'roomtide_timeline_breaks_total{namespace="games",job="roomtide",game="sea",reason="other_release"}', values: 0 4 4 4}
+      - {series: 'roomtide_timeline_breaks_total{namespace="games",job="roomtide",game="sea",reason="diverged"}', values: 0 0 0 1}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: RoomtideTimelinesBroken}
+      - eval_time: 3m
+        alertname: RoomtideTimelinesBroken
+        exp_alerts:
+          - exp_labels: {namespace: games, job: roomtide, game: sea, reason: diverged, severity: warning}
+            exp_annotations:
+              summary: "A crash may have undone play in sea: diverged."
+              runbook_url: docs/runbook.md#roomtidetimelinesbroken
+
   - name: only the worker that is behind
     interval: 1m
     input_series:
@@ -137,7 +181,7 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: games, job: roomtide, pod: a, severity: warning}
             exp_annotations:
-              summary: "A crash of a would undo 5s of play."
+              summary: "Redis lacks 5s of the play on a."
               runbook_url: docs/runbook.md#roomtidejournallag
 
   - name: an outage of NATS, but not a reconnection

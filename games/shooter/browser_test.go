@@ -167,3 +167,20 @@ func yawNeverReversesWithATurnKeyHeld(t *testing.T, p *browser.Page, url, room s
 		return reversed
 	})
 }
+
+func TestThePagePlaysThroughAKilledWorkerWithNoNotice(t *testing.T) {
+	chromium := browser.Launch(t)
+	c := playtest.Fleet(t, cluster.Config{Gateways: 1, Workers: 2, Matchmakers: 1})
+	p := onTheRange(t, chromium, c.URLs()[0], "bots=easy", browser.Small)
+	p.Eval(nil, `void (states = [], welcomes = [roomtide.room.info],
+		roomtide.room.onStatus((status) => states.push(status.state)), roomtide.room.onWelcome((welcome) => welcomes.push(welcome)))`)
+	p.KeyDown("KeyW")
+	c.Owner(p.Text(`roomtide.room.info.room`)).Kill()
+	p.Until(`welcomes.length > 1`)
+	p.Until(own+`.y < %s`, firingLine.Y-1)
+	p.KeyUp("KeyW")
+	p.Shot("after-a-kill")
+	if got := p.Text(`JSON.stringify([states.filter((state) => state !== "live"), welcomes.at(-1).timeline === welcomes[0].timeline])`); got != "[[],true]" {
+		t.Errorf("the page's other states, and whether its timeline went on: %s", got)
+	}
+}

@@ -115,11 +115,21 @@ type Room interface {
 	// AppendJournal appends, as whole entries, what the room consumed since the
 	// last call. It cuts at the same point as an AppendCheckpoint just before or after.
 	AppendJournal(dst []byte) []byte
+	// Position counts the journal's entries since the room was made.
+	Position() uint64
+	// Commit says that the journal is stored up to a position. A backend call starts only once its tick is.
+	Commit(position uint64)
+	// OpenCalls counts the backend calls that wait for Commit, and those that are running.
+	OpenCalls() (waiting, running int)
 	// Replay applies journal entries to a restored room. It counts the batches whose
 	// state hash differs from the recorded one, and stops with an error at a batch
 	// that is damaged or does not follow on, keeping what came before.
 	Replay(journal []byte) (diverged int, err error)
-	// NewTimeline forgets unacknowledged events, after a crash.
+	// Acknowledged is the last event that a player has confirmed. The journal does not hold it,
+	// so after a replay Acknowledge says it again.
+	Acknowledged(proto.PlayerID) (event uint32)
+	Acknowledge(p proto.PlayerID, event uint32)
+	// NewTimeline forgets unacknowledged events, after a crash that may have undone some.
 	NewTimeline()
 	// Close is called once, by the goroutine that drove the room, and must not wait.
 	Close(Exit)

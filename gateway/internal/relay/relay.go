@@ -68,6 +68,7 @@ type Relay struct {
 	roomsByID    map[string]*room
 	streamsByID  map[uint64]*stream
 	lastStreamID uint64
+	shown        shownLog
 
 	aliveAt   time.Duration // when workers were last told that this gateway is alive
 	locatedAt time.Duration // when Locate was last asked
@@ -79,13 +80,15 @@ type Relay struct {
 
 // New returns a relay with no viewers.
 func New(config Config) *Relay {
-	return &Relay{config: config, roomsByID: map[string]*room{}, streamsByID: map[uint64]*stream{}}
+	return &Relay{config: config, roomsByID: map[string]*room{}, streamsByID: map[uint64]*stream{}, shown: shownLog{rooms: map[string]*shown{}}}
 }
 
 // Receive takes the item that batch.Next last returned.
 func (r *Relay) Receive(now time.Duration, batch *bus.Batch, item bus.Item) {
 	if item.Kind == bus.Banned {
 		r.ban(string(item.Data))
+	} else if item.Kind == bus.Recover {
+		r.recover(now, batch)
 	} else if room := r.roomsByID[string(batch.RoomID)]; room != nil {
 		room.receive(now, batch, item)
 	} else {
@@ -127,6 +130,7 @@ func (r *Relay) Maintain(now time.Duration) {
 			unanswered = append(unanswered, room.id)
 		}
 	}
+	r.shown.forgetOld(now, r.roomsByID)
 	if now-r.aliveAt >= time.Second-MaintainEvery/2 {
 		r.sendAlive(now)
 	}

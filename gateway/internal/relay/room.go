@@ -30,6 +30,7 @@ type room struct {
 	waiting    bool     // the last news was that the room has no worker
 	streams    []*stream
 	spectators *stream // one of the streams, or nil
+	shown      *shown
 
 	missingSince, deposedAt time.Duration
 }
@@ -37,7 +38,7 @@ type room struct {
 // openRoom finds or adds a room. It lasts until its last stream is removed.
 func (r *Relay) openRoom(id string) *room {
 	if r.roomsByID[id] == nil {
-		r.roomsByID[id] = &room{relay: r, id: id}
+		r.roomsByID[id] = &room{relay: r, id: id, shown: r.shown.of(id)}
 		r.rooms = append(r.rooms, r.roomsByID[id])
 	}
 	return r.roomsByID[id]
@@ -87,6 +88,7 @@ func (r *room) receive(now time.Duration, batch *bus.Batch, item bus.Item) {
 	}
 	r.waiting = false
 	r.missingSince = 0
+	r.shown.note(now, batch)
 
 	switch s := r.relay.streamsByID[item.Stream]; {
 	case s == nil || s.room != r:

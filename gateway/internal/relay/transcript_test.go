@@ -33,7 +33,7 @@ import (
 //	play NAME [PLACE]             a join, a welcome, keyframe 1 and a pong
 //	watch NAME [PLACE]            the same for a spectator
 //	client NAME WHAT              input N, command N, ack N, pong [ID], resync, leave, become ROLE, text T or bytes HEX
-//	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [garbled]
+//	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [position=N] [garbled]
 //	admitted NAME [PLACE] [refusal=CODE]
 //	transfer-found NAME [PLACE] [none] [failed] [ended=CODE]
 //	located [room=r1] [owner=w1@1] [missing] [ended=CODE] [bus-down] [failed]
@@ -68,11 +68,11 @@ var (
 	stateNames = []string{"admitting", "joining", "quickJoining", "resuming", "takingSeat", "withdrawing", "active", "steppingOut", "leaving", "closed"}
 	kindNames  = map[bus.Kind]string{
 		bus.Attach: "Attach", bus.Detach: "Detach", bus.Leave: "Leave", bus.Client: "Client", bus.Resync: "Resync",
-		bus.RoundTrip: "RoundTrip", bus.Deposed: "Deposed", bus.Alive: "Alive", bus.Audience: "Audience",
+		bus.RoundTrip: "RoundTrip", bus.Deposed: "Deposed", bus.Alive: "Alive", bus.Audience: "Audience", bus.Shown: "Shown",
 	}
 	kinds = map[string]bus.Kind{
 		"delta": bus.Delta, "keyframe": bus.Keyframe, "event": bus.Event, "notice": bus.Notice, "idle": bus.KeepAlive, "welcome": bus.Welcome,
-		"closed": bus.Closed, "moved": bus.Moved, "waiting": bus.Waiting, "ended": bus.Ended, "banned": bus.Banned,
+		"closed": bus.Closed, "moved": bus.Moved, "waiting": bus.Waiting, "ended": bus.Ended, "banned": bus.Banned, "recover": bus.Recover,
 	}
 	upNames = []string{wire.UpInput: "input", wire.UpEventAck: "ack", wire.UpCommand: "command"}
 )
@@ -247,7 +247,7 @@ func (w *world) join(c *testClient, e event) {
 
 func (w *world) receive(e event) {
 	place, value := e.place(), e.words[2]
-	batch := &bus.Batch{From: bus.Worker(place.Owner.Worker), RoomID: []byte(place.Room), Fence: place.Owner.Fence}
+	batch := &bus.Batch{From: bus.Worker(place.Owner.Worker), RoomID: []byte(place.Room), Fence: place.Owner.Fence, Position: number(e.named["position"])}
 	item := bus.Item{Kind: kinds[e.words[1]], Stream: number(cmp.Or(e.named["stream"], "1")), Number: number(value)}
 	switch item.Kind {
 	case 0:
@@ -322,6 +322,8 @@ func (w *world) Send(to bus.Peer, room bus.Room, item bus.Item) {
 	switch item.Kind {
 	case bus.Client:
 		detail = fmt.Sprintf(" %s %d", upNames[item.Data[0]], item.Data[1])
+	case bus.Shown:
+		detail, item.Stream = fmt.Sprintf(" position %d of epoch %d", item.Number, item.Stream), 0
 	case bus.Audience:
 		detail = fmt.Sprint(" ", item.Number)
 	case bus.RoundTrip:

@@ -77,13 +77,21 @@ type callingRoom struct {
 	caller *gameCaller
 
 	// Owned by the room's goroutine. The context is made for the first call.
-	started uint32
+	queued  uint32 // the last call that was put in waiting
+	waiting []waitingCall
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	mu       sync.Mutex
-	outcomes []outcome // at most one for each open call
+	mu         sync.Mutex
+	unanswered int
+	outcomes   []outcome // at most one for each open call
+}
+
+// waitingCall may start once the journal is stored up to its position.
+type waitingCall struct {
+	room.Call
+	position uint64
 }
 
 func (r *callingRoom) Step(now time.Duration) {
@@ -95,24 +103,39 @@ func (r *callingRoom) Step(now time.Duration) {
 		r.Bare().Answer(o.number, o.answer, o.err)
 	}
 	r.Layer.Step(now)
-	r.start()
+	r.queue()
 }
 
-// start runs the calls that are new to this worker, those of a restored room too.
-func (r *callingRoom) start() {
+// queue notes the calls that are new to this worker, those of a restored room too.
+func (r *callingRoom) queue() {
 	for _, call := range r.Bare().Calls() {
-		if call.Number <= r.started || call.Answered {
-			continue
+		if call.Number > r.queued && !call.Answered {
+			r.queued = call.Number
+			r.waiting = append(r.waiting, waitingCall{call, r.Position()})
 		}
-		if r.started = call.Number; r.ctx == nil {
+	}
+}
+
+func (r *callingRoom) Commit(position uint64) {
+	for ; len(r.waiting) > 0 && r.waiting[0].position <= position; r.waiting = r.waiting[1:] {
+		if r.ctx == nil {
 			r.ctx, r.cancel = context.WithCancel(r.caller.life)
 		}
-		r.run(call)
+		r.run(r.waiting[0].Call)
 	}
+}
+
+func (r *callingRoom) OpenCalls() (waiting, running int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.waiting), r.unanswered
 }
 
 func (r *callingRoom) run(call room.Call) {
 	ctx, id, handler := r.ctx, r.Bare().Setup().ID, r.Bare().Game().Handler(call.Name)
+	r.mu.Lock()
+	r.unanswered++
+	r.mu.Unlock()
 	r.running.Go(func() {
 		answer, err := r.caller.call(ctx, handler, id, call)
 		if ctx.Err() != nil {
@@ -121,15 +144,19 @@ func (r *callingRoom) run(call room.Call) {
 		r.caller.count(id, call, err)
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		r.unanswered--
 		r.outcomes = append(r.outcomes, outcome{call.Number, answer, err})
 	})
 }
 
-// Close leaves a moved room's calls to its next worker, and sees any other's through.
+// Close leaves a moved room's calls to its next worker, and sees any other's through. Of a
+// dropped room, which may go on elsewhere without its last ticks, it starts no more.
 func (r *callingRoom) Close(why engine.Exit) {
-	if why != engine.Moved {
-		r.start()
-	} else if r.ctx != nil {
+	switch {
+	case why == engine.Ended, why == engine.Failed:
+		r.queue()
+		r.Commit(r.Position())
+	case why == engine.Moved && r.ctx != nil:
 		r.cancel()
 	}
 	if r.ctx != nil {

@@ -52,9 +52,15 @@ func worker(t *testing.T, run handler) (*Caller, engine.Game, room.Layer) {
 
 func heard(r engine.Room) []string { return (*world)(r.(room.Layer).Bare().World()).Heard }
 
+// stepAndCommit runs a tick, which Redis then has.
+func stepAndCommit(r engine.Room) {
+	r.Step(0)
+	r.Commit(r.Position())
+}
+
 // stepAroundCalls runs a tick, waits for its calls to finish or block, and runs another.
 func stepAroundCalls(r engine.Room) {
-	r.Step(0)
+	stepAndCommit(r)
 	synctest.Wait()
 	r.Step(0)
 }
@@ -80,7 +86,7 @@ func TestTicksGoOnWhileABackendThinksAndAReplayNeverCallsIt(t *testing.T) {
 	checkpoint := must(r.AppendCheckpoint(nil))
 	must(r.Join(wire.Profile{Name: "ann"}))
 	for range 100 {
-		r.Step(0)
+		stepAndCommit(r)
 	}
 	close(release)
 	r.(*callingRoom).running.Wait()
@@ -122,6 +128,36 @@ func TestAMoveCancelsACallAndTheNextWorkerRepeatsItsKey(t *testing.T) {
 	})
 }
 
+func TestACallStartsOnlyOnceItsTickIsStored(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var started atomic.Int32
+		c, _, r := worker(t, func(context.Context, string, string) (string, error) {
+			started.Add(1)
+			time.Sleep(time.Second)
+			return "", nil
+		})
+		expect := func(want string) {
+			t.Helper()
+			synctest.Wait()
+			if waiting, running := r.OpenCalls(); fmt.Sprint(waiting, running, started.Load()) != want {
+				t.Errorf("%d wait, %d run and %d have started; want %s", waiting, running, started.Load(), want)
+			}
+		}
+		must(r.Join(wire.Profile{}))
+		r.Step(0)
+		first := r.Position()
+		must(r.Join(wire.Profile{}))
+		r.Step(0)
+		r.Commit(first - 1)
+		expect("2 0 0")
+		r.Commit(first)
+		expect("1 1 1")
+		r.Close(engine.Dropped)
+		c.Wait()
+		expect("1 0 1")
+	})
+}
+
 func TestEveryFailureIsAnAnswer(t *testing.T) {
 	for want, run := range map[string]handler{
 		"no answer within 10s":    func(context.Context, string, string) (string, error) { time.Sleep(time.Minute); return "", nil },
@@ -131,7 +167,7 @@ func TestEveryFailureIsAnAnswer(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			_, _, r := worker(t, run)
 			must(r.Join(wire.Profile{}))
-			r.Step(0)
+			stepAndCommit(r)
 			time.Sleep(timeout)
 			stepAroundCalls(r)
 			if got := heard(r); len(got) != 1 || !strings.HasSuffix(got[0], want) {

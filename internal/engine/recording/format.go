@@ -3,14 +3,10 @@
 package recording
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"io"
-	"os"
-	"sync"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine/save"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -94,17 +90,5 @@ func applyHashes(hashes []uint32, changes []byte) {
 	}
 }
 
-// program identifies the running executable, or is empty if that cannot be read.
-var program = sync.OnceValue(func() string {
-	path, _ := os.Executable()
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	h := sha256.New()
-	if _, err := io.Copy(h, f); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(h.Sum(nil)[:6])
-})
+// program is replaced in tests.
+var program = ident.Program

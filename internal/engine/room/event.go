@@ -6,6 +6,7 @@ import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
+	"github.com/roomtide/roomtide/proto"
 )
 
 const (
@@ -62,6 +63,21 @@ func (r *replication) receiveAck(v *viewer, message []byte) error {
 		}
 	}
 	return err
+}
+
+// Acknowledged implements engine.Room.
+func (s *simulation) Acknowledged(id proto.PlayerID) uint32 {
+	if p := s.players.get(id); p != nil {
+		return p.events.dropped
+	}
+	return 0
+}
+
+// Acknowledge implements engine.Room. The player must have no viewer.
+func (s *simulation) Acknowledge(id proto.PlayerID, event uint32) {
+	if p := s.players.get(id); p != nil {
+		p.events.dropThrough(event)
+	}
 }
 
 // NewTimeline implements engine.Room. Delayed spectators still get the events that

@@ -94,6 +94,9 @@ func (j *journal) reset() {
 	j.hasInput = false
 }
 
+// Position implements engine.Room.
+func (s *simulation) Position() uint64 { return s.journal.count }
+
 // AppendJournal implements engine.Room.
 func (s *simulation) AppendJournal(dst []byte) []byte {
 	j := &s.journal

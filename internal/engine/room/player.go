@@ -38,8 +38,16 @@ type connection struct {
 	measured  bool
 }
 
-func (p *player) queueEvent(tick proto.Tick, body []byte, report *engine.Report) {
-	if p.events.len() >= maxEvents || p.events.bytes() >= maxEventBytes {
+func (p *player) eventsFull() bool {
+	return p.events.len() >= maxEvents || p.events.bytes() >= maxEventBytes
+}
+
+func (p *player) queueEvent(tick proto.Tick, body []byte, sim *simulation) {
+	// A replay hears no acknowledgements. The events that the player lacked are among the newest that fit.
+	for sim.replaying && p.eventsFull() {
+		p.events.dropThrough(p.events.dropped + 1)
+	}
+	if report := &sim.report; p.eventsFull() {
 		p.events.dropThrough(p.events.last())
 		if p.connection != nil {
 			report.Overflowed = append(report.Overflowed, p.connection.id)

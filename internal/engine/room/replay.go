@@ -21,7 +21,11 @@ type replayer struct {
 
 // replay compares hashes once a batch, and skips batches that the simulation already includes.
 func (r *replayer) replay(journal []byte) (diverged int, err error) {
-	defer r.sim.journal.reset()
+	r.sim.replaying = true
+	defer func() {
+		r.sim.replaying = false
+		r.sim.journal.reset()
+	}()
 	for len(journal) > 0 {
 		in := save.Reader{Buf: journal}
 		expectVersion(&in, journalVersion)

@@ -67,6 +67,12 @@ type Layer interface {
 // Bare implements Layer.
 func (r *Room) Bare() *Room { return r }
 
+// Commit implements engine.Room. A bare room runs no calls.
+func (r *Room) Commit(uint64) {}
+
+// OpenCalls implements engine.Room.
+func (r *Room) OpenCalls() (waiting, running int) { return 0, 0 }
+
 // Close implements engine.Room. A bare room holds nothing.
 func (r *Room) Close(engine.Exit) {}
 

@@ -40,6 +40,8 @@ type simulation struct {
 	unseated *player       // the player of a running Admit or Leave
 	kicks    []engine.Kick // to be carried out when the rules return
 
+	replaying bool
+
 	// These are its output. AppendJournal takes the first, and Emit the others.
 	journal     journal
 	report      engine.Report
@@ -165,9 +167,9 @@ func (s *simulation) queueEvent(to state.Audience, e codec.Event) {
 	}
 	if to.Players {
 		for _, p := range s.players {
-			p.queueEvent(s.tick, s.message, &s.report)
+			p.queueEvent(s.tick, s.message, s)
 		}
 	} else if p := s.players.get(to.Player); p != nil {
-		p.queueEvent(s.tick, s.message, &s.report)
+		p.queueEvent(s.tick, s.message, s)
 	}
 }

@@ -57,19 +57,21 @@ func millis(ms float64) string { return fmt.Sprintf("%.2fms", ms) }
 
 // String is a table of the workers.
 func (l WorkerList) String() string {
-	t := table{{"WORKER", "HOST", "STATE", "ROOMS", "AGE", "GAMES"}}
+	t := table{{"WORKER", "HOST", "STATE", "ROOMS", "AGE", "GAMES", "RELEASE"}}
 	for _, w := range l.Workers {
 		state := "ready"
 		if !w.Alive {
 			state = "silent"
 		} else if w.Draining {
 			state = "draining"
+		} else if w.ReleaseFailing {
+			state = "failing"
 		}
 		var games []string
 		for _, name := range slices.Sorted(maps.Keys(w.Games)) {
 			games = append(games, name+"@"+w.Games[name])
 		}
-		t.add(w.ID, w.Host, state, share(w.Rooms, w.Slots), age(w.Started), strings.Join(games, ","))
+		t.add(w.ID, w.Host, state, share(w.Rooms, w.Slots), age(w.Started), strings.Join(games, ","), cmp.Or(w.Release, "-"))
 	}
 	return t.String()
 }

@@ -60,7 +60,7 @@ type delivery struct {
 func readAll(b *Batch) (all []delivery) {
 	for r, ok := b.Next(); ok; r, ok = b.Next() {
 		r.Data = bytes.Clone(r.Data)
-		all = append(all, delivery{Room{string(b.RoomID), b.Fence}, r})
+		all = append(all, delivery{Room{string(b.RoomID), b.Fence, b.Position}, r})
 	}
 	return all
 }
@@ -90,7 +90,7 @@ func TestItemsArriveWholeAndInOrderPastThePayloadLimit(t *testing.T) {
 			data = make([]byte, 3<<20)
 		}
 		_, _ = random.Read(data)
-		room := Room{[]string{"a", "b", ""}[i/2%3], ident.Fence{Epoch: uint64(i / 4), Nonce: 9}}
+		room := Room{[]string{"a", "b", ""}[i/2%3], ident.Fence{Epoch: uint64(i / 4), Nonce: 9}, uint64(i/3%2) << 33}
 		sent = append(sent, delivery{room, Item{Kind: Delta, Stream: uint64(i), Number: uint64(i) << 40, Data: data}})
 		outbox.Send(Gateway("g"), room, sent[i].Item)
 	}
@@ -129,7 +129,7 @@ func TestABatchThatLostAPartIsDroppedWhole(t *testing.T) {
 const golden = "0108776f726b65722e77070000000000000015000000" + "0009ac0202616201050302feff" + "c8000000" + "10050400"
 
 func TestTheLayoutIsFixedAndUnknownKindsPassThrough(t *testing.T) {
-	room := Room{"ab", ident.Fence{Epoch: 300, Nonce: 9}}
+	room := Room{"ab", ident.Fence{Epoch: 300, Nonce: 9}, 0}
 	body := room.appendTo(nil)
 	for _, r := range []Item{{Delta, 5, 3, []byte{0xfe, 0xff}}, {Kind: 200}, {KeepAlive, 5, 4, nil}} {
 		body = r.appendTo(body)

@@ -13,8 +13,11 @@ import (
 // so a release may add one; it may never change one.
 type Kind uint8
 
-// kindRoom sets the room of the items that follow it in a batch.
-const kindRoom Kind = 0
+// These set the Room of the items that follow them in a batch.
+const (
+	kindRoom     Kind = 0
+	kindPosition Kind = 19
+)
 
 // From a worker to one gateway. The first four carry a client's message.
 const (
@@ -31,9 +34,10 @@ const (
 const (
 	Moved   = Kind(32) // Data is the id of the worker that now runs the room
 	Waiting = Kind(33) // the room is saved and has no worker
-	Ended   = Kind(34) // Data is a proto.Error; also tells a worker that its room was ended
+	Ended   = Kind(34) // Data is a proto.Error; also tells a worker or a witness that a room was ended
 	Banned  = Kind(35) // Data is a session id; there is no room
 	Changed = Kind(36) // Data is sessions, with commas, whose tickets or parties changed; there is no room
+	Recover = Kind(37) // as Moved, after a crash; the gateway answers with Shown
 )
 
 // To a worker.
@@ -46,9 +50,30 @@ const (
 	Resync    = Kind(69)
 	RoundTrip = Kind(70) // Number is microseconds
 	Deposed   = Kind(71) // the item's fence is above the receiver's
-	Alive     = Kind(72) // the gateway still has viewers here; there is no room
+	Alive     = Kind(72) // the gateway still has viewers here, or to a witness, the worker runs; there is no room
 	Audience  = Kind(73) // Number is how many spectators share the stream
+	Shown     = Kind(74) // Stream and Number are the epoch and the position of the last item that the gateway took from an owner
+	Recalled  = Kind(75) // Data is a Tail
 )
+
+// To all witnesses.
+const (
+	Journal = Kind(96) // Data is the journal up to the room's Position, Number the position that Redis has, and Stream the last Summary's version
+	Summary = Kind(97) // Data is what a new owner needs beside the journal, and Stream its version
+	Recall  = Kind(98) // each witness answers with Recalled
+)
+
+// Tail is what a witness holds of a room's last owner.
+type Tail struct {
+	Epoch uint64 `json:"epoch"`
+	// Journal is the pieces that Redis may lack, oldest first. Any may be missing.
+	Journal [][]byte `json:"journal"`
+	// Position is the end of the last piece.
+	Position uint64 `json:"position"`
+	// Summary is the last that came. It is Stale if the owner has sent a later one.
+	Summary []byte `json:"summary"`
+	Stale   bool   `json:"stale"`
+}
 
 // Attachment asks a worker to start a stream, or to start it again.
 type Attachment struct {
@@ -75,6 +100,8 @@ type Departure struct {
 type Room struct {
 	ID string
 	ident.Fence
+	// Position is the place in the room's journal that an owner's items rest on, and otherwise zero.
+	Position uint64
 }
 
 // Item is one element of a batch. On the wire it is the kind as a byte; Stream,
@@ -100,7 +127,11 @@ func (item Item) appendTo(dst []byte) []byte {
 
 func (r Room) appendTo(dst []byte) []byte {
 	header := Item{Kind: kindRoom, Stream: uint64(r.Nonce), Number: r.Epoch}
-	return append(header.appendHeader(dst, len(r.ID)), r.ID...)
+	dst = append(header.appendHeader(dst, len(r.ID)), r.ID...)
+	if r.Position == 0 {
+		return dst
+	}
+	return Item{Kind: kindPosition, Number: r.Position}.appendTo(dst)
 }
 
 var errTruncated = errors.New("truncated item")
@@ -110,9 +141,10 @@ var errTruncated = errors.New("truncated item")
 type Batch struct {
 	// From is the sender.
 	From Peer
-	// RoomID and Fence belong to the item that Next last returned.
-	RoomID []byte
-	Fence  ident.Fence
+	// RoomID, Fence and Position belong to the item that Next last returned.
+	RoomID   []byte
+	Fence    ident.Fence
+	Position uint64
 
 	rest []byte
 	err  error
@@ -135,10 +167,14 @@ func (b *Batch) Next() (Item, bool) {
 			return b.fail()
 		}
 		item.Stream, item.Number, item.Data, b.rest = fields[0], fields[1], rest[:fields[2]], rest[fields[2]:]
-		if item.Kind != kindRoom {
+		switch item.Kind {
+		case kindRoom:
+			b.RoomID, b.Fence, b.Position = item.Data, ident.Fence{Epoch: item.Number, Nonce: uint32(item.Stream)}, 0
+		case kindPosition:
+			b.Position = item.Number
+		default:
 			return item, true
 		}
-		b.RoomID, b.Fence = item.Data, ident.Fence{Epoch: item.Number, Nonce: uint32(item.Stream)}
 	}
 	return Item{}, false
 }

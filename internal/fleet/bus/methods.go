@@ -1,6 +1,11 @@
 package bus
 
 import (
+	"context"
+	"fmt"
+
+	"github.com/nats-io/nats.go"
+
 	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -10,6 +15,18 @@ const Matchmakers Peer = "matchmakers"
 
 // Admit asks a matchmaker for a seat or a spectator's place.
 var Admit = Method[admission.Request, admission.Place]{"admit"}
+
+// Probe asks whether a worker runs. Call it with Conn.Probe.
+var Probe = Method[struct{}, struct{}]{"probe"}
+
+// ErrNobody means that NATS has no subscriber for a request. Its process has gone, or is reconnecting.
+var ErrNobody = nats.ErrNoResponders
+
+// Probe asks once, and returns nil for any answer. ctx must have a deadline.
+func (c *Conn) Probe(ctx context.Context, worker Peer) error {
+	_, err := c.nats.RequestWithContext(ctx, c.subject(worker)+"."+Probe.name, fmt.Appendf(nil, `{"version":%d}`, version))
+	return err
+}
 
 // An operator's requests to one worker.
 var (

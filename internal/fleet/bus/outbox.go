@@ -73,6 +73,10 @@ func (o *Outbox) Send(to Peer, room Room, item Item) {
 		if o.filled = append(o.filled, q); len(o.filled) == 1 && !o.held.Load() {
 			loop.Wake(o.first)
 		}
+		if to == Witnesses { // a tick's journal goes ahead of its frames
+			copy(o.filled[1:], o.filled)
+			o.filled[0] = q
+		}
 	}
 	if room != q.room {
 		q.room, q.data = room, room.appendTo(q.data)

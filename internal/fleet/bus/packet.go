@@ -19,6 +19,9 @@ type Peer string
 // Gateways reaches every gateway.
 const Gateways Peer = "gateways"
 
+// Witnesses reaches every matchmaker. An outbox sends to it before it sends to any other peer.
+const Witnesses Peer = "matchmakers.witness"
+
 // Worker returns the peer of the worker with that id.
 func Worker(id string) Peer { return Peer("worker." + id) }
 
@@ -33,6 +36,9 @@ func (p Peer) ID() string {
 	_, id, _ := strings.Cut(string(p), ".")
 	return id
 }
+
+// IsWorker reports whether p is a worker.
+func (p Peer) IsWorker() bool { return strings.HasPrefix(string(p), "worker.") }
 
 func (p Peer) valid() bool {
 	role, id, _ := strings.Cut(string(p), ".")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,6 +27,8 @@ var Defaults = map[string]string{
 	"rooms": "1", "drain": "5s", "origins": "",
 }
 
+var releaseName = regexp.MustCompile(`^[\w.+:/@-]{0,128}$`)
+
 // Common holds the flags of every service.
 type Common struct {
 	NATS       string        `name:"nats" default:"${nats}" placeholder:"URL" help:"NATS servers, separated by commas. A login goes in the URL."`
@@ -34,6 +37,7 @@ type Common struct {
 	Redis      string        `default:"${redis}" placeholder:"URL" help:"Redis, or its Sentinels if the URL has master_name=NAME."`
 	RedisTLS   dial.TLSFiles `embed:"" prefix:"redis-"`
 	Prefix     string        `default:"roomtide" help:"Starts every NATS subject and Redis key, so that fleets can share servers."`
+	Release    string        `placeholder:"NAME" help:"Names this executable, such as a version or a commit. A hash of the file by default."`
 	OpsListen  string        `default:"${ops}" help:"Address for /healthz, /readyz, /metrics and the admin API."`
 	AdminToken string        `placeholder:"TOKEN" help:"Bearer token for the admin API, which is off without one."`
 	Pprof      bool          `help:"Serve /debug/pprof on the ops listener."`
@@ -45,6 +49,9 @@ type Common struct {
 func (c Common) Check() error {
 	if !ident.Valid(c.Prefix) {
 		return errors.New("--prefix must be 1 to 64 letters, digits, dashes and underscores")
+	}
+	if !releaseName.MatchString(c.Release) {
+		return errors.New("--release must be at most 128 letters, digits and any of . _ - + : / @")
 	}
 	return longEnough("--admin-token", c.AdminToken, MinAdminToken)
 }
@@ -114,7 +121,7 @@ func (g Gateway) Proxies() ([]netip.Prefix, error) {
 
 // Lease is the flag that workers and matchmakers must agree on.
 type Lease struct {
-	Lease time.Duration `default:"2s" help:"How long a silent worker keeps its rooms. The same on workers and matchmakers."`
+	Lease time.Duration `default:"2s" help:"How long a worker that Redis does not hear from keeps its rooms. One that is silent on NATS too keeps them for a third of that. The same on workers and matchmakers."`
 }
 
 // Check reports a lease that is out of range.

@@ -27,7 +27,9 @@ var (
 // Env is one service's view of the world.
 type Env struct {
 	// ID is new with every start, so a restarted process inherits nothing.
-	ID       string
+	ID string
+	// Release names the executable. It is empty under dev, where a room is never on trial.
+	Release  string
 	Clock    clock.Clock
 	Log      *slog.Logger
 	Registry prometheus.Registerer
@@ -38,13 +40,13 @@ type Env struct {
 	role    string
 	self    bus.Peer
 	// unready says why the service takes no work, and is nil once it has started.
-	unready atomic.Pointer[error]
+	unready, withdrawn atomic.Pointer[error]
 }
 
 // Add declares a service, which keeps the process unready until it calls Started.
 func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
 	id := ident.New()
-	env := &Env{ID: id, Clock: p.Clock, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id)}
+	env := &Env{ID: id, Release: p.flags.Release, Clock: p.Clock, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id)}
 	env.unready.Store(&errStarting)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -59,6 +61,9 @@ func (e *Env) ready() error {
 	} else if why != nil {
 		return *why
 	}
+	if why := e.withdrawn.Load(); why != nil && *why != nil {
+		return *why
+	}
 	return cmp.Or(e.Bus.Ready(), e.Store.Ready())
 }
 
@@ -67,6 +72,9 @@ func (e *Env) Started(attributes ...any) {
 	e.unready.Store(nil)
 	e.Log.Info("started", append(attributes, "ops", e.process.OpsAddress)...)
 }
+
+// Withdraw makes a running service unready for a reason, until it is called with nil.
+func (e *Env) Withdraw(why error) { e.withdrawn.Store(&why) }
 
 // Draining makes the service unready for good.
 func (e *Env) Draining() {

@@ -23,6 +23,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/metric"
 )
 
 // Platform is what a process takes from its machine. The simulation supplies its own.
@@ -57,6 +58,10 @@ func New(flags config.Common, logTo io.Writer, platform Platform) (*Process, err
 		return nil, fmt.Errorf("--ops-listen: %w", err)
 	}
 	p := &Process{Platform: platform, Log: newLog(flags, logTo), Registry: prometheus.NewRegistry(), OpsAddress: listener.Addr().String(), flags: flags}
+	if flags.Release != "" {
+		p.Log = p.Log.With("release", flags.Release)
+	}
+	metric.In(p.Registry).Gauge("release_info", "1, with the release of this process.", "release").WithLabelValues(flags.Release).Set(1)
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

@@ -22,6 +22,9 @@ type Placement struct {
 	SpareShare float64
 	// MaxSpectators caps a room's spectators, unless its game's cap is lower.
 	MaxSpectators int
+	// Sweeper and Stamp are the caller's, as in SweepRules. They show whether Redis has lost writes.
+	Sweeper string
+	Stamp   int64
 }
 
 // Place is a viewer's place in a room, and what granting it changed.
@@ -62,7 +65,7 @@ func (p Places) grant(ctx context.Context, s script, who wire.Profile, spec Spec
 		}
 		reply, err := run[placeReply](ctx, p.client, s, args{
 			"request": request, "session": who.Session, "profile": asJSON{who}, "spec": spec.args(), "new_room": ident.New(),
-			"reserve_ms": rules.ReserveFor.Milliseconds(), "spare_share": rules.SpareShare,
+			"reserve_ms": rules.ReserveFor.Milliseconds(), "spare_share": rules.SpareShare, "sweeper": rules.Sweeper, "stamp": rules.Stamp,
 			"max_spectators": rules.MaxSpectators, "spectator_ms": SpectatorTTL.Milliseconds(),
 		})
 		if !errors.Is(err, errCodeTaken) {
@@ -87,6 +90,8 @@ type Seat struct {
 	Profile wire.Profile
 	// Generation is the newest that the room's worker has seen, and zero for a reservation.
 	Generation uint64
+	// Player is set only in a worker's roster.
+	Player proto.PlayerID
 }
 
 // Seats reads a room's seats, by session.

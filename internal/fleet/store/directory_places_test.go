@@ -129,7 +129,7 @@ func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
 		_, code := r.ask("a", proto.Join{Room: a.Room})
 		r.equal(code, proto.CodeRoomEnded)
 		r.must(r.Retire(r.Context(), "w"))
-		r.equal(slices.Sorted(slices.Values(r.Store.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:ended:" + a.Room, "t:games", "t:games:seen", "t:generation"})
+		r.equal(slices.Sorted(slices.Values(r.Store.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:clock", "t:ended:" + a.Room, "t:games", "t:games:seen", "t:generation", "t:sweeper:"})
 	})
 }
 

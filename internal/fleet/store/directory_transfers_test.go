@@ -42,7 +42,7 @@ func (s *sender) finish(answered uint64, accepted bool) any {
 
 // joins has the next room save a roster with the player on it.
 func (s *sender) joins(to Place) Outcome {
-	return s.save("w", Write{Room: to.Room, Claim: s.claim(to.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{{to.Profile, to.Generation}}}})
+	return s.save("w", Write{Room: to.Room, Claim: s.claim(to.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{{Profile: to.Profile, Generation: to.Generation}}}})
 }
 
 func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {

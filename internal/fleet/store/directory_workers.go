@@ -12,6 +12,7 @@ import (
 // Lease is what a worker tells Redis about itself.
 type Lease struct {
 	Worker, Host string
+	Release      string
 	Region       string
 	Length       time.Duration
 	Slots        int
@@ -26,18 +27,32 @@ type HostedGame struct {
 	Build string
 }
 
-// Renew registers the worker or extends its lease, and returns the rooms that are assigned to it.
-func (f Fleet) Renew(ctx context.Context, l Lease) ([]string, error) {
+// Renewal is what Redis tells a worker.
+type Renewal struct {
+	// Rooms are those that are assigned to it.
+	Rooms []string
+	// ReleaseFailing means that several rooms have failed on coming to its release.
+	ReleaseFailing bool
+}
+
+// Renew registers the worker or extends its lease.
+func (f Fleet) Renew(ctx context.Context, l Lease) (Renewal, error) {
 	games := make([]args, len(l.Games))
 	for i, g := range l.Games {
 		games[i] = args{"name": g.Info.Name, "build": g.Build, "info": asJSON{g.Info}}
 	}
-	rooms, err := run[[]string](ctx, f.client, renewLease, args{
-		"worker": l.Worker, "host": l.Host, "region": l.Region, "lease_ms": l.Length.Milliseconds(),
+	renewal, err := run[Renewal](ctx, f.client, renewLease, args{
+		"worker": l.Worker, "host": l.Host, "region": l.Region, "release": l.Release, "lease_ms": l.Length.Milliseconds(),
 		"slots": l.Slots, "started": l.Started.UnixMilli(), "draining": l.Draining, "games": games,
 	})
-	slices.Sort(rooms)
-	return rooms, err
+	slices.Sort(renewal.Rooms)
+	return renewal, err
+}
+
+// NoteOffline says that a worker is alive and has lost NATS, so that only its lease decides when it is dead.
+func (f Fleet) NoteOffline(ctx context.Context, worker string) error {
+	_, err := f.eval(ctx, noteOffline, args{"worker": worker})
+	return err
 }
 
 // Retire removes a worker. Rooms that it still has wait for another.
@@ -46,9 +61,9 @@ func (f Fleet) Retire(ctx context.Context, worker string) error {
 	return err
 }
 
-// Vacancies counts the free slots for a game on the other workers.
-func (f Fleet) Vacancies(ctx context.Context, game, except string) (int, error) {
-	return run[int](ctx, f.client, countFreeSlots, args{"game": game, "except": except})
+// Vacancies counts the free slots on other workers that a room could move to.
+func (f Fleet) Vacancies(ctx context.Context, room, except string) (int, error) {
+	return run[int](ctx, f.client, countFreeSlots, args{"room": room, "except": except})
 }
 
 // Worker is a registered worker.
@@ -61,6 +76,9 @@ type Worker struct {
 	Started  time.Time `json:"started_at"`
 	Alive    bool      `json:"alive"`
 	Draining bool      `json:"draining"`
+	// Release is empty for a worker of release 6278f7a.
+	Release        string `json:"release"`
+	ReleaseFailing bool   `json:"release_failing"`
 	// Games gives the build of each game that it hosts.
 	Games map[string]string `json:"games"`
 }

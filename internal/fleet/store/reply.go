@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -100,11 +101,26 @@ func decode(value any, out reflect.Value) error {
 var (
 	// ErrLost means that the room has ended or belongs to a higher owner.
 	ErrLost = errors.New("the room is not this worker's")
-	// ErrSuspect means that the room's last worker died just after recovering it.
-	ErrSuspect = errors.New("the room may be what kills its workers")
+	// ErrOutdated means that Redis names a worker that has since given the room up.
+	ErrOutdated = errors.New("the room's record is older than its worker's memory")
+	// ErrBehind means that Redis lacks the journal that a handover follows on from.
+	ErrBehind = errors.New("the room's journal has a gap")
+	// ErrNoOtherRelease means that a new room has failed, and has no other release to try.
+	ErrNoOtherRelease = errors.New("no worker of another release is free")
 	// errCodeTaken means that a new room or party needs another code.
 	errCodeTaken = errors.New("the code is in use")
 )
+
+// SuspectError means that the room's last worker died just after recovering it, among that many rooms.
+type SuspectError int
+
+func (SuspectError) Error() string { return "the room may be what kills its workers" }
+
+// Answered reports whether an owner's request got an answer from Redis, even if that is a refusal.
+func Answered(err error) bool {
+	_, suspect := errors.AsType[SuspectError](err)
+	return err == nil || suspect || slices.ContainsFunc([]error{ErrLost, ErrOutdated, ErrBehind, ErrNoOtherRelease}, func(e error) bool { return errors.Is(err, e) })
+}
 
 var refusalMessages = map[proto.Code]string{
 	proto.CodeBanned:           "this session is banned",
@@ -128,7 +144,14 @@ func refusal(code proto.Code, message string) error {
 	case "lost":
 		return ErrLost
 	case "suspect":
-		return ErrSuspect
+		among, _ := strconv.Atoi(message) // the script wrote a number
+		return SuspectError(among)
+	case "outdated":
+		return ErrOutdated
+	case "behind":
+		return ErrBehind
+	case "no_other_release":
+		return ErrNoOtherRelease
 	case "code_taken":
 		return errCodeTaken
 	case "ended":

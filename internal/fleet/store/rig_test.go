@@ -27,6 +27,8 @@ type rig struct {
 	RoomState
 	Matchmaking
 	workers int
+	// releases has, by worker, those that are not "".
+	releases map[string]string
 }
 
 // onBoth runs a test on the embedded Redis and on a real one.
@@ -93,11 +95,12 @@ func (r *rig) worker(id string, slots int) {
 
 func (r *rig) lapse(id string) { r.renew(Lease{Worker: id, Length: -time.Second}) }
 
-func (r *rig) renew(l Lease) []string {
+func (r *rig) renew(l Lease) Renewal {
 	l.Games = []HostedGame{{Info: proto.GameInfo{Name: "g"}, Build: "b"}}
-	rooms, err := r.Renew(r.Context(), l)
+	l.Release = r.releases[l.Worker]
+	renewal, err := r.Renew(r.Context(), l)
 	r.must(err)
-	return rooms
+	return renewal
 }
 
 // ask admits a player to the room that the join names, or else to any room of spec.
@@ -132,7 +135,7 @@ func (r *rig) seat(session string) Place {
 
 func (r *rig) claim(room, worker string) Claim {
 	r.Helper()
-	c, err := r.Claim(r.Context(), room, worker, ident.NewNonce(), true)
+	c, err := r.Claim(r.Context(), room, Claimant{Worker: worker, Release: r.releases[worker], Nonce: ident.NewNonce(), TakeSuspect: true})
 	r.must(err)
 	return c
 }
@@ -144,8 +147,8 @@ func (r *rig) save(worker string, w Write) Outcome {
 	return outcomes[0]
 }
 
-func (r *rig) saved(room string, previous bool) string {
-	saved, err := r.Load(r.Context(), room, previous)
+func (r *rig) saved(room string, which Copy) string {
+	saved, err := r.Load(r.Context(), room, Claim{Fence: r.room(room).Owner.Fence}, which)
 	r.must(err)
 	return fmt.Sprintf("%s %s", saved.Checkpoint, saved.Journal)
 }
@@ -157,9 +160,9 @@ func (r *rig) room(id string) Room {
 }
 
 func (r *rig) sweep(rules SweepRules) (kinds []ChangeKind) {
-	changes, err := r.Sweep(r.Context(), rules)
+	swept, err := r.Sweep(r.Context(), rules)
 	r.must(err)
-	for _, c := range changes {
+	for _, c := range swept.Changes {
 		kinds = append(kinds, c.Kind)
 	}
 	return kinds

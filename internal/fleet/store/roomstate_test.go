@@ -34,12 +34,12 @@ func TestTheJournalHasNoRepeatAndNoHole(t *testing.T) {
 		r.save("a", w.journal(2, "x"))
 		r.save("a", w.journal(2, "x"))
 		r.equal(r.save("a", w.journal(4, "z")).Behind, true)
-		r.equal(r.saved(w.Room, false), "one\x00\xff [x]")
+		r.equal(r.saved(w.Room, Latest), "one\x00\xff [x]")
 
 		w.Seq, w.Journal, w.Checkpoint = 3, []byte("y"), []byte("two")
 		r.save("a", w)
-		r.equal(r.saved(w.Room, false), "two []")
-		r.equal(r.saved(w.Room, true), "one\x00\xff [x y]")
+		r.equal(r.saved(w.Room, Latest), "two []")
+		r.equal(r.saved(w.Room, Previous), "one\x00\xff [x y]")
 	})
 }
 
@@ -62,7 +62,7 @@ func TestAStableRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
 		r.equal(save("a", 4, "older", func(f *ident.Fence) { f.Epoch-- }).Lost, true)
 		r.equal(save("a", 4, "rival", func(f *ident.Fence) { f.Nonce-- }).Lost, true)
 		r.equal(save("a", 4, "y", same), Outcome{})
-		r.equal(r.saved(w.Room, false), "one\x00\xff [x x y]")
+		r.equal(r.saved(w.Room, Latest), "one\x00\xff [x x y]")
 	})
 }
 
@@ -73,7 +73,7 @@ func TestACheckpointWithoutARosterMendsNoHole(t *testing.T) {
 		r.equal(r.save("a", w).Behind, true)
 		w.Seq = 2
 		r.equal(r.save("a", w), Outcome{})
-		r.equal(r.saved(w.Room, false), "two []")
+		r.equal(r.saved(w.Room, Latest), "two []")
 	})
 }
 
@@ -89,9 +89,9 @@ func TestADeposedOwnerWritesNothing(t *testing.T) {
 		r.equal(r.save("a", w).Lost, true)
 		_, err := r.End(r.Context(), w.Room, w.Claim, &proto.Error{Result: []byte("1")}, time.Hour)
 		r.equal(err, ErrLost)
-		_, err = r.Claim(r.Context(), w.Room, "a", 5, true)
+		_, err = r.Claim(r.Context(), w.Room, Claimant{Worker: "a", Nonce: 5, TakeSuspect: true})
 		r.equal(err, ErrLost)
-		r.equal(r.saved(w.Room, false), "one\x00\xff []")
+		r.equal(r.saved(w.Room, Latest), "one\x00\xff []")
 		next := r.claim(w.Room, "b")
 		r.equal([]any{next.Fence.Above(w.Claim.Fence), next.Moved, next.Crashes}, []any{true, false, 1})
 	})
@@ -132,22 +132,22 @@ func TestOnlyTheFirstClaimAfterAHandoverContinuesTheTimeline(t *testing.T) {
 		r.worker("older", 9)
 		r.worker("newest", 1)
 		w.Seq = 2
-		next, err := r.Handover(r.Context(), "a", time.Hour, w)
+		next, err := r.Handover(r.Context(), "a", time.Hour, w, true)
 		r.must(err)
 		r.equal(next.Worker, "newest")
-		_, err = r.Handover(r.Context(), "a", time.Hour, w)
+		_, err = r.Handover(r.Context(), "a", time.Hour, w, true)
 		r.equal(err, ErrLost)
 
 		first := r.claim(w.Room, "newest")
-		repeat, err := r.Claim(r.Context(), w.Room, "newest", first.Fence.Nonce, false)
+		repeat, err := r.Claim(r.Context(), w.Room, Claimant{Worker: "newest", Nonce: first.Fence.Nonce})
 		r.must(err)
 		r.equal(repeat, first)
 		r.equal([]any{first.Moved, first.Crashes}, []any{true, 0})
 		second := r.claim(w.Room, "newest")
 		r.equal([]any{second.Moved, second.Crashes}, []any{false, 1})
 
-		_, err = r.Claim(r.Context(), w.Room, "newest", 2, false)
-		r.equal(err, ErrSuspect)
+		_, err = r.Claim(r.Context(), w.Room, Claimant{Worker: "newest", Nonce: 2})
+		r.equal(err, SuspectError(1))
 		r.save("newest", Write{Room: w.Room, Claim: second, Seq: 1, Stable: true, Journal: []byte("x")})
 		r.equal(r.claim(w.Room, "newest").Crashes, 1)
 	})
@@ -202,7 +202,8 @@ func TestAPieceOfJournalCostsRedisThreeCommands(t *testing.T) {
 		r.equal(r.save("a", next), Outcome{})
 		stats := r.Store.redis.Info(r.Context(), "commandstats").Val()
 		counts := regexp.MustCompile(`\w+:calls=\d+`).FindAllString(stats, -1)
-		r.equal(slices.Sorted(slices.Values(counts)), "[cmdstat_evalsha:calls=1 cmdstat_hmget:calls=1 cmdstat_hset:calls=1 cmdstat_rpush:calls=1 cmdstat_time:calls=1 resetstat:calls=1]")
+		// One HMGET, one HSET and the RPUSH are the room's. The rest come once for all the rooms of a save.
+		r.equal(slices.Sorted(slices.Values(counts)), "[cmdstat_del:calls=1 cmdstat_evalsha:calls=1 cmdstat_exists:calls=1 cmdstat_hmget:calls=2 cmdstat_hset:calls=2 cmdstat_rpush:calls=1 cmdstat_time:calls=1 resetstat:calls=1]")
 	})
 }
 

@@ -27,6 +27,10 @@ type Write struct {
 	Roster *Roster
 	// Stable says that the room has run well, and clears its crash count.
 	Stable bool
+	// Trial comes with a checkpoint while the room's release has yet to prove itself.
+	Trial bool
+	// SeatsOnly is for a room whose state cannot be saved. Redis takes its roster whatever the Seq.
+	SeatsOnly bool
 }
 
 // Roster is the live truth about a room's seats.
@@ -58,11 +62,13 @@ func (w Write) appendTo(list []any) ([]any, error) {
 }
 
 func (w Write) details() args {
-	details := args{"spec": w.Claim.args(), "created": w.Claim.Created.UnixMilli()}
+	details := args{
+		"spec": w.Claim.args(), "created": w.Claim.Created.UnixMilli(), "release": w.Claim.Release, "trial": w.Trial, "seats_only": w.SeatsOnly,
+	}
 	if w.Roster != nil {
 		players := make([]args, len(w.Roster.Seats))
 		for i, s := range w.Roster.Seats {
-			players[i] = args{"session": s.Profile.Session, "generation": s.Generation, "team": s.Profile.Team, "profile": asJSON{s.Profile}}
+			players[i] = args{"session": s.Profile.Session, "id": s.Player, "generation": s.Generation, "team": s.Profile.Team, "profile": asJSON{s.Profile}}
 		}
 		details["roster"] = args{"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks}
 	}
@@ -97,16 +103,38 @@ func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration,
 	return outcomes, nil
 }
 
-// Handover stores a stopped room's last checkpoint, and assigns the room to the
-// newest other worker with a free slot, or to none. It returns ErrLost if the
-// room has another owner, as it has when the handover is repeated.
-func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write) (ident.Owner, error) {
+// Handover stores a stopped room's last write, and assigns the room to another worker. With none
+// free, it has no worker if it may wait, and otherwise the same one. It returns ErrLost
+// if the room has another owner, as it has when the handover is repeated.
+func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write, mayWait bool) (ident.Owner, error) {
 	list, err := last.appendTo(nil)
 	if err != nil {
 		return ident.Owner{}, fmt.Errorf("encode the roster of room %s: %w", last.Room, err)
 	}
-	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds()}, list...)
+	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds(), "may_wait": mayWait}, list...)
 }
+
+// RollbackWait is how much longer than other rooms one waits that no release in the fleet can run.
+const RollbackWait = time.Hour
+
+// Return takes a room that is on trial from the worker's release for good, and assigns it to a worker of another or to
+// none. An untouched room is as a planned move left it. It may return ErrLost or ErrNoOtherRelease.
+func (s RoomState) Return(ctx context.Context, worker, room string, claim Claim, untouched bool) (ident.Owner, error) {
+	return run[ident.Owner](ctx, s.client, returnRoom, args{
+		"worker": worker, "room": room, "release": claim.Release, "fence": args{"epoch": claim.Fence.Epoch, "nonce": claim.Fence.Nonce},
+		"untouched": untouched, "rollback_ms": RollbackWait.Milliseconds(),
+	})
+}
+
+// Copy names one of a room's checkpoints, with the journal that follows it.
+type Copy string
+
+// The copies. The journals of Previous and Kept each lead up to the Latest checkpoint.
+const (
+	Latest   Copy = ""
+	Previous Copy = ":previous"
+	Kept     Copy = ":kept" // the last checkpoint before a trial
+)
 
 // Saved is a checkpoint, nil if there is none, and the journal since.
 type Saved struct {
@@ -114,17 +142,20 @@ type Saved struct {
 	Journal    [][]byte
 }
 
-// Load reads a room's latest checkpoint and journal, or the pair before them.
-func (s RoomState) Load(ctx context.Context, room string, previous bool) (Saved, error) {
-	key, suffix := s.prefix+"room:"+room, ""
-	if previous {
-		suffix = ":previous"
-	}
+// Load reads a copy of a room. It returns ErrLost unless Redis still has the claim, which it may have lost with later writes.
+func (s RoomState) Load(ctx context.Context, room string, claim Claim, which Copy) (Saved, error) {
+	key, suffix := s.prefix+"room:"+room, string(which)
 	pipe := s.redis.Pipeline()
 	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)
 	checkpoint := pipe.Get(ctx, key+":checkpoint"+suffix)
+	nonce := pipe.HGet(ctx, key, "token")
 	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
 		return Saved{}, s.failed("load", err)
+	}
+	if stored, err := nonce.Uint64(); err != nil && !errors.Is(err, redis.Nil) {
+		return Saved{}, s.failed("load", err)
+	} else if stored != uint64(claim.Fence.Nonce) {
+		return Saved{}, ErrLost
 	}
 	var saved Saved
 	if checkpoint.Err() == nil {

@@ -17,12 +17,13 @@ var luaFiles embed.FS
 
 // Every script, with the libraries in lua/lib that it needs. A library may use those before it.
 var (
-	renewLease          = newScript("directory/renew_lease", "")
+	renewLease          = newScript("directory/renew_lease", "hosts")
+	noteOffline         = newScript("directory/note_offline", "")
 	retireWorker        = newScript("directory/retire_worker", "room seat index removal")
-	countFreeSlots      = newScript("directory/count_free_slots", "hosts")
-	listWorkers         = newScript("directory/list_workers", "")
-	claimRoom           = newScript("directory/claim_room", "room")
-	sweep               = newScript("directory/sweep", "room seat index removal hosts")
+	countFreeSlots      = newScript("directory/count_free_slots", "room hosts")
+	listWorkers         = newScript("directory/list_workers", "hosts")
+	claimRoom           = newScript("directory/claim_room", "room seat index hosts")
+	sweep               = newScript("directory/sweep", "clock room seat index removal hosts")
 	describeRooms       = newScript("directory/describe_rooms", "room")
 	lookUpCode          = newScript("directory/look_up_code", "code")
 	reserveSeat         = newScript("directory/reserve_seat", "room seat index transfer hosts placement code admission")
@@ -33,9 +34,10 @@ var (
 	finishTransfer      = newScript("directory/finish_transfer", "room seat index transfer")
 	findTransferredSeat = newScript("directory/find_transferred_seat", "room seat index transfer code admission")
 
-	save     = newScript("roomstate/save", "room seat index transfer write")
-	handOver = newScript("roomstate/hand_over", "room seat index transfer write hosts")
-	endRoom  = newScript("roomstate/end_room", "room seat index removal")
+	save       = newScript("roomstate/save", "room seat index transfer write")
+	handOver   = newScript("roomstate/hand_over", "room seat index transfer write hosts")
+	returnRoom = newScript("roomstate/return_room", "room seat index hosts")
+	endRoom    = newScript("roomstate/end_room", "room seat index removal")
 
 	enqueue      = newScript("matchmaking/enqueue", "room seat ticket party")
 	updateTicket = newScript("matchmaking/update_ticket", "ticket")

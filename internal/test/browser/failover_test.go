@@ -29,7 +29,7 @@ func TestAPageKeepsPlayingThroughADrainAKillAndACutLink(t *testing.T) {
 	player.Shows("Your seat is safe")
 	player.Shot("worker-killed")
 	c.Start(cluster.Worker)
-	player.Until(`welcomes.at(-1).timeline !== welcomes[0].timeline && ` + quiet)
+	player.Until(`welcomes.length > 2 && welcomes.at(-1).timeline === welcomes[0].timeline && ` + quiet)
 	walk(t, player, watcher)
 
 	player.Allow("WebSocket connection to")

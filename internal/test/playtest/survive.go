@@ -7,10 +7,6 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// maxRollback is the most play that a crash may undo. The journal is flushed
-// ten times a second, and the rest is for a busy machine.
-const maxRollback = 2 * time.Second
-
 // Fate is how a worker ends.
 type Fate string
 
@@ -27,8 +23,8 @@ func (v *Visitor[S]) Outlive(c *cluster.Cluster) (drain, kill time.Duration) {
 }
 
 // Survive ends the worker of v's room, and waits for a second of play on the next.
-// It fails unless v and the others in the room keep their seats, and a drain undoes
-// nothing and a kill next to nothing. It returns their longest wait for a snapshot.
+// It fails unless v and the others in the room keep their seats, and nothing is undone.
+// It returns their longest wait for a snapshot.
 func (v *Visitor[S]) Survive(c *cluster.Cluster, fate Fate, others ...*Visitor[S]) (gap time.Duration) {
 	v.t.Helper()
 	v.Await(1)
@@ -38,9 +34,7 @@ func (v *Visitor[S]) Survive(c *cluster.Cluster, fate Fate, others ...*Visitor[S
 	for _, each := range everyone {
 		seats, marks = append(seats, each.Welcome()), append(marks, max(len(each.Seen()), 1))
 	}
-	allowed := time.Duration(0)
 	if worker := c.Owner(seats[0].Room); fate == Kill {
-		allowed = maxRollback
 		worker.Kill()
 	} else {
 		worker.Stop()
@@ -50,13 +44,13 @@ func (v *Visitor[S]) Survive(c *cluster.Cluster, fate Fate, others ...*Visitor[S
 
 	for n, each := range everyone {
 		each.Await(1)
-		if was, now := seats[n], each.Welcome(); now.Player != was.Player || (now.Timeline != was.Timeline) != (fate == Kill) {
+		if was, now := seats[n], each.Welcome(); now.Player != was.Player || now.Timeline != was.Timeline {
 			v.t.Fatalf("%s: player %d on timeline %s became %d on %s", fate, was.Player, was.Timeline, now.Player, now.Timeline)
 		}
 		for all, i := each.Seen(), marks[n]; i < len(all); i++ {
 			before, m := all[i-1], all[i]
 			gap = max(gap, m.At.Sub(before.At))
-			if m.Tick < before.Tick && time.Duration(before.Tick-m.Tick)*v.period() > allowed {
+			if m.Tick < before.Tick {
 				v.t.Fatalf("%s: the room went back from tick %d to %d", fate, before.Tick, m.Tick)
 			}
 		}

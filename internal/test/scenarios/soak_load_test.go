@@ -127,7 +127,7 @@ func (c *load) settle(p *probe.Probe) {
 	c.tally["snapshots"] += seen.Snapshots
 	c.tally["joins undone"] += seen.Reseated
 	c.tally["sockets lost"] += seen.Disconnects
-	c.tally["crashes seen"] += len(seen.Timelines) - 1
+	c.tally["new timelines"] += len(seen.Timelines) - 1
 
 	var reason *proto.Error
 	switch err := p.Status().Err; {

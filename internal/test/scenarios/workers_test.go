@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -60,22 +59,45 @@ func TestSIGTERMMovesAWorkersRoomsToAnotherBuild(t *testing.T) {
 	}
 }
 
-func TestAKilledWorkersRoomsResumeOnTheSameSockets(t *testing.T) {
+func TestAKilledWorkersRoomsGoOnInTheSameTimeline(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Gateways: 2, Matchmakers: 2})
 	viewers := f.FillTwoRooms(playersPerRoom())
 	victim := f.Running(worker)[0]
 	f.Start(worker)
-	victim.Kill()
-	f.Recovered(2, viewers...)
-	for _, p := range viewers {
-		if s := p.Seen(); s.Disconnects > 0 || !slices.Contains(s.States, client.Recovering) {
-			t.Fatalf("after the crash: %+v", s)
-		}
-	}
+	f.Rewelcomed(victim.Kill, viewers...)
 	if keys := f.mentions(victim.ID()); len(keys) > 0 {
 		t.Errorf("Redis still names the dead worker in %q", keys)
 	}
+}
+
+func TestAReleaseThatPanicsLosesNoMatchAndStopsBeingReady(t *testing.T) {
+	broken := probe.Binary(t, "brokenbuild")
+	t.Parallel()
+	f := start(t, cluster.Config{})
+	players := f.JoinAll(3, func(_ int, c *probe.Config) { c.Options = probe.Options(1, 0) })
+	old, good := f.Running(worker)[0], f.Binary
+	f.Binary = broken
+	bad := f.Start(worker, "--release=v2")
+	old.Stop()
+	f.Eventually("the new worker to be unready", func() bool { return !bad.Ready() })
+	if !strings.Contains(bad.Log(), `"release":"v2"`) || bad.Metric("roomtide_release_info", "release=v2") != 1 {
+		t.Error("the release is not in the log and the metrics")
+	}
+	f.Binary = good
+	f.Start(worker)
+	f.Undisturbed(players...)
+	f.Seated(players...)
+}
+
+func TestOnAFullRedisRoomsMoveRecoverAndEnd(t *testing.T) {
+	t.Parallel()
+	f := start(t, cluster.Config{Workers: 3})
+	p := f.Join(client.Config{})
+	must(t, f.Redis.Client.ConfigSet(t.Context(), "maxmemory", "1").Err())
+	f.Rewelcomed(f.Owner(p.RoomID()).Stop, p)
+	f.Rewelcomed(f.Owner(p.RoomID()).Kill, p)
+	f.EndAll([]*probe.Probe{p})
 }
 
 func TestAWorkerWhoseTickHangsExitsWithStatusOne(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/roomtide/roomtide/internal/test/sim/simnet"
 	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
+	"github.com/roomtide/roomtide/proto"
 )
 
 // A worker that has lost a room is stopped by two fences, Redis's and the gateways'.
@@ -21,8 +22,7 @@ func (f *fleet) replaceFrozen() (viewers []*probe.Probe, frozen *sim.Node, thaw 
 	viewers, frozen = f.FillTwoRooms(2), f.Running(worker)[0]
 	f.Start(worker)
 	f.settle()
-	thaw = frozen.Host.Freeze()
-	f.recovers(viewers...)
+	f.Rewelcomed(func() { thaw = frozen.Host.Freeze() }, viewers...)
 	f.Sleep(time.Second)
 	return viewers, frozen, thaw
 }
@@ -72,8 +72,8 @@ func TestRedisRefusesTheWritesOfAWorkerThatWakes(t *testing.T) {
 			}
 		}
 		// What Redis holds is still the successor's play.
-		successor.Kill()
-		within(t, "ticks undone by the next crash", 0, mostUndone, f.recovers(viewers...)...)
+		f.Sleep(renewEvery)
+		f.Rewelcomed(successor.Kill, viewers...)
 		f.Seated(viewers...)
 		f.EndAll(viewers)
 	})
@@ -104,7 +104,7 @@ func TestGatewaysIgnoreTheFramesOfAWorkerThatWakesAndTellItSo(t *testing.T) {
 	})
 }
 
-func TestAWorkerThatLosesRedisAloneYieldsOneTimelineAndOneResult(t *testing.T) {
+func TestAWorkerThatLosesRedisAloneIsReplacedWithNothingLost(t *testing.T) {
 	simulate(t, sim.Config{Gateways: 2}, func(t *testing.T, f *fleet) {
 		players := f.JoinAll(4, func(i int, c *probe.Config) { c.Options = probe.Options(2, i/2) })
 		ending, lasting := players[:2], players[2:]
@@ -113,23 +113,41 @@ func TestAWorkerThatLosesRedisAloneYieldsOneTimelineAndOneResult(t *testing.T) {
 		f.settle()
 
 		pauses(lasting...)
-		heal := f.Net.Partition(cutOff.Host, f.Redis.Host)
-		// This end cannot be stored, so it must not be announced.
-		must(t, ending[0].Do(testgame.OpEnd, 1))
-		f.Recovered(2, players...)
-		within(t, "the pause", 0, longestMove, pauses(lasting...)...)
-		within(t, "the play undone", lease-renewEvery, lease+sweepEvery+mostUndone*tick, time.Duration(lasting[0].Seen().Undone)*tick)
+		var heal func()
+		f.Rewelcomed(func() {
+			heal = f.Net.Partition(cutOff.Host, f.Redis.Host)
+			// This end cannot be stored, so it is the next owner that announces it.
+			must(t, ending[0].Do(testgame.OpEnd, 1))
+			f.Sleep(lease - renewEvery - hops)
+			if status := ending[0].Status(); status.State == client.Closed {
+				t.Fatalf("the end was announced unsaved: %v", status)
+			}
+		}, lasting...)
+		within(t, "the pause", 0, longestMove+recallEvery, pauses(lasting...)...)
+		f.Closed(ending[1], proto.CodeRoomEnded)
 
-		f.Sleep(2 * time.Second) // the rooms drop the inputs that piled up
-		f.unaware(players, func() {
+		f.unaware(lasting, func() {
 			heal()
 			cutOff.WaitReady()
 			f.dropsRoomsWithin(lease, cutOff)
 		})
-		if results := f.Admin().Results(); len(results) > 0 {
-			t.Fatalf("it has stored the result of a room that it had lost: %s", results)
+		if results := f.Admin().Results(); len(results) != 1 {
+			t.Fatalf("one room has ended, with the results %s", results)
 		}
-		f.EndAll(players)
+	})
+}
+
+func TestAnOwnerThatWakesLongAfterItsRoomHasEndedCannotBringItBack(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		viewers, frozen, thaw := f.replaceFrozen()
+		f.EndAll(viewers)
+		f.Sleep(5 * time.Minute)
+		thaw()
+		frozen.WaitReady()
+		f.dropsRoomsWithin(lease, frozen)
+		if rooms := f.Admin().Rooms(); len(rooms) > 0 {
+			t.Errorf("%v are back", rooms)
+		}
 	})
 }
 
@@ -141,7 +159,7 @@ func TestARoomPlacedOnAFrozenWorkerPlaysAndReportsOnce(t *testing.T) {
 		// Two new rooms go to different workers.
 		began := f.Net.Elapsed()
 		players := f.JoinAll(4, func(i int, c *probe.Config) { c.Options = probe.Options(2, i%2) })
-		within(t, "the slowest join", lease-renewEvery, longestRecovery, f.Net.Elapsed()-began)
+		within(t, "the slowest join", 6*probeWait, afterFreeze+5*hops+200*time.Millisecond, f.Net.Elapsed()-began)
 		f.Playing(players...)
 		f.unaware(players, func() {
 			thaw()

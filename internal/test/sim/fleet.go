@@ -14,7 +14,7 @@ import (
 
 // Release is what a worker runs.
 type Release struct {
-	// Build is what its rooms announce.
+	// Build is what its rooms announce, and also names the release.
 	Build string
 	Games []game.Definition
 }

@@ -112,8 +112,8 @@ func TestAFullRoomAdmitsSpectatorsWhoCostItsWorkerNothingEach(t *testing.T) {
 			const name = "roomtide_bus_sent_bytes_total"
 			f.Sleep(time.Second / 2) // newcomers cost keyframes
 			sent := f.Metric(worker, name)
-			f.Sleep(time.Second)
-			return f.Metric(worker, name) - sent
+			f.Sleep(2 * time.Second)
+			return (f.Metric(worker, name) - sent) / 2
 		}
 
 		meddler := f.Open(proto.Join{Room: room, Role: proto.RoleSpectator})

@@ -49,8 +49,8 @@ func TestALargeKeyframeIsSentOnce(t *testing.T) {
 					return narrowConn{conn, c.bits}, err
 				}}
 				p := f.Join(client.Config{Room: host.RoomID(), Spectate: c.spectate, HTTPClient: &http.Client{Transport: link}})
-				f.Await("deltas", func(s probe.Seen) bool { return s.Snapshots > 20*testgame.TickRate || s.Keyframes > 1 }, p)
-				f.Sleep(2 * pongTimeout)
+				f.Await("deltas", func(s probe.Seen) bool { return s.Snapshots > testgame.TickRate || s.Keyframes > 1 }, p)
+				f.Sleep(pongTimeout + 2*time.Second)
 				if s := p.Seen(); s.Keyframes != 1 || s.Disconnects > 0 || host.Seen().Tick-s.Tick > testgame.TickRate/2 {
 					t.Errorf("after %d keyframes and %d lost sockets the client is at tick %d of %d", s.Keyframes, s.Disconnects, s.Tick, host.Seen().Tick)
 				}

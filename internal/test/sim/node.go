@@ -62,7 +62,7 @@ func (f *Fleet) launch(kind cluster.Kind, name string, flags []string) *Node {
 	f.t.Helper()
 	var s settings
 	_, err := kong.Must(&s, kong.Vars(config.Defaults), kong.Vars{"ops": name + ":8081"}).Parse(slices.Concat([]string{
-		"--redis=" + simredis.URL, "--log-format=json", "--admin-token=" + cluster.AdminToken,
+		"--redis=" + simredis.URL, "--release=" + f.Release.Build, "--log-format=json", "--admin-token=" + cluster.AdminToken,
 		"--listen=" + name + ":8080", "--secret=" + cluster.Secret, "--max-per-address=0", "--no-poller",
 	}, f.config.Flags[kind], flags))
 	if err != nil {

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/roomtide/roomtide/internal/test/sim"
 	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
+	"github.com/roomtide/roomtide/proto"
 )
 
 // joinLater starts a join that retries until it gets in. The function returned waits for that.
@@ -69,7 +71,7 @@ func TestACrashedRoomWaitsForAMatchmaker(t *testing.T) {
 		f.Launch(matchmaker)
 		// A new matchmaker declares nobody dead for a lease and a second.
 		const caution = lease + time.Second
-		within(t, "from its start to play", caution, caution+2*sweepEvery+tick+hops, f.timeUntil("play", inState(p, client.Live)))
+		within(t, "from its start to play", caution, caution+2*sweepEvery+recallTime+tick+hops, f.timeUntil("play", inState(p, client.Live)))
 		within(t, "ticks undone", 0, mostUndone, stoppedAt-f.restoredTick(p.RoomID()))
 		f.Playing(p)
 		f.Seated(p)
@@ -130,23 +132,105 @@ func TestPlayGoesOnWhileRedisIsDownAndAnEndWaitsForIt(t *testing.T) {
 		// The play of the outage has been saved since.
 		group := probe.ByRoom(viewers)[viewers[0].RoomID()]
 		f.settle()
-		f.Owner(group[0].RoomID()).Kill()
-		within(t, "ticks undone by the next crash", 0, mostUndone, f.recovers(group...)...)
+		f.Rewelcomed(f.Owner(group[0].RoomID()).Kill, group...)
 	})
 }
 
-func TestAWorkerThatDiesWhileRedisIsDownLosesThePlaySinceThen(t *testing.T) {
+func TestAWorkerThatDiesWhileRedisIsDownLosesNothing(t *testing.T) {
 	simulate(t, sim.Config{Workers: 2}, func(t *testing.T, f *fleet) {
 		p := f.Join(client.Config{})
-		f.Sleep(time.Second)
-		owner, savedAt := f.Owner(p.RoomID()), p.Seen().Tick
-		restart := f.Redis.Stop()
+		f.settle()
+		owner, restart := f.Owner(p.RoomID()), f.Redis.Stop()
 		f.Sleep(5 * time.Second)
-		owner.Kill()
-		restart()
-		f.recovers(p)
-		within(t, "ticks undone from before the outage", 0, mostUndone, savedAt-f.restoredTick(p.RoomID()))
+		f.Rewelcomed(func() {
+			owner.Kill()
+			f.Sleep(5 * time.Second)
+			restart()
+			// The heir renews its lease, a sweep finds it, and one that follows an outage is not trusted.
+			within(t, "from Redis's return to play", 0, renewEvery+2*sweepEvery+afterKill, f.timeUntil("play", inState(p, client.Live)))
+		}, p)
 		f.Seated(p)
+	})
+}
+
+func TestLiveSeatsAndEndsWinOverAnOlderRedis(t *testing.T) {
+	simulate(t, sim.Config{Workers: 2}, func(t *testing.T, f *fleet) {
+		token := f.Session()
+		first, mover := f.Join(client.Config{Token: token}), f.Join(client.Config{Options: probe.Options(1, 7)})
+		f.settle()
+		copied := f.Net.Elapsed()
+		f.Sleep(time.Second)
+		must(t, first.Do(testgame.OpEnd, 1))
+		f.Closed(first, proto.CodeRoomEnded)
+		device := f.device()
+		second := f.Join(client.Config{Token: token, HTTPClient: device.HTTPClient()})
+		// The copy also names a worker that has gone, and its successor has handed on again.
+		f.Start(worker)
+		f.Owner(mover.RoomID()).Stop()
+		f.Sleep(5 * time.Minute)
+
+		f.unaware([]*probe.Probe{mover}, func() {
+			f.Redis.Rewind(f.Net.Elapsed() - copied)
+			device.ResetConnections() // so it resumes before anything is written back
+			f.Sleep(2*sweepEvery + hops)
+			if f.Owner(first.RoomID()) != nil {
+				t.Error("the ended room is back")
+			}
+			f.Sleep(10 * time.Second)
+		})
+		f.Playing(second)
+		f.Seated(second, mover)
+		if rooms := f.Admin().Rooms(); len(rooms) != 2 || rooms[0].Players+rooms[1].Players != 2 || f.Metric(matchmaker, "roomtide_redis_rewinds_total") != 1 {
+			t.Errorf("the rooms are %+v", rooms)
+		}
+	})
+}
+
+func TestAFullRedisRefusesOnlyNewcomers(t *testing.T) {
+	simulate(t, sim.Config{Workers: 3}, func(t *testing.T, f *fleet) {
+		device := f.device()
+		p, token := f.Join(client.Config{HTTPClient: device.HTTPClient()}), f.Session()
+		f.settle()
+		f.Redis.Fill()
+		if reason := f.Refusal(client.Config{Token: token}); !reason.Retry {
+			t.Errorf("a join got %v, which is final", reason)
+		}
+		f.Sleep(8 * time.Second)
+		f.Rewelcomed(f.Owner(p.RoomID()).Stop, p)
+		f.Rewelcomed(f.Owner(p.RoomID()).Kill, p)
+		device.ResetConnections()
+		f.Playing(p)
+		f.Seated(p)
+		f.EndAll([]*probe.Probe{p})
+	})
+}
+
+func TestAStepBackOfRedissClockDelaysNothing(t *testing.T) {
+	simulate(t, sim.Config{Workers: 2}, func(t *testing.T, f *fleet) {
+		p := f.Join(client.Config{})
+		f.settle()
+		match := func() time.Duration {
+			began, g := f.Net.Elapsed(), client.Gateway{URL: f.URLs()[0], HTTPClient: f.device().HTTPClient()}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			token := f.Session()
+			_, err := g.Enqueue(ctx, f.Session(), proto.TicketRequest{Game: "dots"})
+			must(t, err)
+			ticket, err := g.Enqueue(ctx, token, proto.TicketRequest{Game: "dots"})
+			must(t, err)
+			ticket, err = g.AwaitTicket(ctx, token, ticket.ID, nil)
+			if err != nil || ticket.State != proto.TicketMatched {
+				t.Fatal(ticket, err)
+			}
+			return f.Net.Elapsed() - began
+		}
+		before := match()
+		f.Redis.Host.StepClock(-20 * time.Second)
+		// The fleet's time stands still until the next sweep, and then runs a tenth slow.
+		within(t, "the wait for a match", 0, before+before/9+2*sweepEvery, match())
+		pauses(p)
+		f.Rewelcomed(func() { f.Owner(p.RoomID()).Host.Freeze() }, p)
+		within(t, "the pause after a freeze", 0, afterFreeze+sweepEvery, pauses(p)...)
 	})
 }
 
@@ -169,8 +253,8 @@ func TestWhatRedisLosesIsWrittenBack(t *testing.T) {
 				victim := f.Running(worker)[0]
 				f.Start(worker)
 				f.settle()
-				victim.Kill()
-				within(t, "ticks undone by the next crash", 0, mostUndone, f.recovers(viewers...)...)
+				f.Sleep(gatewaySilence) // the dead gateway could not say what it showed
+				f.Rewelcomed(victim.Kill, viewers...)
 				f.Seated(viewers...)
 			})
 		})

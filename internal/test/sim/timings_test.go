@@ -24,6 +24,12 @@ const (
 	tidyEvery  = 250*time.Millisecond + tick
 	// A matchmaker looks for lapsed leases.
 	sweepEvery = lease / 12
+	// It probes a worker that has been quiet, waits for an answer, and spaces the probes that NATS refuses.
+	quietAfter, probeWait, probeSpacing = 62 * time.Millisecond, lease / 20, 55 * time.Millisecond
+	// A new owner asks witnesses and gateways this often, and for this long.
+	recallEvery, recallTime = 25 * time.Millisecond, 300 * time.Millisecond
+	// A group of suspects has a worker to itself for this long.
+	probation = 800 * time.Millisecond
 	// A gateway looks at its streams, and reports one that has been silent.
 	maintainEvery = 100 * time.Millisecond
 	silentAfter   = 1500 * time.Millisecond
@@ -40,11 +46,12 @@ const (
 )
 
 const (
-	// mostUndone is how many ticks a crash may undo.
+	// mostUndone is how many ticks a crash may undo if no witness has them.
 	mostUndone = 5
-	// longestRecovery is the pause after a crash. The last snapshot is up to a tick old, the lease
-	// lapses, a sweep finds that, and the new owner's first tick is up to a tick away.
-	longestRecovery = tick + lease + sweepEvery + tick + hops
+	// These are the pauses after a kill and a freeze. The last snapshot is up to a tick old, the probes
+	// fail, the new owner asks Redis and the witnesses, and its first tick is up to a tick away.
+	afterKill   = tick + quietAfter + probeSpacing + tick + 2*hops
+	afterFreeze = tick + quietAfter + 6*probeWait + tick + 2*hops
 	// longestMove is the pause of a planned move, which misses at most one snapshot.
 	longestMove = 2*tick + hops
 	// outage is how long NATS, Redis or the matchmakers stay away.

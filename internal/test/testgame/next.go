@@ -3,7 +3,7 @@ package testgame
 import "github.com/roomtide/roomtide/roomd/game"
 
 // NextRecorder is the recorder of a later release, which adds a field and changes the map.
-var NextRecorder = game.Define[nextWorld, Input](recorderConfig)
+var NextRecorder = game.Define[nextWorld, Input](RecorderConfig)
 
 type nextWorld struct {
 	World
@@ -17,3 +17,10 @@ func (w *nextWorld) Step(r *game.Room) {
 	w.NewSteps++
 	w.World.Step(r)
 }
+
+// BrokenRecorder is a release that can neither start a room nor restore one.
+var BrokenRecorder = game.Define[brokenWorld, Input](RecorderConfig)
+
+type brokenWorld struct{ World }
+
+func (*brokenWorld) Derive(*game.Room) { panic("this release is broken") }

@@ -18,10 +18,10 @@ const (
 )
 
 // Recorder is the game.
-var Recorder = game.Define[World, Input](recorderConfig)
+var Recorder = game.Define[World, Input](RecorderConfig)
 
-// The "group" option only keeps quick joins apart.
-var recorderConfig = game.Config{
+// RecorderConfig is for other releases of the recorder. The "group" option only keeps quick joins apart.
+var RecorderConfig = game.Config{
 	Name: Name, Title: "Recorder", TickRate: TickRate, Seats: 10,
 	Options: []game.Option{
 		{Name: "seats", Min: 1, Max: 100, Default: 10},

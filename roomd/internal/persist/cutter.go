@@ -1,6 +1,7 @@
 // Package persist keeps a room saved, and brings it back. After each tick a Cutter says what
-// there is to save, a Queue holds that until the worker's saver writes it to Redis, and
-// on the next owner a Restorer rebuilds the room. None of them talks to Redis or reads a clock.
+// there is to save, a Queue holds that until the worker's saver writes it to Redis, and a Feed
+// gives it to witnesses meanwhile. On the next owner a Restorer rebuilds the room from Redis, and
+// a Recovery adds what the witnesses hold. None of them does I/O or reads a clock.
 package persist
 
 import (
@@ -15,10 +16,8 @@ import (
 const (
 	// maxCheckpoint is the size in bytes of the largest state that can be saved.
 	maxCheckpoint = 32 << 20
-	// journalEvery spaces the cuts of the journal, each of which hashes the state.
-	journalEvery = 60 * time.Millisecond
-	// quietJournalEvery spaces them while viewers are sent nothing. A crash then
-	// undoes only ticks that nobody saw, and a room at rest costs Redis little.
+	// quietJournalEvery spaces the cuts of the journal while viewers are sent nothing. A crash
+	// then undoes only ticks that nobody saw, and a room at rest costs Redis little.
 	quietJournalEvery = 2 * time.Second
 	// A checkpoint comes early once the journal is this many times its size, which
 	// bounds a small game's memory in Redis, but not sooner than earlyCheckpoint.
@@ -26,6 +25,13 @@ const (
 	earlyCheckpoint      = time.Second
 	// checkpointRetry spaces the checkpoints that make up for a failed write.
 	checkpointRetry = 250 * time.Millisecond
+	// A room whose checkpoints fail tries again ever less often, down to once in slowestRetry. Its journal
+	// stands in for them until it is as long or as large as this, and after that only its seats are saved.
+	slowestRetry   = time.Minute
+	longestJournal = 5 * time.Minute
+	largestJournal = 8 << 20
+	// TrialTime is how long a room must run on another release before that is trusted with it.
+	TrialTime = 30 * time.Second
 	// ProvingTime is how long a recovered room must run before the crash is no
 	// longer held against it.
 	ProvingTime = 500 * time.Millisecond
@@ -39,14 +45,19 @@ type Seats interface {
 
 // Ready is what a tick leaves to be saved. Most ticks leave nothing.
 type Ready struct {
-	// Journal is what the room consumed since the last cut, and is valid until the next.
-	Journal []byte
+	// Journal is what the room consumed since the last Ready, up to Position. It is valid until the next cut.
+	Journal  []byte
+	Position uint64
 	// Checkpoint is sealed, and is the state at the end of Journal. StateSize is the core's part of it.
 	Checkpoint []byte
 	StateSize  int
 	Roster     *roster.Update
 	// Stable is set once the room has run for ProvingTime.
 	Stable bool
+	// Trial comes with a checkpoint, and is the Cutter's.
+	Trial bool
+	// SeatsOnly means that the room's state can no longer be kept.
+	SeatsOnly bool
 	// Err is why a checkpoint that was due could not be taken.
 	Err error
 }
@@ -58,90 +69,113 @@ type Cutter struct {
 	Seats  Seats
 	Header func() Header
 	Log    *slog.Logger
+	// OnCut is given each piece of journal as it is cut. The piece may be empty.
+	OnCut func(now time.Duration, piece []byte)
 	// Started is when the room came to this worker.
 	Started time.Duration
 	// Every is the time between checkpoints. The first such time is shorter by
 	// Stagger, so that rooms that arrived together drift apart.
 	Every, Stagger time.Duration
+	// Trial starts as the claim's, and Step clears it after TrialTime, if checkpoints can be taken.
+	Trial bool
+	// Journal is what has been cut and not yet put in a Ready, and Journaled counts the
+	// bytes since the last checkpoint. Both start with what the room was restored from.
+	Journal   []byte
+	Journaled int
 
-	journal []byte
-	lastCut time.Duration
-	shown   bool // a frame has gone out since lastCut
+	lastReady time.Duration
 
 	lastCheckpoint, nextCheckpoint time.Duration
-	stateSize                      int  // of the last checkpoint
-	journaled                      int  // bytes since the last checkpoint
-	failing                        bool // the last checkpoint could not be taken
+	stateSize                      int           // of the last checkpoint
+	failures                       int           // checkpoints in a row that could not be taken
+	failingSince                   time.Duration // the first of those
 }
 
-// NoteFrame records that a viewer has been shown something, which a crash should not undo.
-func (c *Cutter) NoteFrame() { c.shown = true }
+// Cut ends the journal's current piece. Whatever rests on it may then leave the room.
+func (c *Cutter) Cut(now time.Duration) {
+	start := len(c.Journal)
+	c.Journal = c.Core.AppendJournal(c.Journal)
+	c.OnCut(now, c.Journal[start:])
+}
+
+// Failing reports whether the last checkpoint could not be taken.
+func (c *Cutter) Failing() bool { return c.failures > 0 }
 
 // Step returns what to save after a tick, given the state of the room's Queue. While Redis
 // is down it takes no checkpoints, which cost much and could not be stored.
 func (c *Cutter) Step(now time.Duration, queue State, redisUp bool) (ready Ready) {
 	if queue == CheckpointWaiting {
-		return ready // the core keeps the journal that follows that checkpoint
+		return ready // what follows that checkpoint stays here
 	}
-	due := now >= c.nextCheckpoint || queue == NeedsCheckpoint && now-c.lastCheckpoint >= checkpointRetry
-	early := c.journaled > journalPerCheckpoint*max(c.stateSize, 1<<10) && now-c.lastCheckpoint >= earlyCheckpoint && !c.failing
-	if redisUp && (due || early) {
-		if due {
-			c.nextCheckpoint = now + c.Every - c.Stagger
-			c.Stagger = 0
-		}
-		c.lastCheckpoint = now
-		ready = c.checkpoint()
-		if ready.Err != nil && !c.failing {
-			c.Log.Error("the room cannot be saved, and would not survive a move", "error", ready.Err)
-		}
-		c.failing = ready.Err != nil
+	if c.Trial && now-c.Started >= TrialTime && !c.Failing() {
+		c.Trial = false
+		c.nextCheckpoint = now
 	}
+	repairs := queue == NeedsCheckpoint && now-c.lastCheckpoint >= checkpointRetry
+	due := redisUp && (now >= c.nextCheckpoint || repairs && !c.Failing())
+	early := redisUp && c.Journaled > journalPerCheckpoint*max(c.stateSize, 1<<10) && now-c.lastCheckpoint >= earlyCheckpoint && !c.Failing()
+	if due || early {
+		ready = c.checkpoint(now, due)
+	}
+	ready.SeatsOnly = c.Failing() && (queue != Appending || now-c.failingSince > longestJournal || c.Journaled > largestJournal)
 
-	every := journalEvery
-	if !c.shown && c.lastCut-c.Started >= ProvingTime {
-		every = quietJournalEvery
-	}
-	if ready.Checkpoint != nil || c.Seats.Changed() || now-c.lastCut >= every {
+	justProven := c.lastReady-c.Started < ProvingTime && now-c.Started >= ProvingTime
+	if len(c.Journal) > 0 || due || early || justProven || c.Seats.Changed() || now-c.lastReady >= quietJournalEvery {
 		// A checkpoint that is due repairs Redis's seats as well. An early one need not.
-		c.cut(now, &ready, c.Seats.Changed() || ready.Checkpoint != nil && due)
+		c.fill(now, &ready, c.Seats.Changed() || due)
 	}
 	return ready
 }
 
-// Final returns all that a planned move needs, unless its Err is set.
-func (c *Cutter) Final(now time.Duration) Ready {
-	ready := c.checkpoint()
-	if ready.Err == nil {
-		c.cut(now, &ready, true)
-	}
+// Whole returns a checkpoint with the roster, as an epoch's first write and its last need.
+// If the checkpoint cannot be taken, Err is set and the rest is there.
+func (c *Cutter) Whole(now time.Duration) Ready {
+	ready := c.checkpoint(now, true)
+	c.fill(now, &ready, true)
 	return ready
 }
 
-func (c *Cutter) cut(now time.Duration, ready *Ready, withRoster bool) {
-	c.lastCut = now
-	c.shown = false
-	c.journal = c.Core.AppendJournal(c.journal[:0])
+func (c *Cutter) fill(now time.Duration, ready *Ready, withRoster bool) {
+	c.Cut(now)
+	c.lastReady = now
 	if ready.Checkpoint == nil {
-		c.journaled += len(c.journal)
+		c.Journaled += len(c.Journal)
 	}
-	ready.Journal = c.journal
+	ready.Journal, c.Journal = c.Journal, c.Journal[:0]
+	ready.Position = c.Core.Position()
 	ready.Stable = now-c.Started >= ProvingTime
 	if withRoster {
 		ready.Roster = c.Seats.TakeUpdate()
 	}
 }
 
-func (c *Cutter) checkpoint() Ready {
+// checkpoint takes one. A regular one also sets the time of the next.
+func (c *Cutter) checkpoint(now time.Duration, regular bool) Ready {
+	c.lastCheckpoint = now
+	if regular {
+		c.nextCheckpoint = now + c.Every - c.Stagger
+		c.Stagger = 0
+	}
 	state, err := c.Core.AppendCheckpoint(make([]byte, 0, c.stateSize+c.stateSize/8))
+	if err == nil && len(state) > maxCheckpoint {
+		err = fmt.Errorf("its state is %d bytes, and the limit is %d", len(state), maxCheckpoint)
+	}
 	if err != nil {
+		c.backOff(now, err)
 		return Ready{Err: err}
 	}
-	if len(state) > maxCheckpoint {
-		return Ready{Err: fmt.Errorf("its state is %d bytes, and the limit is %d", len(state), maxCheckpoint)}
-	}
+	c.failures = 0
 	c.stateSize = len(state)
-	c.journaled = 0
+	c.Journaled = 0
 	sealed, err := sealCheckpoint(c.Header(), state)
-	return Ready{Checkpoint: sealed, StateSize: len(state), Err: err}
+	return Ready{Checkpoint: sealed, StateSize: len(state), Trial: c.Trial, Err: err}
+}
+
+func (c *Cutter) backOff(now time.Duration, err error) {
+	if !c.Failing() {
+		c.failingSince = now
+		c.Log.Error("the room's state cannot be saved, and soon would not survive a move or a crash", "error", err)
+	}
+	c.nextCheckpoint = now + max(min(c.Every<<min(c.failures, 10), slowestRetry), c.Every)
+	c.failures++
 }

@@ -41,6 +41,9 @@ func unseal(sealed []byte) ([]byte, error) {
 type Header struct {
 	Timeline string `json:"timeline"`
 	Build    string `json:"build"`
+	// Epoch is the writer's, and Position the core's. Release 6278f7a neither writes nor reads them.
+	Epoch    uint64 `json:"epoch,omitempty"`
+	Position uint64 `json:"position,omitempty"`
 	// LastTick is when the last tick was due, by the wall clock of the writer.
 	LastTick time.Time `json:"last_tick"`
 	// Away is the grace that each absent player has used, by session, in nanoseconds.

@@ -19,6 +19,8 @@ type fakeCore struct {
 	unsaveable, diverges  bool
 }
 
+func (c *fakeCore) Position() uint64 { return uint64(c.tick) }
+
 func (c *fakeCore) Tick() proto.Tick { return proto.Tick(c.tick) }
 
 func (c *fakeCore) AppendCheckpoint(dst []byte) ([]byte, error) {

@@ -14,13 +14,15 @@ import (
 type State uint8
 
 const (
-	// NeedsCheckpoint means that Redis would take only a checkpoint with a roster, as at the
-	// start of an epoch and after a failed write. The journal is thrown away until one comes.
+	// NeedsCheckpoint means that Redis would take only a checkpoint with a roster, as
+	// after a failed write. The journal is thrown away until one comes.
 	NeedsCheckpoint State = iota
 	// CheckpointWaiting means that a checkpoint waits for the saver. No journal may follow it yet.
 	CheckpointWaiting
 	// Appending means that the next piece of journal follows on from the last write.
 	Appending
+	// SeatsOnly is NeedsCheckpoint for a room that cannot take one. Its roster is still written.
+	SeatsOnly
 )
 
 // Queue carries a room's saves to the saver. All that waits is merged into one write, and one
@@ -32,9 +34,17 @@ type Queue struct {
 	// next is the write that is gathering. Its Journal is not yet sealed, and its Seq is the last one used.
 	next      store.Write
 	held      []roster.Effect
-	sealed    []byte        // the journal of the write in flight
-	elsewhere []store.Seat  // for TakeElsewhere
-	saved     time.Duration // when Redis last had everything
+	sealed    []byte       // the journal of the write in flight
+	elsewhere []store.Seat // for TakeElsewhere
+	position  uint64       // at the end of next
+	saved     Progress
+}
+
+// Progress is how much of a room Redis has.
+type Progress struct {
+	Position uint64
+	// At is when Redis last had all that was queued.
+	At time.Duration
 }
 
 // Save is one room's write on its way to Redis.
@@ -44,13 +54,25 @@ type Save struct {
 	// Held are the effects to carry out once the write has succeeded or failed.
 	Held []roster.Effect
 	// Lag is how far Redis was behind the room when the save was taken.
-	Lag   time.Duration
-	taken time.Duration
+	Lag     time.Duration
+	reaches Progress
 }
 
-// NewQueue returns the queue of an epoch that starts now.
-func NewQueue(now time.Duration, room string, claim store.Claim) *Queue {
-	return &Queue{next: store.Write{Room: room, Claim: claim}, saved: now}
+// NewQueue returns the queue of an epoch that starts now. Redis has the room up to a position,
+// and follows says whether the journal that comes next can be added to what it has.
+func NewQueue(now time.Duration, room string, claim store.Claim, position uint64, follows bool) *Queue {
+	q := &Queue{next: store.Write{Room: room, Claim: claim}, position: position, saved: Progress{position, now}, state: Appending}
+	if !follows {
+		q.discard(NeedsCheckpoint)
+	}
+	return q
+}
+
+// Saved returns how much Redis has. For a room that saves only its seats, that is all that it ever will.
+func (q *Queue) Saved() Progress {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.saved
 }
 
 // State returns the queue's state, which the saver may change at any time.
@@ -80,13 +102,18 @@ func (q *Queue) add(ready Ready) {
 		q.next.Roster = &update.Roster
 		q.held = append(q.held, update.Held...)
 	}
-	if ready.Checkpoint != nil && (q.state == Appending || q.next.Roster != nil) {
+	switch {
+	case ready.Checkpoint != nil && (q.state == Appending || q.next.Roster != nil):
 		q.state = CheckpointWaiting
 		q.next.Checkpoint = ready.Checkpoint
+		q.next.Trial = ready.Trial
+	case ready.SeatsOnly:
+		q.discard(SeatsOnly)
 	}
-	if q.state != NeedsCheckpoint {
+	if q.state == Appending || q.state == CheckpointWaiting {
 		q.next.Journal = append(q.next.Journal, ready.Journal...)
 	}
+	q.position = ready.Position
 	q.next.Stable = ready.Stable
 }
 
@@ -94,32 +121,36 @@ func (q *Queue) add(ready Ready) {
 func (q *Queue) Take(now time.Duration) Save {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	save := Save{Held: q.held, taken: now}
+	save := Save{Held: q.held, reaches: Progress{q.position, now}}
 	q.held = nil
 	switch {
 	case q.state == NeedsCheckpoint:
-	case q.state == Appending && len(q.next.Journal) == 0 && q.next.Roster == nil:
-		q.saved = now
+	case q.state != CheckpointWaiting && len(q.next.Journal) == 0 && q.next.Roster == nil:
+		q.saved = save.reaches
 	default:
 		save.Write = q.takeWrite()
 	}
-	save.Lag = now - q.saved
+	save.Lag = now - q.saved.At
 	return save
 }
 
-// TakeLast returns the write that hands the room over, given the Cutter's Final. It has a
-// checkpoint and a roster, so Redis takes it whether or not it overtakes a write in flight.
-func (q *Queue) TakeLast(final Ready) Save {
+// TakeWhole returns the write that starts an epoch or hands the room over, given the Cutter's Whole.
+// With a checkpoint, Redis takes it whether or not it overtakes a write in flight. Without
+// one it must follow on, and TakeWhole reports false if it does not.
+func (q *Queue) TakeWhole(now time.Duration, whole Ready) (Save, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.state != Appending {
-		q.next.Seq++ // the journal here does not lead from Redis's checkpoint to the final one
+	if whole.Checkpoint == nil && q.state != Appending {
+		return Save{}, false
 	}
-	q.add(final)
+	if q.state == CheckpointWaiting {
+		q.next.Seq++ // the journal here does not lead from Redis's checkpoint to the new one
+	}
+	q.add(whole)
 	q.sealed = nil // a write in flight may be using it
-	save := Save{Write: q.takeWrite(), Held: q.held}
+	save := Save{Write: q.takeWrite(), Held: q.held, reaches: Progress{q.position, now}}
 	q.held = nil
-	return save
+	return save, true
 }
 
 func (q *Queue) takeWrite() store.Write {
@@ -131,13 +162,19 @@ func (q *Queue) takeWrite() store.Write {
 		write.Journal = q.sealed
 	}
 	q.next.Roster = nil
-	q.discard(Appending)
+	if write.SeatsOnly = q.state == SeatsOnly; write.SeatsOnly {
+		q.discard(SeatsOnly)
+	} else {
+		q.discard(Appending)
+	}
 	return write
 }
 
 // discard drops the journal and the checkpoint that wait, and enters a state.
 func (q *Queue) discard(next State) {
-	q.state = next
+	if q.state = next; next != Appending {
+		q.next.Seq++ // what comes later must not pass for the next part of the journal
+	}
 	q.next.Journal = q.next.Journal[:0]
 	q.next.Checkpoint = nil
 }
@@ -146,13 +183,13 @@ func (q *Queue) discard(next State) {
 func (q *Queue) Done(save Save, outcome store.Outcome) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !outcome.Behind {
-		q.saved = save.taken
-	} else {
-		q.next.Seq++ // what has gathered since must not pass for the next part of the journal
-		if q.state != CheckpointWaiting || q.next.Roster == nil {
-			q.discard(NeedsCheckpoint)
-		}
+	switch {
+	case !outcome.Behind:
+		q.saved = save.reaches
+	case q.state == CheckpointWaiting && q.next.Roster != nil:
+		q.next.Seq++ // its journal does not follow on
+	default:
+		q.discard(NeedsCheckpoint)
 	}
 	for _, session := range outcome.Elsewhere {
 		if i := slices.IndexFunc(save.Roster.Seats, func(s store.Seat) bool { return s.Profile.Session == session }); i >= 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/proto"
 )
 
 // Origin is how a room came to a worker. It is a metric's label.
@@ -18,6 +19,7 @@ const (
 	Moved     Origin = "moved"
 	Recovered Origin = "recovered"
 	FellBack  Origin = "fell_back" // to the checkpoint before the last
+	Returned  Origin = "returned"  // from a release that failed it
 )
 
 // ErrNeedsPrevious asks the caller to load the checkpoint before the last, and call FromPrevious.
@@ -35,10 +37,15 @@ type Restorer struct {
 	Progress func()
 
 	// The results. Core is set before the replay, so that it can be closed after a panic.
-	Core     engine.Room
-	Origin   Origin
-	Header   Header
-	Diverged int // ticks whose replay differed from the recorded play
+	Core   engine.Room
+	Origin Origin
+	Header Header
+	// HeaderTick is the tick of the checkpoint.
+	HeaderTick proto.Tick
+	Diverged   int // ticks whose replay differed from the recorded play
+	// Whole means that all of Redis's journal was replayed, and JournalBytes is its size.
+	Whole        bool
+	JournalBytes int
 
 	latest store.Saved
 	damage error // what is wrong with latest
@@ -62,6 +69,18 @@ func (r *Restorer) FromLatest(latest store.Saved) error {
 		return ErrNeedsPrevious
 	}
 	return r.FromPrevious(store.Saved{})
+}
+
+// FromKept restores the state from before a trial, and replays all that the room has consumed
+// since. So nothing that the failed release did to the state survives. It reports whether it could.
+func (r *Restorer) FromKept(kept, latest store.Saved) bool {
+	header, _, err := unsealCheckpoint(latest.Checkpoint)
+	if err != nil || r.restore(kept.Checkpoint, append(kept.Journal, latest.Journal...)) != nil || !r.Whole {
+		return false
+	}
+	r.Origin = Returned
+	r.Header = header
+	return r.Core.Position() >= header.Position
 }
 
 // FromPrevious falls back to the checkpoint before the last, and replays both journals.
@@ -90,22 +109,25 @@ func (r *Restorer) restore(checkpoint []byte, journal [][]byte) error {
 		return err
 	}
 	r.Core = core
-	r.Header = header
+	r.Header, r.HeaderTick = header, core.Tick()
+	r.Diverged, r.JournalBytes, r.Whole = 0, 0, true
 	for _, chunk := range journal {
 		r.Progress()
-		if err := r.replay(chunk); err != nil {
+		r.JournalBytes += len(chunk)
+		entries, err := unseal(chunk)
+		if err == nil {
+			err = r.replay(entries)
+		}
+		if err != nil {
 			r.Log.Warn("the journal stops early", "tick", core.Tick(), "error", err)
+			r.Whole = false
 			break
 		}
 	}
 	return nil
 }
 
-func (r *Restorer) replay(chunk []byte) error {
-	entries, err := unseal(chunk)
-	if err != nil {
-		return err
-	}
+func (r *Restorer) replay(entries []byte) error {
 	diverged, err := r.Core.Replay(entries)
 	r.Diverged += diverged
 	return err

@@ -29,7 +29,7 @@ import (
 // judge each write. Every line above a "----" is a command, and below it is what they led to.
 // After a change, rewrite the expectations with -rewrite and read the difference.
 //
-//	new [stagger=D]     a new room, and an empty Redis. It ticks at 30 Hz, with checkpoints every 5 s.
+//	new [stagger=D] [trial=true]    a new room, and an empty Redis. It ticks at 30 Hz, with checkpoints every 5 s.
 //	tick N              run N ticks, and show what each leaves to be saved
 //	play D              run for D with a saver that never fails, and show the checkpoints and the journal's pace
 //	set KEY=VALUE...    shown, redis-up, unsaveable, state-bytes, tick-bytes
@@ -73,7 +73,7 @@ const (
 )
 
 var (
-	stateNames = []string{NeedsCheckpoint: "needs a checkpoint", CheckpointWaiting: "checkpoint waiting", Appending: "appending"}
+	stateNames = []string{NeedsCheckpoint: "needs a checkpoint", CheckpointWaiting: "checkpoint waiting", Appending: "appending", SeatsOnly: "seats only"}
 	claim      = store.Claim{Spec: store.Spec{Game: "g", Seats: 4, Options: []byte("{}")}, Fence: ident.Fence{Epoch: 1, Nonce: 1}}
 )
 
@@ -120,9 +120,10 @@ func (s *script) run(words []string) {
 	case "new":
 		s.redis.FlushAll()
 		s.core, s.seats, s.shown, s.redisUp = &fakeCore{}, &fakeSeats{}, true, true
-		s.queue = NewQueue(start, "r", claim)
+		s.queue = NewQueue(start, "r", claim, 0, true)
 		s.cutter = &Cutter{
-			Core: s.core, Seats: s.seats, Header: func() Header { return Header{Timeline: "t1"} }, Log: s.log(),
+			Core: s.core, Seats: s.seats, Header: func() Header { return Header{Timeline: "t1", Position: s.core.Position()} }, Log: s.log(),
+			OnCut: func(time.Duration, []byte) {}, Trial: args["trial"] == "true",
 			Started: start, Every: 5 * time.Second, Stagger: duration(args["stagger"]),
 		}
 	case "set":
@@ -163,7 +164,11 @@ func (s *script) run(words []string) {
 	case "flush":
 		s.redis.FlushAll()
 	case "sit-elsewhere":
-		s.redis.HSet("t:session:"+words[1], "room", "other")
+		other := store.Write{Room: "other", Claim: claim, Seq: 1, Checkpoint: []byte("x"), Roster: &store.Roster{
+			Seats: []store.Seat{{Profile: wire.Profile{Session: words[1]}, Generation: 2}},
+		}}
+		_, err := s.db.RoomState.Save(s.t.Context(), "w", time.Minute, []store.Write{other})
+		must(s.t, err)
 	case "damage":
 		s.damage("t:room:r:"+words[1], number(args["chunk"]), number(args["version"]))
 	case "restore":
@@ -196,7 +201,7 @@ func (s *script) set(args map[string]string) {
 func (s *script) tick() Ready {
 	s.core.tick++
 	if s.shown {
-		s.cutter.NoteFrame()
+		s.cutter.Cut(s.now())
 	}
 	ready := s.cutter.Step(s.now(), s.queue.State(), s.redisUp)
 	var update *store.Roster
@@ -230,6 +235,8 @@ func (s *script) play(d time.Duration) {
 		switch {
 		case ready.Err != nil:
 			s.printf("%v: checkpoint failed", at)
+		case ready.Trial:
+			s.printf("%v: checkpoint on trial", at)
 		case ready.Checkpoint != nil && ready.Roster != nil:
 			s.printf("%v: checkpoint and roster", at)
 		case ready.Checkpoint != nil:
@@ -293,27 +300,28 @@ func (s *script) release(save Save) {
 }
 
 func (s *script) move() {
-	final := s.cutter.Final(s.now())
-	if final.Err != nil {
+	final := s.cutter.Whole(s.now())
+	last, ok := s.queue.TakeWhole(s.now(), final)
+	if !ok {
 		s.printf("cannot move: %v", final.Err)
 		return
 	}
-	last := s.queue.TakeLast(final)
 	s.printf("last %s", s.describeWrite(last.Write))
 	s.release(last)
-	_, err := s.db.RoomState.Handover(s.t.Context(), "w", time.Minute, last.Write)
+	_, err := s.db.RoomState.Handover(s.t.Context(), "w", time.Minute, last.Write, true)
 	must(s.t, err)
 }
 
-func (s *script) load(previous bool) store.Saved {
-	saved, err := s.db.RoomState.Load(s.t.Context(), "r", previous)
+func (s *script) load(which store.Copy) store.Saved {
+	owner := store.Claim{Fence: ident.Fence{Nonce: uint32(number(s.redis.HGet("t:room:r", "token")))}}
+	saved, err := s.db.RoomState.Load(s.t.Context(), "r", owner, which)
 	must(s.t, err)
 	return saved
 }
 
 func (s *script) showRedis() {
 	for i, name := range []string{"previous", "latest"} {
-		saved := s.load(i == 0)
+		saved := s.load([]store.Copy{store.Previous, store.Latest}[i])
 		parts := describe(nil, saved.Checkpoint, nil)
 		for _, chunk := range saved.Journal {
 			parts = append(parts, describe(s.unseal(chunk), nil, nil)...)
@@ -353,10 +361,10 @@ func (s *script) restore(args map[string]string) {
 		Claim: store.Claim{Spec: claim.Spec, Crashes: number(args["crashes"]), Moved: args["moved"] == "true"},
 		Log:   s.log(), Progress: func() { chunks++ },
 	}
-	err := r.FromLatest(s.load(false))
+	err := r.FromLatest(s.load(store.Latest))
 	if errors.Is(err, ErrNeedsPrevious) {
 		s.printf("load the previous checkpoint")
-		err = r.FromPrevious(s.load(true))
+		err = r.FromPrevious(s.load(store.Previous))
 	}
 	if err != nil {
 		s.printf("failed: %v", err)
@@ -376,6 +384,9 @@ func (s *script) unseal(sealed []byte) []byte {
 
 func (s *script) describeWrite(w store.Write) string {
 	parts := describe(s.unseal(w.Journal), w.Checkpoint, w.Roster)
+	if w.SeatsOnly {
+		parts = append(parts, "seats only")
+	}
 	if w.Stable {
 		parts = append(parts, "stable")
 	}

@@ -116,3 +116,11 @@ func (c *fakeCore) Receive(v engine.ViewerID, message []byte, _ time.Duration) e
 func (c *fakeCore) SetRoundTrip(v engine.ViewerID, rtt time.Duration) {
 	c.printf("core: round trip of %s is %v", c.viewers[v], rtt)
 }
+
+func (c *fakeCore) Acknowledged(p proto.PlayerID) uint32 { return 10 * uint32(p) }
+
+func (c *fakeCore) Acknowledge(p proto.PlayerID, event uint32) {
+	if event != 0 {
+		c.printf("core: player %d has the events up to %d", p, event)
+	}
+}

@@ -16,7 +16,7 @@ const (
 	Welcome       Kind = iota // start the stream To at Cursors, for Player or, if that is zero, for spectators
 	Close                     // end the stream To, with Reason
 	KeepAlive                 // repeat Number, the last snapshot of the quiet stream To
-	StartTransfer             // carry out Transfer, and report back with TransferAnswered
+	StartTransfer             // once Redis has the tick, carry out Transfer, and report back with TransferAnswered
 	SaveNow                   // Redis should hear of the next Update without the usual wait
 	Departed                  // count a player who lost a seat for Reason
 	Refused                   // count a player whom the rules turned away
@@ -56,7 +56,8 @@ var (
 
 // output is what events have led to, until the caller takes it.
 type output struct {
-	effects []Effect
+	effects  []Effect
+	revision uint64
 	unsaved
 }
 
@@ -69,6 +70,14 @@ type unsaved struct {
 
 // Changed reports whether Redis must hear of the roster again.
 func (o *output) Changed() bool { return o.changed }
+
+// Revision rises with every change.
+func (o *output) Revision() uint64 { return o.revision }
+
+func (o *output) change() {
+	o.changed = true
+	o.revision++
+}
 
 // TakeEffects returns the effects so far, in order. They are valid until the next event.
 func (o *output) TakeEffects() []Effect {

@@ -54,11 +54,13 @@ type Roster struct {
 	expected map[string]wire.Arrival
 }
 
-// New makes the core's players match held, which are the seats that Redis has. The away
-// map gives the grace that each session had used when the room was saved.
-func New(now time.Duration, core engine.Room, config Config, held map[string]store.Seat, away map[string]time.Duration) *Roster {
+// New makes the core's players match held, which are the seats that Redis has, as far as
+// the last owner's memory does not know better. The away map gives the grace that each
+// session had used when the room was saved.
+func New(now time.Duration, core engine.Room, config Config, held map[string]store.Seat, away map[string]time.Duration, memory Memory) *Roster {
 	r := &Roster{core: core, config: config, started: now, tidied: now, departed: map[string]departure{}, expected: map[string]wire.Arrival{}}
 	r.Viewers = Viewers{core: core, out: &r.output, byRoute: map[Route]*viewer{}}
+	held = r.recall(now, held, memory)
 	for _, p := range slices.Clone(core.Players()) {
 		if stored, ok := held[p.Session]; ok {
 			stored.Generation = max(stored.Generation, 1)
@@ -129,7 +131,7 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 	}
 	if locks := r.core.Locks(); locks != r.locks {
 		r.locks = locks
-		r.changed = true
+		r.change()
 		r.emit(Effect{Kind: SaveNow})
 		if locks&wire.SpectatorsLocked != 0 {
 			r.Viewers.closeSpectators()
@@ -170,7 +172,9 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 	for _, s := range r.seats {
 		r.tidySeat(now, s, elapsed, fleet.Reachable)
 	}
-	maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return now-d.at > rememberDeparture })
+	if fleet.Reachable { // or else Redis may not know of them yet
+		maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return now-d.at > rememberDeparture })
+	}
 	if now-r.started > rememberDeparture {
 		clear(r.expected)
 	}
@@ -223,7 +227,7 @@ func (r *Roster) GraceUsed() map[string]time.Duration {
 func (r *Roster) TakeUpdate() *Update {
 	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks}, Held: r.held}
 	for _, s := range r.seats {
-		u.Seats = append(u.Seats, s.Seat)
+		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
 	}
 	r.unsaved = unsaved{}
 	return u

@@ -93,7 +93,9 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 		r.closeStream(old.route, errReplaced)
 		r.Viewers.remove(old)
 	}
-	r.changed = r.changed || a.Generation != s.Generation
+	if a.Generation != s.Generation {
+		r.change()
+	}
 	s.Generation = a.Generation
 	s.graceUsed = 0
 	s.leaving = nil
@@ -111,7 +113,7 @@ func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat,
 	if !fresh && !expected {
 		return nil, errSeatLost
 	}
-	r.changed = true
+	r.change()
 	if r.core.Locks()&wire.PlayersLocked != 0 && !expected {
 		r.noteDeparture(session, departure{generation: wanted.Generation, reason: errLocked, at: now})
 		return nil, errLocked
@@ -154,7 +156,7 @@ func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 		r.unseat(now, s, d.Reason)
 	}
 	if from.Stream != 0 {
-		r.changed = true
+		r.change()
 		r.held = append(r.held, Effect{Kind: Close, To: from, Reason: d.Reason})
 	}
 }
@@ -202,5 +204,5 @@ func (r *Roster) noteDeparture(session string, d departure) {
 	d.joined = d.joined || r.departed[session].joined && d.generation == r.departed[session].generation
 	r.departed[session] = d
 	r.newDepartures[session] = d.generation
-	r.changed = true
+	r.change()
 }

@@ -25,6 +25,7 @@ import (
 // +PAYLOAD if a transfer made it. After a change, run with -rewrite and read the difference.
 //
 //	new [core=S,S] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
+//	new ... remembering            the same, with what witnesses kept of the roster before
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
 //	offer SEAT [final]      kick S      answer S [REFUSAL]
@@ -153,6 +154,10 @@ func (s *script) start(args map[string]string) {
 	list := func(key string) []string {
 		return strings.FieldsFunc(args[key], func(c rune) bool { return c == ',' })
 	}
+	var memory Memory
+	if _, ok := args["remembering"]; ok {
+		memory = s.roster.Remember(0)
+	}
 	*s = script{t: s.t, out: s.out, now: start, asked: map[string]proto.PlayerID{}}
 	s.fleet = Fleet{Reachable: true, Silent: func(gateway bus.Peer, _ time.Duration) bool { return gateway == s.silent }}
 	s.core = &fakeCore{printf: s.printf, viewers: map[engine.ViewerID]string{}}
@@ -169,7 +174,7 @@ func (s *script) start(args map[string]string) {
 	}
 	session, used, _ := strings.Cut(args["used"], ":")
 	config := Config{Timeline: "t1", Grace: 10 * time.Second, Period: period}
-	s.roster = New(s.now, s.core, config, held, map[string]time.Duration{session: duration(used)})
+	s.roster = New(s.now, s.core, config, held, map[string]time.Duration{session: duration(used)}, memory)
 }
 
 func (s *script) send(route string, kind bus.Kind, body any) {

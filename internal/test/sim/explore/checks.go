@@ -80,7 +80,7 @@ func (r *run) checkSeats() {
 }
 
 // lastingKeys are those that describe the fleet itself. Any other must expire or go with its room.
-var lastingKeys = []string{"born", "games", "games:seen", "generation", "workers"}
+var lastingKeys = []string{"born", "clock", "games", "games:seen", "generation", "workers"}
 
 func (r *run) checkLeaks() {
 	r.within(cleanupBound, nothingLeaks, func() string {
@@ -160,11 +160,11 @@ func (r *run) checkCoins() {
 	}
 }
 
-// checkTimelines reports every room that had to start again, and the ticks that this undid.
+// checkTimelines reports every new timeline, and the ticks that this undid.
 func (r *run) checkTimelines() {
 	for _, restart := range r.history().restarts {
-		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Workers: restart.previous}
-		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline", restart.previous[0], restart.worker)
+		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Workers: append(restart.previous, restart.worker)}
+		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline: %s", restart.previous[0], restart.worker, restart.reason)
 		r.report(v)
 		if undone := int(r.rooms.lastTick(restart.room, restart.previousAt, restart.at)) - restart.tick; undone > maxUndone {
 			v.Invariant, v.Detail = fewTicksUndone, fmt.Sprintf("%d ticks that viewers saw were undone", undone)

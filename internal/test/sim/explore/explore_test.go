@@ -16,7 +16,6 @@ import (
 var (
 	seeds    = flag.String("seeds", "1-100", "the seeds to run: one, or a range")
 	planFile = flag.String("plan", "", "run this plan instead of any seeds, and print its log")
-	find     = flag.String("find", "", "treat this known failure as a new one")
 	shrink   = flag.Bool("shrink", true, "cut down each plan that fails")
 	twice    = flag.Bool("twice", false, "run each seed again, and count those that repeat exactly")
 )
@@ -26,7 +25,7 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 		outcome := Run(t, readPlan(t, *planFile))
 		t.Logf("\n%s", sim.Format(outcome.Log, len(outcome.Log)))
 		for _, v := range outcome.Violations {
-			t.Errorf("%v (known: %q)", v, v.Known)
+			t.Error(v)
 		}
 		return
 	}
@@ -34,30 +33,22 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 	if n, _ := fmt.Sscanf(*seeds, "%d-%d", &first, &last); n == 0 || n == 2 && last < first {
 		t.Fatalf("-seeds is %q, and must be like 7 or 1-500", *seeds)
 	}
-	sum := summary{began: time.Now(), known: map[string][]uint64{}}
+	sum := summary{began: time.Now()}
 	for seed := first; seed <= max(first, last); seed++ {
 		plan := RandomPlan(seed)
 		outcome := Run(t, plan)
-		sum.add(seed, outcome)
+		sum.add(outcome)
 		if *twice && Run(t, plan).Digest == outcome.Digest {
 			sum.repeated++
 		}
-		if v, found := unexpected(outcome); found {
-			t.Error(explain(t, plan, outcome, v))
+		if len(outcome.Violations) > 0 {
+			t.Error(explain(t, plan, outcome, outcome.Violations[0]))
 			if *shrink {
 				break
 			}
 		}
 	}
 	t.Log(sum)
-}
-
-func unexpected(o Outcome) (Violation, bool) {
-	i := slices.IndexFunc(o.Violations, func(v Violation) bool { return v.Known == *find })
-	if i < 0 {
-		return Violation{}, false
-	}
-	return o.Violations[i], true
 }
 
 // explain cuts a plan down, and returns it with the part of its log that concerns the violation.
@@ -68,7 +59,7 @@ func explain(t *testing.T, plan Plan, outcome Outcome, v Violation) string {
 	faults := len(plan.Faults)
 	plan = Shrink(plan, func(smaller Plan) bool {
 		o := Run(t, smaller)
-		i := slices.IndexFunc(o.Violations, func(w Violation) bool { return w.Invariant == v.Invariant && w.Known == v.Known })
+		i := slices.IndexFunc(o.Violations, func(w Violation) bool { return w.Invariant == v.Invariant })
 		if i >= 0 {
 			outcome, v = o, o.Violations[i]
 		}
@@ -87,30 +78,24 @@ type summary struct {
 	seeds, repeated           int
 	fleetFaults, playerFaults int
 	simulated, recovery       time.Duration
-	known                     map[string][]uint64 // seeds that met each
+	recoveries, breaks        int
 }
 
-func (s *summary) add(seed uint64, o Outcome) {
+func (s *summary) add(o Outcome) {
 	s.seeds++
 	s.fleetFaults += o.FleetFaults
 	s.playerFaults += o.PlayerFaults
 	s.simulated += o.Simulated
 	s.recovery = max(s.recovery, o.Recovery)
-	for _, known := range knownFailures {
-		if slices.ContainsFunc(o.Violations, func(v Violation) bool { return v.Known == known.name }) {
-			s.known[known.name] = append(s.known[known.name], seed)
-		}
-	}
+	s.recoveries += o.Recoveries
+	s.breaks += o.Breaks
 }
 
 func (s summary) String() string {
 	took := time.Since(s.began)
 	text := fmt.Sprintf("%d seeds, %d faults in the fleet and %d at players; the longest recovery took %v\n",
 		s.seeds, s.fleetFaults, s.playerFaults, s.recovery.Round(time.Millisecond))
-	for _, known := range knownFailures {
-		met := s.known[known.name]
-		text += fmt.Sprintf("%d seeds met %s, first %v\n", len(met), known.name, met[:min(len(met), 8)])
-	}
+	text += fmt.Sprintf("%d rooms recovered from a crash, %d of them in a new timeline\n", s.recoveries, s.breaks)
 	if *twice {
 		return text + fmt.Sprintf("%d seeds repeated exactly", s.repeated)
 	}
@@ -127,15 +112,6 @@ func readPlan(t *testing.T, path string) Plan {
 		t.Fatalf("%s: %v", path, err)
 	}
 	return plan
-}
-
-func TestEachKnownFailureStillShows(t *testing.T) {
-	for _, known := range knownFailures {
-		outcome := Run(t, readPlan(t, filepath.Join("testdata", "known", known.name+".plan")))
-		if !slices.ContainsFunc(outcome.Violations, func(v Violation) bool { return v.Known == known.name }) {
-			t.Errorf("%s no longer shows, but %v. If it is mended, take it off the list in known.go.", known.name, outcome.Violations)
-		}
-	}
 }
 
 func TestWhatWasMendedStaysMended(t *testing.T) {

@@ -44,6 +44,7 @@ var kinds = []kind{
 	{name: "deploy", targets: [][]string{anyWorker}, apply: deploy},
 	{name: "deploy-next", targets: [][]string{anyWorker}, apply: deploy},
 	{name: "deploy-broken", targets: [][]string{anyWorker}, duration: lasting, apply: deploy},
+	{name: "deploy-faulty", targets: [][]string{anyWorker}, duration: lasting, apply: deploy},
 	{name: "freeze", targets: [][]string{anyNode}, duration: lasting, apply: freeze},
 	{name: "isolate", targets: [][]string{anyNode}, duration: lasting, apply: func(_ *run, _ Fault, on []*simnet.Host) func() {
 		return on[0].Isolate()
@@ -112,10 +113,10 @@ func lag(f Fault) time.Duration { return min(f.For/2, 3*time.Second) }
 
 func freeze(_ *run, _ Fault, on []*simnet.Host) func() { return on[0].Freeze() }
 
-// deploy replaces a worker as a rollout does. A broken release is rolled back when the fault ends.
+// deploy replaces a worker as a rollout does. A bad release is rolled back when the fault ends.
 func deploy(r *run, f Fault, on []*simnet.Host) func() {
 	successor := r.nodes.replace(on[0], releases[f.Kind])
-	if f.Kind != "deploy-broken" {
+	if !slices.Contains(badDeploys, f.Kind) {
 		return nil
 	}
 	return func() { r.nodes.replace(successor, releases["deploy"]) }

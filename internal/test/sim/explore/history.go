@@ -1,7 +1,9 @@
 package explore
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -16,11 +18,11 @@ func (a applied) end() time.Duration {
 	return a.At + a.For
 }
 
-// restart is a room that started again other than by a planned move.
+// restart is a room that started again in a new timeline.
 type restart struct {
-	room, worker   string
-	at, previousAt time.Duration
-	tick           int
+	room, worker, reason string
+	at, previousAt       time.Duration
+	tick                 int
 	// previous are the workers that it was given to since it last started, that one included.
 	previous []string
 }
@@ -28,23 +30,31 @@ type restart struct {
 // history is what was done to a fleet, and what its workers logged of it. It serves
 // to explain violations.
 type history struct {
-	faults   []applied
-	restarts []restart
+	faults     []applied
+	restarts   []restart
+	recoveries int
+	// releases has each worker's.
+	releases map[string]string
 	// workers has, by room, all that ran it.
 	workers map[string][]string
 }
 
 func (r *run) history() history {
-	h := history{faults: r.faults, workers: map[string][]string{}}
+	h := history{faults: r.faults, workers: map[string][]string{}, releases: map[string]string{}}
 	names, last := map[string]string{}, map[string]*restart{}
 	for _, e := range r.fleet.Log.Entries() {
-		names[e.Text("id")] = e.From
+		names[e.Text("id")], h.releases[e.From] = e.From, cmp.Or(e.Text("release"), h.releases[e.From])
 	}
 	for _, e := range r.fleet.Log.Entries() {
 		room := e.Text("room")
 		switch next := last[room]; {
+		case next != nil && strings.HasPrefix(e.Message, "the room starts a new timeline"):
+			next.reason = e.Text("reason")
 		case e.Message == "room started":
 			if next != nil && e.Text("origin") != "moved" {
+				h.recoveries++
+			}
+			if next != nil && (next.reason != "" || e.Text("origin") == "created") {
 				next.worker, next.at, next.tick = e.From, e.At, e.Number("tick")
 				h.restarts = append(h.restarts, *next)
 			}
@@ -71,6 +81,16 @@ func (h history) of(kinds ...string) history {
 func (h history) on(hosts ...string) history {
 	return h.where(func(a applied) bool {
 		return slices.ContainsFunc(a.Targets, func(target string) bool { return slices.Contains(hosts, target) })
+	})
+}
+
+// onKind keeps the faults at nodes of some kinds.
+func (h history) onKind(kinds ...string) history {
+	return h.where(func(a applied) bool {
+		return slices.ContainsFunc(a.Targets, func(target string) bool {
+			kind, _, _ := strings.Cut(target, "-")
+			return slices.Contains(kinds, kind)
+		})
 	})
 }
 

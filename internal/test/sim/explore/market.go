@@ -28,6 +28,7 @@ var marketConfig = game.Config{
 var releases = map[string]sim.Release{
 	"deploy":        {Build: "first", Games: []game.Definition{game.Define[market, input](marketConfig)}},
 	"deploy-next":   {Build: "next", Games: []game.Definition{game.Define[nextMarket, input](marketConfig)}},
+	"deploy-faulty": {Build: "faulty", Games: []game.Definition{game.Define[faultyMarket, input](marketConfig)}},
 	"deploy-broken": {Build: "broken", Games: []game.Definition{game.Define[brokenMarket, input](marketConfig)}},
 }
 
@@ -41,6 +42,16 @@ type nextMarket struct {
 type brokenMarket struct{ market }
 
 func (*brokenMarket) Derive(*game.Room) { panic("this release is broken") }
+
+// faultyMarket spoils a room's state, and panics soon after.
+type faultyMarket struct{ market }
+
+func (m *faultyMarket) Step(r *game.Room) {
+	if m.Spoiled++; m.Spoiled == 40 {
+		panic("this release is faulty")
+	}
+	m.market.Step(r)
+}
 
 type input struct {
 	N int `net:"min=0,max=1000000"`
@@ -93,11 +104,16 @@ type market struct {
 	// History is a digest of all that has happened, and Public of the traders as all see them.
 	History, Public uint32 `net:"send"`
 
+	// Over is set by the last tick. Players may still leave after it.
+	Over bool `net:"send"`
+
 	Order game.Command[order]
 	Pulse game.Event[pulse]
 
 	// Slips counts the calls to the bank, and Open those that have no answer.
 	Slips, Open int
+	// Spoiled counts the ticks of the faulty release. No other would ever set it back.
+	Spoiled int
 }
 
 func digest(before uint32, values ...int) uint32 {
@@ -222,6 +238,7 @@ func (m *market) end(r *game.Room) {
 		all = append(all, m.purse(p)...)
 	}
 	m.bank(r, deposit, game.Nobody, all)
+	m.Over = true
 	r.End(result{r.ID(), m.History})
 }
 

@@ -44,6 +44,8 @@ type observer struct {
 	released bool
 	// queuedAt and travelledAt are when it last asked for a match or a transfer.
 	queuedAt, travelledAt time.Duration
+	// startedAt is when its latest client was made.
+	startedAt time.Duration
 	// stayedAt is when its row last showed no transfer under way.
 	stayedAt time.Duration
 }
@@ -51,7 +53,7 @@ type observer struct {
 // watch adds the observer's callbacks to the settings of a new client.
 func (o *observer) watch(c client.Config) client.Config {
 	defer o.lock()()
-	o.onSocket, o.streaming, o.pulse = false, false, 0
+	o.onSocket, o.streaming, o.pulse, o.startedAt = false, false, 0, o.now()
 	if !c.Resume {
 		o.welcome.Player, o.released = 0, true
 	}
@@ -148,7 +150,7 @@ func (o *observer) onSnapshot(s *client.Snapshot) {
 			o.report(exactView, "sees the purse of %s", f.Text("name"))
 		}
 	}
-	if public != uint32(values.Int("public")) {
+	if public != uint32(values.Int("public")) && values.Int("over") == 0 {
 		o.report(exactView, "the traders of tick %d are not the room's", s.Tick)
 	}
 	for row := range s.Rows("coins") {
@@ -203,7 +205,11 @@ func (o *observer) onStatus(s client.Status) {
 	case reason.Result != nil:
 		o.run.rooms.told(reason.Result)
 	case reason.Code == proto.CodeRoomFailed:
-		o.report(roomSurvives, "%v", reason)
+		v := o.violation(roomSurvives, "%v", reason)
+		if o.released && o.heard < o.startedAt {
+			v.Room = "" // one that never welcomed it
+		}
+		o.run.report(v)
 	case o.welcome.Player == 0 || o.released:
 	case reason.Code == proto.CodeSeatLost && o.queuedAt != 0 && o.now()-o.queuedAt < time.Minute:
 		// A ticket that the player stopped waiting for has been matched.

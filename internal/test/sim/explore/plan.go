@@ -119,6 +119,9 @@ func RandomPlan(seed uint64) Plan {
 		}
 		p.Faults = append(p.Faults, chosen[r.IntN(len(chosen))].random(r, at, focus, longest))
 	}
+	if r.IntN(4) == 0 {
+		return p.oneFailureAtATime()
+	}
 	// One fault in a few seeds outlasts all that the fleet remembers only for a while.
 	if r.IntN(12) == 0 {
 		at = time.Duration(r.Int64N(int64(faultPhase))).Round(time.Millisecond)
@@ -130,7 +133,28 @@ func RandomPlan(seed uint64) Plan {
 			p.Faults = append(p.Faults, deed.random(r, at+logUniform(r, time.Second, outage.For), 1+r.IntN(players), longest))
 		}
 	}
+	return p.sorted()
+}
+
+func (p Plan) sorted() Plan {
 	slices.SortStableFunc(p.Faults, func(a, b Fault) int { return int(a.At - b.At) })
+	return p
+}
+
+// oneFailureAtATime keeps what players do, and of the fleet's faults only those that are far enough apart to excuse no loss.
+func (p Plan) oneFailureAtATime() Plan {
+	p = p.sorted()
+	var free time.Duration
+	p.Faults = slices.DeleteFunc(p.Faults, func(f Fault) bool {
+		if kindNamed(f.Kind).byPlayer {
+			return false
+		}
+		tooSoon := f.At < free
+		if !tooSoon {
+			free = applied{f}.end() + together + time.Second
+		}
+		return tooSoon
+	})
 	return p
 }
 

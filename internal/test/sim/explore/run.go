@@ -38,6 +38,8 @@ type Outcome struct {
 	Simulated, Recovery time.Duration
 	// FleetFaults and PlayerFaults count those that found their target.
 	FleetFaults, PlayerFaults int
+	// Recoveries counts the rooms that started again other than by a planned move, and Breaks those that did so in a new timeline.
+	Recoveries, Breaks int
 }
 
 // run is one plan being played.
@@ -110,7 +112,8 @@ func (r *run) play(t cluster.T, plan Plan) {
 	r.checkTimelines()
 
 	r.outcome.Log, r.outcome.Digest, r.outcome.Simulated = r.fleet.Log.Entries(), r.fleet.Net.Digest(), r.fleet.Net.Elapsed()
-	r.outcome.Violations = r.history().judge(r.violations)
+	h := r.history()
+	r.outcome.Violations, r.outcome.Recoveries, r.outcome.Breaks = h.judge(r.violations), h.recoveries, len(h.restarts)
 }
 
 func (r *run) startPlayers() (leave func()) {
@@ -188,7 +191,7 @@ func (r *run) report(v Violation) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !slices.ContainsFunc(r.violations, func(old Violation) bool {
-		return old.Invariant == v.Invariant && old.Room == v.Room && old.Player == v.Player && old.Detail == v.Detail
+		return old.Invariant == v.Invariant && old.Room == v.Room && old.Player == v.Player && old.Detail == v.Detail && (v.Invariant != staysEnded || v.At-old.At < time.Second)
 	}) {
 		r.violations = append(r.violations, v)
 	}

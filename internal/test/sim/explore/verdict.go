@@ -2,36 +2,30 @@ package explore
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
+
+// together is how far apart two failures may be and still count as at once.
+const together = 5 * time.Second
 
 // Kinds of fault, by what they do.
 var (
 	cutsOff      = []string{"freeze", "isolate", "partition", "delay", "slow-consumer"}
 	losesWrites  = []string{"redis-empty", "redis-older"}
-	blocksWrites = []string{"redis-cut-before", "redis-cut-after", "redis-stall", "redis-down", "redis-full"}
-	drains       = []string{"restart", "deploy", "deploy-next", "deploy-broken"}
+	blocksWrites = []string{"redis-cut-before", "redis-cut-after", "redis-stall", "redis-down"}
+	badDeploys   = []string{"deploy-broken", "deploy-faulty"}
+	drains       = append([]string{"restart", "deploy", "deploy-next"}, badDeploys...)
+	stopsNode    = slices.Concat(cutsOff, drains, []string{"kill"})
 )
 
-// judge drops the violations that are allowed, and names the known failure behind any other.
-func (h history) judge(violations []Violation) (left []Violation) {
-	for _, v := range violations {
-		before := h.between(0, v.At)
-		if before.allows(v) {
-			continue
-		}
-		for _, known := range knownFailures {
-			if v.Known == "" && known.explains(before, v) {
-				v.Known = known.name
-			}
-		}
-		left = append(left, v)
-	}
-	return left
+// judge drops the violations that are allowed.
+func (h history) judge(violations []Violation) []Violation {
+	return slices.DeleteFunc(violations, func(v Violation) bool { return h.between(0, v.At).allows(v) })
 }
 
-// allows reports whether the docs say that these faults may cost this. Most invariants
-// hold whatever happens. docs/failures.md and docs/backend.md list the exceptions.
+// allows reports whether the docs say that these faults may cost this. Most invariants hold whatever happens, and
+// one failure alone costs only time. docs/failures.md and docs/backend.md list the exceptions.
 func (h history) allows(v Violation) bool {
 	switch v.Invariant {
 	case pauseBounded:
@@ -40,17 +34,20 @@ func (h history) allows(v Violation) bool {
 			return !planned && (!kindNamed(a.Kind).byPlayer || a.Targets[0] == v.Player)
 		}).any()
 	case timelineGoesOn:
-		return h.lostWorker(v)
+		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] || h.lostTail(v)
 	case fewTicksUndone:
 		return !h.killedWhileSaving(v)
-	case commandsKept, callsOnce: // in the ticks that a crash undid
+	case commandsKept, callsOnce: // in the ticks that a new timeline undid
 		return h.restarted(v.Room) > 0
 	case seatKept:
 		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
 		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room)
 	case roomSurvives:
-		const crashesInARow = 2 // before the one that ends it
-		return h.lostWithRedis(v.Room) || h.restarted(v.Room) >= crashesInARow
+		return h.lostWithRedis(v.Room) || h.killedThrice(v.Room) || h.knewOnlyBadReleases(v.Room)
+	case staysEnded:
+		return h.notYetEndedAgain(v)
+	case coinsOnce:
+		return h.lostATransfer()
 	case resultKept:
 		return h.of(losesWrites...).any()
 	case coinsKept:
@@ -59,14 +56,20 @@ func (h history) allows(v Violation) bool {
 	return false
 }
 
-// lostWorker reports whether a room's worker died, or may have looked dead for a lease.
-func (h history) lostWorker(v Violation) bool {
-	const lease = 2 * time.Second
-	h = h.between(v.Since-2*lease, v.At)
+// lostTail reports whether a room's worker was lost, and at the same time something that would have said what its viewers saw.
+func (h history) lostTail(v Violation) bool {
+	h = h.between(v.Since-together, v.At)
 	own := h.on(v.Workers...)
-	leapt := h.of("step-clock").on("redis").where(func(a applied) bool { return a.For > 0 })
 	stoppedWithoutRedis := own.of(drains...).any() && h.of(blocksWrites...).total() > 15*time.Second
-	return own.of("kill").any() || own.of(cutsOff...).total() >= lease/2 || leapt.any() || stoppedWithoutRedis
+	lostWorker := own.of("kill").any() || own.of(cutsOff...).total() >= 500*time.Millisecond || own.of(badDeploys...).any() ||
+		h.of(badDeploys...).any() && h.badRelease(v.Workers...) || stoppedWithoutRedis
+	others := h.of(stopsNode...).onKind("gateway", "matchmaker").any() || h.of("bus-loss", "bus-down").any() || h.of(losesWrites...).any() ||
+		len(own.of(append(cutsOff, "kill")...).faults) > 1 || own.of(cutsOff...).any() && h.badRelease(v.Workers...)
+	return lostWorker && others || h.of(losesWrites...).any() && own.of(drains...).any()
+}
+
+func (h history) badRelease(workers ...string) bool {
+	return slices.ContainsFunc(workers, func(w string) bool { return h.releases[w] == "broken" || h.releases[w] == "faulty" })
 }
 
 // killedWhileSaving reports whether a worker was killed with nothing else between it and Redis.
@@ -75,16 +78,46 @@ func (h history) killedWhileSaving(v Violation) bool {
 	if len(kills) == 0 {
 		return false
 	}
-	h = h.between(kills[0].At-5*time.Second, v.At)
-	return !h.of(slices.Concat(losesWrites, blocksWrites, []string{"step-clock"})...).any() && !h.of(cutsOff...).on(v.Workers...).any()
+	h = h.between(kills[0].At-together, v.At)
+	return !h.of(slices.Concat(losesWrites, blocksWrites)...).any() && !h.of(cutsOff...).on(v.Workers...).any()
 }
 
 // lostWithRedis reports whether Redis lost its data while a room had no worker to write it back.
 func (h history) lostWithRedis(room string) bool {
-	return h.of(losesWrites...).any() && h.of(slices.Concat(cutsOff, drains, []string{"kill"})...).on(h.workers[room]...).any()
+	return slices.ContainsFunc(h.of(losesWrites...).faults, func(loss applied) bool {
+		near := h.between(loss.At-loss.For-together, loss.At+together)
+		return near.of(stopsNode...).on(h.workers[room]...).any() || near.of(blocksWrites...).any() ||
+			h.of(drains...).on(h.workers[room]...).any() && near.of(badDeploys...).any()
+	})
 }
 
-// forgotCalls reports whether a crash may have lost a call to the bank, or its answer.
+// lostATransfer reports whether Redis lost writes while something else kept rooms from hearing how their transfers went.
+func (h history) lostATransfer() bool {
+	return slices.ContainsFunc(h.of(losesWrites...).faults, func(loss applied) bool {
+		near := h.between(loss.At-loss.For-together, loss.At+together)
+		return len(near.where(func(a applied) bool { return !kindNamed(a.Kind).byPlayer }).faults) > 1
+	})
+}
+
+// killedThrice reports whether a room's workers died under it so often that it may have looked like the cause.
+func (h history) killedThrice(room string) bool {
+	return len(h.of(append(cutsOff, "kill")...).on(h.workers[room]...).faults) >= 3
+}
+
+// knewOnlyBadReleases reports whether a room was made on a bad release, and so had no other to wait for.
+func (h history) knewOnlyBadReleases(room string) bool {
+	return h.of(badDeploys...).any() && (len(h.workers[room]) == 0 || h.badRelease(h.workers[room][0]) && h.badRelease(h.workers[room][len(h.workers[room])-1]))
+}
+
+// notYetEndedAgain reports whether Redis has lost a room's end a moment ago, or while no witness could say so.
+func (h history) notYetEndedAgain(v Violation) bool {
+	h = h.between(v.Since-together, v.At)
+	hindered := h.of(stopsNode...).onKind("matchmaker").any() || h.of(slices.Concat(blocksWrites, []string{"bus-loss", "bus-down"})...).any() ||
+		h.of(stopsNode...).on(h.workers[v.Room]...).any()
+	return h.between(v.At-500*time.Millisecond, v.At).of(losesWrites...).any() || h.of(losesWrites...).any() && hindered
+}
+
+// forgotCalls reports whether a new timeline, or the loss of a room, may have lost a call to the bank or its answer.
 func (h history) forgotCalls(v Violation) bool {
 	rooms := v.Rooms
 	if v.Travelled {
@@ -93,6 +126,6 @@ func (h history) forgotCalls(v Violation) bool {
 		}
 	}
 	return h.restarted(rooms...) > 0 || slices.ContainsFunc(rooms, func(room string) bool {
-		return h.lostWithRedis(room) || h.of("kill").on(h.workers[room]...).any()
+		return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room)
 	})
 }

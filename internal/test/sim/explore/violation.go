@@ -13,8 +13,8 @@ const (
 	oneHistory     invariant = "viewers of one timeline see one history"
 	exactView      invariant = "a viewer decodes exactly its view"
 	pauseBounded   invariant = "a planned move pauses a room for at most 150 ms"
-	timelineGoesOn invariant = "only the loss of its worker gives a room a new timeline"
-	fewTicksUndone invariant = "a killed worker loses at most five ticks"
+	timelineGoesOn invariant = "one failure does not give a room a new timeline"
+	fewTicksUndone invariant = "without witnesses, a killed worker loses at most five ticks"
 	oneSeat        invariant = "a session has at most one seat, and a room no more players than seats"
 	seatKept       invariant = "a player keeps its seat"
 	roomSurvives   invariant = "a room fails only by its own fault"
@@ -37,8 +37,6 @@ const maxUndone = 5
 type Violation struct {
 	Invariant invariant
 	Detail    string
-	// Known names the known failure that accounts for it, if one does.
-	Known string
 
 	// At is when it was noticed, and Since when all was last well, if that is known.
 	At, Since time.Duration

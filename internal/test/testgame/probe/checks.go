@@ -56,6 +56,27 @@ func (c *Clients) Recovered(n int, probes ...*Probe) {
 	c.Playing(probes...)
 }
 
+// Rewelcomed runs what costs the probes their worker. It checks that each is welcomed again, and has lost
+// no socket, no event and no tick.
+func (c *Clients) Rewelcomed(failure func(), probes ...*Probe) {
+	c.t.Helper()
+	before := make([]Seen, len(probes))
+	for i, p := range probes {
+		before[i] = p.Seen()
+	}
+	failure()
+	for i, p := range probes {
+		c.Await("a welcome from the next worker", func(s Seen) bool { return s.Welcomes > before[i].Welcomes }, p)
+	}
+	c.Playing(probes...)
+	for i, p := range probes {
+		was, is := before[i], p.Seen()
+		if is.Disconnects != was.Disconnects || len(is.Timelines) != len(was.Timelines) || is.EventsLost != was.EventsLost || len(is.Faults) > 0 {
+			c.t.Fatalf("a viewer of room %s had seen %+v\nand has now seen %+v", p.RoomID(), was, is)
+		}
+	}
+}
+
 // Undisturbed checks that the probes play on their first socket and in their first timeline.
 func (c *Clients) Undisturbed(probes ...*Probe) {
 	c.t.Helper()

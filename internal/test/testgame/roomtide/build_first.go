@@ -1,4 +1,4 @@
-//go:build !nextbuild
+//go:build !nextbuild && !brokenbuild
 
 package main
 

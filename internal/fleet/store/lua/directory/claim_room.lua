@@ -1,22 +1,79 @@
 -- Starts a new epoch for the worker to which a room is assigned. After a planned move the
 -- field "handed" is "open", and then the nonce of the one claim that continues the timeline.
+allow_when_full()
 local room = load_room(args.room)
 if not room or room.worker ~= args.worker then return refuse('lost') end
 
-local f = read_fields(room.key, 'options', 'handed', 'claimed', 'strikes')
-local nonce, handed, crashes = int(args.nonce), f.handed or '', tonumber(f.strikes or 0)
+local f = read_fields(room.key, 'options', 'handed', 'claimed', 'strikes', 'suspects', 'trial', 'trial_crashes', 'returned')
+local nonce, handed, crashes, trial = int(args.nonce), f.handed or '', tonumber(f.strikes or 0), f.trial == '1'
+local suspects, trial_crashes, releases = tonumber(f.suspects or 1), tonumber(f.trial_crashes or 0), load_releases(room)
+
+local checkpoint = room.key .. ':checkpoint'
+local CRASHES_IN_A_TRIAL = 3
+
+-- Release 6278f7a leaves what a trial kept, and plays on. Its checkpoints' headers have no epoch.
+local function forget_outdated_trial()
+  local kept = call('GET', checkpoint .. ':kept')
+  local latest = kept and call('GET', checkpoint)
+  if latest and latest ~= kept and not string.find(string.sub(latest, 1, 256), '"epoch":', 1, true) then
+    call('DEL', checkpoint .. ':kept', room.key .. ':journal:kept')
+    call('HDEL', room.key, 'returned', 'proven')
+    f.returned, releases.last, releases.proven, trial = nil, '', '', false
+  end
+end
+
+-- A room is on trial when it comes to another release, and keeps the state that it came with.
+-- So is a new room, while there is another release that it could go to.
+local function starts_trial()
+  if not f.claimed then
+    for _, w in ipairs(hosts_of(room.game)) do
+      if w.release.name ~= args.release then return true end
+    end
+    return false
+  elseif releases.failed ~= '' and args.release == releases.proven then
+    return false
+  elseif args.release == releases.last then
+    return trial
+  end
+  local state = call('GET', checkpoint)
+  if state then call('SETNX', checkpoint .. ':kept', state) end
+  return state ~= false
+end
+
 if room.nonce ~= args.nonce then
-  if handed == 'open' then
+  if args.release ~= '' and listed(releases.failed, args.release) then -- a matchmaker of release 6278f7a has sent it here
+    assign(room, '', next_epoch(room), 0)
+    return refuse('lost')
+  end
+  forget_outdated_trial()
+  -- The worker has had this epoch and given the room up, so Redis has lost what happened since.
+  local outdated = room.epoch <= args.last_epoch
+  if outdated and not args.take_outdated then return refuse('outdated') end
+  if handed == 'open' and not outdated then
     handed = nonce
   elseif f.claimed then
-    if crashes > 0 and not args.take_suspect then return refuse('suspect') end
-    crashes = crashes + 1
+    if crashes > 0 and not args.take_suspect then return refuse('suspect', int(suspects)) end
+    handed, crashes = '', crashes + 1
   end
-  room.epoch = next_epoch(room)
-  call('HSET', room.key, 'epoch', int(room.epoch), 'token', nonce, 'seq', 0, 'claimed', 1, 'handed', handed, 'strikes', crashes)
+  -- Crashes on trial count against the release, however far apart they are, and never against the next.
+  if args.release ~= releases.last then
+    trial_crashes, crashes = 0, trial and math.min(crashes, 1) or crashes
+  elseif trial and handed ~= nonce then
+    trial_crashes = trial_crashes + 1
+  end
+  trial = starts_trial()
+  if trial then
+    count_release(args.release, 'tried')
+    expire_kept(room)
+  end
+  room.epoch = math.max(next_epoch(room), args.last_epoch + 1)
+  call('HSET', room.key, 'epoch', int(room.epoch), 'token', nonce, 'seq', 0, 'claimed', 1, 'handed', handed, 'strikes', crashes,
+    'release', args.release, 'trial', score(trial), 'trial_crashes', trial_crashes)
 end
 return reply({
   Game = room.game, Seats = room.seats, Options = f.options, Region = room.region, Teams = room.teams, MinPlayers = 0,
   MaxSpectators = int(room.max_spectators), Access = room.access, Code = room.code, Alias = room.alias, Rating = room.rating,
   Created = room.created, Fence = { Epoch = int(room.epoch), Nonce = nonce }, Moved = handed == nonce, Crashes = crashes,
+  Suspects = suspects, Release = args.release, Trial = trial, FailedTrial = trial and trial_crashes >= CRASHES_IN_A_TRIAL,
+  Returned = f.returned == '1', Hosts = releases.failed .. ' ' .. (trial and releases.proven or args.release),
 })

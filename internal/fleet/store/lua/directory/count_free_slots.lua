@@ -1,6 +1,7 @@
--- Counts the free slots for a game on all workers but one.
-local free = 0
-for _, w in ipairs(hosts_of(args.game)) do
-  if w.id ~= args.except then free = free + math.max(w.slots - w.rooms, 0) end
+-- Counts the free slots that a room could move to.
+local room, free = load_room(args.room), 0
+local releases = room and load_releases(room)
+for _, w in ipairs(room and hosts_of(room.game) or {}) do
+  if w.id ~= args.except and may_run(w, releases) then free = free + math.max(w.slots - w.rooms, 0) end
 end
 return reply(free)

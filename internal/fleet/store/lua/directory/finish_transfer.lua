@@ -1,5 +1,6 @@
 -- Decides a transfer, unless it is decided already, and replies whether the player has arrived.
 -- A pending one takes the next room's answer to the offer of that generation, or that room's end.
+allow_when_full()
 local session, from = args.session, args.request.from
 local key, t = P .. 'session:' .. session, load_transfer(session, args.request)
 if t.state and t.state ~= 'pending' then return reply(t.state == 'arrived') end

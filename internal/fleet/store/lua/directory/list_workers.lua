@@ -3,13 +3,14 @@ local workers = {}
 local leases = call('ZRANGE', P .. 'workers', 0, -1, 'WITHSCORES')
 for i = 1, #leases, 2 do
   local id, expires = leases[i], tonumber(leases[i + 1])
-  local f = read_fields(P .. 'worker:' .. id, 'host', 'slots', 'started', 'draining', 'games', 'builds', 'region')
+  local f = read_fields(P .. 'worker:' .. id, 'host', 'slots', 'started', 'draining', 'games', 'builds', 'region', 'release')
   if f.host then
     local games, builds = {}, split(f.builds)
     for j, game in ipairs(split(f.games)) do games[game] = builds[j] end
     table.insert(workers, {
       ID = id, Host = f.host, Region = f.region, Slots = f.slots, Rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'),
       Started = f.started, Alive = expires >= now, Draining = f.draining == '1', Games = cjson.encode(games),
+      Release = f.release or '', ReleaseFailing = release_failing(f.release or ''),
     })
   end
 end

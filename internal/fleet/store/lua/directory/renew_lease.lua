@@ -1,4 +1,5 @@
 -- Registers a worker or renews its lease, and lists the rooms that are assigned to it.
+allow_when_full()
 local key = P .. 'worker:' .. args.worker
 local known = call('EXISTS', key) == 1
 
@@ -12,6 +13,8 @@ for i, game in ipairs(args.games) do
 end
 call('SETNX', P .. 'born', int(now))
 call('HSET', key, 'v', 1, 'slots', int(args.slots), 'started', int(args.started), 'draining', args.draining and 1 or 0,
-  'host', args.host, 'region', args.region, 'games', table.concat(names, ','), 'builds', table.concat(builds, ','))
+  'host', args.host, 'region', args.region, 'release', args.release,
+  'games', table.concat(names, ','), 'builds', table.concat(builds, ','))
 call('ZADD', P .. 'workers', int(now + args.lease_ms), args.worker)
-return reply(call('SMEMBERS', key .. ':rooms'))
+keep_release(args.release)
+return reply({ Rooms = call('SMEMBERS', key .. ':rooms'), ReleaseFailing = release_failing(args.release) })

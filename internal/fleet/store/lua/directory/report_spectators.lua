@@ -1,4 +1,5 @@
 -- Renews or removes some of a gateway's spectators.
+allow_when_full()
 local exists = {}
 for _, spectator in ipairs(args.spectators) do
   local key = P .. 'room:' .. spectator.room

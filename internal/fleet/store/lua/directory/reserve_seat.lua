@@ -10,19 +10,21 @@ local function returning()
   end
   if request.room ~= '' then return current.id == request.room or came_from(session, request.room) end
   if request.code ~= '' then return current.code == request.code end
-  return current.pool == spec.pool and current.access == 'public'
+  local awaits_rollback = current.worker == '' and load_releases(current).failed ~= ''
+  return current.pool == spec.pool and current.access == 'public' and not awaits_rollback
 end
 
 local stays = current and returning()
 local room, refusal, matched_team
 if stays then
+  allow_when_full()
   room = current
 elseif current and request.replaces ~= '' and request.replaces ~= int(seat.issued) then
   return refuse('seated', int(seat.issued))
 elseif request.room ~= '' or request.code ~= '' then
   local ended = request.resume and not current and ended_after(session, request.room)
   if ended then return refuse_missing(ended) end
-  if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse('seat_lost') end
+  if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse(being_repaired() and 'unavailable' or 'seat_lost') end
   room, refusal = find_room(request)
   if not room then return refusal end
   if room.access == 'match' then

@@ -6,6 +6,7 @@ if t.state and t.state ~= 'pending' then return refuse('seat_lost', 'the transfe
 local current, current_seat = seat_of(session)
 local room, seat
 if t.state then
+  allow_when_full()
   room = load_room(t.room)
   if not room then return refuse_missing(t.room, true) end
   seat = read_seat(room, session)
@@ -14,7 +15,9 @@ if t.state then
     return reply_place(room, { issued = tonumber(t.generation), team = tonumber(t.team), profile = args.profile })
   end
 else
-  if not current then return refuse('unavailable') end -- its worker has yet to write the seat
+  if current and current.id ~= from and came_from(session, from) then return refuse('seat_lost') end
+  -- Its worker has yet to write the seat, or the next room to write that the player has arrived already.
+  if not current or being_repaired() then return refuse('unavailable') end
   if current.id ~= from then return refuse('seat_lost') end
   room = load_room(call('HGET', P .. 'session:' .. session, 'next') or '')
   seat = room and read_seat(room, session)

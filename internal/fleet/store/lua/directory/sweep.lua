@@ -1,17 +1,59 @@
 -- Removes dead workers, assigns orphans to live ones, and ends rooms that are empty or
--- that no worker came for. Replies with a list of the changes.
+-- that no worker came for.
 local BATCH = 200
 local FORGET_GAME_MS = 10 * 60000 -- how long a game stays listed after its last worker has gone
 
-local changes = {}
-local function note(kind, id, worker, epoch, reason)
-  table.insert(changes, { Kind = kind, Room = id, Owner = { Worker = worker, Epoch = int(epoch), Nonce = 0 }, Reason = reason or false })
+-- After Redis has lost writes, the real owners have this long to write their rooms back.
+local WRITE_BACK_MS = 3000
+
+allow_when_full()
+advance_clock()
+local late, rewound_at = sweep_is_late(), tonumber(clock.rewound or 0)
+local trusted = now - rewound_at >= WRITE_BACK_MS
+local enforce = args.enforce_timeouts and trusted and not late
+
+local changes, unknown = {}, {}
+local function note(kind, id, worker, epoch, reason, evidence)
+  table.insert(changes, {
+    Kind = kind, Room = id, Owner = { Worker = worker, Epoch = int(epoch), Nonce = 0 }, Reason = reason or false, Evidence = evidence or '',
+  })
 end
 
-if args.enforce_timeouts then
+local function declare_dead(worker, evidence)
+  note('died', '', worker, 0, nil, evidence)
+  remove_worker(worker)
+end
+
+for _, ended in ipairs(or_empty(args.ended)) do
+  local room = load_room(ended.id)
+  if room then
+    note('ended_again', room.id, room.worker, 0, ended.reason)
+    remove_room(room.id, room, ended.reason)
+  end
+end
+
+-- A worker that the bus has lost is dead unless Redis still hears from it. It saves ten times a second
+-- while its rooms play, and five times a lease it either renews or says that it is offline.
+local function still_writes(missing, expires)
+  local f = read_fields(P .. 'worker:' .. missing.id, 'offline', 'saved')
+  local recently = now - args.lease_ms * 0.28
+  if tonumber(f.offline or 0) > recently then return true end
+  if missing.gone then return now - (f.saved or 0) < 115 end
+  return expires - args.lease_ms > recently
+end
+
+for _, missing in ipairs(trusted and not late and or_empty(args.missing) or {}) do
+  local expires = call('ZSCORE', P .. 'workers', missing.id)
+  if not expires then
+    table.insert(unknown, missing.id)
+  elseif not still_writes(missing, expires) then
+    declare_dead(missing.id, missing.gone and 'gone' or 'silent')
+  end
+end
+
+if enforce then
   for _, worker in ipairs(call('ZRANGEBYSCORE', P .. 'workers', '-inf', '(' .. int(now), 'LIMIT', 0, BATCH)) do
-    note('died', '', worker, 0)
-    remove_worker(worker)
+    declare_dead(worker, 'lease')
   end
   for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'empty', '-inf', int(now - args.empty_ms), 'LIMIT', 0, BATCH)) do
     local room = load_room(id)
@@ -20,29 +62,30 @@ if args.enforce_timeouts then
   end
 end
 
-local games = call('ZRANGE', P .. 'games:seen', 0, -1, 'WITHSCORES')
+local games = trusted and call('ZRANGE', P .. 'games:seen', 0, -1, 'WITHSCORES') or {}
 for i = 1, #games, 2 do
   local game, last_hosted = games[i], tonumber(games[i + 1])
   local orphans = call('ZRANGE', P .. 'orphans:' .. game, 0, BATCH - 1, 'WITHSCORES')
   for j = 1, #orphans, 2 do
     local id, orphaned = orphans[j], tonumber(orphans[j + 1])
     local room = load_room(id)
-    local target = newest_host(game, '', room and room.region or '')
-    if not target and not (args.enforce_timeouts and now - orphaned > args.wait_ms) then break end
+    local target = room and next_host(room, '', call('HGET', room.key, 'handed') ~= 'open')
     if not room then
       call('ZREM', P .. 'orphans:' .. game, id)
     elseif target then
       target.rooms = target.rooms + 1
       assign(room, target.id, next_epoch(room), 0)
       note('placed', id, target.id, room.epoch)
-    else
+    elseif enforce and now - orphaned > args.wait_ms then
       note('abandoned', id, '', 0, args.abandoned)
       remove_room(id, room, args.abandoned)
+    elseif not best_host(game, function() return { 0 } end) then
+      break
     end
   end
-  if args.enforce_timeouts and #orphans == 0 and now - last_hosted > FORGET_GAME_MS then
+  if enforce and #orphans == 0 and now - last_hosted > FORGET_GAME_MS then
     call('HDEL', P .. 'games', game)
     call('ZREM', P .. 'games:seen', game)
   end
 end
-return reply(changes)
+return reply({ Changes = changes, Unknown = unknown, Stamp = int(now), Late = late, Rewound = args.stamp > 0 and rewound_at > args.stamp })

@@ -4,9 +4,6 @@ local call = redis.call
 local P = ARGV[1] -- the prefix of every key
 local args = cjson.decode(ARGV[2])
 
-local clock = call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-
 -- Lua and cjson print only 14 digits, so times, epochs and generations go through int.
 local function int(n) return string.format('%.0f', n) end
 
@@ -23,6 +20,15 @@ local function read_fields(key, ...)
   for i, value in ipairs(call('HMGET', key, ...)) do fields[names[i]] = value or nil end
   return fields
 end
+
+-- The time in ms. It follows Redis's clock, except that it does not step back: see advance_clock.
+local time, clock = call('TIME'), read_fields(P .. 'clock', 'last', 'ahead', 'rewound')
+local redis_now = time[1] * 1000 + math.floor(time[2] / 1000)
+local now = math.max(redis_now + (clock.ahead or 0), tonumber(clock.last or 0))
+
+-- A full Redis refuses a script whose first write adds data, and lets any other finish. Scripts
+-- that keep running rooms alive, or that free memory, start with this. Those that admit more do not.
+local function allow_when_full() call('DEL', P .. 'nothing') end
 
 local function split(text)
   local parts = {}

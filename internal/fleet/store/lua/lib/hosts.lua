@@ -1,35 +1,87 @@
+-- A release is failing once this many rooms have failed on it, and one in FAILING_SHARE of those that tried it.
+local FAILING_ROOMS, FAILING_SHARE = 3, 20
+
+local function release_key(release) return P .. 'release:' .. release end
+
+-- A release's counts are forgotten ten minutes after its last worker has gone.
+local function keep_release(release) call('PEXPIRE', release_key(release), 10 * 60000) end
+
+local function count_release(release, field)
+  call('HINCRBY', release_key(release), field, 1)
+  keep_release(release)
+end
+
+local function release_failing(release)
+  local f = read_fields(release_key(release), 'failed', 'tried')
+  local failed = tonumber(f.failed or 0)
+  return failed >= FAILING_ROOMS and failed * FAILING_SHARE >= tonumber(f.tried or 0)
+end
+
+local function listed(list, name) return string.find(',' .. list .. ',', ',' .. name .. ',', 1, true) ~= nil end
+
 -- Returns the workers that may take a room of a game: they host it, are alive and are not
 -- draining. A script reads the fleet once, and adds to w.rooms as it assigns rooms.
+-- The workers of a release share w.release, whose "started" is that of its newest worker.
 local fleet
 local function hosts_of(game)
   if not fleet then
     fleet = {}
+    local releases = {}
     for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'workers', int(now), '+inf')) do
-      local f = read_fields(P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region')
+      local f = read_fields(P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region', 'release')
       if f.draining == '0' then
-        local rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms')
-        table.insert(fleet, { id = id, slots = tonumber(f.slots), started = tonumber(f.started), games = f.games, region = f.region, rooms = rooms })
+        local name, started = f.release or '', tonumber(f.started)
+        local release = releases[name] or { name = name, started = 0, failing = release_failing(name) }
+        releases[name], release.started = release, math.max(release.started, started)
+        table.insert(fleet, {
+          id = id, slots = tonumber(f.slots), started = started, games = f.games, region = f.region, release = release,
+          rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'),
+        })
       end
     end
   end
   local hosts = {}
   for _, w in ipairs(fleet) do
-    if string.find(',' .. w.games .. ',', ',' .. game .. ',', 1, true) then table.insert(hosts, w) end
+    if listed(w.games, game) then table.insert(hosts, w) end
   end
   return hosts
 end
 
--- Whether to take w instead of best. A worker in the room's region wins, and otherwise better decides.
-local function prefer(w, best, region, better)
-  if best and region ~= '' and (w.region == region) ~= (best.region == region) then return w.region == region end
-  return not best or better
-end
-
--- Moves prefer the newest worker, so that a rollout moves each room once.
-local function newest_host(game, except, region)
-  local best
+-- Returns the worker with a free slot that ranks highest. rank gives a list of numbers, of which
+-- the first that differs decides, or nil for a worker that will not do.
+local function best_host(game, rank)
+  local best, highest
   for _, w in ipairs(hosts_of(game)) do
-    if w.id ~= except and w.rooms < w.slots and prefer(w, best, region, best and w.started > best.started) then best = w end
+    local scores = w.rooms < w.slots and rank(w)
+    if scores then
+      local i = 1
+      while best and i < #scores and scores[i] == highest[i] do i = i + 1 end
+      if not best or scores[i] > highest[i] then best, highest = w, scores end
+    end
   end
   return best
+end
+
+local function score(condition) return condition and 1 or 0 end
+local function in_region(w, region) return score(region ~= '' and w.region == region) end
+
+local function load_releases(room)
+  local f = read_fields(room.key, 'release', 'proven', 'failed')
+  return { last = f.release or '', proven = f.proven or '', failed = f.failed or '' }
+end
+
+-- A room keeps off the releases on which it has failed, and off a failing one unless it has run well there.
+local function may_run(w, releases)
+  local name = w.release.name
+  return (name == '' or not listed(releases.failed, name)) and (not w.release.failing or name == releases.proven)
+end
+
+-- A move prefers the newest release, so that a rollout moves each room once. After a crash the
+-- room's own release comes first, since only that is sure to replay what its viewers saw.
+local function next_host(room, except, crashed)
+  local releases = load_releases(room)
+  return best_host(room.game, function(w)
+    if w.id == except or not may_run(w, releases) then return nil end
+    return { in_region(w, room.region), score(crashed and w.release.name == releases.last), w.release.started, -w.rooms / w.slots, w.started }
+  end)
 end

@@ -1,14 +1,14 @@
 -- Choosing a room and a team for a newcomer.
 
--- A new room goes to the least loaded worker, in its region if one there has a slot.
+-- A new room goes to the least loaded worker, in its region if one there has a slot, and to a failing release last.
 -- It leaves the spare share of the slots free, and one more for each orphan.
 local function place_new_room(id, spec, spare_share)
-  local best, slots, free = nil, 0, 0
+  local slots, free = 0, 0
   for _, w in ipairs(hosts_of(spec.game)) do
     slots = slots + w.slots
     free = free + math.max(w.slots - w.rooms, 0)
-    if w.rooms < w.slots and prefer(w, best, spec.region, best and w.rooms * best.slots < best.rooms * w.slots) then best = w end
   end
+  local best = best_host(spec.game, function(w) return { score(not w.release.failing), in_region(w, spec.region), -w.rooms / w.slots } end)
   if not best then return nil end
   for _, game in ipairs(split(best.games)) do free = free - call('ZCARD', P .. 'orphans:' .. game) end
   if free <= math.floor(slots * spare_share + 1e-9) then return nil end

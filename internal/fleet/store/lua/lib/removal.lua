@@ -1,9 +1,11 @@
 -- An ended room leaves a tombstone. It tells an owner that the record is gone on
 -- purpose, and gives the reason to a gateway that missed the broadcast.
-local TOMBSTONE_MS = 2 * 60000
+-- A room that has ever lost a worker leaves a lasting one, since that worker may only be frozen.
+local TOMBSTONE_MS, LASTING_TOMBSTONE_MS = 2 * 60000, 30 * 24 * 3600000
 
 local function remove_room(id, room, reason)
-  call('SET', P .. 'ended:' .. id, reason, 'PX', TOMBSTONE_MS)
+  local lost_a_worker = room and call('HGET', room.key, 'suspects')
+  call('SET', P .. 'ended:' .. id, reason, 'PX', int(lost_a_worker and LASTING_TOMBSTONE_MS or TOMBSTONE_MS))
   call('ZREM', P .. 'empty', id)
   if not room then return end
   for _, session in ipairs(call('HKEYS', room.key .. ':seats')) do
@@ -19,17 +21,25 @@ local function remove_room(id, room, reason)
   call('ZREM', P .. 'busy:' .. room.game, id)
   call('ZREM', P .. 'open:' .. room.pool, id)
   local k = room.key
-  call('DEL', k, k .. ':matched', k .. ':spectators', k .. ':checkpoint', k .. ':checkpoint:previous', k .. ':journal', k .. ':journal:previous')
+  call('DEL', k, k .. ':matched', k .. ':spectators', k .. ':checkpoint', k .. ':checkpoint:previous', k .. ':checkpoint:kept',
+    k .. ':journal', k .. ':journal:previous', k .. ':journal:kept')
 end
 
 -- The worker's rooms keep their fences, so a worker that was only slow gets back those that
--- have found no new owner.
+-- have found no new owner. Each notes how many had just been recovered: one of those may be the cause.
 local function remove_worker(id)
-  local key = P .. 'worker:' .. id
+  local key, rooms, suspects = P .. 'worker:' .. id, {}, 0
   for _, room_id in ipairs(call('SMEMBERS', key .. ':rooms')) do
     local room = load_room(room_id)
-    if room and room.worker == id then assign(room, '', room.epoch, room.nonce) end
+    if room and room.worker == id then
+      assign(room, '', room.epoch, room.nonce)
+      if room.nonce ~= 0 then
+        table.insert(rooms, room)
+        if tonumber(call('HGET', room.key, 'strikes') or 0) > 0 then suspects = suspects + 1 end
+      end
+    end
   end
+  for _, room in ipairs(rooms) do call('HSET', room.key, 'suspects', suspects) end
   call('DEL', key, key .. ':rooms')
   call('ZREM', P .. 'workers', id)
 end

@@ -23,5 +23,12 @@ local function describe_owner(room) return { Worker = room.worker, Epoch = int(r
 -- Whether the room's fence is above a writer's.
 local function deposes(room, fence) return room.epoch > fence.epoch or room.epoch == fence.epoch and room.nonce > fence.nonce end
 
+-- What a room keeps during a trial expires, because release 6278f7a does not remove it with the room.
+local function expire_kept(room)
+  local KEEP_MS = 24 * 3600000
+  call('PEXPIRE', room.key .. ':checkpoint:kept', KEEP_MS)
+  call('PEXPIRE', room.key .. ':journal:kept', KEEP_MS)
+end
+
 -- Time bounds an epoch from below, so that it still rises when Redis loses writes.
 local function next_epoch(room) return math.max(room.epoch + 1, now) end

@@ -49,10 +49,15 @@ local function note_arrival(room, player)
   end
 end
 
+local function note_sent_on(session, from, seat)
+  local key = P .. 'session:' .. session
+  call('HSET', key, 'arrived', int(seat.issued), 'via', string.sub(call('HGET', key, 'via') or ',', -128) .. from .. ',')
+end
+
 -- Moves a session into the seat that is reserved for it in its next room.
 local function complete_transfer(room, session, seat)
   local key = P .. 'session:' .. session
-  local before = read_fields(key, 'room', 'via')
+  local before = read_fields(key, 'room')
   local from = load_room(before.room)
   if from then
     free_seat(from, session)
@@ -60,5 +65,5 @@ local function complete_transfer(room, session, seat)
   end
   take_seat(room, session, seat)
   call('HDEL', key, 'next')
-  call('HSET', key, 'arrived', int(seat.issued), 'via', string.sub(before.via or ',', -128) .. before.room .. ',')
+  note_sent_on(session, before.room, seat)
 end

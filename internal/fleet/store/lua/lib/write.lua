@@ -8,7 +8,29 @@ local function read_write(at)
   return {
     id = id, epoch = tonumber(epoch), nonce = tonumber(nonce), seq = tonumber(seq), stable = stable == '1',
     journal = journal, checkpoint = checkpoint, spec = details.spec, created = details.created, roster = details.roster,
+    release = details.release, trial = details.trial, seats_only = details.seats_only,
   }
+end
+
+-- Gives a player on the roster a seat, and reports whether it did. A seat in another room stands,
+-- unless it is older than this one: Redis has then lost the writes that brought the player here.
+local function reseat(room, player, seat)
+  local session = player.session
+  local from, other, other_seat = cjson.decode(player.profile).from, seat_of(session)
+  if other and other.id ~= room.id then
+    local sent_on = came_from(session, room.id) and call('HGET', transfer_key(room.id, session), 'player') == int(player.id)
+    if sent_on or other_seat.issued >= player.generation then return false end
+    if other.id == from then
+      local t = read_fields(transfer_key(other.id, session), 'state', 'generation')
+      if t.state == 'failed' and t.generation == int(player.generation) then return false end
+      complete_transfer(room, session, seat)
+      return true
+    end
+    leave_room(other, session, 0)
+  end
+  take_seat(room, session, seat)
+  if from and not came_from(session, from) then note_sent_on(session, from, seat) end
+  return true
 end
 
 -- Makes Redis's seats match the worker's roster, except for reservations and for players
@@ -33,16 +55,13 @@ local function repair_seats(room, roster)
       seat.seen = seen
       seat.issued = math.max(seat.issued, seen)
       if seen == seat.issued then seat.deadline = 0 end
-      local sits = player and read_fields(P .. 'session:' .. session, 'room', 'next')
       if not player then
         write_seat(room, session, seat)
-      elseif sits.next == room.id then
+      elseif call('HGET', P .. 'session:' .. session, 'next') == room.id then
         complete_transfer(room, session, seat)
-      elseif sits.room and sits.room ~= room.id then
+      elseif not reseat(room, player, seat) then
         free_seat(room, session)
         table.insert(elsewhere, session)
-      else
-        take_seat(room, session, seat)
       end
     end
   end
@@ -52,11 +71,13 @@ local function repair_seats(room, roster)
     local session, generation = player.session, player.generation
     if players[session] then
       note_arrival(room, player)
-      if (call('HGET', P .. 'session:' .. session, 'room') or room.id) ~= room.id or ended_after(session, room.id) then
+      local seat = { issued = generation, seen = generation, deadline = 0, team = player.team, profile = player.profile }
+      if count_players(room) >= room.seats then
+        if (call('HGET', P .. 'session:' .. session, 'room') or room.id) ~= room.id then table.insert(elsewhere, session) end
+      elseif ended_after(session, room.id) or not reseat(room, player, seat) then
         table.insert(elsewhere, session)
-      elseif count_players(room) < room.seats then
-        take_seat(room, session, { issued = generation, seen = generation, deadline = 0, team = player.team, profile = player.profile })
-        if room.access == 'match' then call('HSET', room.key .. ':matched', session, player.team) end
+      elseif room.access == 'match' then
+        call('HSET', room.key .. ':matched', session, player.team)
       end
     end
   end
@@ -71,6 +92,19 @@ local function rotate(key)
   if call('EXISTS', key) == 1 then call('RENAME', key, key .. ':previous') else call('DEL', key .. ':previous') end
 end
 
+-- During a trial, all journal is kept that follows the checkpoint with which the room came.
+local function keep_for_trial(room, w)
+  local checkpoint, journal = room.key .. ':checkpoint:kept', room.key .. ':journal:kept'
+  if not w.trial then
+    call('DEL', checkpoint, journal)
+    call('HSET', room.key, 'release', w.release, 'proven', w.release, 'trial', 0)
+  elseif call('EXISTS', checkpoint) == 1 then
+    for _, chunk in ipairs(call('LRANGE', room.key .. ':journal', 0, -1)) do call('RPUSH', journal, chunk) end
+    expire_kept(room)
+  end
+  call('HDEL', room.key, 'returned')
+end
+
 local function outcome(status, elsewhere) return { Lost = status == 'lost', Behind = status == 'behind', Elsewhere = elsewhere or {} } end
 
 -- Returns the outcome, and the room if Redis now has the write.
@@ -82,7 +116,7 @@ local function write_room(worker, lease_ms, w)
   local ours = room and room.worker == worker and room.epoch == w.epoch and room.nonce == w.nonce
   if ours and w.seq <= room.seq then return outcome('stored'), room end
   local in_order = ours and w.seq == room.seq + 1
-  if not in_order and (w.checkpoint == '' or not w.roster) then return outcome('behind') end
+  if not in_order and not w.seats_only and (w.checkpoint == '' or not w.roster) then return outcome('behind') end
 
   if not ours then
     -- Redis lost the room or its newest owner, or gave this worker up for dead.
@@ -94,6 +128,7 @@ local function write_room(worker, lease_ms, w)
   -- With a checkpoint, the journal is the part that leads up to it.
   if in_order and w.journal ~= '' then call('RPUSH', room.key .. ':journal', w.journal) end
   if w.checkpoint ~= '' then
+    keep_for_trial(room, w)
     rotate(room.key .. ':checkpoint')
     rotate(room.key .. ':journal')
     call('SET', room.key .. ':checkpoint', w.checkpoint)

@@ -1,4 +1,5 @@
 -- Ends a room for its owner, and stores its result once. Replies with the reason that stands.
+allow_when_full()
 local id, result_ms = args.room, args.result_ms
 local ended = call('GET', P .. 'ended:' .. id)
 if ended then return reply(ended) end

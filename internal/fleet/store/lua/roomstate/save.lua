@@ -13,6 +13,8 @@ local function append_journal(at)
   return 1
 end
 
+allow_when_full()
+if call('EXISTS', P .. 'worker:' .. args.worker) == 1 then call('HSET', P .. 'worker:' .. args.worker, 'saved', int(now)) end
 local outcomes = {}
 for at = FIRST_WRITE, #ARGV, WRITE_SIZE do
   outcomes[#outcomes + 1] = append_journal(at) or reply(write_room(args.worker, args.lease_ms, read_write(at)))

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"testing"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+)
+
+// onTrial returns a room that has come from worker a, of release 6278f7a, to b of release v2, and its write there.
+func onTrial(r *rig) Write {
+	r.releases = map[string]string{"b": "v2", "c": "v2", "fixed": "v3"}
+	w := started(r)
+	r.worker("b", 1)
+	w = r.handOver(w, "a", "b")
+	r.equal(w.Claim.Trial, true)
+	w.Checkpoint, w.Journal, w.Trial = []byte(`{"epoch":2} spoilt`), []byte("x"), true
+	r.save("b", w)
+	return w
+}
+
+// handOver returns the next owner's first write.
+func (r *rig) handOver(w Write, from, to string) Write {
+	r.Helper()
+	w.Seq++
+	next, err := r.Handover(r.Context(), from, time.Hour, w, true)
+	r.must(err)
+	r.equal(next.Worker, to)
+	w.Claim, w.Seq = r.claim(w.Room, to), 1
+	return w
+}
+
+func TestWhatATrialKeptIsForgottenOnceTheFirstReleaseHasPlayedOn(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := onTrial(r)
+		r.equal(r.saved(w.Room, Kept), "one\x00\xff [x]")
+		back, err := r.Return(r.Context(), "b", w.Room, w.Claim, false)
+		r.must(err)
+		r.equal(back.Worker, "a")
+
+		// That release knows none of a trial's keys and fields.
+		key := "t:room:" + w.Room
+		r.must(r.Store.redis.Set(r.Context(), key+":checkpoint", "much later", 0).Err())
+		r.lapse("a")
+		r.worker("fixed", 1)
+		r.sweep(enforcing)
+		claim := r.claim(w.Room, "fixed")
+		r.equal([]any{claim.Returned, claim.Trial, r.saved(w.Room, Kept)}, []any{false, true, "much later []"})
+	})
+}
+
+func TestCrashesOnTrialCountAgainstTheReleaseAndNotAgainstTheNext(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := onTrial(r)
+		for crashes := 1; crashes <= 3; crashes++ {
+			w.Claim = r.claim(w.Room, "b")
+			r.equal(w.Claim.FailedTrial, crashes == 3)
+			r.save("b", Write{Room: w.Room, Claim: w.Claim, Seq: 1, Journal: []byte("y"), Stable: true})
+		}
+		r.claim(w.Room, "b")
+		r.claim(w.Room, "b")
+		r.lapse("b")
+		r.sweep(enforcing)
+		claim := r.claim(w.Room, "a")
+		r.equal([]any{claim.Crashes, claim.FailedTrial}, []any{1, false})
+	})
+}
+
+func TestAReleaseThatHasFailedARoomDoesNotTakeItAgain(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := onTrial(r)
+		r.worker("c", 1)
+		r.lapse("a")
+		waiting, err := r.Return(r.Context(), "b", w.Room, w.Claim, false)
+		r.must(err)
+		r.equal([]any{waiting.Worker, r.sweep(SweepRules{})}, "[ []]")
+
+		// A matchmaker of release 6278f7a assigns it all the same.
+		r.must(r.Store.redis.HSet(r.Context(), "t:room:"+w.Room, "worker", "c").Err())
+		_, err = r.Claim(r.Context(), w.Room, Claimant{Worker: "c", Release: "v2", Nonce: ident.NewNonce()})
+		r.equal([]any{err, r.room(w.Room).Owner.Worker}, []any{ErrLost, ""})
+	})
+}

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// SweepRules say what a sweep may do, and what its caller knows beside Redis.
+type SweepRules struct {
+	// EnforceTimeouts lets it act on lapsed leases and end rooms. Without it, a sweep still removes Missing workers and places orphans.
+	EnforceTimeouts bool
+	// EmptyAfter is how long a room may be without players, and WaitForWorker without a worker.
+	EmptyAfter, WaitForWorker, Lease time.Duration
+
+	// Sweeper names the caller. Stamp is that of its last sweep, or zero, and SinceStamp how long ago that began.
+	Sweeper    string
+	Stamp      int64
+	SinceStamp time.Duration
+
+	Missing []MissingWorker
+	// Ended are rooms that must not exist.
+	Ended []EndedRoom
+}
+
+// MissingWorker does not answer on the bus. It is Gone if NATS has no connection from it.
+type MissingWorker struct {
+	ID   string `json:"id"`
+	Gone bool   `json:"gone"`
+}
+
+// EndedRoom is a room that has ended, and why.
+type EndedRoom struct {
+	ID     string
+	Reason *proto.Error
+}
+
+// Swept is what a sweep did and found.
+type Swept struct {
+	Changes []Change
+	// Unknown are the Missing workers that Redis does not list.
+	Unknown []string
+	Stamp   int64
+	// Rewound means that Redis has lost writes since the last sweep. Late means that its clock
+	// shows more time than has passed. Such a sweep declares nobody dead.
+	Rewound, Late bool
+}
+
+// ChangeKind says what a sweep did.
+type ChangeKind string
+
+// The changes that a sweep makes.
+const (
+	WorkerDied     ChangeKind = "died"
+	RoomPlaced     ChangeKind = "placed"
+	RoomEmptied    ChangeKind = "emptied"
+	RoomAbandoned  ChangeKind = "abandoned"
+	RoomEndedAgain ChangeKind = "ended_again"
+)
+
+// Change is one thing that a sweep did. Reason is set if it ended the room.
+type Change struct {
+	Kind   ChangeKind
+	Room   string
+	Owner  ident.Owner
+	Reason *proto.Error
+	// Evidence is why a worker counts as dead: "gone", "silent" or "lease".
+	Evidence string
+}
+
+// Sweep removes dead workers, finds their rooms new ones, and ends rooms that are
+// empty or abandoned. Any number of callers may sweep at once.
+func (f Fleet) Sweep(ctx context.Context, rules SweepRules) (Swept, error) {
+	ended := make([]args, len(rules.Ended))
+	for i, room := range rules.Ended {
+		ended[i] = args{"id": room.ID, "reason": asJSON{room.Reason}}
+	}
+	return run[Swept](ctx, f.client, sweep, args{
+		"enforce_timeouts": rules.EnforceTimeouts, "empty_ms": rules.EmptyAfter.Milliseconds(), "wait_ms": rules.WaitForWorker.Milliseconds(),
+		"lease_ms": rules.Lease.Milliseconds(), "missing": rules.Missing, "ended": ended,
+		"sweeper": rules.Sweeper, "stamp": rules.Stamp, "since_stamp_ms": rules.SinceStamp.Milliseconds(),
+		"emptied":   asJSON{wire.Errorf(proto.CodeRoomEnded, "every player has left the room")},
+		"abandoned": asJSON{wire.Errorf(proto.CodeRoomFailed, "no worker came to run the room")},
+	})
+}

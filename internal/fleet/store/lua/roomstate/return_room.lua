@@ -1,0 +1,24 @@
+-- Takes a room from a release that has failed it during its trial, and assigns it to a worker
+-- of another release or to none. A new room has nothing to wait for, and is refused instead.
+allow_when_full()
+local room = load_room(args.room)
+if not room or deposes(room, args.fence) then return refuse('lost') end
+
+local failed = load_releases(room).failed
+local repeated, kept = listed(failed, args.release), call('EXISTS', room.key .. ':checkpoint:kept') == 1
+if not repeated then call('HSET', room.key, 'failed', failed .. ',' .. args.release) end
+local target = next_host(room, args.worker)
+-- A new room's failure says nothing against a release that is being replaced.
+local replaced = target and target.release.started > tonumber(call('HGET', P .. 'worker:' .. args.worker, 'started') or 0)
+if not repeated and (kept or not replaced) then count_release(args.release, 'failed') end
+if not kept then
+  if not target then return refuse('no_other_release') end
+  call('HSET', room.key, 'proven', target.release.name) -- so that a second failure ends it
+end
+
+assign(room, target and target.id or '', next_epoch(room), 0)
+-- It waits longer than other rooms, and behind them.
+if not target then call('ZADD', P .. 'orphans:' .. room.game, int(now + args.rollback_ms), room.id) end
+call('HSET', room.key, 'strikes', 0, 'handed', args.untouched and 'open' or '')
+if not args.untouched then call('HSET', room.key, 'returned', 1) end
+return reply(describe_owner(room))

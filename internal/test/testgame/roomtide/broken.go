@@ -1,0 +1,7 @@
+//go:build brokenbuild
+
+package main
+
+import "github.com/roomtide/roomtide/internal/test/testgame"
+
+var recorder = testgame.BrokenRecorder

@@ -1,0 +1,106 @@
+package witness
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/store"
+)
+
+// QuietAfter is when a worker is probed. A live one speaks every 50 ms.
+const QuietAfter = 62 * time.Millisecond
+
+// A worker is taken for dead after this many probes in a row. Counting probes, not
+// time, keeps a matchmaker that was itself paused from blaming the fleet.
+const (
+	probesUntilGone   = 2
+	probesUntilSilent = 6
+)
+
+// ProbeResult is what came of asking a quiet worker.
+type ProbeResult uint8
+
+// The results.
+const (
+	Answered    ProbeResult = iota
+	NoResponder             // NATS knows no such process
+	TimedOut
+	BusFailed // the asker's own connection is at fault, so the probe shows nothing
+)
+
+// Workers tells dead workers from live ones, by what the bus shows.
+type Workers struct{ byID map[string]*worker }
+
+type worker struct {
+	heardAt        time.Duration
+	probing        bool
+	absent, missed int // probes in a row
+}
+
+// Heard notes that a worker has spoken.
+func (ws *Workers) Heard(now time.Duration, id string) {
+	if ws.byID == nil {
+		ws.byID = map[string]*worker{}
+	}
+	if ws.byID[id] == nil {
+		ws.byID[id] = new(worker)
+	}
+	w := ws.byID[id]
+	w.heardAt = now
+	w.absent, w.missed = 0, 0
+}
+
+// Due returns the workers that must now be probed until Probed says to stop, and when to ask next.
+func (ws *Workers) Due(now time.Duration) (quiet []string, next time.Duration) {
+	next = now + QuietAfter
+	for id, w := range ws.byID {
+		switch {
+		case w.probing:
+		case now-w.heardAt >= QuietAfter:
+			w.probing = true
+			quiet = append(quiet, id)
+		default:
+			next = min(next, w.heardAt+QuietAfter)
+		}
+	}
+	slices.Sort(quiet)
+	return quiet, next
+}
+
+// Probed takes the result of a probe that was sent at a time. It reports whether to
+// probe again, and whether a sweep should now look at the worker.
+func (ws *Workers) Probed(now, sent time.Duration, id string, result ProbeResult) (again, suspect bool) {
+	w := ws.byID[id]
+	switch {
+	case w == nil:
+		return false, false
+	case result == Answered, now-w.heardAt < QuietAfter, w.heardAt > sent:
+		*w = worker{heardAt: now}
+		return false, false
+	case result == NoResponder:
+		w.absent++
+		return true, w.absent == probesUntilGone || w.absent == probesUntilGone+1 // Redis may have heard of it too lately
+	case result == TimedOut:
+		w.absent = 0
+		w.missed++
+		return true, w.missed == probesUntilSilent
+	}
+	w.absent, w.missed = 0, 0
+	return true, false
+}
+
+// Suspects lists the workers that seem dead. Redis may know better.
+func (ws *Workers) Suspects() (suspects []store.MissingWorker) {
+	for id, w := range maps.All(ws.byID) {
+		if w.absent >= probesUntilGone || w.missed >= probesUntilSilent {
+			suspects = append(suspects, store.MissingWorker{ID: id, Gone: w.absent >= probesUntilGone})
+		}
+	}
+	slices.SortFunc(suspects, func(a, b store.MissingWorker) int { return cmp.Compare(a.ID, b.ID) })
+	return suspects
+}
+
+// Remove forgets a worker until it speaks again.
+func (ws *Workers) Remove(id string) { delete(ws.byID, id) }

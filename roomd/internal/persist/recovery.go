@@ -1,0 +1,111 @@
+package persist
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/roomd/internal/roster"
+)
+
+// Break is why a room cannot go on in its timeline. It is a metric's label.
+type Break string
+
+// The breaks.
+const (
+	Unbroken     Break = ""
+	TailLost     Break = "tail_lost"     // no witness had all that viewers may have seen
+	Unconfirmed  Break = "unconfirmed"   // a gateway did not say what its viewers had seen
+	OtherRelease Break = "other_release" // other rules replayed the journal
+	Diverged     Break = "diverged"      // the same rules came to another state
+)
+
+// Recovery brings a room that was restored after a crash up to what its viewers saw. It
+// takes the answers of witnesses and gateways, in any order and any number of times.
+type Recovery struct {
+	From *Restorer
+	// Release and Build are this worker's.
+	Release, Build string
+
+	// Journal is what was replayed beyond Redis's.
+	Journal []byte
+
+	tail     *bus.Tail // the furthest that has a current summary
+	summary  Summary
+	furthest place // that any witness or gateway has named
+	answered []bus.Peer
+}
+
+// place is a position in an epoch's journal.
+type place struct{ epoch, position uint64 }
+
+func (p place) after(q place) bool {
+	return p.epoch > q.epoch || p.epoch == q.epoch && p.position > q.position
+}
+
+func (r *Recovery) note(p place) {
+	if p.after(r.furthest) {
+		r.furthest = p
+	}
+}
+
+// Recalled takes a witness's tail, and replays it. It runs the game's code.
+func (r *Recovery) Recalled(data []byte) {
+	var tail bus.Tail
+	var summary Summary
+	if json.Unmarshal(data, &tail) != nil || tail.Epoch < r.From.Header.Epoch {
+		return
+	}
+	summarized := json.Unmarshal(tail.Summary, &summary) == nil
+	r.note(place{tail.Epoch, tail.Position})
+	if summarized && summary.Timeline != r.From.Header.Timeline {
+		return
+	}
+	for _, piece := range tail.Journal {
+		r.From.Progress()
+		before := r.From.Core.Position()
+		if r.From.replay(piece) == nil && r.From.Core.Position() > before {
+			r.Journal = append(r.Journal, piece...)
+		}
+	}
+	if summarized && !tail.Stale && (place{tail.Epoch, tail.Position}) == r.furthest {
+		r.tail, r.summary = &tail, summary
+	}
+}
+
+// Shown takes a gateway's answer: it has forwarded nothing beyond that, and will not.
+func (r *Recovery) Shown(gateway bus.Peer, epoch, position uint64) {
+	r.answered = append(r.answered, gateway)
+	r.note(place{epoch, position})
+}
+
+// reached reports whether the core has all that the last owner is known to have let out. Redis may
+// have more, from an owner that lost only the bus, or from a later one that told witnesses nothing.
+func (r *Recovery) reached() bool {
+	position := r.From.Core.Position()
+	return r.tail != nil && r.furthest.epoch == r.tail.Epoch && position >= r.furthest.position &&
+		(position == r.tail.Position || r.From.Header.Epoch != 0)
+}
+
+// Break returns what stands against going on in the same timeline, and whether more answers could mend that.
+func (r *Recovery) Break() (why Break, mayMend bool) {
+	switch {
+	case !r.reached():
+		return TailLost, true
+	case slices.ContainsFunc(r.summary.Gateways, func(g bus.Peer) bool { return !slices.Contains(r.answered, g) }):
+		return Unconfirmed, true
+	case r.summary.Release != r.Release || r.summary.Build != r.Build:
+		return OtherRelease, false
+	case r.From.Diverged > 0:
+		return Diverged, false
+	}
+	return Unbroken, false
+}
+
+// Memory returns what the last owner's roster knew, if the core has all that it rests on.
+func (r *Recovery) Memory() roster.Memory {
+	if r.tail == nil || r.From.Core.Position() < r.tail.Position {
+		return roster.Memory{}
+	}
+	return r.summary.Roster
+}

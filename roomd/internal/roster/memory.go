@@ -1,0 +1,76 @@
+package roster
+
+import (
+	"maps"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/proto"
+)
+
+// Memory is what a roster knows, by session, that the journal does not hold and
+// Redis may not yet. Witnesses keep it for the room's next owner.
+type Memory struct {
+	Seats    map[string]RememberedSeat      `json:"seats,omitempty"`
+	Departed map[string]RememberedDeparture `json:"departed,omitempty"`
+}
+
+// RememberedSeat has a seat's generation, and the last event that its player has acknowledged.
+type RememberedSeat struct {
+	Generation uint64 `json:"g"`
+	Event      uint32 `json:"e,omitempty"`
+}
+
+// RememberedDeparture is a seat that was given up or refused.
+type RememberedDeparture struct {
+	Generation uint64       `json:"g"`
+	Reason     *proto.Error `json:"reason"`
+	Joined     bool         `json:"joined,omitempty"`
+}
+
+// Remember returns the seats, and the departures since a time.
+func (r *Roster) Remember(since time.Duration) Memory {
+	m := Memory{Seats: make(map[string]RememberedSeat, len(r.seats)), Departed: map[string]RememberedDeparture{}}
+	for _, s := range r.seats {
+		m.Seats[s.Profile.Session] = RememberedSeat{s.Generation, r.core.Acknowledged(s.player)}
+	}
+	for session, d := range r.departed {
+		if d.at >= since {
+			m.Departed[session] = RememberedDeparture{d.generation, d.reason, d.joined}
+		}
+	}
+	return m
+}
+
+// Acknowledged adds up the events that the players have acknowledged.
+func (r *Roster) Acknowledged() (sum uint64) {
+	for _, s := range r.seats {
+		sum += uint64(r.core.Acknowledged(s.player))
+	}
+	return sum
+}
+
+// recall returns Redis's seats as they would be if the last owner had lived to save its roster.
+func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory) map[string]store.Seat {
+	held = maps.Clone(held)
+	seated := map[string]bool{}
+	for _, p := range r.core.Players() {
+		seated[p.Session] = true
+		remembered := m.Seats[p.Session]
+		r.core.Acknowledge(p.ID, remembered.Event)
+		if stored, ok := held[p.Session]; ok {
+			stored.Generation = max(stored.Generation, remembered.Generation)
+			held[p.Session] = stored
+		}
+	}
+	for session, d := range m.Departed {
+		if seated[session] || d.Reason == nil {
+			continue
+		}
+		r.noteDeparture(session, departure{generation: d.Generation, reason: d.Reason, at: now, joined: d.Joined})
+		if held[session].Generation <= d.Generation {
+			delete(held, session)
+		}
+	}
+	return held
+}
