@@ -60,11 +60,12 @@ func (l WorkerList) String() string {
 	t := table{{"WORKER", "HOST", "STATE", "ROOMS", "AGE", "GAMES", "RELEASE"}}
 	for _, w := range l.Workers {
 		state := "ready"
-		if !w.Alive {
+		switch {
+		case !w.Alive:
 			state = "silent"
-		} else if w.Draining {
+		case w.Draining:
 			state = "draining"
-		} else if w.ReleaseFailing {
+		case w.ReleaseFailing:
 			state = "failing"
 		}
 		var games []string

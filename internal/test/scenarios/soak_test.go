@@ -99,7 +99,9 @@ func between(random *rand.Rand, low, high time.Duration) time.Duration {
 // fleetlessKeys lists the lasting keys that belong to no running worker, and are not made by the first join or sweep.
 func (f *fleet) fleetlessKeys() []string {
 	keys := f.lastingKeys()
-	keys = slices.DeleteFunc(keys, func(key string) bool { return strings.HasSuffix(key, ":generation") || strings.HasSuffix(key, ":clock") })
+	keys = slices.DeleteFunc(keys, func(key string) bool {
+		return strings.HasSuffix(key, ":generation") || strings.HasSuffix(key, ":clock")
+	})
 	for _, w := range f.Running(worker) {
 		keys = slices.DeleteFunc(keys, func(key string) bool { return strings.HasSuffix(key, ":worker:"+w.ID()) })
 	}

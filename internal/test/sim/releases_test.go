@@ -36,7 +36,7 @@ func (s *spoiler) spoil(r *game.Room, fail func()) {
 	if s.Spoiled++; s.Spoiled == 7*testgame.TickRate {
 		fail()
 	}
-	s.World.Step(r)
+	s.Step(r)
 }
 
 type (
