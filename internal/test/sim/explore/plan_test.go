@@ -27,7 +27,10 @@ func TestABadLineOfAPlanIsQuoted(t *testing.T) {
 func TestShrinkingKeepsOnlyTheFaultsThatMatter(t *testing.T) {
 	for seed := range uint64(20) {
 		plan := RandomPlan(seed)
-		needed := Plan{seed, []Fault{plan.Faults[2], plan.Faults[11], plan.Faults[19]}}
+		needed, last := Plan{Seed: seed}, len(plan.Faults)-1
+		for _, i := range slices.Compact([]int{last / 9, last / 2, last}) {
+			needed.Faults = append(needed.Faults, plan.Faults[i])
+		}
 		shrunk := Shrink(plan, func(p Plan) bool {
 			return !slices.ContainsFunc(needed.Faults, func(f Fault) bool { return !strings.Contains(p.String(), "\n"+f.String()+"\n") })
 		})
