@@ -21,6 +21,10 @@ const (
 	probationGroups = 4
 	// probationRoom is what one group takes of the worker's semaphore.
 	probationRoom = 1 << 30
+	// probationTime is how long a recovered room needs to prove itself, and to tell Redis so.
+	probationTime = persist.ProvingTime + 3*saveEvery
+	// claimsSettle is about how long the claims of one dead worker's rooms take.
+	claimsSettle = 50 * time.Millisecond
 	// writeBackTime is how long a room's real owner has to put an outdated record right.
 	writeBackTime = 3 * time.Second
 )
@@ -31,6 +35,9 @@ func (r *room) takeClaim() {
 	r.address = bus.Room{ID: r.id, Fence: r.claim.Fence}
 	r.game = r.worker.games[r.claim.Game]
 	r.onTrial.Store(r.claim.Trial)
+	if r.claim.Crashes == 1 {
+		r.worker.provenAt.Store(int64(r.worker.Clock.Now() + probationTime))
+	}
 	switch c := r.claim; {
 	case err != nil:
 		r.lose()
@@ -67,13 +74,16 @@ func (r *room) requestClaim() error {
 // whose last worker died just after recovering it, among others. Suspects start a group at a time,
 // so that the one that kills workers is soon alone and does not get its neighbours ended with it.
 func (w *worker) awaitProbation(ctx context.Context, among int) bool {
+	// Rooms that came with it and are not suspects prove themselves first, or a crash would make them suspects too.
+	w.Clock.Sleep(ctx, claimsSettle)
+	w.Clock.Sleep(ctx, min(time.Duration(w.provenAt.Load())-w.Clock.Now(), probationTime))
 	group := max((among+probationGroups-1)/probationGroups, 1)
 	share := int64(probationRoom / group)
 	if w.probation.Acquire(ctx, share) != nil {
 		return false
 	}
 	go func() { // ends with w.life
-		w.Clock.Sleep(w.life, persist.ProvingTime+3*saveEvery)
+		w.Clock.Sleep(w.life, probationTime)
 		w.probation.Release(share)
 	}()
 	return true

@@ -59,6 +59,7 @@ type worker struct {
 	saveNow     chan struct{}       // wakes the saver
 	redisTurns  chan struct{}       // a semaphore for rooms that start or stop
 	probation   *semaphore.Weighted // see awaitProbation
+	provenAt    atomic.Int64        // when the rooms that were last recovered will have run well
 	overrunLogs *rate.Limiter
 }
 

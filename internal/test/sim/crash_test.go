@@ -222,7 +222,7 @@ func TestAHundredRoomsOutliveTheirWorkerAndItsHeir(t *testing.T) {
 		f.Sleep(50 * time.Millisecond)
 		f.Rewelcomed(func() { heir.Kill(); f.Start(worker) }, players...)
 		// The suspects start in four groups.
-		within(t, "the pause", 0, afterKill+3*probation+hops, pauses(players...)...)
+		within(t, "the pause", 0, afterKill+3*probation+50*time.Millisecond+hops, pauses(players...)...)
 		f.Seated(players...)
 	})
 }
@@ -303,15 +303,17 @@ func TestADamagedCheckpointFallsBackOrEndsItsRoom(t *testing.T) {
 // The test stands in for the room's fault: it kills any worker under which the room has run a few ticks.
 func TestARoomThatKillsWorkersIsEndedAndItsNeighboursAreNot(t *testing.T) {
 	// Each death after the second leaves a quarter of the suspects.
-	for rooms, deaths := range map[int]int{1: 3, 4: 3, 16: 4, 40: 5} {
-		t.Run(fmt.Sprint(rooms), func(t *testing.T) { killWorkersUnderOneOf(t, rooms, deaths) })
+	for rooms, deaths := range map[int]int{1: 3, 4: 3, 16: 4} {
+		for culprit := range rooms { // whichever group it is in
+			t.Run(fmt.Sprint(culprit, " of ", rooms), func(t *testing.T) { killWorkersUnderOneOf(t, culprit, rooms, deaths) })
+		}
 	}
 }
 
-func killWorkersUnderOneOf(t *testing.T, rooms, deaths int) {
+func killWorkersUnderOneOf(t *testing.T, index, rooms, deaths int) {
 	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
 		players := f.soloRooms(rooms)
-		culprit, neighbours := players[0], players[1:]
+		culprit, neighbours := players[index], slices.Concat(players[:index], players[index+1:])
 		f.settle()
 		killed := 0
 		starts := func() (n int) {
