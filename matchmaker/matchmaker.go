@@ -40,7 +40,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease t
 		return err
 	}
 	defer loop.Start(ctx, m.outbox.Run)()
-	o := &observer{matchmaker: m, suspicion: make(chan struct{}, 1)}
+	o := &observer{matchmaker: m, sweepNow: make(chan struct{}, 1)}
 	defer loop.Start(ctx,
 		func(ctx context.Context) { inbox.Run(ctx, o.receive) }, o.watchWorkers, (&sweeper{observer: o}).run,
 		loop.Every(m.Clock, time.Minute, o.forgetOldTails),

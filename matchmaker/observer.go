@@ -25,8 +25,7 @@ const (
 // observer is the matchmaker as a witness: it listens to every worker, and probes those that fall quiet.
 type observer struct {
 	*matchmaker
-	// suspicion wakes the sweeper.
-	suspicion chan struct{}
+	sweepNow chan struct{} // wakes the sweeper
 
 	mu      sync.Mutex
 	tails   witness.Tails
@@ -107,7 +106,7 @@ func (o *observer) probeUntilKnown(ctx context.Context, id string) {
 		var suspect bool
 		o.locked(func(now time.Duration) { again, suspect = o.workers.Probed(now, sent, id, result) })
 		if suspect {
-			loop.Wake(o.suspicion)
+			loop.Wake(o.sweepNow)
 		}
 		again = again && o.Clock.Sleep(ctx, sent+probeSpacing-o.Clock.Now()) && ctx.Err() == nil
 	}

@@ -27,15 +27,7 @@ type sweeper struct {
 
 // run sweeps at a steady pace, and at once when a worker seems dead.
 func (s *sweeper) run(ctx context.Context) {
-	defer loop.Start(ctx, loop.Every(s.Clock, s.lease/sweepsPerLease, func(context.Context) { loop.Wake(s.suspicion) }))()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.suspicion:
-			s.failed = !s.sweep(ctx)
-		}
-	}
+	loop.EveryAndWhen(s.Clock, s.lease/sweepsPerLease, s.sweepNow, func(ctx context.Context, _ bool) { s.failed = !s.sweep(ctx) })(ctx)
 }
 
 // sweep enforces no timeout just after an outage. Leases will have lapsed because nobody
@@ -79,7 +71,7 @@ func (s *sweeper) sweep(ctx context.Context) bool {
 	if swept.Rewound {
 		s.metrics.rewinds.Inc()
 		s.Log.Warn("Redis has lost writes, so the fleet writes back what it knows")
-		loop.Wake(s.suspicion)
+		loop.Wake(s.sweepNow)
 	}
 	for _, change := range swept.Changes {
 		s.announce(change)

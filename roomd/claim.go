@@ -22,11 +22,9 @@ const (
 	// probationRoom is what one group takes of the worker's semaphore.
 	probationRoom = 1 << 30
 	// probationTime is how long a recovered room needs to prove itself, and to tell Redis so.
-	probationTime = persist.ProvingTime + 3*saveEvery
+	probationTime = persist.ProvingTime + 3*store.SaveEvery
 	// claimsSettle is about how long the claims of one dead worker's rooms take.
 	claimsSettle = 50 * time.Millisecond
-	// writeBackTime is how long a room's real owner has to put an outdated record right.
-	writeBackTime = 3 * time.Second
 )
 
 // takeClaim starts this worker's epoch, or finds that the room is another's.
@@ -62,7 +60,7 @@ func (r *room) requestClaim() error {
 		switch among, suspect := errors.AsType[store.SuspectError](err); {
 		case suspect && w.awaitProbation(r.ctx, int(among)):
 			claimant.TakeSuspect = true
-		case errors.Is(err, store.ErrOutdated) && w.Clock.Sleep(r.ctx, writeBackTime):
+		case errors.Is(err, store.ErrOutdated) && w.Clock.Sleep(r.ctx, store.WriteBackTime):
 			claimant.TakeOutdated = true
 		default:
 			return err

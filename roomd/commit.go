@@ -6,6 +6,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/roomd/internal/persist"
 	"github.com/roomtide/roomtide/roomd/internal/roster"
@@ -117,6 +118,11 @@ func (d *driver) transfer(t admission.Transfer) {
 func (d *driver) saveForMove() (persist.Save, error) {
 	d.readMail(d.worker.Clock.Now())
 	d.sendEffects()
+	if d.forked {
+		d.timeline = ident.New()
+		d.core.NewTimeline()
+		d.room.noteBreak(persist.Forked)
+	}
 	return d.takeWhole()
 }
 

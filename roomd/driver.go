@@ -28,15 +28,16 @@ const (
 // and carries what comes out to the bus and the saver. It never waits for I/O.
 type driver struct {
 	// Constant, and safe for any goroutine.
-	room     *room
-	worker   *worker
-	game     *hostedGame
-	timeline string
-	queue    *persist.Queue
+	room   *room
+	worker *worker
+	game   *hostedGame
+	queue  *persist.Queue
 	// awaitsRedis asks the saver for news.
 	awaitsRedis atomic.Bool
 
 	// Owned by the room's goroutine.
+	timeline  string
+	forked    bool // the timeline must end with this epoch
 	core      engine.Room
 	roster    *roster.Roster
 	cutter    persist.Cutter
@@ -52,10 +53,14 @@ type driver struct {
 
 func newDriver(now time.Duration, r *room, a *arrival) *driver {
 	w, timeline := r.worker, a.Header.Timeline
+	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Grace: w.flags.Grace, Period: r.game.period}
+	if a.Origin == persist.Moved && a.broken == persist.Unbroken && a.JournalBytes == 0 { // a journal may span other owners
+		seating.Follows = a.Header.Epoch
+	}
 	d := &driver{
 		room: r, worker: w, game: r.game, timeline: timeline, core: r.core, round: r.group.Round(now), now: now,
 		queue:  persist.NewQueue(now, r.id, r.claim, a.saved, a.Whole),
-		roster: roster.New(now, r.core, roster.Config{Timeline: timeline, Grace: w.flags.Grace, Period: r.game.period}, a.seats, a.Header.Away, a.memory),
+		roster: roster.New(now, r.core, seating, a.seats, a.Header.Away, a.memory),
 	}
 	d.feed = persist.Feed{
 		Summary: persist.Summary{Timeline: timeline, Release: w.Release, Build: d.game.build}, Roster: d.roster,
@@ -198,6 +203,9 @@ func (d *driver) sendEffects() {
 			d.transfers = append(d.transfers, heldTransfer{t, d.core.Position()})
 		case roster.SaveNow:
 			loop.Wake(d.worker.saveNow)
+		case roster.Forked: // a move gives every viewer a new welcome
+			d.forked = true
+			d.room.enter(lastTick)
 		case roster.Departed:
 			d.game.metrics.departures.WithLabelValues(string(e.Reason.Code)).Inc()
 		case roster.Refused:

@@ -84,7 +84,7 @@ func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetric
 		starts: metric.AtZero(m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered, fell_back or returned.", "origin"),
 			persist.Created, persist.Moved, persist.Recovered, persist.FellBack, persist.Returned),
 		breaks: metric.AtZero(m.Counter("timeline_breaks_total", "Recoveries that started a new timeline, and may have undone what viewers saw.", "reason"),
-			persist.TailLost, persist.Unconfirmed, persist.OtherRelease, persist.Diverged),
+			persist.TailLost, persist.Unconfirmed, persist.OtherRelease, persist.Diverged, persist.Forked),
 		stops: metric.AtZero(m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, returned, ended or failed.", "fate"),
 			handedOver, parked, returned, finished, failed),
 		departures: metric.AtZero(m.Counter("departures_total", "Players who gave up or lost a seat.", "reason"),

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// saveEvery bounds the play that only witnesses have.
-	saveEvery = 100 * time.Millisecond
 	// One request to Redis carries at most this much, so that it does not hold up others.
 	roomsPerSave = 64
 	bytesPerSave = 1 << 20
@@ -37,18 +35,12 @@ type roomSave struct {
 
 func (w *worker) keepSaved(ctx context.Context) {
 	s := saver{worker: w, warnings: rate.NewLimiter(rate.Every(30*time.Second), 1)}
-	due := make(chan struct{}, 1)
-	defer loop.Start(ctx, loop.Every(w.Clock, saveEvery, func(context.Context) { loop.Wake(due) }))()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-due:
-		case <-w.saveNow:
+	loop.EveryAndWhen(w.Clock, store.SaveEvery, w.saveNow, func(ctx context.Context, woken bool) {
+		if woken {
 			w.Clock.Sleep(ctx, 5*time.Millisecond) // players often leave together
 		}
 		s.saveAll(ctx)
-	}
+	})(ctx)
 }
 
 // saveAll saves each playing room once. After one failure the rest fail too, instead

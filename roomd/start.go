@@ -57,10 +57,11 @@ func (r *room) ask(request func() error) bool {
 }
 
 func (r *room) load(which store.Copy) (saved store.Saved, ok bool) {
-	return saved, r.ask(func() (err error) {
+	ok = r.ask(func() (err error) {
 		saved, err = r.worker.Store.RoomState.Load(r.ctx, r.id, r.claim, which)
 		return err
 	})
+	return saved, ok
 }
 
 // rebuild makes the core from the best of Redis's copies.
@@ -181,12 +182,16 @@ func (r *room) begin(a *arrival) {
 		r.announce(bus.Gateways, r.address, bus.Moved, r.worker.ID)
 	}
 	if a.broken != persist.Unbroken {
-		r.game.metrics.breaks.WithLabelValues(string(a.broken)).Inc()
-		r.log.Warn("the room starts a new timeline, and may have lost what its viewers saw last", "game", r.game.name, "reason", a.broken)
+		r.noteBreak(a.broken)
 	}
 	r.game.metrics.starts.WithLabelValues(string(a.Origin)).Inc()
 	r.log.Info("room started", "game", r.game.name, "origin", a.Origin, "epoch", r.claim.Fence.Epoch, "timeline", a.Header.Timeline,
 		"tick", r.core.Tick(), "players", r.driver.roster.Len())
 	r.worker.rooms.noteEpoch(r.id, r.claim.Fence.Epoch)
 	r.enter(playing)
+}
+
+func (r *room) noteBreak(why persist.Break) {
+	r.game.metrics.breaks.WithLabelValues(string(why)).Inc()
+	r.log.Warn("the room starts a new timeline, and may have lost what its viewers saw last", "game", r.game.name, "reason", why)
 }

@@ -86,6 +86,8 @@ type Attachment struct {
 	// Timeline and Event are how far the spectators' events have been received.
 	Timeline string `json:"timeline,omitempty"`
 	Event    uint32 `json:"event,omitempty"`
+	// Shown is the epoch of the last owner whose items the gateway forwarded.
+	Shown uint64 `json:"shown,omitempty"`
 }
 
 // Departure gives up a seat, unless a connection newer than Generation holds it.

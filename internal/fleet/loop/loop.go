@@ -34,6 +34,24 @@ func Every(c clock.Clock, period time.Duration, f func(context.Context)) func(co
 	}
 }
 
+// EveryAndWhen returns a loop that calls f once a period, and also whenever wake is signalled.
+func EveryAndWhen(c clock.Clock, period time.Duration, wake <-chan struct{}, f func(ctx context.Context, woken bool)) func(context.Context) {
+	return func(ctx context.Context) {
+		due := make(chan struct{}, 1)
+		defer Start(ctx, Every(c, period, func(context.Context) { Wake(due) }))()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-due:
+				f(ctx, false)
+			case <-wake:
+				f(ctx, true)
+			}
+		}
+	}
+}
+
 // Wake signals whoever waits on c, which holds one signal. It never blocks.
 func Wake(c chan<- struct{}) {
 	select {

@@ -9,6 +9,15 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
+const (
+	// SaveEvery is how often a worker saves its playing rooms. It bounds the play that only witnesses have.
+	SaveEvery = 100 * time.Millisecond
+	// saveLateness is how late a save may be before a sweep stops counting on it.
+	saveLateness = 15 * time.Millisecond
+	// WriteBackTime is how long the real owners have to write their rooms back, after Redis has lost writes.
+	WriteBackTime = 3 * time.Second
+)
+
 // SweepRules say what a sweep may do, and what its caller knows beside Redis.
 type SweepRules struct {
 	// EnforceTimeouts lets it act on lapsed leases and end rooms. Without it, a sweep still removes Missing workers and places orphans.
@@ -81,6 +90,7 @@ func (f Fleet) Sweep(ctx context.Context, rules SweepRules) (Swept, error) {
 	return run[Swept](ctx, f.client, sweep, args{
 		"enforce_timeouts": rules.EnforceTimeouts, "empty_ms": rules.EmptyAfter.Milliseconds(), "wait_ms": rules.WaitForWorker.Milliseconds(),
 		"lease_ms": rules.Lease.Milliseconds(), "missing": rules.Missing, "ended": ended,
+		"saves_within_ms": (SaveEvery + saveLateness).Milliseconds(), "write_back_ms": WriteBackTime.Milliseconds(),
 		"sweeper": rules.Sweeper, "stamp": rules.Stamp, "since_stamp_ms": rules.SinceStamp.Milliseconds(),
 		"emptied":   asJSON{wire.Errorf(proto.CodeRoomEnded, "every player has left the room")},
 		"abandoned": asJSON{wire.Errorf(proto.CodeRoomFailed, "no worker came to run the room")},

@@ -18,6 +18,7 @@ const (
 	Unconfirmed  Break = "unconfirmed"   // a gateway did not say what its viewers had seen
 	OtherRelease Break = "other_release" // other rules replayed the journal
 	Diverged     Break = "diverged"      // the same rules came to another state
+	Forked       Break = "forked"        // Redis lost writes, and the room moved on from an owner before the last
 )
 
 // Recovery brings a room that was restored after a crash up to what its viewers saw. It

@@ -34,6 +34,8 @@ const (
 // Config is what a roster knows of its room.
 type Config struct {
 	Timeline string
+	// After a move, the room plays in Epoch from where the owner in Follows stopped. Otherwise Follows is zero.
+	Follows, Epoch uint64
 	// Grace is how long a player without a connection keeps the seat. Period is one tick.
 	Grace, Period time.Duration
 }
@@ -100,9 +102,12 @@ func (r *Roster) Receive(now time.Duration, m Message) error {
 		if err := json.Unmarshal(m.Data, &a); err != nil {
 			return err
 		}
-		if a.Player != nil {
+		switch c := r.config; {
+		case c.Follows != 0 && c.Follows < a.Shown && a.Shown < c.Epoch:
+			r.emit(Effect{Kind: Forked})
+		case a.Player != nil:
 			r.attachPlayer(now, from, a)
-		} else {
+		default:
 			r.Viewers.attachSpectators(now, from, a.Timeline == r.config.Timeline, a.Event)
 		}
 	case bus.Leave:

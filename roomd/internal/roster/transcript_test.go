@@ -26,6 +26,7 @@ import (
 //
 //	new [core=S,S] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	new ... remembering            the same, with what witnesses kept of the roster before
+//	new ... follows=E epoch=E      the same, after a move; attach and watch then take shown=E
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
 //	offer SEAT [final]      kick S      answer S [REFUSAL]
@@ -93,9 +94,9 @@ func (s *script) run(words []string) {
 		s.start(args)
 	case "attach":
 		seat := parseSeat(words[2])
-		s.send(words[1], bus.Attach, bus.Attachment{Player: &seat.Profile, Generation: seat.Generation, Fresh: words[3] == "fresh"})
+		s.send(words[1], bus.Attach, bus.Attachment{Player: &seat.Profile, Generation: seat.Generation, Fresh: words[3] == "fresh", Shown: number(args["shown"])})
 	case "watch":
-		s.send(words[1], bus.Attach, bus.Attachment{Timeline: args["timeline"], Event: uint32(number(args["event"]))})
+		s.send(words[1], bus.Attach, bus.Attachment{Timeline: args["timeline"], Event: uint32(number(args["event"])), Shown: number(args["shown"])})
 	case "leave":
 		seat := parseSeat(words[2])
 		s.send(words[1], bus.Leave, bus.Departure{Session: seat.Profile.Session, Generation: seat.Generation, Reason: wire.Errorf(proto.CodeLeft, "")})
@@ -173,7 +174,7 @@ func (s *script) start(args map[string]string) {
 		held[seat.Profile.Session] = seat
 	}
 	session, used, _ := strings.Cut(args["used"], ":")
-	config := Config{Timeline: "t1", Grace: 10 * time.Second, Period: period}
+	config := Config{Timeline: "t1", Follows: number(args["follows"]), Epoch: number(args["epoch"]), Grace: 10 * time.Second, Period: period}
 	s.roster = New(s.now, s.core, config, held, map[string]time.Duration{session: duration(used)}, memory)
 }
 
@@ -287,6 +288,8 @@ func (s *script) describe(e Effect) string {
 		return fmt.Sprintf("start the transfer of %s to %s", e.Player.Session, e.Transfer.To.Room)
 	case SaveNow:
 		return "wake the saver"
+	case Forked:
+		return "start a new timeline"
 	case Departed:
 		return "count a departure: " + string(e.Reason.Code)
 	case Refused:

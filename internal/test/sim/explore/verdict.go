@@ -34,6 +34,9 @@ func (h history) allows(v Violation) bool {
 			return !planned && (!kindNamed(a.Kind).byPlayer || a.Targets[0] == v.Player)
 		}).any()
 	case timelineGoesOn:
+		if strings.HasSuffix(v.Detail, "forked") {
+			return h.of(losesWrites...).any() && h.of(stopsNode...).on(h.workers[v.Room]...).any()
+		}
 		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] || h.lostTail(v)
 	case fewTicksUndone:
 		return !h.killedWhileSaving(v)

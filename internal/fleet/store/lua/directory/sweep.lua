@@ -3,13 +3,10 @@
 local BATCH = 200
 local FORGET_GAME_MS = 10 * 60000 -- how long a game stays listed after its last worker has gone
 
--- After Redis has lost writes, the real owners have this long to write their rooms back.
-local WRITE_BACK_MS = 3000
-
 allow_when_full()
 advance_clock()
 local late, rewound_at = sweep_is_late(), tonumber(clock.rewound or 0)
-local trusted = now - rewound_at >= WRITE_BACK_MS
+local trusted = now - rewound_at >= args.write_back_ms
 local enforce = args.enforce_timeouts and trusted and not late
 
 local changes, unknown = {}, {}
@@ -38,7 +35,7 @@ local function still_writes(missing, expires)
   local f = read_fields(P .. 'worker:' .. missing.id, 'offline', 'saved')
   local recently = now - args.lease_ms * 0.28
   if tonumber(f.offline or 0) > recently then return true end
-  if missing.gone then return now - (f.saved or 0) < 115 end
+  if missing.gone then return now - (f.saved or 0) < args.saves_within_ms end
   return expires - args.lease_ms > recently
 end
 
