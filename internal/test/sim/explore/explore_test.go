@@ -17,6 +17,7 @@ var (
 	seeds    = flag.String("seeds", "1-100", "the seeds to run: one, or a range")
 	planFile = flag.String("plan", "", "run this plan instead of any seeds, and print its log")
 	shrink   = flag.Bool("shrink", true, "cut down each plan that fails")
+	keep     = flag.String("keep", "", "a folder for the plan and the whole log of each seed that fails")
 	twice    = flag.Bool("twice", false, "run each seed again, and count those that repeat exactly")
 )
 
@@ -42,6 +43,7 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 			sum.repeated++
 		}
 		if len(outcome.Violations) > 0 {
+			keepFailure(t, plan, outcome)
 			t.Error(explain(t, plan, outcome, outcome.Violations[0]))
 			if *shrink {
 				break
@@ -49,6 +51,21 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 		}
 	}
 	t.Log(sum)
+}
+
+func keepFailure(t *testing.T, plan Plan, outcome Outcome) {
+	if *keep == "" {
+		return
+	}
+	log := sim.Format(outcome.Log, len(outcome.Log))
+	for _, v := range outcome.Violations {
+		log += fmt.Sprintln(v)
+	}
+	for extension, text := range map[string]string{".plan": plan.String(), ".log": log} {
+		if err := os.WriteFile(filepath.Join(*keep, fmt.Sprint(plan.Seed, extension)), []byte(text), 0o644); err != nil {
+			t.Error(err)
+		}
+	}
 }
 
 // explain cuts a plan down, and returns it with the part of its log that concerns the violation.
