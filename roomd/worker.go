@@ -23,8 +23,13 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
-// linger is the longest that a frame waits for the other rooms of its tick group.
-const linger = 2 * time.Millisecond
+const (
+	// linger is the longest that a frame waits for the other rooms of its tick group.
+	linger = 2 * time.Millisecond
+	// redisTurns is how many rooms may ask Redis at once as they start or stop. Each needs a
+	// connection, and after a crash it is quicker to share a few than to open more.
+	redisTurns = 6
+)
 
 // hostedGame is a game that this worker can run. It never changes.
 type hostedGame struct {
@@ -118,7 +123,7 @@ func newWorker(life context.Context, env *process.Env, flags config.Worker, leas
 		lease: store.Lease{Worker: env.ID, Host: host, Release: env.Release, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
 		games: map[string]*hostedGame{}, metrics: newMetrics(env.Registry, flags.Rooms),
 		rooms: roomSet{byID: map[string]*room{}}, gateways: gateways{heard: map[bus.Peer]time.Duration{}},
-		saveNow: make(chan struct{}, 1), redisTurns: make(chan struct{}, 16), probation: semaphore.NewWeighted(probationRoom),
+		saveNow: make(chan struct{}, 1), redisTurns: make(chan struct{}, redisTurns), probation: semaphore.NewWeighted(probationRoom),
 	}
 	for _, game := range games {
 		info := game.Info()
