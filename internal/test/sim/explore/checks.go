@@ -45,7 +45,9 @@ func (r *run) checkRecovery() {
 	for _, p := range r.players {
 		before[p] = p.lastOrder()
 	}
+	var replaced bool
 	r.within(recoveryBound, recovers, func() string {
+		replaced = replaced || r.replaceBlamedRelease()
 		for _, p := range r.players {
 			if !p.observer.live(before[p]) {
 				return p.name + " is not live"
@@ -54,6 +56,21 @@ func (r *run) checkRecovery() {
 		return ""
 	})
 	r.outcome.Recovery = r.fleet.Net.Elapsed() - began
+}
+
+// replaceBlamedRelease starts a worker of a new release, as an operator would, if a room has blamed a sound one and waits.
+func (r *run) replaceBlamedRelease() (replaced bool) {
+	for _, e := range r.fleet.Log.Entries() {
+		if strings.HasPrefix(e.Message, "the room failed on this release") && !slices.Contains(badBuilds, e.Text("release")) {
+			r.report(Violation{Invariant: roomSurvives, At: e.At, Room: e.Text("room"), Detail: "it failed on " + e.Text("release")})
+			replaced = true
+		}
+	}
+	if replaced {
+		r.fleet.Release = sim.Release{Build: "replacement", Games: releases["deploy"].Games}
+		r.fleet.Launch(cluster.Worker)
+	}
+	return replaced
 }
 
 // checkSeats asks the workers who sits where. A session may be in two rooms only for as long as a message takes.
@@ -160,9 +177,12 @@ func (r *run) checkCoins() {
 	}
 }
 
-// checkTimelines reports every new timeline, and the ticks that this undid.
+// checkTimelines reports every new timeline that replaced one which had viewers, and the ticks that this undid.
 func (r *run) checkTimelines() {
 	for _, restart := range r.history().restarts {
+		if r.rooms.lastTick(restart.room, 0, restart.at) == 0 {
+			continue
+		}
 		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Workers: append(restart.previous, restart.worker)}
 		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline: %s", restart.previous[0], restart.worker, restart.reason)
 		r.report(v)

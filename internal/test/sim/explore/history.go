@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/roomtide/roomtide/internal/test/sim"
 )
 
 // applied is a fault as it happened: At is on the log's clock, and Targets are hosts.
@@ -37,16 +39,25 @@ type history struct {
 	releases map[string]string
 	// workers has, by room, all that ran it.
 	workers map[string][]string
+	// rehomed counts, by room, the workers that were declared dead under it.
+	rehomed map[string]int
+	// ends has the first log entry of each room's end.
+	ends map[string]sim.Entry
 }
 
 func (r *run) history() history {
-	h := history{faults: r.faults, workers: map[string][]string{}, releases: map[string]string{}}
+	h := history{faults: r.faults, workers: map[string][]string{}, releases: map[string]string{}, rehomed: map[string]int{}, ends: map[string]sim.Entry{}}
 	names, last := map[string]string{}, map[string]*restart{}
 	for _, e := range r.fleet.Log.Entries() {
 		names[e.Text("id")], h.releases[e.From] = e.From, cmp.Or(e.Text("release"), h.releases[e.From])
 	}
 	for _, e := range r.fleet.Log.Entries() {
 		room := e.Text("room")
+		if e.Message == "room rehomed" {
+			h.rehomed[room]++
+		} else if e.Message == "room ended" && h.ends[room].At == 0 {
+			h.ends[room] = e
+		}
 		switch next := last[room]; {
 		case next != nil && strings.HasPrefix(e.Message, "the room starts a new timeline"):
 			next.reason = e.Text("reason")
@@ -60,7 +71,7 @@ func (r *run) history() history {
 			}
 			last[room] = &restart{room: room, previousAt: e.At, previous: []string{e.From}}
 			h.workers[room] = append(h.workers[room], e.From)
-		case next != nil && (e.Message == "room moved" || e.Message == "room rehomed"):
+		case next != nil && (e.Message == "room rehomed" || e.Text("to") != ""):
 			heir := names[e.Text("to")+e.Text("worker")]
 			next.previous, h.workers[room] = append(next.previous, heir), append(h.workers[room], heir)
 		}

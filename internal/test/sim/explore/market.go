@@ -32,6 +32,8 @@ var releases = map[string]sim.Release{
 	"deploy-broken": {Build: "broken", Games: []game.Definition{game.Define[brokenMarket, input](marketConfig)}},
 }
 
+var badBuilds = []string{"broken", "faulty"}
+
 // nextMarket has a field that the first release lacks.
 type nextMarket struct {
 	market

@@ -40,8 +40,8 @@ type observer struct {
 	// joined is the first tick that it saw in its seat, and renumbered whether a new timeline gave it that seat.
 	joined     proto.Tick
 	renumbered bool
-	// released is set once the player has offered to give its seat up.
-	released bool
+	// released is set once the player has offered to give its seat up, and leaving once its client is to go, whatever seat it gets.
+	released, leaving bool
 	// queuedAt and travelledAt are when it last asked for a match or a transfer.
 	queuedAt, travelledAt time.Duration
 	// startedAt is when its latest client was made.
@@ -54,6 +54,7 @@ type observer struct {
 func (o *observer) watch(c client.Config) client.Config {
 	defer o.lock()()
 	o.onSocket, o.streaming, o.pulse, o.startedAt = false, false, 0, o.now()
+	o.leaving = false
 	if !c.Resume {
 		o.welcome.Player, o.released = 0, true
 	}
@@ -84,6 +85,7 @@ func (o *observer) violation(broken invariant, format string, args ...any) Viola
 }
 
 func (o *observer) release()    { defer o.lock()(); o.released = true }
+func (o *observer) leave()      { defer o.lock()(); o.released, o.leaving = true, true }
 func (o *observer) queueing()   { defer o.lock()(); o.queuedAt = o.now() }
 func (o *observer) travelling() { defer o.lock()(); o.travelledAt = o.now() }
 
@@ -108,7 +110,7 @@ func (o *observer) onWelcome(w proto.Welcome) {
 		o.run.report(v)
 	}
 	if o.welcome = w; o.left[w.Timeline] {
-		o.report(ticksAdvance, "went back to timeline %s", w.Timeline)
+		o.report(timelinesAdvance, "went back to timeline %s", w.Timeline)
 	}
 	// A spectator is not owed the events that passed while it had no stream.
 	missedSome := w.Role == proto.RoleSpectator && (!o.onSocket || o.now()-o.heard > 3*time.Second)
@@ -116,7 +118,7 @@ func (o *observer) onWelcome(w proto.Welcome) {
 		o.pulse = 0
 	}
 	if !sameSeat {
-		o.own, o.streaming, o.released = trader{}, false, o.released && w.Role == proto.RoleSpectator
+		o.own, o.streaming, o.released = trader{}, false, o.leaving || o.released && w.Role == proto.RoleSpectator
 		o.joined = 0
 	}
 	o.onSocket = true

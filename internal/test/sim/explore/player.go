@@ -141,7 +141,7 @@ func (p *player) leave() {
 	if room := p.current(); room != nil {
 		ctx, cancel := context.WithTimeout(p.ctx, patience)
 		defer cancel()
-		p.observer.release()
+		p.observer.leave()
 		_ = room.Leave(ctx) // the grace period frees the seat instead
 		p.set(nil)
 	}

@@ -40,13 +40,19 @@ func (h history) allows(v Violation) bool {
 		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] || h.lostTail(v)
 	case fewTicksUndone:
 		return !h.killedWhileSaving(v)
-	case commandsKept, callsOnce: // in the ticks that a new timeline undid
+	case commandsKept: // in the ticks that a new timeline undid
 		return h.restarted(v.Room) > 0
+	case callsOnce: // the same, or a payload came to one room twice
+		return h.restarted(v.Room) > 0 || v.Travelled && h.lostATransfer()
 	case seatKept:
 		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
-		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room)
+		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v)
 	case roomSurvives:
-		return h.lostWithRedis(v.Room) || h.killedThrice(v.Room) || h.knewOnlyBadReleases(v.Room)
+		return slices.ContainsFunc(h.failedRooms(v), func(room string) bool {
+			return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room)
+		})
+	case oneHistory, timelinesAdvance:
+		return h.lostWithRedis(v.Room)
 	case staysEnded:
 		return h.notYetEndedAgain(v)
 	case coinsOnce:
@@ -64,7 +70,8 @@ func (h history) lostTail(v Violation) bool {
 	h = h.between(v.Since-together, v.At)
 	own := h.on(v.Workers...)
 	stoppedWithoutRedis := own.of(drains...).any() && h.of(blocksWrites...).total() > 15*time.Second
-	lostWorker := own.of("kill").any() || own.of(cutsOff...).total() >= 500*time.Millisecond || own.of(badDeploys...).any() ||
+	cutOff := own.of(cutsOff...).total() >= 500*time.Millisecond || own.of(cutsOff...).any() && h.of(blocksWrites...).any()
+	lostWorker := own.of("kill").any() || cutOff || own.of(badDeploys...).any() ||
 		h.of(badDeploys...).any() && h.badRelease(v.Workers...) || stoppedWithoutRedis
 	others := h.of(stopsNode...).onKind("gateway", "matchmaker").any() || h.of("bus-loss", "bus-down").any() || h.of(losesWrites...).any() ||
 		len(own.of(append(cutsOff, "kill")...).faults) > 1 || own.of(cutsOff...).any() && h.badRelease(v.Workers...)
@@ -72,7 +79,7 @@ func (h history) lostTail(v Violation) bool {
 }
 
 func (h history) badRelease(workers ...string) bool {
-	return slices.ContainsFunc(workers, func(w string) bool { return h.releases[w] == "broken" || h.releases[w] == "faulty" })
+	return slices.ContainsFunc(workers, func(w string) bool { return slices.Contains(badBuilds, h.releases[w]) })
 }
 
 // killedWhileSaving reports whether a worker was killed with nothing else between it and Redis.
@@ -104,7 +111,26 @@ func (h history) lostATransfer() bool {
 
 // killedThrice reports whether a room's workers died under it so often that it may have looked like the cause.
 func (h history) killedThrice(room string) bool {
-	return len(h.of(append(cutsOff, "kill")...).on(h.workers[room]...).faults) >= 3
+	return h.rehomed[room] >= 3 && len(h.of(stopsNode...).onKind("roomd").faults) >= 3
+}
+
+// failedRooms returns the rooms that a failure may concern. A player does not know a room that never welcomed it.
+func (h history) failedRooms(v Violation) (rooms []string) {
+	if v.Room != "" {
+		return []string{v.Room}
+	}
+	for room, end := range h.ends {
+		if end.At <= v.At && (end.Text("code") == "room_failed" || end.Text("change") == "abandoned") {
+			rooms = append(rooms, room)
+		}
+	}
+	return rooms
+}
+
+// forgotEnd reports whether a player missed the end of a room, and Redis then lost the result that would have told it.
+func (h history) forgotEnd(v Violation) bool {
+	end := h.ends[v.Room].At
+	return end != 0 && h.between(end, v.At).of(losesWrites...).any()
 }
 
 // knewOnlyBadReleases reports whether a room was made on a bad release, and so had no other to wait for.
