@@ -169,7 +169,9 @@ func (g *gateway) reportSpectators(ctx context.Context) {
 // AskForRole, FindTransferredSeat and Locate ask the relay's questions, each in a goroutine, and give it the answer as a step.
 func (g *gateway) AskForRole(v *relay.Viewer, request admission.Request) {
 	g.asking.Go(func() {
-		place, refusal := g.api.Admit(g.life, request)
+		ctx, cancel := context.WithTimeout(g.life, bus.RequestTimeout)
+		defer cancel()
+		place, refusal := bus.Admit.Request(ctx, g.Bus, bus.Matchmakers, request)
 		g.step(func(now time.Duration) { v.Admitted(now, place, refusal) })
 	})
 }

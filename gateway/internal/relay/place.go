@@ -16,6 +16,10 @@ import (
 type lookup struct {
 	// ended is why the player's stream ended, and nil if the client asked for the other role.
 	ended *proto.Error
+	// replaces is the session's seat in another room. It is given up once the client has answered
+	// ping, since the request may be an old one from a socket that the client has abandoned.
+	replaces string
+	ping     byte
 }
 
 // probeFor is how long ProbeFirst waits for a client that answers no ping before its welcome.
@@ -171,11 +175,23 @@ func (v *Viewer) askForRole(role proto.Role, ended *proto.Error) {
 		return
 	}
 	v.lookup = &lookup{ended: ended}
-	request := admission.Request{Join: proto.Join{Room: v.stream.room.id, Role: role}, Profile: v.identity, Inside: true}
+	v.relay.config.Lookups.AskForRole(v, v.roleRequest(role, admission.NoSeat))
+}
+
+func (v *Viewer) roleRequest(role proto.Role, replaces string) admission.Request {
+	request := admission.Request{Join: proto.Join{Room: v.stream.room.id, Role: role}, Profile: v.identity, Inside: true, Replaces: replaces}
 	if role == proto.RoleSpectator {
 		request.Spectator = v.id
 	}
-	v.relay.config.Lookups.AskForRole(v, request)
+	return request
+}
+
+// replaceSeat asks for a seat again if that has waited for a pong, and the pong has come.
+func (v *Viewer) replaceSeat() {
+	if l := v.lookup; l != nil && l.replaces != "" && v.flow.findPing(l.ping) < 0 {
+		v.lookup = new(lookup)
+		v.relay.config.Lookups.AskForRole(v, v.roleRequest(proto.RolePlayer, l.replaces))
+	}
 }
 
 // Admitted answers Lookups.AskForRole.
@@ -187,6 +203,9 @@ func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *pro
 		v.Close(ended)
 	case ended != nil:
 		v.changePlace(now, place, proto.RoleSpectator, joining)
+	case refusal != nil && refusal.Code == admission.CodeSeated:
+		v.flow.ping(now)
+		v.lookup = &lookup{replaces: refusal.Message, ping: v.flow.last.id}
 	case refusal != nil:
 		v.flow.write(encode(wire.ServerMessage{Refused: refusal}), asText)
 	case v.role == proto.RoleSpectator:

@@ -34,7 +34,7 @@ import (
 //	watch NAME [PLACE]            the same for a spectator
 //	client NAME WHAT              input N, command N, ack N, pong [ID], resync, leave, become ROLE, text T or bytes HEX
 //	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [position=N] [garbled]
-//	admitted NAME [PLACE] [refusal=CODE]
+//	admitted NAME [PLACE] [refusal=CODE message=TEXT]
 //	transfer-found NAME [PLACE] [none] [failed] [ended=CODE]
 //	located [room=r1] [owner=w1@1] [missing] [ended=CODE] [bus-down] [failed]
 //	disconnect NAME, exit NAME, close NAME CODE, backlog NAME BYTES
@@ -133,7 +133,7 @@ func (e event) reason(name string) *proto.Error {
 	if e.named[name] == "" {
 		return nil
 	}
-	return &proto.Error{Code: proto.Code(e.named[name])}
+	return &proto.Error{Code: proto.Code(e.named[name]), Message: e.named["message"]}
 }
 
 func number(text string) uint64 {
@@ -364,6 +364,9 @@ func (w *world) printItem(to bus.Peer, room bus.Room, kind bus.Kind, stream uint
 
 func (w *world) AskForRole(_ *Viewer, r admission.Request) {
 	w.print("matchmaker <- admit %s as %s to %s, inside=%v spectator=%q", r.Profile.Session, r.Role, r.Room, r.Inside, r.Spectator)
+	if r.Replaces != admission.NoSeat {
+		w.print("  in place of seat %s", r.Replaces)
+	}
 }
 
 func (w *world) FindTransferredSeat(_ *Viewer, session, fromRoom string) {

@@ -167,6 +167,7 @@ func (v *Viewer) pong(now time.Duration, id byte) {
 	} else if v.gate == probing {
 		v.stopProbing(now)
 	}
+	v.replaceSeat()
 }
 
 func (v *Viewer) reportRoundTrip() {

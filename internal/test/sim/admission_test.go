@@ -116,3 +116,15 @@ func TestViewersChangeRolesOnOneSocket(t *testing.T) {
 		}
 	})
 }
+
+func TestASpectatorWhoTakesASeatGivesUpTheOneInAnotherRoom(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		seated, _ := f.create(`{"seats":2}`, false)
+		_, other := f.create(`{"seats":3}`, true)
+		secondTab := f.visit(client.Config{Code: other.Code, Spectate: true, Token: seated.Token()})
+		must(t, secondTab.Become(f.Patient(), proto.RolePlayer))
+		secondTab.plays(2)
+		<-seated.Done()
+		f.Refused(seated.Status().Err, proto.CodeSeatLost)
+	})
+}

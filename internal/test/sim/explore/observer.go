@@ -42,8 +42,10 @@ type observer struct {
 	renumbered bool
 	// released is set once the player has offered to give its seat up, and leaving once its client is to go, whatever seat it gets.
 	released, leaving bool
-	// queuedAt and travelledAt are when it last asked for a match or a transfer.
-	queuedAt, travelledAt time.Duration
+	// tickets counts those that it asked for and has not seen matched.
+	tickets int
+	// travelledAt is when it last asked for a transfer.
+	travelledAt time.Duration
 	// startedAt is when its latest client was made.
 	startedAt time.Duration
 	// stayedAt is when its row last showed no transfer under way.
@@ -84,10 +86,10 @@ func (o *observer) violation(broken invariant, format string, args ...any) Viola
 	}
 }
 
-func (o *observer) release()    { defer o.lock()(); o.released = true }
-func (o *observer) leave()      { defer o.lock()(); o.released, o.leaving = true, true }
-func (o *observer) queueing()   { defer o.lock()(); o.queuedAt = o.now() }
-func (o *observer) travelling() { defer o.lock()(); o.travelledAt = o.now() }
+func (o *observer) release()          { defer o.lock()(); o.released = true }
+func (o *observer) leave()            { defer o.lock()(); o.released, o.leaving = true, true }
+func (o *observer) countTicket(n int) { defer o.lock()(); o.tickets += n }
+func (o *observer) travelling()       { defer o.lock()(); o.travelledAt = o.now() }
 
 func (o *observer) onWelcome(w proto.Welcome) {
 	defer o.lock()()
@@ -213,7 +215,7 @@ func (o *observer) onStatus(s client.Status) {
 		}
 		o.run.report(v)
 	case o.welcome.Player == 0 || o.released:
-	case reason.Code == proto.CodeSeatLost && o.queuedAt != 0 && o.now()-o.queuedAt < time.Minute:
+	case reason.Code == proto.CodeSeatLost && o.tickets > 0:
 		// A ticket that the player stopped waiting for has been matched.
 	default:
 		v := o.violation(seatKept, "%v", reason)

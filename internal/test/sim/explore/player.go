@@ -172,7 +172,7 @@ func (p *player) queue() {
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
 	defer cancel()
 	gateway := p.gateway()
-	p.observer.queueing()
+	p.observer.countTicket(1)
 	ticket, err := gateway.Enqueue(ctx, p.token, proto.TicketRequest{Game: marketName})
 	if err == nil && ticket.State == proto.TicketWaiting {
 		ticket, err = gateway.AwaitTicket(ctx, p.token, ticket.ID, nil)
@@ -180,6 +180,7 @@ func (p *player) queue() {
 	if err == nil && ticket.State == proto.TicketMatched {
 		p.run.fleet.Log.Note(p.name, "is matched into %s", ticket.Room)
 		p.current().Close()
+		p.observer.countTicket(-1)
 		p.next = client.Config{Room: ticket.Room}
 		p.set(nil)
 	}

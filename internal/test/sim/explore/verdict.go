@@ -37,7 +37,7 @@ func (h history) allows(v Violation) bool {
 		if strings.HasSuffix(v.Detail, "forked") {
 			return h.of(losesWrites...).any() && h.of(stopsNode...).on(h.workers[v.Room]...).any()
 		}
-		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] || h.lostTail(v)
+		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] || h.lostTail(v) || h.forgotEnd(v)
 	case fewTicksUndone:
 		return !h.killedWhileSaving(v)
 	case commandsKept: // in the ticks that a new timeline undid
@@ -111,7 +111,8 @@ func (h history) lostATransfer() bool {
 
 // killedThrice reports whether a room's workers died under it so often that it may have looked like the cause.
 func (h history) killedThrice(room string) bool {
-	return h.rehomed[room] >= 3 && len(h.of(stopsNode...).onKind("roomd").faults) >= 3
+	unlogged := h.of("redis-cut-after", "redis-stall").any() || h.of(stopsNode...).onKind("matchmaker").any() // a sweep's answer can be lost
+	return (h.rehomed[room] >= 3 || unlogged && h.rehomed[room] > 0) && len(h.of(stopsNode...).onKind("roomd").faults) >= 3
 }
 
 // failedRooms returns the rooms that a failure may concern. A player does not know a room that never welcomed it.
@@ -127,7 +128,7 @@ func (h history) failedRooms(v Violation) (rooms []string) {
 	return rooms
 }
 
-// forgotEnd reports whether a player missed the end of a room, and Redis then lost the result that would have told it.
+// forgotEnd reports whether Redis has lost writes since a room ended, so that it may have forgotten the result or the end itself.
 func (h history) forgotEnd(v Violation) bool {
 	end := h.ends[v.Room].At
 	return end != 0 && h.between(end, v.At).of(losesWrites...).any()
