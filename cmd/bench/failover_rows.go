@@ -15,6 +15,8 @@ type failoverRow struct {
 	name, event string
 	// single gives each room a worker of its own.
 	single bool
+	// proxied puts a proxy on each worker's links to NATS and Redis.
+	proxied bool
 	// seats is a room's, if not ten, and natsNodes the size of the NATS cluster.
 	seats, natsNodes int
 	// victim is the kind of process that fails, if it is a service. It keeps its work if the failure is harmless.
@@ -43,6 +45,7 @@ func failoverRows(outage time.Duration) []failoverRow {
 		{name: "worker-term", event: "Worker gets SIGTERM", victim: worker, inject: term},
 		{name: "worker-kill", event: "Worker is killed", victim: worker, inject: kill},
 		{name: "worker-freeze", event: "Worker is frozen", victim: worker, inject: freeze},
+		{name: "worker-cut", event: "Worker's host is cut off", proxied: true, victim: worker, inject: cutOff},
 		{name: "worker-stall", event: "Worker stalls for 400 ms, five times", victim: worker, harmless: true, inject: stall},
 		{name: "two-kills", event: "Worker and its heir are killed, three to a room", seats: 3, victim: worker, inject: killWithHeir},
 		{name: "bad-release", event: "Rollout of a build that panics, and its rollback", victim: worker, inject: rollOutBroken},
@@ -61,6 +64,21 @@ func freeze(f *failoverFleet, victim *cluster.Service) {
 	victim.Freeze()
 	f.awaitPlay()
 	victim.Thaw() // any harm that it does on waking counts too
+	f.sleep(time.Second)
+	victim.Stop()
+}
+
+func cutOff(f *failoverFleet, victim *cluster.Service) {
+	var resumes []func()
+	for _, link := range f.links[victim] {
+		resume := link.Stall()
+		defer resume()
+		resumes = append(resumes, resume)
+	}
+	f.awaitPlay()
+	for _, resume := range resumes { // any harm that it does on its return counts too
+		resume()
+	}
 	f.sleep(time.Second)
 	victim.Stop()
 }

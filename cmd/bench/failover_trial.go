@@ -52,19 +52,26 @@ type failoverFleet struct {
 	ctx  context.Context
 	t    cluster.T
 	bots []*probe.Probe
+	// links are each worker's ways to NATS and Redis, in a row that has proxies.
+	links map[*cluster.Service][]*cluster.Proxy
 }
 
 func startFailoverFleet(ctx context.Context, t cluster.T, c *failoverCommand, row failoverRow) *failoverFleet {
 	seats := cmp.Or(row.seats, 10)
 	rooms := (c.Bots + seats - 1) / seats
-	config := cluster.Config{Binary: probe.Binary(t), Gateways: 2, Matchmakers: 2, Workers: rooms, NATSNodes: row.natsNodes}
+	config := cluster.Config{Binary: probe.Binary(t), Gateways: 2, Matchmakers: 2, NATSNodes: row.natsNodes}
+	workers := rooms
 	if !row.single {
-		config.Workers, config.Flags = 2, map[cluster.Kind][]string{cluster.Worker: {fmt.Sprint("--rooms=", rooms)}}
+		workers, config.Flags = 2, map[cluster.Kind][]string{cluster.Worker: {fmt.Sprint("--rooms=", rooms)}}
 	}
 	if row.name == "bad-release" {
 		probe.Binary(t, "brokenbuild") // not while the bots play
 	}
 	f := &failoverFleet{Cluster: cluster.New(t, config), ctx: ctx, t: t, bots: make([]*probe.Probe, c.Bots)}
+	f.links = map[*cluster.Service][]*cluster.Proxy{}
+	for range workers {
+		f.startWorker(row)
+	}
 
 	joining, cancel := context.WithTimeout(ctx, cluster.Patience)
 	defer cancel()
@@ -87,6 +94,15 @@ func startFailoverFleet(ctx context.Context, t cluster.T, c *failoverCommand, ro
 	}
 	f.awaitPlay()
 	return f
+}
+
+func (f *failoverFleet) startWorker(row failoverRow) {
+	if !row.proxied {
+		f.Start(cluster.Worker)
+		return
+	}
+	nats, redis := cluster.NewProxy(f.t, f.NATS[0].Addr), cluster.NewProxy(f.t, f.Redis.Addr)
+	f.links[f.Start(cluster.Worker, "--nats="+nats.Addr, "--redis="+redis.Addr)] = []*cluster.Proxy{nats, redis}
 }
 
 func (f *failoverFleet) sleep(d time.Duration) {
@@ -120,7 +136,7 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 		}
 	}
 	if row.victim == cluster.Worker && !row.harmless {
-		f.Start(cluster.Worker) // the rooms need somewhere to go
+		f.startWorker(row) // the rooms need somewhere to go
 	}
 	deaths := func() int { return int(f.Metric(cluster.Matchmaker, "roomtide_sweep_changes_total", "change=died")) }
 	trial.Deaths = -deaths()

@@ -13,6 +13,8 @@ type Proxy struct {
 
 	target string
 	pumps  sync.WaitGroup
+	// stalled is held for writing while no byte may pass.
+	stalled sync.RWMutex
 
 	mu    sync.Mutex
 	cut   bool
@@ -59,6 +61,12 @@ func (p *Proxy) Heal() {
 	p.cut = false
 }
 
+// Stall lets no byte pass, and closes nothing, as a network that is cut does. Call resume before the test ends.
+func (p *Proxy) Stall() (resume func()) {
+	p.stalled.Lock()
+	return sync.OnceFunc(p.stalled.Unlock)
+}
+
 func (p *Proxy) serve(client net.Conn) {
 	defer client.Close()
 	server, err := net.Dial("tcp", p.target)
@@ -76,8 +84,8 @@ func (p *Proxy) serve(client net.Conn) {
 	p.mu.Unlock()
 
 	var up sync.WaitGroup
-	up.Go(func() { pump(server, client) })
-	pump(client, server)
+	up.Go(func() { p.pump(server, client) })
+	p.pump(client, server)
 	up.Wait()
 
 	p.mu.Lock()
@@ -87,7 +95,20 @@ func (p *Proxy) serve(client net.Conn) {
 }
 
 // pump copies one direction, and then passes its close on.
-func pump(to, from net.Conn) {
-	_, _ = io.Copy(to, from)
+func (p *Proxy) pump(to, from net.Conn) {
+	_, _ = io.Copy(to, stallingReader{from, &p.stalled})
 	_ = to.(*net.TCPConn).CloseWrite()
+}
+
+// stallingReader holds back what it has read, an end included, while its proxy is stalled.
+type stallingReader struct {
+	io.Reader
+	stalled *sync.RWMutex
+}
+
+func (r stallingReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.stalled.RLock()
+	defer r.stalled.RUnlock()
+	return n, err
 }
