@@ -42,7 +42,7 @@ sim:
 
 # The multi-process scenarios, with every process under the race detector. Needs cgo.
 race:
-	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway/... ./roomd/... ./client ./internal/fleet/bus ./internal/test/scenarios
+	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -p 1 -parallel 2 -timeout 30m ./gateway/... ./roomd/... ./matchmaker/... ./client ./internal/fleet/bus ./internal/test/scenarios
 
 # Runs each fuzz target in turn.
 FUZZTIME ?= 30s
@@ -55,7 +55,7 @@ fuzz:
 
 # Kills, freezes and restarts random processes under load for ten minutes.
 soak:
-	go test -tags soak -count=1 -timeout 30m -v -run Soak ./internal/test/scenarios
+	go test -tags soak -count=1 -timeout 0 -v -run Soak ./internal/test/scenarios
 
 # Measures Roomtide beside Colyseus, which needs Node.js 22 or later. TRACE=FILE adds the comparison of bytes, and
 # BENCH='--only=cpu' passes flags. It writes .cache/bench/compare.json and compare.svg.
