@@ -157,8 +157,8 @@ func (r *room) ready(a *arrival) {
 	})
 }
 
-// saveFirst stores a checkpoint before anything leaves the room, unless a move has just left one.
-// So the journal that witnesses get always follows on from what Redis has.
+// saveFirst stores a checkpoint before viewers are sent anything, unless a move has just left one.
+// Witnesses drop the last owner's tail on hearing of this one, whose first piece repeats that tail.
 func (r *room) saveFirst(a *arrival) {
 	if a.Origin == persist.Moved && a.broken == persist.Unbroken {
 		return

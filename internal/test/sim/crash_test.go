@@ -135,6 +135,34 @@ func TestEitherWitnessIsEnough(t *testing.T) {
 	})
 }
 
+func TestAnHeirThatDiesAtAnyStepOfARecoveryLosesNothing(t *testing.T) {
+	for step := time.Duration(0); step < 40*time.Millisecond; step += 2 * time.Millisecond {
+		simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+			p, owner := f.Join(client.Config{}), f.Running(worker)[0]
+			heir := f.Start(worker)
+			f.settle()
+			f.Net.Delay(heir.Host, f.Redis.Host, 3*time.Millisecond)
+			f.Net.Partition(owner.Host, f.Redis.Host) // so that only the witness has the last ticks
+			f.Sleep(3 * saveEvery)
+			f.Rewelcomed(func() {
+				owner.Kill()
+				for !slices.ContainsFunc(f.Log.Entries(), func(e sim.Entry) bool { return e.Message == "room rehomed" }) {
+					f.Sleep(time.Millisecond)
+				}
+				f.Sleep(step)
+				f.Net.Partition(heir.Host, f.Redis.Host)
+				f.Sleep(5 * time.Millisecond)
+				heir.Kill()
+				f.Start(worker)
+				f.Sleep(2 * time.Second)
+			}, p)
+			if timelines := p.Seen().Timelines; len(timelines) != 1 {
+				t.Errorf("with the heir cut off after %v, the player saw timelines %v", step, timelines)
+			}
+		})
+	}
+}
+
 func TestAGatewayThatCannotSayWhatItShowedBreaksTheTimeline(t *testing.T) {
 	simulate(t, sim.Config{Gateways: 2, Workers: 2}, func(t *testing.T, f *fleet) {
 		p := f.Join(client.Config{URLs: f.URLs()[:1]})

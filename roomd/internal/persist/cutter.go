@@ -83,6 +83,8 @@ type Cutter struct {
 	Journal   []byte
 	Journaled int
 
+	// passed is how much of Journal has gone to OnCut. So the first piece has all that Redis lacks.
+	passed    int
 	lastReady time.Duration
 
 	lastCheckpoint, nextCheckpoint time.Duration
@@ -93,9 +95,9 @@ type Cutter struct {
 
 // Cut ends the journal's current piece. Whatever rests on it may then leave the room.
 func (c *Cutter) Cut(now time.Duration) {
-	start := len(c.Journal)
 	c.Journal = c.Core.AppendJournal(c.Journal)
-	c.OnCut(now, c.Journal[start:])
+	c.OnCut(now, c.Journal[c.passed:])
+	c.passed = len(c.Journal)
 }
 
 // Failing reports whether the last checkpoint could not be taken.
@@ -142,6 +144,7 @@ func (c *Cutter) fill(now time.Duration, ready *Ready, withRoster bool) {
 		c.Journaled += len(c.Journal)
 	}
 	ready.Journal, c.Journal = c.Journal, c.Journal[:0]
+	c.passed = 0
 	ready.Position = c.Core.Position()
 	ready.Stable = now-c.Started >= ProvingTime
 	if withRoster {
