@@ -225,7 +225,7 @@ func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err err
 		v.Close(refusal)
 	case place.Generation > v.generation:
 		v.changePlace(now, place, proto.RolePlayer, joining)
-	case err != nil, ended.Code == bus.CodeTransferred: // a resume leads to the new seat, or learns how the old one ended
+	case err != nil, ended.Code == bus.CodeTransferred, place.Room != "" && place.Room != v.stream.room.id: // a resume leads to the new seat, or learns how the old one ended
 		v.Close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))
 	default:
 		v.Close(ended)

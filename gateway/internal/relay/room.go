@@ -85,6 +85,8 @@ func (r *room) receive(now time.Duration, batch *bus.Batch, item bus.Item) {
 		return
 	case batch.Fence != r.owner.Fence, r.worker == "":
 		r.follow(now, ident.Owner{Worker: batch.From.ID(), Fence: batch.Fence})
+	case r.shown.beyond(batch):
+		return
 	}
 	r.waiting = false
 	r.missingSince = 0

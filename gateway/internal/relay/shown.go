@@ -14,8 +14,9 @@ const keepShown = time.Minute
 
 // shown is how far in a room's journal this gateway's viewers may have seen.
 type shown struct {
-	epoch, position uint64
-	at              time.Duration
+	fence    ident.Fence
+	position uint64
+	at       time.Duration
 }
 
 // shownLog holds that for each room that has viewers, or had some lately.
@@ -40,11 +41,16 @@ func (l *shownLog) forgetOld(now time.Duration, open map[string]*room) {
 
 // note takes an item from the room's current owner.
 func (s *shown) note(now time.Duration, batch *bus.Batch) {
-	if batch.Fence.Epoch != s.epoch {
-		*s = shown{epoch: batch.Fence.Epoch}
+	if batch.Fence != s.fence {
+		*s = shown{fence: batch.Fence}
 	}
 	s.position = max(s.position, batch.Position)
 	s.at = now
+}
+
+// beyond reports whether a batch has been overtaken, as one can be when its sender reconnects to the bus.
+func (s *shown) beyond(batch *bus.Batch) bool {
+	return batch.Fence == s.fence && batch.Position != 0 && batch.Position < s.position
 }
 
 // recover answers a worker that is taking a room over after a crash. The old owner
@@ -55,7 +61,7 @@ func (r *Relay) recover(now time.Duration, batch *bus.Batch) {
 		room.follow(now, ident.Owner{Worker: batch.From.ID(), Fence: batch.Fence})
 	}
 	if s := r.shown.rooms[id]; s != nil {
-		answer.Stream, answer.Number = s.epoch, s.position
+		answer.Stream, answer.Number = s.fence.Epoch, s.position
 	}
 	r.config.Outbox.Send(batch.From, bus.Room{ID: id, Fence: batch.Fence}, answer)
 }

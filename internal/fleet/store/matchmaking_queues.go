@@ -176,6 +176,7 @@ func (m Matchmaking) Match(ctx context.Context, spec Spec, groups []Group, rules
 		Changed  Changed
 	}](ctx, m.client, match, args{
 		"spec": spec.args(), "groups": list, "reserve_ms": rules.ReserveFor.Milliseconds(), "spare_share": rules.SpareShare,
+		"sweeper": rules.Sweeper, "stamp": rules.Stamp,
 	})
 	return reply.Outcomes, reply.Changed, err
 }

@@ -26,13 +26,13 @@ var (
 	sweep               = newScript("directory/sweep", "clock room seat index removal hosts")
 	describeRooms       = newScript("directory/describe_rooms", "room")
 	lookUpCode          = newScript("directory/look_up_code", "code")
-	reserveSeat         = newScript("directory/reserve_seat", "room seat index transfer hosts placement code admission")
-	admitSpectator      = newScript("directory/admit_spectator", "room code admission")
+	reserveSeat         = newScript("directory/reserve_seat", "room seat index transfer hosts placement code repair admission")
+	admitSpectator      = newScript("directory/admit_spectator", "room code repair admission")
 	listSeats           = newScript("directory/list_seats", "room seat")
 	reportSpectators    = newScript("directory/report_spectators", "")
-	startTransfer       = newScript("directory/start_transfer", "room seat index transfer hosts placement code admission")
+	startTransfer       = newScript("directory/start_transfer", "room seat index transfer hosts placement code repair admission")
 	finishTransfer      = newScript("directory/finish_transfer", "room seat index transfer")
-	findTransferredSeat = newScript("directory/find_transferred_seat", "room seat index transfer code admission")
+	findTransferredSeat = newScript("directory/find_transferred_seat", "room seat index transfer code repair admission")
 
 	save       = newScript("roomstate/save", "room seat index transfer write")
 	handOver   = newScript("roomstate/hand_over", "room seat index transfer write hosts")
@@ -43,7 +43,7 @@ var (
 	updateTicket = newScript("matchmaking/update_ticket", "ticket")
 	updateParty  = newScript("matchmaking/update_party", "code ticket party")
 	claimQueue   = newScript("matchmaking/claim_queue", "")
-	match        = newScript("matchmaking/match", "room seat index hosts placement ticket")
+	match        = newScript("matchmaking/match", "room seat index hosts placement repair ticket")
 )
 
 type script struct {

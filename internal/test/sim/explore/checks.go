@@ -185,8 +185,10 @@ func (r *run) checkTimelines() {
 		}
 		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Workers: append(restart.previous, restart.worker)}
 		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline: %s", restart.previous[0], restart.worker, restart.reason)
+		last := r.rooms.lastTick(restart.room, restart.previousAt, restart.at)
+		v.Unseen = last == 0
 		r.report(v)
-		if undone := int(r.rooms.lastTick(restart.room, restart.previousAt, restart.at)) - restart.tick; undone > maxUndone {
+		if undone := int(last) - restart.tick; undone > maxUndone {
 			v.Invariant, v.Detail = fewTicksUndone, fmt.Sprintf("%d ticks that viewers saw were undone", undone)
 			r.report(v)
 		}

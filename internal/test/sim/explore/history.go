@@ -41,18 +41,21 @@ type history struct {
 	workers map[string][]string
 	// rehomed counts, by room, the workers that were declared dead under it.
 	rehomed map[string]int
+	// gaps has the rooms whose journal could not be replayed to its end.
+	gaps map[string]bool
 	// ends has the first log entry of each room's end.
 	ends map[string]sim.Entry
 }
 
 func (r *run) history() history {
-	h := history{faults: r.faults, workers: map[string][]string{}, releases: map[string]string{}, rehomed: map[string]int{}, ends: map[string]sim.Entry{}}
+	h := history{faults: r.faults, workers: map[string][]string{}, releases: map[string]string{}, rehomed: map[string]int{}, ends: map[string]sim.Entry{}, gaps: map[string]bool{}}
 	names, last := map[string]string{}, map[string]*restart{}
 	for _, e := range r.fleet.Log.Entries() {
 		names[e.Text("id")], h.releases[e.From] = e.From, cmp.Or(e.Text("release"), h.releases[e.From])
 	}
 	for _, e := range r.fleet.Log.Entries() {
 		room := e.Text("room")
+		h.gaps[room] = h.gaps[room] || e.Message == "the journal stops early"
 		if e.Message == "room rehomed" {
 			h.rehomed[room]++
 		} else if e.Message == "room ended" && h.ends[room].At == 0 {
@@ -74,6 +77,8 @@ func (r *run) history() history {
 		case next != nil && (e.Message == "room rehomed" || e.Text("to") != ""):
 			heir := names[e.Text("to")+e.Text("worker")]
 			next.previous, h.workers[room] = append(next.previous, heir), append(h.workers[room], heir)
+		case next != nil && e.Message == "the room waits for Redis" && !slices.Contains(next.previous, e.From): // a move's answer was lost
+			next.previous, h.workers[room] = append(next.previous, e.From), append(h.workers[room], e.From)
 		}
 	}
 	return h

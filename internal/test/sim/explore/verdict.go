@@ -49,7 +49,7 @@ func (h history) allows(v Violation) bool {
 		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v)
 	case roomSurvives:
 		return slices.ContainsFunc(h.failedRooms(v), func(room string) bool {
-			return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room)
+			return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room) || h.lostTrialJournal(room)
 		})
 	case oneHistory, timelinesAdvance:
 		return h.lostWithRedis(v.Room)
@@ -75,7 +75,7 @@ func (h history) lostTail(v Violation) bool {
 		h.of(badDeploys...).any() && h.badRelease(v.Workers...) || stoppedWithoutRedis
 	others := h.of(stopsNode...).onKind("gateway", "matchmaker").any() || h.of("bus-loss", "bus-down").any() || h.of(losesWrites...).any() ||
 		len(own.of(append(cutsOff, "kill")...).faults) > 1 || own.of(cutsOff...).any() && h.badRelease(v.Workers...)
-	return lostWorker && others || h.of(losesWrites...).any() && own.of(drains...).any()
+	return lostWorker && others || cutOff && v.Unseen || h.of(losesWrites...).any() && own.of(drains...).any()
 }
 
 func (h history) badRelease(workers ...string) bool {
@@ -134,6 +134,12 @@ func (h history) forgotEnd(v Violation) bool {
 	return end != 0 && h.between(end, v.At).of(losesWrites...).any()
 }
 
+// lostTrialJournal reports whether a room came back from the faulty release with a gap in its journal, after a write had failed.
+func (h history) lostTrialJournal(room string) bool {
+	failedWrite := h.of(slices.Concat(blocksWrites, losesWrites)...).any() || h.of(cutsOff...).on(h.workers[room]...).any()
+	return h.gaps[room] && h.badRelease(h.workers[room]...) && failedWrite
+}
+
 // knewOnlyBadReleases reports whether a room was made on a bad release, and so had no other to wait for.
 func (h history) knewOnlyBadReleases(room string) bool {
 	return h.of(badDeploys...).any() && (len(h.workers[room]) == 0 || h.badRelease(h.workers[room][0]) && h.badRelease(h.workers[room][len(h.workers[room])-1]))
@@ -156,6 +162,6 @@ func (h history) forgotCalls(v Violation) bool {
 		}
 	}
 	return h.restarted(rooms...) > 0 || slices.ContainsFunc(rooms, func(room string) bool {
-		return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room)
+		return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room) || h.lostTrialJournal(room)
 	})
 }

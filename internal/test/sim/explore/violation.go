@@ -44,6 +44,8 @@ type Violation struct {
 	// These say whom it concerns, where that applies.
 	Room, Player string
 	Workers      []string
+	// Unseen means that no viewer had a snapshot from the first of the Workers.
+	Unseen bool
 	// Joined is the first tick at which the player saw its seat, if a new timeline gave it another.
 	Joined int
 	// Rooms are all that a coin was seen in.

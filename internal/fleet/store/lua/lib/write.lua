@@ -19,7 +19,9 @@ local function reseat(room, player, seat)
   local from, other, other_seat = cjson.decode(player.profile).from, seat_of(session)
   if other and other.id ~= room.id then
     local sent_on = came_from(session, room.id) and call('HGET', transfer_key(room.id, session), 'player') == int(player.id)
-    if sent_on or other_seat.issued >= player.generation then return false end
+    -- A resume of the seat that the player was sent from does not make that seat newer.
+    local taken_at = other.id == from and other_seat.seen > 0 and other_seat.seen or other_seat.issued
+    if sent_on or taken_at >= player.generation then return false end
     if other.id == from then
       local t = read_fields(transfer_key(other.id, session), 'state', 'generation')
       if t.state == 'failed' and t.generation == int(player.generation) then return false end

@@ -30,10 +30,22 @@ local function reserve_seats(room, t, left)
   close_ticket(t, 'matched')
 end
 
+-- Whether Redis may have forgotten that a ticket was matched: since then, a player has sat down in another room.
+local function outlived(t)
+  if tonumber(t.created) >= tonumber(clock.rewound or 0) then return false end
+  for _, session in ipairs(t.sessions) do
+    local current = seat_of(session)
+    if current and not string.find(t.entry, current.id, 1, true) then return true end
+  end
+  return false
+end
+
 local function match_group(group)
+  if being_repaired() then return { Match = false, FleetFull = false } end
   local tickets, left = {}, {}
   for i, assignment in ipairs(group.tickets) do
     tickets[i] = load_ticket(assignment.id)
+    if tickets[i] and outlived(tickets[i]) then cancel_ticket(tickets[i]) end
     if not tickets[i] or tickets[i].state ~= 'waiting' then return { Match = false, FleetFull = false } end
     tickets[i].team = assignment.team
   end
