@@ -215,7 +215,7 @@ func (o *observer) onStatus(s client.Status) {
 		}
 		o.run.report(v)
 	case o.welcome.Player == 0 || o.released:
-	case reason.Code == proto.CodeSeatLost && o.tickets > 0:
+	case (reason.Code == proto.CodeSeatLost || reason.Code == proto.CodeRoomEnded) && o.tickets > 0:
 		// A ticket that the player stopped waiting for has been matched.
 	default:
 		v := o.violation(seatKept, "%v", reason)

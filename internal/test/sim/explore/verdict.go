@@ -37,7 +37,8 @@ func (h history) allows(v Violation) bool {
 		if strings.HasSuffix(v.Detail, "forked") {
 			return h.of(losesWrites...).any() && h.of(stopsNode...).on(h.workers[v.Room]...).any()
 		}
-		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] || h.lostTail(v) || h.forgotEnd(v)
+		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] ||
+			h.lostTail(v) || h.forgotEnd(v) || h.between(v.Since-together, v.At).lostWithRedis(v.Room)
 	case fewTicksUndone:
 		return !h.killedWhileSaving(v)
 	case commandsKept: // in the ticks that a new timeline undid
@@ -60,7 +61,7 @@ func (h history) allows(v Violation) bool {
 	case resultKept:
 		return h.of(losesWrites...).any()
 	case coinsKept:
-		return h.forgotCalls(v)
+		return h.forgotCalls(v) || v.Travelled && h.lostATransfer()
 	}
 	return false
 }

@@ -75,7 +75,8 @@ local function repair_seats(room, roster)
       note_arrival(room, player)
       local seat = { issued = generation, seen = generation, deadline = 0, team = player.team, profile = player.profile }
       if count_players(room) >= room.seats then
-        if (call('HGET', P .. 'session:' .. session, 'room') or room.id) ~= room.id then table.insert(elsewhere, session) end
+        local other, other_seat = seat_of(session)
+        if other and (other_seat.issued >= generation or came_from(session, room.id)) then table.insert(elsewhere, session) end
       elseif ended_after(session, room.id) or not reseat(room, player, seat) then
         table.insert(elsewhere, session)
       elseif room.access == 'match' then
