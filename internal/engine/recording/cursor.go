@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -159,7 +160,10 @@ func (r *Recording) Verify(g *room.Game, out io.Writer) error {
 	if panicked, ok := errors.AsType[*PanicError](err); ok {
 		fmt.Fprintf(out, "%s\n", panicked.Stack)
 	}
-	if err == nil {
+	if err == nil && ticks == 0 {
+		err = cmp.Or(r.damage, errors.New("the recording has no tick to verify"))
+	}
+	if err = cmp.Or(err, r.damage); err == nil {
 		fmt.Fprintf(out, "All %d ticks come out as recorded.\n", ticks)
 	}
 	return err

@@ -3,6 +3,8 @@
 package recording
 
 import (
+	"encoding/binary"
+	"math"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine/save"
@@ -64,6 +66,31 @@ func nextChunk(data []byte) (kind byte, content, rest []byte, ok bool) {
 		return 0, nil, nil, false
 	}
 	return data[0], content, in.Buf, true
+}
+
+// cutShort reports whether the rest of a file, which has no sound chunk at its start, is what a writer leaves
+// that stops in the middle of one. A damaged length looks the same, but then the file still ends with a sound chunk.
+func cutShort(rest []byte) bool {
+	if chunkSize(rest) <= uint64(len(rest)) {
+		return false
+	}
+	for ; len(rest) > 0; rest = rest[1:] {
+		if chunkSize(rest) == uint64(len(rest)) {
+			if kind, _, _, sound := nextChunk(rest); sound && (kind == kindTick || kind == kindCheckpoint || kind == kindEnd) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// chunkSize returns the size that the chunk at the start of data claims, or more than any file's if that cannot be read.
+func chunkSize(data []byte) uint64 {
+	length, n := binary.Uvarint(data[1:])
+	if n <= 0 || length > maxFile {
+		return math.MaxUint64
+	}
+	return 1 + uint64(n) + length + 4
 }
 
 // appendTick also brings last up to hashes.

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -29,6 +30,7 @@ type Recording struct {
 	Ending string
 
 	entries []entry // by tick; the first is a checkpoint
+	damage  error   // of the first file that has any
 }
 
 // entry is a checkpoint or a tick.
@@ -46,9 +48,11 @@ type entry struct {
 // part is one file.
 type part struct {
 	Header
+	path    string
 	entries []entry
-	end     string // empty if the file is cut short
+	end     string // empty if the file is cut short or damaged
 	unread  int
+	damaged bool // what is unread is more than a chunk that was cut short
 }
 
 // Read reads the files of one room, given in any order. A folder on its own stands
@@ -74,6 +78,9 @@ func Read(paths ...string) (*Recording, error) {
 	})
 	r := &Recording{Header: parts[0].Header}
 	for i, p := range parts {
+		if p.damaged && r.damage == nil {
+			r.damage = fmt.Errorf("%s is damaged after tick %d, so its last %d bytes cannot be verified", p.path, p.entries[len(p.entries)-1].tick, p.unread)
+		}
 		// After a crash the next worker starts from before the last ticks, and undoes them.
 		kept := sort.Search(len(r.entries), func(i int) bool { return r.entries[i].tick > p.entries[0].tick })
 		r.entries = append(r.entries[:kept], p.entries...)
@@ -136,9 +143,12 @@ func (p *part) ending() string {
 	last := p.entries[len(p.entries)-1].tick
 	switch p.end {
 	case "":
+		if p.damaged {
+			return fmt.Sprintf("The file is damaged after tick %d, and its last %d bytes cannot be read.", last, p.unread)
+		}
 		damage := ""
 		if p.unread > 0 {
-			damage = fmt.Sprintf(", and the %d bytes after that are incomplete or damaged", p.unread)
+			damage = fmt.Sprintf(", and the %d bytes after that are incomplete", p.unread)
 		}
 		return fmt.Sprintf("The file is cut short at tick %d%s. Its worker may have crashed, or may still be writing.", last, damage)
 	case string(engine.Ended):
@@ -159,29 +169,52 @@ func readPart(path string) (*part, error) {
 		return nil, err
 	}
 	defer f.Close()
-	// Anything past the limit is no part of a recording, and counts as damage.
-	data, err := io.ReadAll(io.LimitReader(f, maxFile+1<<20))
-	if err != nil {
-		return nil, err
-	}
-	p := new(part)
-	if err := p.parse(data); err != nil {
+	p := &part{path: path}
+	if err := p.read(f); err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
 	return p, nil
 }
 
+// read refuses a file of another kind by its first bytes.
+func (p *part) read(file io.Reader) error {
+	const longestFirstLine = 64
+	// Anything past the limit is no part of a recording, and counts as damage.
+	in := bufio.NewReader(io.LimitReader(file, maxFile+1<<20))
+	start, err := in.Peek(longestFirstLine)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("cannot be read: %w", err)
+	}
+	if _, err := afterFirstLine(start); err != nil {
+		return err
+	}
+	data, err := io.ReadAll(in)
+	if err != nil {
+		return fmt.Errorf("cannot be read: %w", err)
+	}
+	return p.parse(data)
+}
+
 var errEmpty = errors.New("is cut short before its first checkpoint, so there is nothing to play")
 
-func (p *part) parse(data []byte) error {
-	line, data, whole := bytes.Cut(data, []byte("\n"))
+// afterFirstLine checks the line that names the format, and returns what follows it.
+func afterFirstLine(data []byte) ([]byte, error) {
+	line, rest, whole := bytes.Cut(data, []byte("\n"))
 	switch has, ours := bytes.CutPrefix(line, []byte(magic)); {
 	case !whole && bytes.HasPrefix([]byte(magic+version), line):
-		return errEmpty
+		return nil, errEmpty
 	case !ours:
-		return errors.New("is not a Roomtide recording")
+		return nil, errors.New("is not a Roomtide recording")
 	case string(has) != version:
-		return fmt.Errorf("has format version %.20q, and this release reads version %s", has, version)
+		return nil, fmt.Errorf("has format version %.20q, and this release reads version %s", has, version)
+	}
+	return rest, nil
+}
+
+func (p *part) parse(data []byte) error {
+	data, err := afterFirstLine(data)
+	if err != nil {
+		return err
 	}
 	kind, content, data, ok := nextChunk(data)
 	if !ok || kind != kindHeader || json.Unmarshal(content, &p.Header) != nil || p.TickRate < 1 {
@@ -197,6 +230,7 @@ func (p *part) parse(data []byte) error {
 	if p.unread = len(data); len(p.entries) == 0 {
 		return errEmpty
 	}
+	p.damaged = len(data) > 0 && (p.end != "" || !cutShort(data))
 	last := &p.entries[len(p.entries)-1]
 	last.fatal = p.end == string(engine.Failed) && last.checkpoint == nil && len(last.hashes) == 0
 	return nil

@@ -167,13 +167,41 @@ func TestAFileCutAnywherePlaysUpToTheCut(t *testing.T) {
 			continue
 		}
 		r := &Recording{entries: p.entries}
-		if got := verify(r); r.Last() < last || got != fmt.Sprintf("All %d ticks come out as recorded.\n", r.Last()) || !strings.Contains(p.ending(), "cut short") {
+		if got := verify(r); r.Last() < last || p.damaged || (r.Last() > 0) != (got == fmt.Sprintf("All %d ticks come out as recorded.\n", r.Last())) || !strings.Contains(p.ending(), "cut short") {
 			t.Fatalf("at %d bytes: %s %s", size, got, p.ending())
 		}
 		last = r.Last()
 	}
 	if last != 35 {
 		t.Errorf("all but the last byte gives %d ticks", last)
+	}
+}
+
+func TestNoFlippedBitPassesVerifyWithTicksUnchecked(t *testing.T) {
+	whole, path := must(os.ReadFile(record(t, 1, 12))), filepath.Join(t.TempDir(), "flipped"+Extension)
+	for bit := 0; bit < 8*len(whole); bit += 3 {
+		flipped := bytes.Clone(whole)
+		flipped[bit/8] ^= 1 << (bit % 8)
+		var p part
+		if p.parse(flipped) != nil || p.damaged {
+			continue
+		}
+		// A longer length in the last chunk, which holds no tick, cannot be told from a cut.
+		if last := p.entries[len(p.entries)-1].tick; last != 12 || p.unread == 0 {
+			t.Fatalf("with bit %d of %d bytes flipped, it reads to tick %d and finds no damage", bit, len(whole), last)
+		}
+	}
+	whole[len(whole)-40] ^= 1
+	must(0, os.WriteFile(path, whole, 0o600))
+	if got := verify(must(Read(path))); !strings.Contains(got, "is damaged after tick") || strings.Contains(got, "as recorded") {
+		t.Errorf("verifying gives %q", got)
+	}
+}
+
+func TestAFileOfAnotherKindIsRefusedByItsFirstBytes(t *testing.T) {
+	file := bytes.NewReader(make([]byte, 1<<20))
+	if err := new(part).read(file); err == nil || !strings.Contains(err.Error(), "not a Roomtide recording") || file.Len() < 1<<20-4096 {
+		t.Errorf("%v, with %d bytes unread", err, file.Len())
 	}
 }
 
