@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"net/netip"
@@ -70,6 +71,9 @@ func (c *client) join(viewerID string) bool {
 	data, text, err := c.conn.ReadJoin()
 	late.Stop()
 	readAt := g.Clock.Now()
+	if errors.Is(err, ws.ErrJoinTooBig) {
+		c.close(wire.Errorf(proto.CodeBadRequest, "a join may have %d bytes, with its token and its options", wire.MaxJoinMessage))
+	}
 	if err != nil {
 		return false
 	}

@@ -40,6 +40,8 @@ type invocation struct {
 	ctx            context.Context
 	games          catalog
 	stdout, stderr io.Writer
+	// unknownVariables look like Roomtide's, and are not.
+	unknownVariables []string
 }
 
 // Main runs the subcommand that the arguments name, hosting the given games, and
@@ -63,11 +65,15 @@ func run(ctx context.Context, name string, args []string, games []game.Definitio
 	} else if args[0] == "--version" {
 		args = append([]string{"version"}, args[1:]...)
 	}
-	status := 2
-	command, err := newParser(name, stdout, stderr).Parse(args)
+	status, parser := 2, newParser(name, stdout, stderr)
+	c := &invocation{ctx: ctx, stdout: stdout, stderr: stderr}
+	var command *kong.Context
+	var err error
+	if c.unknownVariables, err = tidyEnvironment(parser.Model); err == nil {
+		command, err = parser.Parse(args)
+	}
 	if err == nil {
 		status = 1
-		c := &invocation{ctx: ctx, stdout: stdout, stderr: stderr}
 		if c.games, err = newCatalog(games); err == nil {
 			err = command.Run(c)
 		}

@@ -42,8 +42,7 @@ func TestTheDocsListExactlyTheServicesFlags(t *testing.T) {
 }
 
 func TestAMistakeIsExplainedInOneLine(t *testing.T) {
-	t.Setenv("ROOMTIDE_SECRET", "")
-	t.Setenv("ROOMTIDE_OPS_LISTEN", "127.0.0.1:0")
+	setVariables(t, "ROOMTIDE_OPS_LISTEN=127.0.0.1:0")
 	for args, want := range map[string]string{
 		"gateway":                               "ROOMTIDE_SECRET is not set",
 		"gateway --secret short":                "at least 32 bytes, and is 5",
@@ -55,6 +54,9 @@ func TestAMistakeIsExplainedInOneLine(t *testing.T) {
 		"matchmaker --prefix a.b":               "--prefix must be",
 		"dev --listen nonsense":                 "--listen",
 		"dev --trusted-proxies 10.0.0/8":        "--trusted-proxies",
+		"dev --origins example.com/play":        "no page could match",
+		"dev --origins a.example;b.example":     "with commas between",
+		"dev --origins bücher.example":          "in ASCII",
 		"types chess":                           `no game "chess"`,
 		"gatway":                                `did you mean "gateway"`,
 	} {

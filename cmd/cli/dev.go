@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
+	"net/netip"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -63,14 +63,15 @@ func (d *devCommand) run(c *invocation, p *process.Process, ownRedis string) err
 		return err
 	}
 	// Holding the address makes this the only dev that uses its state.
-	project, url := dev.FindProject(), browsable(listener.Addr())
+	project, url := dev.FindProject(), browsable(listener.Addr().String())
 	state := dev.LoadState(c.ctx, dev.StatePath(d.State, project, c.games.names(), d.Listen), ownRedis, d.Fresh, p.Log)
 	d.Secret = cmp.Or(d.Secret, state.Secret())
 
 	workers := dev.NewWorkers(p, host.serve)
 	inspector := dev.NewInspector(url, host.games.names(), workers, p.Log)
 	host.outermost = inspector.Wrap
-	site := dev.NewSite(project, c.games, c.games.builds(), inspector, pages, p.Log)
+	inspector.Route(p.Ops)
+	site := dev.NewSite(project, c.games, c.games.builds(), browsable(p.OpsAddress), pages, p.Log)
 	gateway, matchmaker := prepareGateway(p, d.Gateway, listener, site), prepareMatchmaker(p, d.Matchmaker, d.Lease)
 
 	announce := func(ctx context.Context) error {
@@ -118,9 +119,9 @@ func (d *devCommand) run(c *invocation, p *process.Process, ownRedis string) err
 	return all.Wait()
 }
 
-func browsable(address net.Addr) string {
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		return fmt.Sprintf("http://localhost:%d", tcp.Port)
+func browsable(address string) string {
+	if bound, err := netip.ParseAddrPort(address); err == nil && bound.Addr().IsUnspecified() {
+		return fmt.Sprintf("http://localhost:%d", bound.Port())
 	}
-	return "http://" + address.String()
+	return "http://" + address
 }

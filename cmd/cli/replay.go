@@ -43,6 +43,6 @@ func (r *replayCommand) Run(c *invocation) error {
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
-	fmt.Fprintf(c.stdout, "Open %s to watch. Ctrl-C stops it.\n", browsable(listener.Addr()))
+	fmt.Fprintf(c.stdout, "Open %s to watch. Ctrl-C stops it.\n", browsable(listener.Addr().String()))
 	return server.Serve(c.ctx, listener)
 }

@@ -33,6 +33,9 @@ func serve(c *invocation, flags config.Common, run func(*process.Process) error,
 		return err
 	}
 	defer p.Close()
+	for _, name := range c.unknownVariables {
+		p.Log.Warn("a variable is ignored, because no flag has its name", "variable", name)
+	}
 	p.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return run(p)
 }

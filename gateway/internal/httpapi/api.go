@@ -5,12 +5,10 @@ package httpapi
 import (
 	"context"
 	"net/http"
-	"net/url"
-	"path"
-	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/singleflight"
+	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/config"
@@ -29,10 +27,12 @@ type API struct {
 	Addresses *Addresses
 	Waiters   *Waiters
 
-	env    *process.Env
-	flags  config.Gateway
-	tokens *token.Authority
-	outbox *bus.Outbox
+	env        *process.Env
+	flags      config.Gateway
+	tokens     *token.Authority
+	outbox     *bus.Outbox
+	origins    []string
+	originLogs *rate.Limiter
 	// listings lets equal requests share one call to Redis, so that a full lobby costs about as much as one visitor.
 	listings singleflight.Group
 
@@ -45,12 +45,17 @@ func New(ctx context.Context, env *process.Env, flags config.Gateway, outbox *bu
 	if err != nil {
 		return nil, err
 	}
+	origins, err := flags.OriginPatterns()
+	if err != nil {
+		return nil, err
+	}
 	tokens := token.New(flags.Secret, flags.PreviousSecret, flags.SessionTTL)
 	tokens.NoGuests = !flags.Guests
 	tokens.Operator, err = token.NewOperator(ctx, flags.Identity, env.Log)
 	m := metric.In(env.Registry)
 	return &API{
 		env: env, flags: flags, tokens: tokens, outbox: outbox,
+		origins: origins, originLogs: rate.NewLimiter(0.1, 5),
 		Addresses:        newAddresses(env.Clock, flags.MaxPerAddress, proxies),
 		Waiters:          &Waiters{clock: env.Clock, bySession: map[string][]chan struct{}{}},
 		sessions:         m.Counter("sessions_total", "Guest sessions issued.").WithLabelValues(),
@@ -134,63 +139,4 @@ func (a *API) postSession(r *http.Request) (any, error) {
 		a.sessions.Inc()
 	}
 	return session, err
-}
-
-// originAllowed reports whether the page behind a request may use this gateway:
-// its own pages, those of the patterns, and clients that are not browsers. A
-// pattern with a scheme is matched against the scheme too.
-func originAllowed(r *http.Request, patterns []string) bool {
-	origin := strings.ToLower(r.Header.Get("Origin"))
-	if origin == "" {
-		return true
-	}
-	u, err := url.Parse(origin)
-	if err != nil {
-		return false
-	}
-	if u.Host != "" && strings.EqualFold(u.Host, r.Host) {
-		return true
-	}
-	for _, pattern := range patterns {
-		pattern, target := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(pattern)), "/"), u.Host
-		if strings.Contains(pattern, "://") {
-			target = u.Scheme + "://" + u.Host
-		}
-		if matches, _ := path.Match(pattern, target); matches && pattern != "" {
-			return true
-		}
-	}
-	return false
-}
-
-// RefuseOrigin refuses a request from a page that may not use this gateway, and reports whether it did.
-func (a *API) RefuseOrigin(w http.ResponseWriter, r *http.Request) bool {
-	if originAllowed(r, a.flags.Origins) {
-		return false
-	}
-	httpjson.RefuseAs(w, http.StatusForbidden, wire.Errorf(proto.CodeUnauthorized,
-		"pages from %.100q may not use this gateway: add their host to --origins", r.Header.Get("Origin")))
-	return true
-}
-
-// checkOrigin refuses other sites' pages, and gives the allowed ones their CORS headers.
-func (a *API) checkOrigin(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h := w.Header()
-		h.Add("Vary", "Origin")
-		if a.RefuseOrigin(w, r) {
-			return
-		}
-		if origin := r.Header.Get("Origin"); origin != "" {
-			h.Set("Access-Control-Allow-Origin", origin)
-		}
-		if r.Method != http.MethodOptions {
-			next.ServeHTTP(w, r)
-			return
-		}
-		h.Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
-		h.Set("Access-Control-Allow-Headers", "Authorization, Content-Type")
-		h.Set("Access-Control-Max-Age", "7200")
-		w.WriteHeader(http.StatusNoContent)
-	})
 }

@@ -56,18 +56,27 @@ func (a *API) requestFor(join proto.Join, who token.Identity, address netip.Addr
 	return admission.Request{Join: join, Profile: who.Profile, Guesser: guesser}, refusal
 }
 
-// CheckJoin checks a socket's first message. The resume token is empty if the client needs none.
-func (a *API) CheckJoin(data []byte, text bool, address netip.Addr) (request admission.Request, resumeToken string, refusal *proto.Error) {
+// CheckJoin checks a socket's first message. resumeToken is nil if the client needs none.
+func (a *API) CheckJoin(data []byte, text bool, address netip.Addr) (request admission.Request, resumeToken func(room string) string, refusal *proto.Error) {
 	join, refusal := parseJoin(data, text)
 	if refusal != nil {
-		return request, "", refusal
+		return request, nil, refusal
 	}
 	who, refusal := a.identify(context.Background(), join.Token, join.Resume)
 	if refusal != nil {
-		return request, "", refusal
+		return request, nil, refusal
 	}
 	request, refusal = a.requestFor(*join, who, address)
-	return request, a.tokens.ResumeToken(who), refusal
+	// Redis gives a player who resumes only the seat that it has, but knows nothing of where a spectator was.
+	switch watches := who.ResumeOnly && join.Role == proto.RoleSpectator; {
+	case watches && who.Room == "":
+		request.WatchOnly = true
+		return request, nil, refusal
+	case watches && who.Room != join.Room:
+		a.tokensRefused.Inc()
+		return request, nil, wire.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting to its own room")
+	}
+	return request, a.tokens.ResumeTokens(who), refusal
 }
 
 func parseJoin(data []byte, text bool) (*proto.Join, *proto.Error) {

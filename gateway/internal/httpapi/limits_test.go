@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/token"
@@ -46,14 +48,25 @@ func TestEachAddressHasItsOwnSocketsAndGetsThemBack(t *testing.T) {
 }
 
 func TestOnlyOwnAndListedOriginsAreAllowed(t *testing.T) {
-	patterns := []string{"*.example.com", "https://Game.test/", "localhost:*", ""}
+	patterns, _ := config.Gateway{Origins: []string{"*.example.com", " https://Game.test/\r", "localhost:*", "", "https://a.test:443", "b.test:443"}}.OriginPatterns()
 	for origin, want := range map[string]bool{
 		"": true, "http://gateway.test:8080": true, "https://a.example.com": true, "https://game.test": true, "http://localhost:5173": true,
 		"http://gateway.test:8081": false, "https://example.com.evil.test": false, "http://game.test": false, "null": false, "::": false,
+		"https://a.test": true, "https://b.test": true, "http://b.test": false, "file://": false,
 	} {
 		r := httptest.NewRequest(http.MethodGet, "http://gateway.test:8080/v1/ws", nil)
 		r.Header.Set("Origin", origin)
 		if originAllowed(r, patterns) != want {
+			t.Errorf("origin %q: allowed should be %v", origin, want)
+		}
+	}
+}
+
+func TestPagesFromFilesCanBeAllowed(t *testing.T) {
+	patterns, _ := config.Gateway{Origins: []string{"file://"}}.OriginPatterns()
+	for origin, want := range map[string]bool{"file://": true, "null": true, "https://example.com": false} {
+		r := httptest.NewRequest(http.MethodGet, "http://gateway.test/v1/ws", nil)
+		if r.Header.Set("Origin", origin); originAllowed(r, patterns) != want {
 			t.Errorf("origin %q: allowed should be %v", origin, want)
 		}
 	}
@@ -82,5 +95,30 @@ func TestAJoinTravelsWholeWithoutItsToken(t *testing.T) {
 	want := proto.Join{Game: "g", Room: "r", Code: "A34PKZ", Region: "eu", Role: proto.RolePlayer, Options: []byte(`{"n":1}`), Resume: true}
 	if refusal != nil || !reflect.DeepEqual(request.Join, want) || request.Profile.Session != session.ID {
 		t.Fatalf("the request is %+v, refused with %v", request, refusal)
+	}
+}
+
+func TestAResumeTokenOpensNoOtherRoom(t *testing.T) {
+	old, current := strings.Repeat("o", config.MinSecret), strings.Repeat("s", config.MinSecret)
+	a := &API{tokens: token.New(current, old, time.Hour), tokensRefused: prometheus.NewCounter(prometheus.CounterOpts{Name: "refused"})}
+	session, _ := token.New(old, "", time.Hour).Guest("Ada", time.Now())
+	_, resumeToken, _ := a.CheckJoin(fmt.Appendf(nil, `{"join":{"token":%q,"game":"g"}}`, session.Token), true, netip.Addr{})
+	for _, c := range []struct{ tokenRoom, join, want string }{
+		{"own", `"room":"own","resume":true,"role":"spectator"`, "admitted"},
+		{"own", `"room":"own","resume":true`, "admitted"},
+		{"own", `"room":"other","resume":true,"role":"spectator"`, "unauthorized"},
+		{"own", `"room":"own"`, "unauthorized"},
+		{"", `"room":"other","resume":true,"role":"spectator"`, "only to watch"},
+	} {
+		request, next, refusal := a.CheckJoin(fmt.Appendf(nil, `{"join":{"token":%q,%s}}`, resumeToken(c.tokenRoom), c.join), true, netip.Addr{})
+		got := "admitted"
+		if refusal != nil {
+			got = string(refusal.Code)
+		} else if request.WatchOnly && next == nil {
+			got = "only to watch"
+		}
+		if got != c.want {
+			t.Errorf("a token for %q with %s: %s, want %s", c.tokenRoom, c.join, got, c.want)
+		}
 	}
 }

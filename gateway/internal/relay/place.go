@@ -34,12 +34,13 @@ func (v *Viewer) stopProbing(now time.Duration) {
 	v.stream.request(now)
 }
 
-// Join gives a new viewer the place that a matchmaker granted for its request.
-func (v *Viewer) Join(now time.Duration, request admission.Request, place admission.Place, resumeToken string) {
+// Join gives a new viewer the place that a matchmaker granted for its request. Unless
+// resumeToken is nil, the client is sent its result for this room and for each that follows.
+func (v *Viewer) Join(now time.Duration, request admission.Request, place admission.Place, resumeToken func(room string) string) {
 	v.identity = request.Profile
-	if resumeToken != "" {
-		v.flow.write(encode(wire.ServerMessage{ResumeToken: resumeToken}), asText)
-	}
+	v.watchOnly = request.WatchOnly
+	v.resumeToken = resumeToken
+	v.sendResumeToken(place.Room)
 	switch {
 	case request.Resume:
 		v.enter(now, place, request.Role, resuming)
@@ -47,6 +48,12 @@ func (v *Viewer) Join(now time.Duration, request admission.Request, place admiss
 		v.enter(now, place, request.Role, quickJoining)
 	default:
 		v.enter(now, place, request.Role, joining)
+	}
+}
+
+func (v *Viewer) sendResumeToken(room string) {
+	if v.resumeToken != nil {
+		v.flow.write(encode(wire.ServerMessage{ResumeToken: v.resumeToken(room)}), asText)
 	}
 }
 
@@ -136,7 +143,11 @@ func (v *Viewer) giveUpSeat(now time.Duration, next state) {
 }
 
 func (v *Viewer) become(role proto.Role) {
-	if role != v.role && v.state == active {
+	switch {
+	case role == v.role || v.state != active:
+	case v.watchOnly:
+		v.flow.write(encode(wire.ServerMessage{Refused: wire.Errorf(proto.CodeUnauthorized, "the token is good only for watching: join again")}), asText)
+	default:
 		v.askForRole(role, nil)
 	}
 }
@@ -224,6 +235,7 @@ func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err err
 	case refused:
 		v.Close(refusal)
 	case place.Generation > v.generation:
+		v.sendResumeToken(place.Room)
 		v.changePlace(now, place, proto.RolePlayer, joining)
 	case err != nil, ended.Code == bus.CodeTransferred, place.Room != "" && place.Room != v.stream.room.id: // a resume leads to the new seat, or learns how the old one ended
 		v.Close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))

@@ -29,7 +29,7 @@ import (
 //
 //	new [pings]                   starts again with an empty relay, and hides the effects of the block
 //	accept NAME                   a socket opens
-//	join NAME [PLACE] [spectator] [quick] [resume] [late] [token=T]
+//	join NAME [PLACE] [spectator] [quick] [resume] [late] [watch-only] [token=T]
 //	play NAME [PLACE]             a join, a welcome, keyframe 1 and a pong
 //	watch NAME [PLACE]            the same for a spectator
 //	client NAME WHAT              input N, command N, ack N, pong [ID], resync, leave, become ROLE, text T or bytes HEX
@@ -242,7 +242,11 @@ func (w *world) join(c *testClient, e event) {
 	if e.has("late") {
 		c.viewer.ProbeFirst()
 	}
-	c.viewer.Join(w.now, admission.Request{Join: join, Profile: wire.Profile{Session: session}}, e.place(), e.named["token"])
+	var resumeToken func(string) string
+	if token := e.named["token"]; token != "" {
+		resumeToken = func(room string) string { return token + " " + room }
+	}
+	c.viewer.Join(w.now, admission.Request{Join: join, Profile: wire.Profile{Session: session}, WatchOnly: e.has("watch-only")}, e.place(), resumeToken)
 }
 
 func (w *world) receive(e event) {

@@ -81,6 +81,9 @@ type Viewer struct {
 	event      uint32       // a spectator's last event
 	timeline   string       // of that event
 
+	watchOnly   bool
+	resumeToken func(room string) string // nil if it needs none
+
 	enteredAt time.Duration // when the wait for the first welcome began
 	leftAt    time.Duration // when the player began to give up the seat
 	lookup    *lookup       // the question that it waits for an answer to, in any state

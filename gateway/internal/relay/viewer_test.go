@@ -39,7 +39,7 @@ func playing(metrics *Metrics, role proto.Role) (*Viewer, *quietClient, func(bus
 	r := New(Config{Outbox: quietFleet{}, Lookups: quietFleet{}, Metrics: metrics, Log: slog.New(slog.DiscardHandler)})
 	client := new(quietClient)
 	v := r.NewViewer("v", client)
-	v.Join(time.Hour, admission.Request{Join: proto.Join{Room: "r", Role: role}}, admission.Place{Room: "r", Owner: ident.Owner{Worker: "w"}}, "")
+	v.Join(time.Hour, admission.Request{Join: proto.Join{Room: "r", Role: role}}, admission.Place{Room: "r", Owner: ident.Owner{Worker: "w"}}, nil)
 	batch := &bus.Batch{From: bus.Worker("w"), RoomID: []byte("r")}
 	send := func(item bus.Item) {
 		item.Stream = 1

@@ -61,9 +61,12 @@ func (h *Hub) Accept(w http.ResponseWriter, r *http.Request, id uint64, handler 
 // Subprotocol returns the one that was agreed, or "".
 func (c *Conn) Subprotocol() string { return c.library.Subprotocol() }
 
+// ErrJoinTooBig leaves the socket open, so that the client can be told the limit.
+var ErrJoinTooBig = errors.New("the first message is too big")
+
 // ReadJoin waits for the first message, which may be larger than the others.
 func (c *Conn) ReadJoin() (data []byte, text bool, err error) {
-	c.library.SetReadLimit(wire.MaxJoinMessage)
+	c.library.SetReadLimit(-1) // read enforces this one
 	defer c.library.SetReadLimit(wire.MaxClientMessage)
 	return c.read(nil)
 }
@@ -96,9 +99,11 @@ func (c *Conn) read(buffer []byte) (data []byte, text bool, err error) {
 		buffer = slices.Grow(buffer, 1)
 		var n int
 		n, err = message.Read(buffer[len(buffer):cap(buffer)])
-		buffer = buffer[:len(buffer)+n]
+		if buffer = buffer[:len(buffer)+n]; len(buffer) > wire.MaxJoinMessage {
+			return nil, false, ErrJoinTooBig
+		}
 	}
-	if message != nil && err == io.EOF { //nolint:errorlint // a wrapped EOF is the socket's, not the message's
+	if message != nil && errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return buffer, kind == websocket.MessageText, err

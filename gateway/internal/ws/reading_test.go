@@ -87,10 +87,27 @@ func TestLastWordsAreReadBeforeThePeersEnd(t *testing.T) {
 		_ = peer.Close()
 		l := listen(c)
 		<-l.ended
-		if _, err := s.Read(make([]byte, 1)); !errors.Is(err, io.EOF) || len(l.messages) != 1 || <-l.messages != "bye" {
+		if _, err := s.Read(make([]byte, 1)); !errors.Is(err, errEnded) || len(l.messages) != 1 || <-l.messages != "bye" {
 			t.Fatalf("the last words were lost, or the end is %v", err)
 		}
 	})
+}
+
+func TestAMessageThatIsCutOffIsDropped(t *testing.T) {
+	whole := clientFrame(0x82, []byte("whole"))
+	for name, sent := range map[string][]byte{
+		"after its header": whole[:6], "in its payload": whole[:8], "between fragments": clientFrame(0x02, []byte("half")),
+		"after a last fragment's header": append(clientFrame(0x02, []byte("half")), clientFrame(0x80, []byte("rest"))[:6]...),
+	} {
+		onEachPath(t, func(t *testing.T, _ *socket, c *Conn, peer net.Conn) {
+			_, _ = peer.Write(sent)
+			_ = peer.Close()
+			l := listen(c)
+			if <-l.ended; len(l.messages) > 0 {
+				t.Errorf("cut off %s, it is taken for %q", name, <-l.messages)
+			}
+		})
+	}
 }
 
 func TestCloseEndsTheReader(t *testing.T) {

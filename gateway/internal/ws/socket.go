@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -24,7 +25,10 @@ const (
 // its flush, so a few buffers, warm in the cache, serve all players.
 type writeBuffer [2048]byte
 
-var errBacklog = errors.New("the client is not reading")
+var (
+	errBacklog = errors.New("the client is not reading")
+	errEnded   = errors.New("the client has ended the connection")
+)
 
 // link is a connection that can also write what fits without waiting, which may be nothing.
 type link interface {
@@ -75,6 +79,15 @@ func (s *socket) park(c *Conn) bool {
 		s.link = c.hub.poller.adopt(s.link, &s.polled)
 	}
 	return s.polled.park(c)
+}
+
+// Read never returns io.EOF, which the WebSocket library would take for the end of a message.
+func (s *socket) Read(p []byte) (int, error) {
+	n, err := s.link.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = errEnded
+	}
+	return n, err
 }
 
 // Write sends one of the WebSocket library's control frames at once.

@@ -160,7 +160,7 @@ func TestReadsArriveInOrderAndEndWithThePeer(t *testing.T) {
 			_, _ = peer.Write(sent)
 			_ = peer.Close()
 		}()
-		if got, err := io.ReadAll(s); err != nil || !bytes.Equal(got, sent) {
+		if got, err := io.ReadAll(s); !errors.Is(err, errEnded) || !bytes.Equal(got, sent) {
 			t.Fatalf("read %d bytes of %d: %v", len(got), len(sent), err)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -43,9 +44,9 @@ func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.H
 	} {
 		mux.Handle(pattern, httpjson.Handle(f))
 	}
-	want := sha256.Sum256([]byte(token))
+	want := sha256.Sum256([]byte(config.Unwrap(token)))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		got := sha256.Sum256([]byte(httpjson.Bearer(r)))
+		got := sha256.Sum256([]byte(config.Unwrap(httpjson.Bearer(r))))
 		switch {
 		case token == "":
 			httpjson.Refuse(w, wire.Errorf(proto.CodeNotFound, "the admin API is off: set ROOMTIDE_ADMIN_TOKEN"))

@@ -22,6 +22,8 @@ type Request struct {
 	// Spectator is the gateway's id for a spectator's connection, and empty for a player.
 	// It decides the role, because older gateways do not send Role.
 	Spectator string `json:"spectator,omitempty"`
+	// WatchOnly keeps a spectator from taking a seat later. It stays on the gateway.
+	WatchOnly bool `json:"-"`
 	// Replaces names the seat that the session may give up for this one, so that a request
 	// which arrives after its sender has given up cannot take a later seat away. It is NoSeat,
 	// or the message of a CodeSeated refusal. Older gateways leave it empty, which means any seat.

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"path"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/dial"
@@ -78,11 +76,12 @@ func (g Gateway) Check() error {
 	if g.Secret == "" {
 		return errors.New("ROOMTIDE_SECRET is not set: give every gateway the same 32 bytes or more, as from `openssl rand -hex 32`")
 	}
+	_, badOrigin := g.OriginPatterns()
 	_, badProxy := g.Proxies()
 	return cmp.Or(
 		longEnough("ROOMTIDE_SECRET", g.Secret, MinSecret),
 		longEnough("ROOMTIDE_PREVIOUS_SECRET", g.PreviousSecret, MinSecret),
-		g.checkOrigins(), badProxy,
+		badOrigin, badProxy,
 		longEnough("--jwt-secret", g.JWTSecret, MinSecret),
 		longEnough("--jwt-previous-secret", g.JWTPreviousSecret, MinSecret),
 		g.checkIdentity(), region("default-region", g.DefaultRegion),
@@ -94,20 +93,13 @@ func (g Gateway) Check() error {
 	)
 }
 
-func (g Gateway) checkOrigins() error {
-	for _, origin := range g.Origins {
-		if _, err := path.Match(origin, ""); err != nil {
-			return fmt.Errorf("--origins: %q is not a host pattern", origin)
-		}
-	}
-	return nil
-}
-
 // Proxies parses TrustedProxies, each a network or a single address.
 func (g Gateway) Proxies() ([]netip.Prefix, error) {
 	var networks []netip.Prefix
 	for _, text := range g.TrustedProxies {
-		text = strings.TrimSpace(text)
+		if text = Unwrap(text); text == "" {
+			continue
+		}
 		if address, err := netip.ParseAddr(text); err == nil {
 			networks = append(networks, netip.PrefixFrom(address, address.BitLen()))
 		} else if network, err := netip.ParsePrefix(text); err == nil {
@@ -196,10 +188,10 @@ func region(flag, label string) error {
 
 // longEnough accepts a secret that is not set.
 func longEnough(name, secret string, least int) error {
-	if secret == "" || len(secret) >= least {
-		return nil
+	if size := len(Unwrap(secret)); secret != "" && (len(secret) < least || size == 0) {
+		return fmt.Errorf("%s must be at least %d bytes, and is %d", name, least, size)
 	}
-	return fmt.Errorf("%s must be at least %d bytes, and is %d", name, least, len(secret))
+	return nil
 }
 
 func within[T int | float64 | time.Duration](flag string, value, low, high T) error {

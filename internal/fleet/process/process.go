@@ -40,7 +40,8 @@ type Process struct {
 	Platform
 	Log      *slog.Logger
 	Registry *prometheus.Registry
-	// OpsAddress is where the ops listener is.
+	// Ops has the routes of the ops listener, and OpsAddress is where that is.
+	Ops        *http.ServeMux
 	OpsAddress string
 
 	flags  config.Common
@@ -79,6 +80,7 @@ func New(flags config.Common, logTo io.Writer, platform Platform) (*Process, err
 		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
 	}
+	p.Ops = mux
 	p.server = &http.Server{Handler: mux, ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 2 * time.Minute}
 	go func() {
 		if err := p.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -37,6 +37,8 @@ const (
 	fetchTimeout = 3 * time.Second
 )
 
+var errNoKeys = errors.New(`--jwks-url answers, but with no key: it must give a key set, like {"keys":[…]}`)
+
 // Operator checks the tokens that the operator's backend signs.
 type Operator struct {
 	parser      *jwt.Parser
@@ -54,6 +56,10 @@ func NewOperator(ctx context.Context, flags config.Identity, log *slog.Logger) (
 	for _, secret := range []string{flags.JWTSecret, flags.JWTPreviousSecret} {
 		if secret != "" {
 			o.secrets.Keys = append(o.secrets.Keys, []byte(secret))
+			// A backend that reads the same file may or may not drop its line end.
+			if bare := config.Unwrap(secret); bare != secret {
+				o.secrets.Keys = append(o.secrets.Keys, []byte(bare))
+			}
 			methods = []string{"HS256", "HS384", "HS512"}
 		}
 	}
@@ -72,6 +78,12 @@ func NewOperator(ctx context.Context, flags config.Identity, log *slog.Logger) (
 		})
 		if err != nil {
 			return nil, fmt.Errorf("--jwks-url: %w", err)
+		}
+		if keys, _ := o.keys.Storage().KeyReadAll(ctx); len(keys) == 0 && o.failedAt.Load() == 0 {
+			if len(o.secrets.Keys) == 0 {
+				return nil, errNoKeys
+			}
+			log.Warn("only tokens that are signed with the shared secret will pass", "error", errNoKeys)
 		}
 	}
 	if methods == nil {

@@ -3,6 +3,7 @@ package token
 import (
 	"crypto/ed25519"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -95,8 +97,8 @@ func TestWithGuestsOffOnlyTheBackendsPlayersGetIn(t *testing.T) {
 		t.Error("an earlier guest got in")
 	}
 	who, _ := a.Check(t.Context(), shared(t, nil))
-	again, refusal := a.Check(t.Context(), a.ResumeToken(who))
-	if refusal != nil || !again.ResumeOnly || again.Session != "u-ada" || string(again.Claims) != string(who.Claims) || a.ResumeToken(again) != "" {
+	again, refusal := a.Check(t.Context(), a.ResumeTokens(who)("r1"))
+	if refusal != nil || !again.ResumeOnly || again.Session != "u-ada" || string(again.Claims) != string(who.Claims) || again.Room != "r1" {
 		t.Errorf("the resume token gave %+v, %v", again, refusal)
 	}
 }
@@ -132,4 +134,35 @@ func TestAKeySetMayRotateAndBeUnreachable(t *testing.T) {
 	published.Store("two")
 	expect(signed(t, jwt.SigningMethodEdDSA, "two", keys["two"], nil), "<nil>")
 	expect(one, "not signed with a known key")
+}
+
+func TestASecretThatWasSavedWithALineEndWorksWithOrWithoutIt(t *testing.T) {
+	for _, saved := range []string{backendSecret + "\n", `"` + backendSecret + "\"\r\n"} {
+		a := withOperator(t, config.Identity{JWTSecret: saved})
+		for _, key := range []string{saved, backendSecret} {
+			if _, refusal := a.Check(t.Context(), signed(t, jwt.SigningMethodHS256, "", []byte(key), nil)); refusal != nil {
+				t.Errorf("saved as %q and signed with %q: %v", saved, key, refusal)
+			}
+		}
+	}
+}
+
+func TestAnAddressThatGivesNoKeySetStopsStartUp(t *testing.T) {
+	for _, body := range []string{`{"issuer":"backend","jwks_uri":"elsewhere"}`, `{"keys":[]}`} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }))
+		if _, err := NewOperator(t.Context(), config.Identity{JWKSURL: server.URL}, slog.New(slog.DiscardHandler)); !errors.Is(err, errNoKeys) {
+			t.Errorf("%s gives %v", body, err)
+		}
+		server.Close()
+	}
+}
+
+func TestAResumeTokenForTheNextRoomLastsNoLonger(t *testing.T) {
+	a, until := New(secret, "", time.Hour), time.Now().Add(time.Minute).Truncate(time.Second)
+	who := Identity{Profile: wire.Profile{Session: "u-ada"}, reissueUntil: until}
+	for _, room := range []string{"r1", "r2"} {
+		if who, _ = a.Check(t.Context(), a.ResumeTokens(who)(room)); who.Room != room || !who.reissueUntil.Equal(until) {
+			t.Fatalf("in %s the token says %+v", room, who)
+		}
+	}
 }

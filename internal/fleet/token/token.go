@@ -22,6 +22,7 @@ type claims struct {
 	Name string `json:"name"`
 	// Resume marks a token that is good only for reconnecting. Claims are then the operator's, if any.
 	Resume bool            `json:"resume,omitempty"`
+	Room   string          `json:"room,omitempty"`
 	Claims json.RawMessage `json:"claims,omitempty"`
 	jwt.RegisteredClaims
 }
@@ -31,10 +32,12 @@ type Identity struct {
 	wire.Profile
 	// Rating is the operator's rating claim, if it is a number or an object of numbers.
 	Rating json.RawMessage
-	// ResumeOnly means that the token may do nothing but reconnect.
+	// ResumeOnly means that the token may do nothing but reconnect: to the session's seat, or
+	// to watch Room. The tokens of release 6278f7a name no room.
 	ResumeOnly bool
+	Room       string
 
-	// reissueUntil is set if the current secret did not sign the token.
+	// reissueUntil is set unless the token is a session of the current secret.
 	reissueUntil time.Time
 }
 
@@ -75,14 +78,16 @@ func (a *Authority) sign(c claims, session string, expires time.Time) (string, e
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(a.secret)
 }
 
-// ResumeToken returns a token with which a viewer can reconnect after its own has
-// expired or lost its key, or "" if the current secret signed its own.
-func (a *Authority) ResumeToken(who Identity) string {
+// ResumeTokens returns what makes, for each room that a viewer enters, a token with which it can reconnect
+// after its own has expired or lost its key. It returns nil if the viewer's own will do.
+func (a *Authority) ResumeTokens(who Identity) func(room string) string {
 	if who.reissueUntil.IsZero() {
-		return ""
+		return nil
 	}
-	token, _ := a.sign(claims{Name: who.Name, Resume: true, Claims: who.Claims}, who.Session, who.reissueUntil) // the claims are JSON
-	return token
+	return func(room string) string {
+		token, _ := a.sign(claims{Name: who.Name, Resume: true, Room: room, Claims: who.Claims}, who.Session, who.reissueUntil) // the claims are JSON
+		return token
+	}
 }
 
 // Check returns whose token it is, or why it is refused.
@@ -107,11 +112,11 @@ func (a *Authority) Check(ctx context.Context, token string) (who Identity, refu
 		return who, refuse("is not a session token")
 	case a.NoGuests && c.Claims == nil:
 		return who, wire.Errorf(proto.CodeUnauthorized, guestsOff)
-	case old:
+	case old, c.Resume:
 		who.reissueUntil = c.ExpiresAt.Time
 	}
 	who.Profile = wire.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}
-	who.ResumeOnly = c.Resume
+	who.ResumeOnly, who.Room = c.Resume, c.Room
 	return who, nil
 }
 

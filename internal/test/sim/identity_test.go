@@ -59,3 +59,12 @@ func TestTheBackendsPlayersKeepTheirSeatsWhileEveryKeyRotates(t *testing.T) {
 		}
 	})
 }
+
+func TestATokenThatIsTooLargeIsToldTheLimit(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		refusal := f.Refusal(client.Config{Token: strings.Repeat("t", 20_000)})
+		if f.Refused(refusal, proto.CodeBadRequest); !strings.Contains(refusal.Message, "8192 bytes") {
+			t.Errorf("the client is told %q", refusal.Message)
+		}
+	})
+}

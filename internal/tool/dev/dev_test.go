@@ -101,7 +101,7 @@ func TestEachProjectAndAddressHasItsOwnState(t *testing.T) {
 
 func TestTheInspectorAnswersOnlyItsOwnMachineAndName(t *testing.T) {
 	mux := http.NewServeMux()
-	NewInspector("", nil, nil, slog.Default()).route(mux)
+	NewInspector("", nil, nil, slog.Default()).Route(mux)
 	for c, want := range map[[2]string]int{
 		{"127.0.0.1:5", "localhost:8080"}: http.StatusOK, {"[::1]:5", "[::1]:8080"}: http.StatusOK,
 		{"192.0.2.7:5", "localhost:8080"}: http.StatusForbidden, {"127.0.0.1:5", "tunnel.example"}: http.StatusForbidden,
@@ -110,6 +110,29 @@ func TestTheInspectorAnswersOnlyItsOwnMachineAndName(t *testing.T) {
 		r.RemoteAddr, r.Host = c[0], c[1]
 		if mux.ServeHTTP(w, r); w.Code != want {
 			t.Errorf("from %s to %s: %d", c[0], c[1], w.Code)
+		}
+	}
+}
+
+func TestAProxyOnTheSameMachineDoesNotExposeTheInspector(t *testing.T) {
+	site := NewSite(Project{}, nil, nil, "http://127.0.0.1:8081", http.NotFoundHandler(), slog.Default())
+	defer site.Stop()
+	for name, c := range map[string]struct {
+		change func(*http.Request)
+		want   int
+	}{
+		"a proxy that says so":    {func(r *http.Request) { r.Header.Set("X-Forwarded-For", "192.0.2.7") }, http.StatusForbidden},
+		"nginx as it comes":       {func(r *http.Request) { r.ProtoMinor = 0 }, http.StatusForbidden},
+		"one that leaves no sign": {func(*http.Request) {}, http.StatusTemporaryRedirect},
+	} {
+		for _, path := range []string{"/inspect", "/inspect/data?room=r1", "/inspect/kill"} {
+			r, w := httptest.NewRequest(http.MethodPost, path, nil), httptest.NewRecorder()
+			r.RemoteAddr, r.Host = "127.0.0.1:5", "localhost"
+			c.change(r)
+			site.ServeHTTP(w, r)
+			if to := w.Header().Get("Location"); w.Code != c.want || to != "" && to != "http://127.0.0.1:8081"+path {
+				t.Errorf("through %s, %s gives %d %s", name, path, w.Code, to)
+			}
 		}
 	}
 }

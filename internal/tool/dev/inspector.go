@@ -5,12 +5,9 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
-	"net/netip"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -70,7 +67,11 @@ func (in *Inspector) Stop() {
 	in.playing.Wait()
 }
 
-func (in *Inspector) route(mux *http.ServeMux) {
+// Route adds the inspector to the ops listener's routes. It is not on the players' listener, because a proxy
+// that shows the game to friends makes their requests look local.
+func (in *Inspector) Route(mux *http.ServeMux) {
+	mux.Handle("GET /{$}", redirectTo(in.url)) // for the page's links
+	mux.Handle("GET /play/", redirectTo(in.url))
 	replace := func(cause error) http.Handler {
 		return httpjson.Handle(func(r *http.Request) (any, error) {
 			in.workers.replace(r.Context(), cause)
@@ -87,24 +88,6 @@ func (in *Inspector) route(mux *http.ServeMux) {
 	} {
 		mux.Handle(pattern, onlyLocal(http.NewCrossOriginProtection().Handler(handler)))
 	}
-}
-
-// onlyLocal keeps out other machines, which could read hidden state, and pages
-// whose own name has been pointed at this one.
-func onlyLocal(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		host, _, err := net.SplitHostPort(r.Host)
-		if err != nil {
-			host = strings.Trim(r.Host, "[]")
-		}
-		named, _ := netip.ParseAddr(host)
-		from, _ := netip.ParseAddrPort(r.RemoteAddr)
-		if !from.Addr().Unmap().IsLoopback() || host != "localhost" && !named.IsLoopback() {
-			http.Error(w, "The inspector answers only on its own machine, at localhost or 127.0.0.1.", http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }
 
 func (in *Inspector) servePage(w http.ResponseWriter, r *http.Request) {

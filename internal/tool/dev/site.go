@@ -33,7 +33,7 @@ const (
 
 var ownSources = page.Sources{ownFolder: source}
 
-// Site is dev's pages: the inspector, and each game's whose files are found in the
+// Site is dev's pages: the way to the inspector, and each game's whose files are found in the
 // project. Everything else falls through to the gateway's usual pages.
 type Site struct {
 	http.Handler
@@ -44,11 +44,12 @@ type Site struct {
 }
 
 // NewSite starts watching. builds gives each game's build by name.
-func NewSite(p Project, games []engine.Game, builds map[string]string, inspector *Inspector, usual http.Handler, log *slog.Logger) *Site {
+func NewSite(p Project, games []engine.Game, builds map[string]string, opsURL string, usual http.Handler, log *slog.Logger) *Site {
 	life, end := context.WithCancel(context.Background())
 	mux := http.NewServeMux()
 	mux.Handle("/", usual)
-	inspector.route(mux)
+	mux.Handle("/inspect", onlyLocal(redirectTo(opsURL)))
+	mux.Handle("/inspect/", onlyLocal(redirectTo(opsURL)))
 	s := &Site{Handler: mux}
 	var loops []func(context.Context)
 	for _, g := range games {
