@@ -53,10 +53,7 @@ type driver struct {
 
 func newDriver(now time.Duration, r *room, a *arrival) *driver {
 	w, timeline := r.worker, a.Header.Timeline
-	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Grace: w.flags.Grace, Period: r.game.period}
-	if a.Origin == persist.Moved && a.broken == persist.Unbroken && a.JournalBytes == 0 { // a journal may span other owners
-		seating.Follows = a.Header.Epoch
-	}
+	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Follows: a.follows, Grace: w.flags.Grace, Period: r.game.period}
 	d := &driver{
 		room: r, worker: w, game: r.game, timeline: timeline, core: r.core, round: r.group.Round(now), now: now,
 		queue:  persist.NewQueue(now, r.id, r.claim, a.saved, a.Whole),

@@ -30,6 +30,7 @@ type arrival struct {
 	unsaved []byte
 	saved   uint64
 	broken  persist.Break
+	follows bus.Point // as in roster.Config
 }
 
 // restore builds the room's core, new or from what was saved, and starts to play.
@@ -97,6 +98,9 @@ func (r *room) recall(a *arrival) {
 	w := r.worker
 	a.saved = r.core.Position()
 	if a.Origin == persist.Created || a.Origin == persist.Moved && a.Diverged == 0 && a.Whole {
+		if a.JournalBytes == 0 { // a journal may span later owners than its checkpoint's
+			a.follows = bus.Point{Epoch: a.Header.Epoch, Position: a.saved}
+		}
 		return
 	}
 	recovery := &persist.Recovery{From: a.Restorer, Release: w.Release, Build: r.game.build}
@@ -115,6 +119,9 @@ func (r *room) recall(a *arrival) {
 		})
 	}
 	a.broken, _ = recovery.Break()
+	if a.broken == persist.Unbroken {
+		a.follows = recovery.Point()
+	}
 	a.memory, a.unsaved = recovery.Memory(), recovery.Journal
 }
 

@@ -90,7 +90,9 @@ func (r *room) receive(now time.Duration, batch *bus.Batch, item bus.Item) {
 	}
 	r.waiting = false
 	r.missingSince = 0
-	r.shown.note(now, batch)
+	if item.Kind != bus.Closed || batch.Position != 0 { // the answer to a leave shows nothing
+		r.shown.note(now, batch)
+	}
 
 	switch s := r.relay.streamsByID[item.Stream]; {
 	case s == nil || s.room != r:

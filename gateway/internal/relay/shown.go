@@ -48,6 +48,8 @@ func (s *shown) note(now time.Duration, batch *bus.Batch) {
 	s.at = now
 }
 
+func (s *shown) point() bus.Point { return bus.Point{Epoch: s.fence.Epoch, Position: s.position} }
+
 // beyond reports whether a batch has been overtaken, as one can be when its sender reconnects to the bus.
 func (s *shown) beyond(batch *bus.Batch) bool {
 	return batch.Fence == s.fence && batch.Position != 0 && batch.Position < s.position

@@ -61,13 +61,13 @@ func (s *stream) request(now time.Duration) {
 	switch v := s.player; {
 	case s.room.worker == "":
 	case v == nil:
-		ask(bus.Attach, bus.Attachment{Timeline: s.audience.welcome.Timeline, Event: s.audience.event, Shown: s.room.shown.fence.Epoch})
+		ask(bus.Attach, bus.Attachment{Timeline: s.audience.welcome.Timeline, Event: s.audience.event, Shown: s.room.shown.point()})
 		s.reportAudience(now)
 	case v.state.givingUpSeat():
 		ask(bus.Leave, bus.Departure{Session: v.identity.Session, Generation: v.generation, Reason: errLeft})
 	case v.state != closed && v.gate != probing:
 		fresh := !v.state.welcomed() && v.state != resuming
-		ask(bus.Attach, bus.Attachment{Player: &v.profile, Generation: v.generation, Fresh: fresh, Shown: s.room.shown.fence.Epoch})
+		ask(bus.Attach, bus.Attachment{Player: &v.profile, Generation: v.generation, Fresh: fresh, Shown: s.room.shown.point()})
 		v.reportRoundTrip()
 		for input := range v.recent.all(now) {
 			s.send(bus.Client, 0, input)

@@ -86,8 +86,19 @@ type Attachment struct {
 	// Timeline and Event are how far the spectators' events have been received.
 	Timeline string `json:"timeline,omitempty"`
 	Event    uint32 `json:"event,omitempty"`
-	// Shown is the epoch of the last owner whose items the gateway forwarded.
-	Shown uint64 `json:"shown,omitempty"`
+	// Shown is as far as the gateway's viewers may have seen.
+	Shown Point `json:"shown,omitzero"`
+}
+
+// Point is a position in the journal of one of a room's owners.
+type Point struct {
+	Epoch    uint64 `json:"epoch"`
+	Position uint64 `json:"position"`
+}
+
+// After reports whether p is later in the room's history than q.
+func (p Point) After(q Point) bool {
+	return p.Epoch > q.Epoch || p.Epoch == q.Epoch && p.Position > q.Position
 }
 
 // Departure gives up a seat, unless a connection newer than Generation holds it.

@@ -18,7 +18,7 @@ const (
 	Unconfirmed  Break = "unconfirmed"   // a gateway did not say what its viewers had seen
 	OtherRelease Break = "other_release" // other rules replayed the journal
 	Diverged     Break = "diverged"      // the same rules came to another state
-	Forked       Break = "forked"        // Redis lost writes, and the room moved on from an owner before the last
+	Forked       Break = "forked"        // after the room had gone on, a gateway turned out to have shown more
 )
 
 // Recovery brings a room that was restored after a crash up to what its viewers saw. It
@@ -33,19 +33,12 @@ type Recovery struct {
 
 	tail     *bus.Tail // the furthest that has a current summary
 	summary  Summary
-	furthest place // that any witness or gateway has named
+	furthest bus.Point // that any witness or gateway has named
 	answered []bus.Peer
 }
 
-// place is a position in an epoch's journal.
-type place struct{ epoch, position uint64 }
-
-func (p place) after(q place) bool {
-	return p.epoch > q.epoch || p.epoch == q.epoch && p.position > q.position
-}
-
-func (r *Recovery) note(p place) {
-	if p.after(r.furthest) {
+func (r *Recovery) note(p bus.Point) {
+	if p.After(r.furthest) {
 		r.furthest = p
 	}
 }
@@ -58,7 +51,8 @@ func (r *Recovery) Recalled(data []byte) {
 		return
 	}
 	summarized := json.Unmarshal(tail.Summary, &summary) == nil
-	r.note(place{tail.Epoch, tail.Position})
+	end := bus.Point{Epoch: tail.Epoch, Position: tail.Position}
+	r.note(end)
 	if summarized && summary.Timeline != r.From.Header.Timeline {
 		return
 	}
@@ -69,7 +63,7 @@ func (r *Recovery) Recalled(data []byte) {
 			r.Journal = append(r.Journal, piece...)
 		}
 	}
-	if summarized && !tail.Stale && (place{tail.Epoch, tail.Position}) == r.furthest {
+	if summarized && !tail.Stale && end == r.furthest {
 		r.tail, r.summary = &tail, summary
 	}
 }
@@ -77,15 +71,20 @@ func (r *Recovery) Recalled(data []byte) {
 // Shown takes a gateway's answer: it has forwarded nothing beyond that, and will not.
 func (r *Recovery) Shown(gateway bus.Peer, epoch, position uint64) {
 	r.answered = append(r.answered, gateway)
-	r.note(place{epoch, position})
+	r.note(bus.Point{Epoch: epoch, Position: position})
 }
 
 // reached reports whether the core has all that the last owner is known to have let out. Redis may
 // have more, from an owner that lost only the bus, or from a later one that told witnesses nothing.
 func (r *Recovery) reached() bool {
 	position := r.From.Core.Position()
-	return r.tail != nil && r.furthest.epoch == r.tail.Epoch && position >= r.furthest.position &&
+	return r.tail != nil && r.furthest.Epoch == r.tail.Epoch && position >= r.furthest.Position &&
 		(position == r.tail.Position || r.From.Header.Epoch != 0)
+}
+
+// Point returns how far the core has come, if nothing stands against its timeline.
+func (r *Recovery) Point() bus.Point {
+	return bus.Point{Epoch: r.furthest.Epoch, Position: r.From.Core.Position()}
 }
 
 // Break returns what stands against going on in the same timeline, and whether more answers could mend that.

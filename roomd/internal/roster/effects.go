@@ -18,7 +18,7 @@ const (
 	KeepAlive                 // repeat Number, the last snapshot of the quiet stream To
 	StartTransfer             // once Redis has the tick, carry out Transfer, and report back with TransferAnswered
 	SaveNow                   // Redis should hear of the next Update without the usual wait
-	Forked                    // viewers saw an owner that Redis has forgotten, so they may be welcomed only to a new timeline
+	Forked                    // viewers saw more than the room came with, so they may be welcomed only to a new timeline
 	Departed                  // count a player who lost a seat for Reason
 	Refused                   // count a player whom the rules turned away
 )

@@ -34,8 +34,9 @@ const (
 // Config is what a roster knows of its room.
 type Config struct {
 	Timeline string
-	// After a move, the room plays in Epoch from where the owner in Follows stopped. Otherwise Follows is zero.
-	Follows, Epoch uint64
+	// Epoch is this owner's. Follows is the point from which it continues the timeline, if it does and that is known.
+	Epoch   uint64
+	Follows bus.Point
 	// Grace is how long a player without a connection keeps the seat. Period is one tick.
 	Grace, Period time.Duration
 }
@@ -103,7 +104,7 @@ func (r *Roster) Receive(now time.Duration, m Message) error {
 			return err
 		}
 		switch c := r.config; {
-		case c.Follows != 0 && c.Follows < a.Shown && a.Shown < c.Epoch:
+		case c.Follows.Epoch != 0 && a.Shown.After(c.Follows) && a.Shown.Epoch < c.Epoch:
 			r.emit(Effect{Kind: Forked})
 		case a.Player != nil:
 			r.attachPlayer(now, from, a)

@@ -26,7 +26,7 @@ import (
 //
 //	new [core=S,S] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	new ... remembering            the same, with what witnesses kept of the roster before
-//	new ... follows=E epoch=E      the same, after a move; attach and watch then take shown=E
+//	new ... follows=E:P epoch=E    the same, going on from position P of epoch E; attach and watch then take shown=E:P
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
 //	offer SEAT [final]      kick S      answer S [REFUSAL]
@@ -94,9 +94,9 @@ func (s *script) run(words []string) {
 		s.start(args)
 	case "attach":
 		seat := parseSeat(words[2])
-		s.send(words[1], bus.Attach, bus.Attachment{Player: &seat.Profile, Generation: seat.Generation, Fresh: words[3] == "fresh", Shown: number(args["shown"])})
+		s.send(words[1], bus.Attach, bus.Attachment{Player: &seat.Profile, Generation: seat.Generation, Fresh: words[3] == "fresh", Shown: point(args["shown"])})
 	case "watch":
-		s.send(words[1], bus.Attach, bus.Attachment{Timeline: args["timeline"], Event: uint32(number(args["event"])), Shown: number(args["shown"])})
+		s.send(words[1], bus.Attach, bus.Attachment{Timeline: args["timeline"], Event: uint32(number(args["event"])), Shown: point(args["shown"])})
 	case "leave":
 		seat := parseSeat(words[2])
 		s.send(words[1], bus.Leave, bus.Departure{Session: seat.Profile.Session, Generation: seat.Generation, Reason: wire.Errorf(proto.CodeLeft, "")})
@@ -174,7 +174,7 @@ func (s *script) start(args map[string]string) {
 		held[seat.Profile.Session] = seat
 	}
 	session, used, _ := strings.Cut(args["used"], ":")
-	config := Config{Timeline: "t1", Follows: number(args["follows"]), Epoch: number(args["epoch"]), Grace: 10 * time.Second, Period: period}
+	config := Config{Timeline: "t1", Follows: point(args["follows"]), Epoch: number(args["epoch"]), Grace: 10 * time.Second, Period: period}
 	s.roster = New(s.now, s.core, config, held, map[string]time.Duration{session: duration(used)}, memory)
 }
 
@@ -340,4 +340,9 @@ func TestTidyCountsSpectatorsAndAllocatesNothing(t *testing.T) {
 	if players != 1 || spectators != 12 || allocations != 0 {
 		t.Errorf("%d players and %d spectators, with %v allocations", players, spectators, allocations)
 	}
+}
+
+func point(text string) bus.Point {
+	epoch, position, _ := strings.Cut(text, ":")
+	return bus.Point{Epoch: number(epoch), Position: number(position)}
 }

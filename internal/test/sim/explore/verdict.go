@@ -35,7 +35,8 @@ func (h history) allows(v Violation) bool {
 		}).any()
 	case timelineGoesOn:
 		if strings.HasSuffix(v.Detail, "forked") {
-			return h.of(losesWrites...).any() && h.of(stopsNode...).on(h.workers[v.Room]...).any()
+			lostNews := h.of(slices.Concat(losesWrites, cutsOff, []string{"bus-loss", "bus-down"})...).any()
+			return lostNews && len(h.where(func(a applied) bool { return !kindNamed(a.Kind).byPlayer }).faults) > 1
 		}
 		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] ||
 			h.lostTail(v) || h.forgotEnd(v) || h.between(v.Since-together, v.At).lostWithRedis(v.Room)
@@ -98,7 +99,7 @@ func (h history) lostWithRedis(room string) bool {
 	return slices.ContainsFunc(h.of(losesWrites...).faults, func(loss applied) bool {
 		near := h.between(loss.At-loss.For-together, loss.At+together)
 		return near.of(stopsNode...).on(h.workers[room]...).any() || near.of(blocksWrites...).any() ||
-			h.of(drains...).on(h.workers[room]...).any() && near.of(badDeploys...).any()
+			near.of(badDeploys...).any() && (h.of(drains...).on(h.workers[room]...).any() || h.badRelease(h.workers[room]...))
 	})
 }
 

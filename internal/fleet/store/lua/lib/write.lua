@@ -12,6 +12,12 @@ local function read_write(at)
   }
 end
 
+-- Whether a room's last transfer of a session, if Redis has one, took it from an earlier seat than this player's.
+local function came_back(room, player)
+  local sent = call('HGET', transfer_key(room.id, player.session), 'player')
+  return sent and sent ~= int(player.id)
+end
+
 -- Gives a player on the roster a seat, and reports whether it did. A seat in another room stands,
 -- unless it is older than this one: Redis has then lost the writes that brought the player here.
 local function reseat(room, player, seat)
@@ -76,8 +82,9 @@ local function repair_seats(room, roster)
       local seat = { issued = generation, seen = generation, deadline = 0, team = player.team, profile = player.profile }
       if count_players(room) >= room.seats then
         local other, other_seat = seat_of(session)
-        if other and (other_seat.issued >= generation or came_from(session, room.id)) then table.insert(elsewhere, session) end
-      elseif ended_after(session, room.id) or not reseat(room, player, seat) then
+        local sent_on = came_from(session, room.id) and not came_back(room, player)
+        if other and (sent_on or other_seat.issued >= generation) then table.insert(elsewhere, session) end
+      elseif ended_after(session, room.id) and not came_back(room, player) or not reseat(room, player, seat) then
         table.insert(elsewhere, session)
       elseif room.access == 'match' then
         call('HSET', room.key .. ':matched', session, player.team)

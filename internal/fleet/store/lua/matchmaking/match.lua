@@ -30,12 +30,12 @@ local function reserve_seats(room, t, left)
   close_ticket(t, 'matched')
 end
 
--- Whether Redis may have forgotten that a ticket was matched: since then, a player has sat down in another room.
+-- Whether Redis may have forgotten that a ticket was matched: one of its players has been granted a seat since it was made.
 local function outlived(t)
   if tonumber(t.created) >= tonumber(clock.rewound or 0) then return false end
   for _, session in ipairs(t.sessions) do
-    local current = seat_of(session)
-    if current and not string.find(t.entry, current.id, 1, true) then return true end
+    local _, seat = seat_of(session)
+    if seat and seat.issued > tonumber(t.created) then return true end
   end
   return false
 end
