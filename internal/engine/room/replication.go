@@ -77,6 +77,8 @@ func (r *replication) Attach(id engine.ViewerID, who proto.PlayerID) engine.Curs
 	}
 	v := r.add(id, p.events.dropped)
 	v.player = p
+	// Above any number of this player's last stream, so that a gateway which misses the start of this one sees a gap.
+	v.number = uint32(r.sim.tick)
 	v.stream.View = r.encoder.NewView(who)
 	v.stream.Budget = r.sim.game.spec.Budget
 	r.playerViewers = append(r.playerViewers, v)

@@ -180,15 +180,14 @@ func (r *run) checkCoins() {
 // checkTimelines reports every new timeline that replaced one which had viewers, and the ticks that this undid.
 func (r *run) checkTimelines() {
 	for _, restart := range r.history().restarts {
-		if r.rooms.lastTick(restart.room, 0, restart.at) == 0 {
+		if r.rooms.seenAfter(restart.room, 0, 0, restart.at) == 0 {
 			continue
 		}
 		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Workers: append(restart.previous, restart.worker)}
 		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline: %s", restart.previous[0], restart.worker, restart.reason)
-		last := r.rooms.lastTick(restart.room, restart.previousAt, restart.at)
-		v.Unseen = last == 0
+		v.Unseen = r.rooms.seenAfter(restart.room, restart.previousTick, restart.previousAt, restart.at) == 0
 		r.report(v)
-		if undone := int(last) - restart.tick; undone > maxUndone {
+		if undone := r.rooms.seenAfter(restart.room, restart.tick, restart.previousAt, restart.at); undone > maxUndone {
 			v.Invariant, v.Detail = fewTicksUndone, fmt.Sprintf("%d ticks that viewers saw were undone", undone)
 			r.report(v)
 		}

@@ -24,7 +24,7 @@ func (a applied) end() time.Duration {
 type restart struct {
 	room, worker, reason string
 	at, previousAt       time.Duration
-	tick                 int
+	tick, previousTick   int
 	// previous are the workers that it was given to since it last started, that one included.
 	previous []string
 }
@@ -72,7 +72,7 @@ func (r *run) history() history {
 				next.worker, next.at, next.tick = e.From, e.At, e.Number("tick")
 				h.restarts = append(h.restarts, *next)
 			}
-			last[room] = &restart{room: room, previousAt: e.At, previous: []string{e.From}}
+			last[room] = &restart{room: room, previousAt: e.At, previousTick: e.Number("tick"), previous: []string{e.From}}
 			h.workers[room] = append(h.workers[room], e.From)
 		case next != nil && (e.Message == "room rehomed" || e.Text("to") != ""):
 			heir := names[e.Text("to")+e.Text("worker")]

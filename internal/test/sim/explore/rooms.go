@@ -47,16 +47,16 @@ func (r *rooms) told(text json.RawMessage) {
 	r.results = append(r.results, decodeResult(text))
 }
 
-// lastTick returns the highest tick of a room that was first seen between two times.
-func (r *rooms) lastTick(room string, from, to time.Duration) (last proto.Tick) {
+// seenAfter counts the ticks of a room, above a tick, that were first seen between two times.
+func (r *rooms) seenAfter(room string, tick int, from, to time.Duration) (count int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range r.sightings[room] {
-		if s.at >= from && s.at <= to {
-			last = max(last, s.tick)
+		if s.at >= from && s.at <= to && int(s.tick) > tick {
+			count++
 		}
 	}
-	return last
+	return count
 }
 
 func decodeResult(text json.RawMessage) (r result) {

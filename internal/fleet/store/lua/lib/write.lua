@@ -44,7 +44,7 @@ end
 -- Makes Redis's seats match the worker's roster, except for reservations and for players
 -- who are on their way back. Returns the roster's sessions that now sit in another room.
 local function repair_seats(room, roster)
-  local players, departed, elsewhere = {}, or_empty(roster.departed), {}
+  local players, departed, elsewhere, expected = {}, or_empty(roster.departed), {}, {}
   for _, player in ipairs(roster.players) do players[player.session] = player end
 
   local stored = call('HGETALL', room.key .. ':seats')
@@ -57,7 +57,9 @@ local function repair_seats(room, roster)
     local left = departed[session] or 0
     -- A player who left and is coming back keeps a reservation, but not one with a payload that was delivered.
     local delivered = seat.seen > 0 and left >= seat.seen and cjson.decode(seat.profile).from
-    if not player and (seat.deadline < now or left >= seat.issued or delivered) then
+    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered)
+    if not player and not gone then table.insert(expected, session) end
+    if gone then
       free_seat(room, session)
     elseif seat.seen ~= seen then
       seat.seen = seen
@@ -77,20 +79,20 @@ local function repair_seats(room, roster)
   -- Those who are left in players have no seat in Redis.
   for _, player in ipairs(roster.players) do
     local session, generation = player.session, player.generation
-    if players[session] then
+    if players[session] and count_players(room) - #expected < room.seats then
       note_arrival(room, player)
       local seat = { issued = generation, seen = generation, deadline = 0, team = player.team, profile = player.profile }
-      if count_players(room) >= room.seats then
-        local other, other_seat = seat_of(session)
-        local sent_on = came_from(session, room.id) and not came_back(room, player)
-        if other and (sent_on or other_seat.issued >= generation) then table.insert(elsewhere, session) end
-      elseif ended_after(session, room.id) and not came_back(room, player) or not reseat(room, player, seat) then
+      if ended_after(session, room.id) and not came_back(room, player) or not reseat(room, player, seat) then
         table.insert(elsewhere, session)
       elseif room.access == 'match' then
         call('HSET', room.key .. ':matched', session, player.team)
       end
     end
   end
+  -- Redis may have promised their seats to others.
+  table.sort(expected)
+  while #expected > 0 and count_players(room) > room.seats do free_seat(room, table.remove(expected)) end
+
   if room.locks ~= roster.locks then call('HSET', room.key, 'locks', roster.locks) end
   room.locks = roster.locks
   reindex(room)
