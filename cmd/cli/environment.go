@@ -17,8 +17,8 @@ const variablePrefix = "ROOMTIDE_"
 var (
 	// verbatim are the flags whose every byte may count. Those who use them decide what else to accept.
 	verbatim = []string{"secret", "previous-secret", "jwt-secret", "jwt-previous-secret", "admin-token"}
-	// mayBeEmpty are the flags that have a default, and for which an empty value means none.
-	mayBeEmpty = []string{"origins", "rating-claim"}
+	// mayBeEmpty are the flags that have a default, and for which an empty value means something else.
+	mayBeEmpty = []string{"origins", "rating-claim", "ops-listen"}
 	// serviceLink matches the names that Kubernetes gives to every pod beside a Service called roomtide.
 	serviceLink = regexp.MustCompile(`_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$`)
 )

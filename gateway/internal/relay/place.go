@@ -232,6 +232,7 @@ func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err err
 	ended := v.lookup.ended
 	v.lookup = nil
 	switch refusal, refused := errors.AsType[*proto.Error](err); {
+	case v.state == closed:
 	case refused:
 		v.Close(refusal)
 	case place.Generation > v.generation:

@@ -43,24 +43,24 @@ type history struct {
 	rehomed map[string]int
 	// gaps has the rooms whose journal could not be replayed to its end.
 	gaps map[string]bool
+	// failed has when each room first failed, or was given up.
+	failed map[string]time.Duration
 	// ends has the first log entry of each room's end.
 	ends map[string]sim.Entry
 }
 
 func (r *run) history() history {
-	h := history{faults: r.faults, workers: map[string][]string{}, releases: map[string]string{}, rehomed: map[string]int{}, ends: map[string]sim.Entry{}, gaps: map[string]bool{}}
+	h := history{
+		faults: r.faults, workers: map[string][]string{}, releases: map[string]string{},
+		rehomed: map[string]int{}, gaps: map[string]bool{}, failed: map[string]time.Duration{}, ends: map[string]sim.Entry{},
+	}
 	names, last := map[string]string{}, map[string]*restart{}
 	for _, e := range r.fleet.Log.Entries() {
 		names[e.Text("id")], h.releases[e.From] = e.From, cmp.Or(e.Text("release"), h.releases[e.From])
 	}
 	for _, e := range r.fleet.Log.Entries() {
 		room := e.Text("room")
-		h.gaps[room] = h.gaps[room] || e.Message == "the journal stops early"
-		if e.Message == "room rehomed" {
-			h.rehomed[room]++
-		} else if e.Message == "room ended" && h.ends[room].At == 0 {
-			h.ends[room] = e
-		}
+		h.noteMishap(room, e)
 		switch next := last[room]; {
 		case next != nil && strings.HasPrefix(e.Message, "the room starts a new timeline"):
 			next.reason = e.Text("reason")
@@ -82,6 +82,20 @@ func (r *run) history() history {
 		}
 	}
 	return h
+}
+
+func (h history) noteMishap(room string, e sim.Entry) {
+	if e.Message == "the room failed" || e.Message == "the game panicked" || e.Text("change") == "abandoned" {
+		h.failed[room] = cmp.Or(h.failed[room], e.At)
+	}
+	switch {
+	case e.Message == "the journal stops early":
+		h.gaps[room] = true
+	case e.Message == "room rehomed":
+		h.rehomed[room]++
+	case e.Message == "room ended" && h.ends[room].At == 0:
+		h.ends[room] = e
+	}
 }
 
 // between returns the history up to a time, with only the faults that acted since another.

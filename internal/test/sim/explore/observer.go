@@ -42,7 +42,7 @@ type observer struct {
 	renumbered bool
 	// released is set once the player has offered to give its seat up, and leaving once its client is to go, whatever seat it gets.
 	released, leaving bool
-	// tickets counts those that it asked for and has not seen matched.
+	// tickets counts those that it asked for and has not seen end.
 	tickets int
 	// travelledAt is when it last asked for a transfer.
 	travelledAt time.Duration
@@ -82,7 +82,7 @@ func (o *observer) report(broken invariant, format string, args ...any) {
 func (o *observer) violation(broken invariant, format string, args ...any) Violation {
 	return Violation{
 		Invariant: broken, Room: o.welcome.Room, Player: o.name, Since: o.heard, Detail: fmt.Sprintf(format, args...),
-		Travelled: o.travelledAt != 0 && o.now()-o.travelledAt < time.Second,
+		NewSocket: !o.streaming, Travelled: o.travelledAt != 0 && o.now()-o.travelledAt < time.Second,
 	}
 }
 

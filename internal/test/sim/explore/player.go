@@ -177,7 +177,9 @@ func (p *player) queue() {
 	if err == nil && ticket.State == proto.TicketWaiting {
 		ticket, err = gateway.AwaitTicket(ctx, p.token, ticket.ID, nil)
 	}
-	if err == nil && ticket.State == proto.TicketMatched {
+	if err == nil && ticket.State != proto.TicketMatched {
+		p.observer.countTicket(-1)
+	} else if err == nil {
 		p.run.fleet.Log.Note(p.name, "is matched into %s", ticket.Room)
 		p.current().Close()
 		p.observer.countTicket(-1)

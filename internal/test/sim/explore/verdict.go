@@ -35,17 +35,16 @@ func (h history) allows(v Violation) bool {
 		}).any()
 	case timelineGoesOn:
 		if strings.HasSuffix(v.Detail, "forked") {
-			lostNews := h.of(slices.Concat(losesWrites, cutsOff, []string{"bus-loss", "bus-down"})...).any()
-			return lostNews && len(h.where(func(a applied) bool { return !kindNamed(a.Kind).byPlayer }).faults) > 1
+			return h.lostWithRedis(v.Room) || h.unheardByWitnesses(v)
 		}
 		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] ||
 			h.lostTail(v) || h.forgotEnd(v) || h.between(v.Since-together, v.At).lostWithRedis(v.Room)
 	case fewTicksUndone:
 		return !h.killedWhileSaving(v)
-	case commandsKept: // in the ticks that a new timeline undid
-		return h.restarted(v.Room) > 0
+	case commandsKept: // in the ticks that were undone
+		return h.restarted(v.Room) > 0 || h.lostWithRedis(v.Room)
 	case callsOnce: // the same, or a payload came to one room twice
-		return h.restarted(v.Room) > 0 || v.Travelled && h.lostATransfer()
+		return h.restarted(v.Room) > 0 || v.Travelled && h.lostATransfer(v)
 	case seatKept:
 		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
 		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v)
@@ -55,14 +54,16 @@ func (h history) allows(v Violation) bool {
 		})
 	case oneHistory, timelinesAdvance:
 		return h.lostWithRedis(v.Room)
+	case ticksAdvance: // through a gateway that never showed the later ticks
+		return v.NewSocket && h.lostWithRedis(v.Room)
 	case staysEnded:
 		return h.notYetEndedAgain(v)
 	case coinsOnce:
-		return h.lostATransfer()
+		return h.lostATransfer(v)
 	case resultKept:
 		return h.of(losesWrites...).any()
 	case coinsKept:
-		return h.forgotCalls(v) || v.Travelled && h.lostATransfer()
+		return h.forgotCalls(v) || v.Travelled && h.lostATransfer(v)
 	}
 	return false
 }
@@ -78,6 +79,21 @@ func (h history) lostTail(v Violation) bool {
 	others := h.of(stopsNode...).onKind("gateway", "matchmaker").any() || h.of("bus-loss", "bus-down").any() || h.of(losesWrites...).any() ||
 		len(own.of(append(cutsOff, "kill")...).faults) > 1 || own.of(cutsOff...).any() && h.badRelease(v.Workers...)
 	return lostWorker && others || cutOff && v.Unseen || h.of(losesWrites...).any() && own.of(drains...).any()
+}
+
+// unheardByWitnesses reports whether a room has just lost a worker whose last messages the bus may have lost.
+func (h history) unheardByWitnesses(v Violation) bool {
+	h = h.between(v.Since-together, v.At)
+	own := h.on(h.workers[v.Room]...)
+	lostMessages := h.of("bus-loss", "bus-down").any() || h.of(cutsOff...).onKind("matchmaker").any() || own.of(cutsOff...).any()
+	return lostMessages && own.of(append(cutsOff, "kill")...).any() && len(h.unplanned().faults) > 1
+}
+
+// unplanned keeps the fleet's failures, without what players do and sound deploys.
+func (h history) unplanned() history {
+	return h.where(func(a applied) bool {
+		return !kindNamed(a.Kind).byPlayer && a.Kind != "deploy" && a.Kind != "deploy-next"
+	})
 }
 
 func (h history) badRelease(workers ...string) bool {
@@ -104,17 +120,21 @@ func (h history) lostWithRedis(room string) bool {
 }
 
 // lostATransfer reports whether Redis lost writes while something else kept rooms from hearing how their transfers went.
-func (h history) lostATransfer() bool {
+func (h history) lostATransfer(v Violation) bool {
+	var workers []string
+	for _, room := range v.Rooms {
+		workers = append(workers, h.workers[room]...)
+	}
 	return slices.ContainsFunc(h.of(losesWrites...).faults, func(loss applied) bool {
 		near := h.between(loss.At-loss.For-together, loss.At+together)
-		return len(near.where(func(a applied) bool { return !kindNamed(a.Kind).byPlayer }).faults) > 1
+		return len(near.unplanned().faults) > 1 || near.of(drains...).on(workers...).any()
 	})
 }
 
 // killedThrice reports whether a room's workers died under it so often that it may have looked like the cause.
 func (h history) killedThrice(room string) bool {
 	unlogged := h.of("redis-cut-after", "redis-stall").any() || h.of(stopsNode...).onKind("matchmaker").any() // a sweep's answer can be lost
-	return (h.rehomed[room] >= 3 || unlogged && h.rehomed[room] > 0) && len(h.of(stopsNode...).onKind("roomd").faults) >= 3
+	return (h.rehomed[room] >= 3 || unlogged && h.rehomed[room] > 0) && len(h.of(slices.Concat(cutsOff, badDeploys, []string{"kill"})...).onKind("roomd").faults) >= 3
 }
 
 // failedRooms returns the rooms that a failure may concern. A player does not know a room that never welcomed it.
@@ -122,8 +142,8 @@ func (h history) failedRooms(v Violation) (rooms []string) {
 	if v.Room != "" {
 		return []string{v.Room}
 	}
-	for room, end := range h.ends {
-		if end.At <= v.At && (end.Text("code") == "room_failed" || end.Text("change") == "abandoned") {
+	for room, at := range h.failed {
+		if at <= v.At {
 			rooms = append(rooms, room)
 		}
 	}

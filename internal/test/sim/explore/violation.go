@@ -44,6 +44,8 @@ type Violation struct {
 	// These say whom it concerns, where that applies.
 	Room, Player string
 	Workers      []string
+	// NewSocket means that the player has had no snapshot since it last connected.
+	NewSocket bool
 	// Unseen means that no viewer had a snapshot from the first of the Workers.
 	Unseen bool
 	// Joined is the first tick at which the player saw its seat, if a new timeline gave it another.

@@ -22,7 +22,7 @@ if stays then
 elseif current and request.replaces ~= '' and request.replaces ~= int(seat.issued) then
   return refuse('seated', int(seat.issued))
 elseif request.room ~= '' or request.code ~= '' then
-  local ended = request.resume and not current and ended_after(session, request.room)
+  local ended = request.resume and not current and not being_repaired() and ended_after(session, request.room)
   if ended then return refuse_missing(ended) end
   if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse(being_repaired() and 'unavailable' or 'seat_lost') end
   room, refusal = find_room(request)

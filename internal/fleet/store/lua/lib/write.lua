@@ -43,7 +43,7 @@ end
 
 -- Makes Redis's seats match the worker's roster, except for reservations and for players
 -- who are on their way back. Returns the roster's sessions that now sit in another room.
-local function repair_seats(room, roster)
+local function repair_seats(room, roster, in_order)
   local players, departed, elsewhere, expected = {}, or_empty(roster.departed), {}, {}
   for _, player in ipairs(roster.players) do players[player.session] = player end
 
@@ -57,7 +57,8 @@ local function repair_seats(room, roster)
     local left = departed[session] or 0
     -- A player who left and is coming back keeps a reservation, but not one with a payload that was delivered.
     local delivered = seat.seen > 0 and left >= seat.seen and cjson.decode(seat.profile).from
-    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered)
+    local left_unheard = seat.seen > 0 and not in_order -- in a write that Redis does not have
+    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered or left_unheard)
     if not player and not gone then table.insert(expected, session) end
     if gone then
       free_seat(room, session)
@@ -146,5 +147,5 @@ local function write_room(worker, lease_ms, w)
     call('SET', room.key .. ':checkpoint', w.checkpoint)
   end
   if w.stable then call('HSET', room.key, 'seq', int(w.seq), 'strikes', 0) else call('HSET', room.key, 'seq', int(w.seq)) end
-  return outcome('stored', w.roster and repair_seats(room, w.roster)), room
+  return outcome('stored', w.roster and repair_seats(room, w.roster, in_order)), room
 end
