@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -228,5 +229,19 @@ func TestAnEpochKeepsMoreThanFourteenDigits(t *testing.T) {
 		r.equal(r.save("a", w), Outcome{})
 		r.equal(r.room(w.Room).Owner.Fence, w.Claim.Fence)
 		r.equal(r.claim(w.Room, "a").Fence.Epoch, uint64(1<<52+2))
+	})
+}
+
+func TestASeatedPlayerWinsOverAReservationOfTheLastSeat(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		w := started(r)
+		_, err := r.Admit(r.Context(), admission.Request{Join: proto.Join{Room: w.Room}, Profile: wire.Profile{Session: "promised"}}, Spec{}, patient)
+		r.must(err)
+		w.Seq = 2
+		w.Roster.Seats = append(w.Roster.Seats, Seat{Profile: wire.Profile{Session: "z"}, Generation: 1})
+		r.save("a", w)
+		seats, err := r.Seats(r.Context(), w.Room)
+		r.must(err)
+		r.equal(slices.Sorted(maps.Keys(seats)), "[s z]")
 	})
 }
