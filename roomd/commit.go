@@ -18,10 +18,15 @@ import (
 // transferPatience is when a transfer asks to give up. One that the next room may have accepted still waits for its answer.
 const transferPatience = 10 * time.Second
 
-// heldTransfer may start once Redis has the journal up to its position.
-type heldTransfer struct {
-	admission.Transfer
+// heldEffect may be carried out once Redis has the journal up to its position.
+type heldEffect struct {
 	position uint64
+	carryOut func()
+}
+
+// onceSaved holds an effect on another room until Redis has all that has happened in this one.
+func (d *driver) onceSaved(carryOut func()) {
+	d.held = append(d.held, heldEffect{d.core.Position(), carryOut})
 }
 
 // addressFor returns the address for an item to a gateway, having sent witnesses all that the item rests on.
@@ -64,17 +69,16 @@ func (d *driver) count(ready persist.Ready) {
 	}
 }
 
-// commit starts the backend calls and the transfers whose ticks Redis has, and reports whether others still wait.
+// commit starts the backend calls and the held effects whose ticks Redis has, and reports whether others still wait.
 func (d *driver) commit() (waiting bool) {
-	if calls, _ := d.core.OpenCalls(); calls > 0 || len(d.transfers) > 0 {
+	if calls, _ := d.core.OpenCalls(); calls > 0 || len(d.held) > 0 {
 		saved := d.queue.Saved().Position
 		d.core.Commit(saved)
-		for ; len(d.transfers) > 0 && d.transfers[0].position <= saved; d.transfers = d.transfers[1:] {
-			t := d.transfers[0].Transfer
-			d.room.transfers.Go(func() { d.transfer(t) })
+		for ; len(d.held) > 0 && d.held[0].position <= saved; d.held = d.held[1:] {
+			d.held[0].carryOut()
 		}
 		calls, _ = d.core.OpenCalls()
-		waiting = calls > 0 || len(d.transfers) > 0
+		waiting = calls > 0 || len(d.held) > 0
 	}
 	d.awaitsRedis.Store(waiting)
 	return waiting

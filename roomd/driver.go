@@ -36,16 +36,16 @@ type driver struct {
 	awaitsRedis atomic.Bool
 
 	// Owned by the room's goroutine.
-	timeline  string
-	forked    bool // the timeline must end with this epoch
-	core      engine.Room
-	roster    *roster.Roster
-	cutter    persist.Cutter
-	feed      persist.Feed
-	hasCut    bool // some journal has left the room
-	transfers []heldTransfer
-	round     int64         // the tick group's round that the last tick was for
-	now       time.Duration // when the last tick's sending began
+	timeline string
+	forked   bool // the timeline must end with this epoch
+	core     engine.Room
+	roster   *roster.Roster
+	cutter   persist.Cutter
+	feed     persist.Feed
+	hasCut   bool // some journal has left the room
+	held     []heldEffect
+	round    int64         // the tick group's round that the last tick was for
+	now      time.Duration // when the last tick's sending began
 	// callsAwaited is since when a game that is over has waited only for running calls.
 	callsAwaited time.Duration
 	usage        usage
@@ -197,7 +197,7 @@ func (d *driver) sendEffects() {
 		case roster.StartTransfer:
 			t := admission.Transfer{Profile: e.Player.Profile, To: e.Transfer.To, Player: e.Player.ID, Tick: d.core.Tick()}
 			t.Profile.Arrival = wire.Arrival{From: d.room.id, Payload: e.Transfer.Payload}
-			d.transfers = append(d.transfers, heldTransfer{t, d.core.Position()})
+			d.onceSaved(func() { d.room.transfers.Go(func() { d.transfer(t) }) })
 		case roster.SaveNow:
 			loop.Wake(d.worker.saveNow)
 		case roster.Forked: // a move gives every viewer a new welcome

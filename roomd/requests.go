@@ -131,14 +131,30 @@ func (w *worker) kick(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Er
 	return struct{}{}, refusal
 }
 
-// offer takes in a player whom another room sends.
+// offer takes in a player whom another room sends. It says so only once Redis has the arrival,
+// because the other room then lets go of the payload, and this worker may be deposed or about to die.
 func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *proto.Error) {
 	w.host(o.Room) // the transfer may have just made the room, and sends no Host
-	refusal := errNotHere
+	var refusal *proto.Error
+	var stopped <-chan struct{}
+	saved := make(chan struct{})
 	if err := w.inRoom(ctx, o.Room, func(r *room) {
+		stopped = r.done
 		refusal = r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation}, o.Final)
+		if refusal == nil {
+			r.driver.onceSaved(func() { close(saved) })
+			r.driver.save(w.Clock.Now())
+		}
 	}); err != nil {
 		return struct{}{}, err
+	} else if refusal != nil {
+		return struct{}{}, refusal
 	}
-	return struct{}{}, refusal
+	select {
+	case <-saved:
+		return struct{}{}, nil
+	case <-stopped:
+	case <-ctx.Done():
+	}
+	return struct{}{}, errNotHere
 }

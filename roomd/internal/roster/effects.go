@@ -50,6 +50,7 @@ var (
 	errReplaced    = wire.Errorf(proto.CodeReplaced, "the seat was taken by a newer connection of the same player")
 	errSeatLost    = wire.Errorf(proto.CodeSeatLost, "the seat was given up after the grace period")
 	errElsewhere   = wire.Errorf(proto.CodeSeatLost, "the player joined another room")
+	errOvertaken   = wire.Errorf(proto.CodeSeatLost, "the player has taken another seat in that room meanwhile")
 	errIdle        = wire.Errorf(proto.CodeIdle, "the player was idle for too long")
 	errOverflowed  = wire.Errorf(proto.CodeTimeout, "too many events went unacknowledged")
 	errTransferred = wire.Errorf(bus.CodeTransferred, "the game sent the player to another room")

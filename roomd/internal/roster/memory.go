@@ -26,6 +26,7 @@ type RememberedDeparture struct {
 	Generation uint64       `json:"g"`
 	Reason     *proto.Error `json:"reason"`
 	Joined     bool         `json:"joined,omitempty"`
+	From       string       `json:"from,omitempty"`
 }
 
 // Remember returns the seats, and the departures since a time.
@@ -36,7 +37,7 @@ func (r *Roster) Remember(since time.Duration) Memory {
 	}
 	for session, d := range r.departed {
 		if d.at >= since {
-			m.Departed[session] = RememberedDeparture{d.generation, d.reason, d.joined}
+			m.Departed[session] = RememberedDeparture{d.generation, d.reason, d.joined, d.from}
 		}
 	}
 	return m
@@ -67,7 +68,7 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 		if seated[session] || d.Reason == nil {
 			continue
 		}
-		r.noteDeparture(session, departure{generation: d.Generation, reason: d.Reason, at: now, joined: d.Joined})
+		r.noteDeparture(session, departure{generation: d.Generation, reason: d.Reason, at: now, joined: d.Joined, from: d.From})
 		if held[session].Generation <= d.Generation {
 			delete(held, session)
 		}

@@ -45,7 +45,8 @@ type departure struct {
 	generation uint64
 	reason     *proto.Error
 	at         time.Duration
-	joined     bool // the rules had seated the player
+	joined     bool   // the rules had seated the player
+	from       string // the room that had sent the player, if one did
 }
 
 func (r *Roster) find(session string) *seat {
@@ -185,7 +186,7 @@ func (r *Roster) unseat(now time.Duration, s *seat, reason *proto.Error) {
 	}
 	r.core.Leave(s.player)
 	r.seats = without(r.seats, s)
-	r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: reason, at: now, joined: true})
+	r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: reason, at: now, joined: true, from: s.Profile.From})
 	r.emit(Effect{Kind: Departed, Reason: reason})
 }
 
@@ -201,7 +202,9 @@ func (r *Roster) noteDeparture(session string, d departure) {
 	if r.newDepartures == nil {
 		r.newDepartures = map[string]uint64{}
 	}
-	d.joined = d.joined || r.departed[session].joined && d.generation == r.departed[session].generation
+	if known := r.departed[session]; !d.joined && d.generation == known.generation {
+		d.joined, d.from = known.joined, known.from
+	}
 	r.departed[session] = d
 	r.newDepartures[session] = d.generation
 	r.change()

@@ -22,8 +22,11 @@ const (
 func (r *Roster) Offer(now time.Duration, offered store.Seat, final bool) (refusal *proto.Error) {
 	session := offered.Profile.Session
 	s, gone := r.find(session), r.departed[session]
-	if s != nil && s.Generation >= offered.Generation || gone.joined && gone.generation >= offered.Generation {
+	seatedSince, leftSince := s != nil && s.Generation >= offered.Generation, gone.joined && gone.generation >= offered.Generation
+	if from := offered.Profile.From; seatedSince && s.Profile.From == from || leftSince && gone.from == from {
 		return nil
+	} else if seatedSince || leftSince { // the player came here by another way, without this payload
+		return errOvertaken
 	}
 	if s != nil { // the player is back before this room heard of the arrival elsewhere
 		r.unseat(now, s, errElsewhere)

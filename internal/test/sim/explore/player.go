@@ -164,7 +164,9 @@ func (p *player) changeRole() {
 		role = proto.RoleSpectator
 		p.observer.release()
 	}
-	_ = room.Become(ctx, role) // a refusal changes nothing
+	if room.Become(ctx, role) != nil && role == proto.RoleSpectator {
+		p.observer.release() // the request may yet be obeyed, in a seat that came meanwhile
+	}
 }
 
 // queue takes a ticket while still seated, and goes to the match.

@@ -15,7 +15,8 @@ if sits.room == from and room and sits.next == room.id and seat and args.accepte
   complete_transfer(room, session, seat)
 elseif not args.accepted then
   if sits.room == from then call('HDEL', key, 'next') end
-  if seat and seat.seen == 0 and sits.room ~= room.id then free_seat(room, session) end
+  local reserved = seat and seat.seen == 0 and (not t.state or seat.issued == tonumber(t.generation))
+  if reserved and sits.room ~= room.id then free_seat(room, session) end
 end
 if room then reindex(room) end
 
