@@ -82,6 +82,17 @@ type goldenSnapshot struct {
 	View   json.RawMessage `json:"view,omitempty"`
 }
 
+// snapshotOf decodes a message, and returns it in the form of the golden files.
+func snapshotOf(t fataler, s *codec.Schema, d *codec.Decoder, message []byte) goldenSnapshot {
+	t.Helper()
+	h := decode(t, d, message)
+	view := marshal(t, viewOf(s, d.Frame()))
+	digest := sha256.Sum256(view)
+	return goldenSnapshot{hex.EncodeToString(message), map[string]any{
+		"keyframe": h.Keyframe, "tick": h.Tick, "since": h.Since, "interval": h.Interval, "resting": h.Resting, "input": h.Input, "lead": h.Lead,
+	}, hex.EncodeToString(digest[:]), view}
+}
+
 func viewOf(s *codec.Schema, f *codec.Frame) map[string]any {
 	view := valuesOf(&s.Values, f.Values)
 	for i := range s.Tables {
@@ -130,15 +141,11 @@ func TestGoldenStreams(t *testing.T) {
 		if decoders[name] == nil {
 			decoders[name] = codec.NewDecoder(s)
 		}
-		h := decode(t, decoders[name], message)
-		view := marshal(t, viewOf(s, decoders[name].Frame()))
-		digest := sha256.Sum256(view)
+		snapshot := snapshotOf(t, s, decoders[name], message)
 		if len(streams[name]) > 1 || name != "player" {
-			view = nil
+			snapshot.View = nil
 		}
-		streams[name] = append(streams[name], goldenSnapshot{hex.EncodeToString(message), map[string]any{
-			"keyframe": h.Keyframe, "tick": h.Tick, "since": h.Since, "interval": h.Interval, "resting": h.Resting, "input": h.Input, "lead": h.Lead,
-		}, hex.EncodeToString(digest[:]), view})
+		streams[name] = append(streams[name], snapshot)
 	}
 	for range 20 {
 		w.step()

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { fromHex, schema, streams, viewOf } from "./golden.testkit";
-import { Decoder, WireError, type Row } from "./index";
+import { edges, fromHex, schema, streams, viewOf } from "./golden.testkit";
+import { Decoder, WireError, parseSchema, type Row } from "./index";
 
 /** Hashes a view as JSON with sorted keys, as Go writes it. */
 function digest(view: unknown): string {
@@ -12,7 +12,12 @@ function digest(view: unknown): string {
   return createHash("sha256").update(JSON.stringify(view, sorted)).digest("hex");
 }
 
-describe.each(Object.entries(streams))("the golden stream of a %s", (_, snapshots) => {
+const golden = [
+  ...Object.entries(streams).map(([name, snapshots]) => ({ name, schema, snapshots })),
+  ...Object.entries(edges).map(([name, edge]) => ({ ...edge, name, schema: parseSchema(edge.schema) })),
+];
+
+describe.each(golden)("the golden stream $name", ({ schema, snapshots }) => {
   test("decodes to the very values that Go has", () => {
     const decoder = new Decoder(schema);
     for (const snapshot of snapshots) {

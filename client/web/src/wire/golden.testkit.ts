@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseSchema, type Decoder, type Fields, type Header, type Row, type Trail } from "./index";
 
-/** The files that internal/wire/codec/golden_test.go writes and checks. */
+/** The files that the golden tests of internal/wire/codec write and check. */
 function read(name: string): unknown {
   return JSON.parse(readFileSync(new URL(`../../../../proto/testdata/${name}.json`, import.meta.url), "utf8"));
 }
@@ -27,6 +27,8 @@ export interface Message {
 export const schemaJson = read("schema");
 export const schema = parseSchema(schemaJson);
 export const streams = read("streams") as Record<string, Snapshot[]>;
+/** Short streams, each with a schema of its own, for the rules that random play seldom needs. */
+export const edges = read("edges") as Record<string, { schema: unknown; snapshots: Snapshot[] }>;
 export const messages = read("messages") as Message[];
 
 export const fromHex = (hex: string): Uint8Array => Uint8Array.from(Buffer.from(hex, "hex"));
