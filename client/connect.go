@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -115,7 +114,7 @@ func (r *Room) joinMessage(ctx context.Context, gateway Gateway) ([]byte, error)
 		r.mu.Unlock()
 	}
 	if w := r.Welcome(); w.Room != "" {
-		join = proto.Join{Token: cmp.Or(r.resumeToken, join.Token), Room: w.Room, Code: w.Code, Resume: true}
+		join = proto.Join{Token: r.ResumeToken(), Room: w.Room, Code: w.Code, Resume: true}
 	}
 	if r.watching() {
 		join.Role = proto.RoleSpectator

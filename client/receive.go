@@ -46,7 +46,9 @@ func (r *Room) read(l *link) error {
 		case m.Close != nil:
 			closeReason = m.Close
 		case m.ResumeToken != "":
+			r.mu.Lock()
 			r.resumeToken = m.ResumeToken
+			r.mu.Unlock()
 		case m.Refused != nil:
 			r.mu.Lock()
 			r.answerBecome(m.Refused)
@@ -87,12 +89,10 @@ func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 		r.outbox.resendInputs(l)
 	}
 	r.outbox.resendCommands(l)
-	if r.leaving {
-		l.leave()
-	}
 	if r.becoming != nil && r.becoming.role == w.Role {
 		r.answerBecome(nil)
 	}
+	r.followCommands(l)
 	r.mu.Unlock()
 
 	s := &r.stream
@@ -155,6 +155,7 @@ func (r *Room) handleBinary(l *link, message []byte) error {
 		defer r.mu.Unlock()
 		r.outbox.acknowledgeCommands(number)
 		r.outbox.sendCommands(l)
+		r.followCommands(l)
 	}
 	return nil
 }

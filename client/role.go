@@ -14,13 +14,14 @@ var errInterrupted = errors.New("the connection was lost before the role changed
 type roleRequest struct {
 	role   proto.Role
 	answer chan error
+	sent   bool
 }
 
 // Become takes a free seat in the room that is being watched, or gives the seat up
 // and watches, on the same connection. A refusal is a *proto.Error, and changes
 // nothing. Do not call it from a callback.
 func (r *Room) Become(ctx context.Context, role proto.Role) error {
-	request := &roleRequest{role, make(chan error, 1)}
+	request := &roleRequest{role: role, answer: make(chan error, 1)}
 	r.mu.Lock()
 	switch {
 	case role != proto.RolePlayer && role != proto.RoleSpectator:
@@ -33,7 +34,7 @@ func (r *Room) Become(ctx context.Context, role proto.Role) error {
 		request.answer <- nil
 	default:
 		r.becoming = request
-		r.link.sendText(fmt.Appendf(nil, `{"become":%q}`, role))
+		r.followCommands(r.link)
 	}
 	r.mu.Unlock()
 	select {
@@ -41,6 +42,18 @@ func (r *Room) Become(ctx context.Context, role proto.Role) error {
 		return err
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// followCommands sends a leave or a change of role that waits, once every command has gone ahead of it. It needs the lock.
+func (r *Room) followCommands(l *link) {
+	switch {
+	case r.outbox.inFlight < len(r.outbox.commands):
+	case r.leaving:
+		l.leave()
+	case r.becoming != nil && !r.becoming.sent:
+		r.becoming.sent = true
+		l.sendText(fmt.Appendf(nil, `{"become":%q}`, r.becoming.role))
 	}
 }
 

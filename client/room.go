@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,17 +22,17 @@ type Room struct {
 	done   chan struct{}
 
 	// The reading goroutine's own.
-	stream      stream
-	resumeToken string
+	stream stream
 
-	mu       sync.Mutex
-	status   Status
-	token    string
-	becoming *roleRequest
-	welcome  proto.Welcome
-	link     *link // nil unless a socket has been welcomed
-	outbox   outbox
-	leaving  bool
+	mu          sync.Mutex
+	status      Status
+	token       string
+	resumeToken string
+	becoming    *roleRequest
+	welcome     proto.Welcome
+	link        *link // nil unless a socket has been welcomed
+	outbox      outbox
+	leaving     bool
 }
 
 // Join connects and returns once the room has welcomed the viewer. It retries,
@@ -78,17 +79,25 @@ func (r *Room) Token() string {
 	return r.token
 }
 
+// ResumeToken returns a token that is good only for a Join with Resume to this room. It is
+// renewed while the viewer is connected, so it still works after Token has expired.
+func (r *Room) ResumeToken() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return cmp.Or(r.resumeToken, r.token)
+}
+
 // Done is closed once the room is Closed and no callback will run again.
 func (r *Room) Done() <-chan struct{} { return r.done }
 
-// Leave gives the seat up and closes the room. Without a connection it first
+// Leave gives the seat up, after the commands that were sent before it, and closes the room. Without a connection it first
 // reconnects, for as long as ctx allows. If the room had closed for another
 // reason, Leave returns that.
 func (r *Room) Leave(ctx context.Context) error {
 	r.mu.Lock()
 	r.leaving = true
 	if r.link != nil {
-		r.link.leave()
+		r.followCommands(r.link)
 	} else if r.watching() {
 		r.cancel()
 	}

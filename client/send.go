@@ -55,7 +55,7 @@ func (r *Room) Send(command string, fill func(Fields)) error {
 	switch {
 	case r.status.State == Closed || r.leaving:
 		return ErrClosed
-	case r.watching():
+	case r.watching(), r.becoming != nil:
 		return errors.New("a spectator cannot send commands")
 	case kind < 0:
 		return fmt.Errorf("%s has no command %q", r.welcome.Game, command)

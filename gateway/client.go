@@ -77,7 +77,7 @@ func (c *client) join(viewerID string) bool {
 	if err != nil {
 		return false
 	}
-	request, resumeToken, refusal := g.api.CheckJoin(data, text, c.address)
+	request, refusal := g.api.CheckJoin(data, text, c.address)
 	if refusal != nil {
 		c.close(refusal)
 		return false
@@ -94,7 +94,7 @@ func (c *client) join(viewerID string) bool {
 		if request.Role != proto.RoleSpectator && (readAt-acceptedAt > slowFirstMessage || now-readAt > slowAdmission) {
 			c.viewer.ProbeFirst()
 		}
-		c.viewer.Join(now, request, place, resumeToken)
+		c.viewer.Join(now, request, place)
 	})
 	return true
 }

@@ -89,7 +89,10 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 		Env: env, flags: flags, life: life, api: api, hub: hub, clients: map[uint64]*client{},
 		metrics: relay.NewMetrics(env.Registry), sockets: m.Gauge("connections", "Open WebSockets.").WithLabelValues(),
 	}
-	g.relay = relay.New(relay.Config{Outbox: outbox, Lookups: g, Metrics: g.metrics, Log: env.Log, PongTimeout: flags.PongTimeout})
+	g.relay = relay.New(relay.Config{
+		Outbox: outbox, Lookups: g, Metrics: g.metrics, Log: env.Log, PongTimeout: flags.PongTimeout,
+		ResumeToken: api.Tokens.ResumeToken, RenewTokenEvery: api.Tokens.ResumeLifetime() / 3,
+	})
 	defer loop.Start(ctx, outbox.Run)()
 	defer loop.Start(ctx, hub.Loops...)()
 	defer loop.Start(ctx,
@@ -157,17 +160,21 @@ func (g *gateway) receive(batch *bus.Batch) {
 	}
 }
 
+// reportSpectators also closes those who are banned, in case that news was lost on the bus.
 func (g *gateway) reportSpectators(ctx context.Context) {
 	var renew, gone []store.Spectator
 	g.step(func(now time.Duration) { renew, gone = g.relay.Spectators(now) })
-	err := g.Store.Directory.ReportSpectators(ctx, gone, false)
-	if err == nil {
-		_ = g.Store.Directory.ReportSpectators(ctx, renew, true) // counted by the store
+	if _, err := g.Store.Directory.ReportSpectators(ctx, gone, false); err != nil {
+		return
+	}
+	banned, _ := g.Store.Directory.ReportSpectators(ctx, renew, true) // counted by the store
+	for _, session := range banned {
+		g.step(func(time.Duration) { g.relay.Ban(session) })
 	}
 }
 
-// AskForRole, FindTransferredSeat and Locate ask the relay's questions, each in a goroutine, and give it the answer as a step.
-func (g *gateway) AskForRole(v *relay.Viewer, request admission.Request) {
+// AskForPlace, FindTransferredSeat and Locate ask the relay's questions, each in a goroutine, and give it the answer as a step.
+func (g *gateway) AskForPlace(v *relay.Viewer, request admission.Request) {
 	g.asking.Go(func() {
 		ctx, cancel := context.WithTimeout(g.life, bus.RequestTimeout)
 		defer cancel()

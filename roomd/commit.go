@@ -120,7 +120,9 @@ func (d *driver) transfer(t admission.Transfer) {
 // saveForMove takes the last write. Inputs that are still queued are not in
 // it: gateways send them to the new owner again.
 func (d *driver) saveForMove() (persist.Save, error) {
-	d.readMail(d.worker.Clock.Now())
+	now := d.worker.Clock.Now()
+	d.readMail(now)
+	d.roster.StopWaiting(now)
 	d.sendEffects()
 	if d.forked {
 		d.timeline = ident.New()

@@ -152,7 +152,7 @@ func (d *driver) send(now time.Duration) {
 	}
 	d.roster.AfterTick(now, report)
 	d.sendEffects()
-	if report.Ended && d.room.endReason == nil && len(d.core.Transfers()) == 0 && d.callsAreOver(now) {
+	if report.Ended && d.room.endReason == nil && len(d.core.Transfers()) == 0 && d.callsAreOver(now) && !d.roster.AwaitsGateways() {
 		over := wire.Errorf(proto.CodeRoomEnded, "the game is over")
 		over.Result = slices.Clone(report.Result)
 		d.room.end(over)
@@ -168,10 +168,24 @@ func (d *driver) callsAreOver(now time.Duration) bool {
 	return waiting == 0 && (running == 0 || now-d.callsAwaited >= lastCallsTime)
 }
 
+// resendLastEvents stands in for a tick in a room that is ending, and reports whether viewers have all their events.
+func (d *driver) resendLastEvents(now time.Duration) bool {
+	d.now = now
+	for _, m := range d.room.mail.take() {
+		if m.Kind == bus.Client || m.Kind == bus.Detach {
+			_ = d.roster.Receive(now, m) // these have no JSON to be unreadable
+		}
+	}
+	d.core.Resend(now, d)
+	d.roster.CloseDelivered(now)
+	d.sendEffects()
+	return d.roster.Delivered()
+}
+
 // Frame implements engine.Sink.
 func (d *driver) Frame(id engine.ViewerID, kind wire.FrameKind, number uint32, message []byte) {
 	to, ok := d.roster.Viewers.RouteFrame(d.now, id, kind, number)
-	if !ok || d.room.endReason != nil {
+	if !ok || d.room.failed() {
 		return
 	}
 	if len(message) > bus.MaxFrame {

@@ -200,6 +200,8 @@ func (r *room) end(reason *proto.Error) {
 	r.enter(ending)
 }
 
+func (r *room) failed() bool { return r.endReason != nil && r.endReason.Code == proto.CodeRoomFailed }
+
 // stopFailed ends a room that has failed, unless it is on trial.
 func (r *room) stopFailed(reason *proto.Error) {
 	r.endReason = reason

@@ -11,10 +11,15 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/internal/roster"
 )
 
-// longestMoveWait is the longest period that a move waits out.
-const longestMoveWait = 100 * time.Millisecond
+const (
+	// longestMoveWait is the longest period that a move waits out.
+	longestMoveWait = 100 * time.Millisecond
+	// lastEventsPoll is how often a room that is ending looks for acknowledgements.
+	lastEventsPoll = 10 * time.Millisecond
+)
 
 // move hands the room over, and reports whether it had gone before ctx ended. The room stops
 // just after its next tick, which leaves the move a whole period before any snapshot is missed.
@@ -112,11 +117,25 @@ func (r *room) giveBack(untouched bool) bool {
 
 // finish removes a room that is ending.
 func (r *room) finish() {
+	if r.driver != nil && !r.failed() {
+		r.deliverLastEvents()
+	}
 	switch removed := r.remove(r.endReason); {
-	case removed && r.endReason.Code == proto.CodeRoomFailed:
+	case removed && r.failed():
 		r.exit = engine.Failed
 	case removed:
 		r.exit = engine.Ended
+	}
+}
+
+// deliverLastEvents waits a little for viewers to acknowledge their events, which nobody could send again after the end.
+func (r *room) deliverLastEvents() {
+	clock := r.worker.Clock
+	for deadline := clock.Now() + roster.LastEventsTime; !r.driver.resendLastEvents(clock.Now()); {
+		r.worker.outbox.Flush()
+		if clock.Now() >= deadline || !clock.Sleep(r.ctx, lastEventsPoll) {
+			return
+		}
 	}
 }
 

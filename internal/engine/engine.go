@@ -68,7 +68,8 @@ type Room interface {
 	// Join seats a player, who is not yet connected. It fails if every seat is taken,
 	// or with a Refusal.
 	Join(wire.Profile) (proto.PlayerID, error)
-	// Leave frees a seat and detaches its viewer. An unknown id is ignored.
+	// Leave frees a seat. Its viewer is sent only the events that it lacks, and is then detached.
+	// An unknown id is ignored.
 	Leave(proto.PlayerID)
 	// Players lists the seated players. The slice is valid until the next call.
 	Players() []Player
@@ -108,6 +109,10 @@ type Room interface {
 	// Emit sends what is due since the last Emit, which may be several Steps ago.
 	// The Report is valid until the next call. An error ends the room.
 	Emit(out Sink) (*Report, error)
+	// Resend sends only the events that are due, for a room that runs no more ticks.
+	Resend(now time.Duration, out Sink)
+	// Undelivered reports whether v has yet to acknowledge some event.
+	Undelivered(v ViewerID) bool
 	Tick() proto.Tick
 
 	// AppendCheckpoint appends all that Restore needs, unacknowledged events included.
@@ -145,7 +150,7 @@ const PlayerLeaves = "the player is leaving"
 
 // Report is what happened since the last Emit, besides frames.
 type Report struct {
-	// Kicked players have already left the room.
+	// Kicked players have already left the room, as by Leave.
 	Kicked []Kick
 	// Overflowed viewers fell too far behind in events and have been detached.
 	Overflowed []ViewerID

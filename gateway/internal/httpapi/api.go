@@ -26,10 +26,10 @@ const socketRoute = "GET /v1/ws"
 type API struct {
 	Addresses *Addresses
 	Waiters   *Waiters
+	Tokens    *token.Authority
 
 	env        *process.Env
 	flags      config.Gateway
-	tokens     *token.Authority
 	outbox     *bus.Outbox
 	origins    []string
 	originLogs *rate.Limiter
@@ -54,7 +54,7 @@ func New(ctx context.Context, env *process.Env, flags config.Gateway, outbox *bu
 	tokens.Operator, err = token.NewOperator(ctx, flags.Identity, env.Log)
 	m := metric.In(env.Registry)
 	return &API{
-		env: env, flags: flags, tokens: tokens, outbox: outbox,
+		env: env, flags: flags, Tokens: tokens, outbox: outbox,
 		origins: origins, originLogs: rate.NewLimiter(0.1, 5),
 		Addresses:        newAddresses(env.Clock, flags.MaxPerAddress, proxies),
 		Waiters:          &Waiters{clock: env.Clock, bySession: map[string][]chan struct{}{}},
@@ -76,7 +76,7 @@ func (a *API) routes(pages http.Handler, openAPI []byte) map[string]http.Handler
 		"GET /v1/codes/{code}":    a.signedIn(a.getCode),
 		"POST /v1/tickets":        a.signedIn(a.postTicket),
 		"GET /v1/tickets/{id}":    a.signedIn(a.getTicket),
-		"DELETE /v1/tickets/{id}": a.signedIn(a.deleteTicket),
+		"DELETE /v1/tickets/{id}": a.bearer(a.Tokens.CheckRecent, a.deleteTicket),
 		"POST /v1/party":          a.signedIn(a.postParty),
 		"GET /v1/party":           a.signedIn(a.getParty),
 		"DELETE /v1/party":        a.signedIn(a.deleteParty),
@@ -118,8 +118,12 @@ func (a *API) limitRequests(next http.Handler) http.Handler {
 
 // signedIn answers the bearer of a valid token.
 func (a *API) signedIn(f func(*http.Request, token.Identity) (any, error)) http.Handler {
+	return a.bearer(a.Tokens.Check, f)
+}
+
+func (a *API) bearer(check tokenCheck, f func(*http.Request, token.Identity) (any, error)) http.Handler {
 	return httpjson.Handle(func(r *http.Request) (any, error) {
-		who, refusal := a.identify(r.Context(), httpjson.Bearer(r), false)
+		who, refusal := a.identify(r.Context(), check, httpjson.Bearer(r), false)
 		if refusal != nil {
 			return nil, refusal
 		}
@@ -134,7 +138,7 @@ func (a *API) postSession(r *http.Request) (any, error) {
 	if err := httpjson.Read(r, &body); err != nil {
 		return nil, err
 	}
-	session, err := a.tokens.Guest(body.Name, a.env.Clock.Wall())
+	session, err := a.Tokens.Guest(body.Name, a.env.Clock.Wall())
 	if err == nil {
 		a.sessions.Inc()
 	}

@@ -20,8 +20,11 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-func (a *API) identify(ctx context.Context, text string, resuming bool) (token.Identity, *proto.Error) {
-	who, refusal := a.tokens.Check(ctx, text)
+// tokenCheck is a method of token.Authority.
+type tokenCheck func(ctx context.Context, token string) (token.Identity, *proto.Error)
+
+func (a *API) identify(ctx context.Context, check tokenCheck, text string, resuming bool) (token.Identity, *proto.Error) {
+	who, refusal := check(ctx, text)
 	if refusal == nil && who.ResumeOnly && !resuming {
 		refusal = wire.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting")
 	}
@@ -56,27 +59,28 @@ func (a *API) requestFor(join proto.Join, who token.Identity, address netip.Addr
 	return admission.Request{Join: join, Profile: who.Profile, Guesser: guesser}, refusal
 }
 
-// CheckJoin checks a socket's first message. resumeToken is nil if the client needs none.
-func (a *API) CheckJoin(data []byte, text bool, address netip.Addr) (request admission.Request, resumeToken func(room string) string, refusal *proto.Error) {
+// CheckJoin checks a socket's first message.
+func (a *API) CheckJoin(data []byte, text bool, address netip.Addr) (request admission.Request, refusal *proto.Error) {
 	join, refusal := parseJoin(data, text)
 	if refusal != nil {
-		return request, nil, refusal
+		return request, refusal
 	}
-	who, refusal := a.identify(context.Background(), join.Token, join.Resume)
+	who, refusal := a.identify(context.Background(), a.Tokens.Check, join.Token, join.Resume)
 	if refusal != nil {
-		return request, nil, refusal
+		return request, refusal
 	}
 	request, refusal = a.requestFor(*join, who, address)
-	// Redis gives a player who resumes only the seat that it has, but knows nothing of where a spectator was.
-	switch watches := who.ResumeOnly && join.Role == proto.RoleSpectator; {
-	case watches && who.Room == "":
-		request.WatchOnly = true
-		return request, nil, refusal
-	case watches && who.Room != join.Room:
+	switch watches := join.Role == proto.RoleSpectator; {
+	case !who.ResumeOnly:
+	case who.Room == "": // Redis gives a player who resumes only the seat that it has, but knows nothing of where a spectator was
+		request.WatchOnly = watches
+	case !watches: // a socket that ends during a transfer can leave the token a room ahead of the welcome
+		request.Room = who.Room
+	case who.Room != join.Room:
 		a.tokensRefused.Inc()
-		return request, nil, wire.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting to its own room")
+		refusal = wire.Errorf(proto.CodeUnauthorized, "the token is good only for reconnecting to its own room")
 	}
-	return request, a.tokens.ResumeTokens(who), refusal
+	return request, refusal
 }
 
 func parseJoin(data []byte, text bool) (*proto.Join, *proto.Error) {

@@ -12,10 +12,13 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
+	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/token"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -85,13 +88,13 @@ func FuzzJoin(f *testing.F) {
 
 func TestAJoinTravelsWholeWithoutItsToken(t *testing.T) {
 	secret := strings.Repeat("s", config.MinSecret)
-	a := &API{flags: config.Gateway{DefaultRegion: "eu"}, tokens: token.New(secret, "", time.Hour)}
-	session, err := a.tokens.Guest("Ada", time.Now())
+	a := &API{flags: config.Gateway{DefaultRegion: "eu"}, Tokens: token.New(secret, "", time.Hour)}
+	session, err := a.Tokens.Guest("Ada", time.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
 	message := fmt.Appendf(nil, `{"join":{"token":%q,"game":"g","room":"r","code":"a34-pkz","options":{"n":1},"resume":true}}`, session.Token)
-	request, _, refusal := a.CheckJoin(message, true, netip.Addr{})
+	request, refusal := a.CheckJoin(message, true, netip.Addr{})
 	want := proto.Join{Game: "g", Room: "r", Code: "A34PKZ", Region: "eu", Role: proto.RolePlayer, Options: []byte(`{"n":1}`), Resume: true}
 	if refusal != nil || !reflect.DeepEqual(request.Join, want) || request.Profile.Session != session.ID {
 		t.Fatalf("the request is %+v, refused with %v", request, refusal)
@@ -99,26 +102,37 @@ func TestAJoinTravelsWholeWithoutItsToken(t *testing.T) {
 }
 
 func TestAResumeTokenOpensNoOtherRoom(t *testing.T) {
-	old, current := strings.Repeat("o", config.MinSecret), strings.Repeat("s", config.MinSecret)
-	a := &API{tokens: token.New(current, old, time.Hour), tokensRefused: prometheus.NewCounter(prometheus.CounterOpts{Name: "refused"})}
-	session, _ := token.New(old, "", time.Hour).Guest("Ada", time.Now())
-	_, resumeToken, _ := a.CheckJoin(fmt.Appendf(nil, `{"join":{"token":%q,"game":"g"}}`, session.Token), true, netip.Addr{})
+	a := &API{Tokens: token.New(strings.Repeat("s", config.MinSecret), "", time.Hour), tokensRefused: prometheus.NewCounter(prometheus.CounterOpts{Name: "refused"})}
 	for _, c := range []struct{ tokenRoom, join, want string }{
-		{"own", `"room":"own","resume":true,"role":"spectator"`, "admitted"},
-		{"own", `"room":"own","resume":true`, "admitted"},
+		{"own", `"room":"own","resume":true,"role":"spectator"`, "own"},
+		{"own", `"room":"own","resume":true`, "own"},
+		{"own", `"room":"other","resume":true`, "own"},
 		{"own", `"room":"other","resume":true,"role":"spectator"`, "unauthorized"},
 		{"own", `"room":"own"`, "unauthorized"},
 		{"", `"room":"other","resume":true,"role":"spectator"`, "only to watch"},
 	} {
-		request, next, refusal := a.CheckJoin(fmt.Appendf(nil, `{"join":{"token":%q,%s}}`, resumeToken(c.tokenRoom), c.join), true, netip.Addr{})
-		got := "admitted"
+		resumeToken := a.Tokens.ResumeToken(wire.Profile{Session: "ada"}, c.tokenRoom)
+		request, refusal := a.CheckJoin(fmt.Appendf(nil, `{"join":{"token":%q,%s}}`, resumeToken, c.join), true, netip.Addr{})
+		got := request.Room
 		if refusal != nil {
 			got = string(refusal.Code)
-		} else if request.WatchOnly && next == nil {
+		} else if request.WatchOnly {
 			got = "only to watch"
 		}
 		if got != c.want {
 			t.Errorf("a token for %q with %s: %s, want %s", c.tokenRoom, c.join, got, c.want)
+		}
+	}
+}
+
+func TestAPageOfAnotherOriginCanReadWhyItIsRefused(t *testing.T) {
+	a := &API{originLogs: rate.NewLimiter(0, 0), env: &process.Env{Clock: clock.System()}}
+	for method, want := range map[string]int{http.MethodOptions: http.StatusNoContent, http.MethodPost: http.StatusForbidden} {
+		r, w := httptest.NewRequest(method, "http://gateway.test/v1/tickets", nil), httptest.NewRecorder()
+		r.Header.Set("Origin", "https://other.test")
+		a.checkOrigin(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the request was served") })).ServeHTTP(w, r)
+		if w.Code != want || w.Header().Get("Access-Control-Allow-Origin") != "https://other.test" {
+			t.Errorf("%s: %d with %v", method, w.Code, w.Header())
 		}
 	}
 }

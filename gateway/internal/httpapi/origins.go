@@ -55,19 +55,18 @@ func (a *API) RefuseOrigin(w http.ResponseWriter, r *http.Request) bool {
 	return true
 }
 
-// checkOrigin refuses other sites' pages, and gives the allowed ones their CORS headers.
+// checkOrigin refuses other sites' pages. They get CORS headers too, or they could not read why.
 func (a *API) checkOrigin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Add("Vary", "Origin")
-		if a.RefuseOrigin(w, r) {
-			return
-		}
 		if origin := r.Header.Get("Origin"); origin != "" {
 			h.Set("Access-Control-Allow-Origin", origin)
 		}
 		if r.Method != http.MethodOptions {
-			next.ServeHTTP(w, r)
+			if !a.RefuseOrigin(w, r) {
+				next.ServeHTTP(w, r)
+			}
 			return
 		}
 		h.Set("Access-Control-Allow-Methods", "GET, POST, DELETE")

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/admission"
@@ -16,6 +17,8 @@ import (
 type lookup struct {
 	// ended is why the player's stream ended, and nil if the client asked for the other role.
 	ended *proto.Error
+	// anotherRoom is true if a quick join goes on.
+	anotherRoom bool
 	// replaces is the session's seat in another room. It is given up once the client has answered
 	// ping, since the request may be an old one from a socket that the client has abandoned.
 	replaces string
@@ -34,26 +37,26 @@ func (v *Viewer) stopProbing(now time.Duration) {
 	v.stream.request(now)
 }
 
-// Join gives a new viewer the place that a matchmaker granted for its request. Unless
-// resumeToken is nil, the client is sent its result for this room and for each that follows.
-func (v *Viewer) Join(now time.Duration, request admission.Request, place admission.Place, resumeToken func(room string) string) {
+// Join gives a new viewer the place that a matchmaker granted for its request.
+func (v *Viewer) Join(now time.Duration, request admission.Request, place admission.Place) {
 	v.identity = request.Profile
 	v.watchOnly = request.WatchOnly
-	v.resumeToken = resumeToken
-	v.sendResumeToken(place.Room)
+	v.sendResumeToken(now, place.Room)
 	switch {
 	case request.Resume:
 		v.enter(now, place, request.Role, resuming)
 	case request.Room == "" && request.Code == "":
+		v.quickJoin = &request
 		v.enter(now, place, request.Role, quickJoining)
 	default:
 		v.enter(now, place, request.Role, joining)
 	}
 }
 
-func (v *Viewer) sendResumeToken(room string) {
-	if v.resumeToken != nil {
-		v.flow.write(encode(wire.ServerMessage{ResumeToken: v.resumeToken(room)}), asText)
+func (v *Viewer) sendResumeToken(now time.Duration, room string) {
+	v.tokenAt = now
+	if !v.watchOnly {
+		v.flow.write(encode(wire.ServerMessage{ResumeToken: v.relay.config.ResumeToken(v.identity, room)}), asText)
 	}
 }
 
@@ -114,42 +117,36 @@ func (v *Viewer) changePlace(now time.Duration, place admission.Place, role prot
 		if role == proto.RoleSpectator {
 			v.Close(errLeft)
 		}
+	} else if v.state == steppingOut && role == proto.RolePlayer {
+		v.refuse(wire.Errorf(proto.CodeUnavailable, "the game has sent the player to another room"))
 	}
 	v.Exit()
-	v.gate = shutUntilWelcome
+	if first != quickJoining { // which has had no welcome, so nothing is numbered for another seat
+		v.gate = shutUntilWelcome
+	}
 	v.flow.synced = false
 	v.timeline = ""
 	v.recent = recentInputs{}
+	v.commands = commands{}
 	v.enter(now, place, role, first)
-}
-
-func (v *Viewer) leave(now time.Duration) {
-	switch {
-	case v.role == proto.RoleSpectator:
-		v.Close(errLeft)
-	case v.state == steppingOut:
-		v.state = leaving
-	case v.state == active:
-		v.giveUpSeat(now, leaving)
-	case !v.state.givingUpSeat():
-		v.giveUpSeat(now, withdrawing)
-	}
-}
-
-func (v *Viewer) giveUpSeat(now time.Duration, next state) {
-	v.state = next
-	v.leftAt = now
-	v.stream.request(now)
 }
 
 func (v *Viewer) become(role proto.Role) {
 	switch {
-	case role == v.role || v.state != active:
+	case v.state != active || v.lookup != nil:
+		v.refuse(wire.Errorf(proto.CodeUnavailable, "the viewer's place is changing just now"))
+	case role == v.role:
+		v.refuse(wire.Errorf(proto.CodeBadRequest, "the viewer is a %s already", role))
 	case v.watchOnly:
-		v.flow.write(encode(wire.ServerMessage{Refused: wire.Errorf(proto.CodeUnauthorized, "the token is good only for watching: join again")}), asText)
+		v.refuse(wire.Errorf(proto.CodeUnauthorized, "the token is good only for watching: join again"))
 	default:
 		v.askForRole(role, nil)
 	}
+}
+
+// refuse answers a request for another role.
+func (v *Viewer) refuse(reason *proto.Error) {
+	v.flow.write(encode(wire.ServerMessage{Refused: reason}), asText)
 }
 
 // streamEnded handles the end of a viewer's stream, which need not be the end of its socket.
@@ -168,15 +165,32 @@ func (v *Viewer) streamEnded(reason *proto.Error) {
 		v.askForRole(proto.RoleSpectator, reason)
 	case turnedAway && v.state == takingSeat:
 		if v.lookup == nil {
-			v.flow.write(encode(wire.ServerMessage{Refused: reason}), asText)
+			v.refuse(reason)
 		}
 		v.askForRole(proto.RoleSpectator, reason)
 	case turnedAway && v.state == withdrawing:
 		v.Close(errLeft)
-	case code == proto.CodeRoomLocked && v.state == quickJoining:
-		v.Close(wire.Errorf(proto.CodeUnavailable, "the room was locked just now; another will be found"))
+	case turnedAway && v.state == quickJoining:
+		v.askForAnotherRoom(reason)
 	default:
 		v.Close(reason)
+	}
+}
+
+// askForAnotherRoom goes on with a quick join whose room has turned the player away.
+func (v *Viewer) askForAnotherRoom(reason *proto.Error) {
+	if reason.Code == proto.CodeRoomLocked {
+		reason = wire.Errorf(proto.CodeUnavailable, "the room was locked just now; another will be found")
+	}
+	switch request := v.quickJoin; {
+	case v.lookup != nil:
+	case len(request.Avoid) == admission.MaxAvoided:
+		v.Close(reason)
+	default:
+		request.Avoid = append(request.Avoid, v.stream.room.id)
+		request.Replaces = strconv.FormatUint(v.generation, 10)
+		v.lookup = &lookup{ended: reason, anotherRoom: true}
+		v.relay.config.Lookups.AskForPlace(v, *request)
 	}
 }
 
@@ -186,7 +200,7 @@ func (v *Viewer) askForRole(role proto.Role, ended *proto.Error) {
 		return
 	}
 	v.lookup = &lookup{ended: ended}
-	v.relay.config.Lookups.AskForRole(v, v.roleRequest(role, admission.NoSeat))
+	v.relay.config.Lookups.AskForPlace(v, v.roleRequest(role, admission.NoSeat))
 }
 
 func (v *Viewer) roleRequest(role proto.Role, replaces string) admission.Request {
@@ -201,24 +215,29 @@ func (v *Viewer) roleRequest(role proto.Role, replaces string) admission.Request
 func (v *Viewer) replaceSeat() {
 	if l := v.lookup; l != nil && l.replaces != "" && v.flow.findPing(l.ping) < 0 {
 		v.lookup = new(lookup)
-		v.relay.config.Lookups.AskForRole(v, v.roleRequest(proto.RolePlayer, l.replaces))
+		v.relay.config.Lookups.AskForPlace(v, v.roleRequest(proto.RolePlayer, l.replaces))
 	}
 }
 
-// Admitted answers Lookups.AskForRole.
+// Admitted answers Lookups.AskForPlace.
 func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *proto.Error) {
-	ended := v.lookup.ended
+	ended, anotherRoom := v.lookup.ended, v.lookup.anotherRoom
 	v.lookup = nil
 	switch {
+	case anotherRoom && refusal != nil && refusal.Code == proto.CodeUnavailable:
+		v.Close(refusal)
 	case ended != nil && refusal != nil:
 		v.Close(ended)
+	case anotherRoom:
+		v.sendResumeToken(now, place.Room)
+		v.changePlace(now, place, proto.RolePlayer, quickJoining)
 	case ended != nil:
 		v.changePlace(now, place, proto.RoleSpectator, joining)
 	case refusal != nil && refusal.Code == admission.CodeSeated:
 		v.flow.ping(now)
 		v.lookup = &lookup{replaces: refusal.Message, ping: v.flow.last.id}
 	case refusal != nil:
-		v.flow.write(encode(wire.ServerMessage{Refused: refusal}), asText)
+		v.refuse(refusal)
 	case v.role == proto.RoleSpectator:
 		v.changePlace(now, place, proto.RolePlayer, takingSeat)
 	case v.state == active: // there is a place to watch from, so the seat can go
@@ -236,7 +255,7 @@ func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err err
 	case refused:
 		v.Close(refusal)
 	case place.Generation > v.generation:
-		v.sendResumeToken(place.Room)
+		v.sendResumeToken(now, place.Room)
 		v.changePlace(now, place, proto.RolePlayer, joining)
 	case err != nil, ended.Code == bus.CodeTransferred, place.Room != "" && place.Room != v.stream.room.id: // a resume leads to the new seat, or learns how the old one ended
 		v.Close(wire.Errorf(proto.CodeUnavailable, "the player's next room cannot be looked up just now"))

@@ -46,7 +46,7 @@ type Outbox interface {
 // Lookups asks a matchmaker or Redis. Each question must get one answer, even if
 // it fails: a call of Viewer.Admitted, Viewer.TransferFound or Relay.Located.
 type Lookups interface {
-	AskForRole(v *Viewer, request admission.Request)
+	AskForPlace(v *Viewer, request admission.Request)
 	FindTransferredSeat(v *Viewer, session, fromRoom string)
 	Locate(rooms []string)
 }
@@ -58,6 +58,9 @@ type Config struct {
 	Metrics     *Metrics
 	Log         *slog.Logger
 	PongTimeout time.Duration
+	// ResumeToken makes the token with which a viewer returns to a room. It gets a new one each RenewTokenEvery.
+	ResumeToken     func(who wire.Profile, room string) string
+	RenewTokenEvery time.Duration
 }
 
 // Relay holds the rooms that have viewers on one gateway. Only one step, of the
@@ -86,7 +89,7 @@ func New(config Config) *Relay {
 // Receive takes the item that batch.Next last returned.
 func (r *Relay) Receive(now time.Duration, batch *bus.Batch, item bus.Item) {
 	if item.Kind == bus.Banned {
-		r.ban(string(item.Data))
+		r.Ban(string(item.Data))
 	} else if item.Kind == bus.Recover {
 		r.recover(now, batch)
 	} else if room := r.roomsByID[string(batch.RoomID)]; room != nil {
@@ -104,7 +107,8 @@ func (r *Relay) detachUnknown(batch *bus.Batch, item bus.Item) {
 	}
 }
 
-func (r *Relay) ban(session string) {
+// Ban closes a session's viewers.
+func (r *Relay) Ban(session string) {
 	for _, room := range r.rooms {
 		for _, s := range room.streams {
 			for _, v := range s.viewers {

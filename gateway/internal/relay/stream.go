@@ -63,7 +63,7 @@ func (s *stream) request(now time.Duration) {
 	case v == nil:
 		ask(bus.Attach, bus.Attachment{Timeline: s.audience.welcome.Timeline, Event: s.audience.event, Shown: s.room.shown.point()})
 		s.reportAudience(now)
-	case v.state.givingUpSeat():
+	case v.asksToLeave():
 		ask(bus.Leave, bus.Departure{Session: v.identity.Session, Generation: v.generation, Reason: errLeft})
 	case v.state != closed && v.gate != probing:
 		fresh := !v.state.welcomed() && v.state != resuming
@@ -104,6 +104,7 @@ func (s *stream) welcome(now time.Duration, data []byte) {
 	s.resyncedAt = now
 	if s.player != nil {
 		s.player.welcome(now, slices.Concat([]byte(`{"welcome":`), data, []byte(`}`)))
+		s.player.commandsWelcomed(now, data)
 		return
 	}
 	for _, v := range s.viewers {
@@ -135,6 +136,9 @@ func (s *stream) receive(now time.Duration, item bus.Item) {
 			s.shareEvent(now, number, item.Data)
 		} else if s.player != nil && !s.player.flow.paused() { // what is dropped here is sent again
 			s.player.flow.forward(now, item.Data)
+		}
+		if s.player != nil && item.Kind == bus.Notice {
+			s.player.commandsRead(now, number)
 		}
 	}
 }
@@ -200,7 +204,7 @@ func (s *stream) askForKeyframe(now time.Duration) {
 
 // maintain reports whether the room's owner is answering this stream.
 func (s *stream) maintain(now time.Duration) bool {
-	pending := s.state == attaching || s.player != nil && s.player.state.givingUpSeat()
+	pending := s.state == attaching || s.player != nil && s.player.asksToLeave()
 	retry := (pending || s.silent(now)) && now-s.requestedAt >= retryEvery
 	if retry {
 		s.request(now)

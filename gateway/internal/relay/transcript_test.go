@@ -27,13 +27,13 @@ import (
 // below the dashes their effects and the viewers' changes of state. After a change,
 // run it with -rewrite and read the difference. The events are:
 //
-//	new [pings]                   starts again with an empty relay, and hides the effects of the block
+//	new [pings] [tokens]          starts again with an empty relay, and hides the effects of the block
 //	accept NAME                   a socket opens
-//	join NAME [PLACE] [spectator] [quick] [resume] [late] [watch-only] [token=T]
+//	join NAME [PLACE] [spectator] [quick] [resume] [late] [watch-only]
 //	play NAME [PLACE]             a join, a welcome, keyframe 1 and a pong
 //	watch NAME [PLACE]            the same for a spectator
 //	client NAME WHAT              input N, command N, ack N, pong [ID], resync, leave, become ROLE, text T or bytes HEX
-//	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [position=N] [garbled]
+//	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [command=N] [position=N] [garbled]
 //	admitted NAME [PLACE] [refusal=CODE message=TEXT]
 //	transfer-found NAME [PLACE] [none] [failed] [ended=CODE]
 //	located [room=r1] [owner=w1@1] [missing] [ended=CODE] [bus-down] [failed]
@@ -44,6 +44,7 @@ import (
 //
 // A PLACE is [room=r1] [owner=w1@1] [gen=1], where w1@1 is worker w1 at epoch 1. Unless the relay
 // was made with "pings", clients answer pings at once, and pings, round trips and Alive are hidden.
+// Resume tokens are hidden unless it was made with "tokens".
 func TestTranscripts(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		var w *world
@@ -51,6 +52,7 @@ func TestTranscripts(t *testing.T) {
 			lines := strings.Split(strings.TrimSpace(d.FullCmd()+"\n"+d.Input), "\n")
 			if d.Cmd == "new" {
 				w, lines = newWorld(t, d.HasArg("pings")), lines[1:]
+				w.showTokens = d.HasArg("tokens")
 			}
 			w.out = nil
 			for _, line := range lines {
@@ -79,21 +81,27 @@ var (
 
 // world is all that surrounds a relay. It is its Outbox and its Lookups.
 type world struct {
-	t         *testing.T
-	relay     *Relay
-	registry  *prometheus.Registry
-	now       time.Duration
-	clients   []*testClient
-	showPings bool
-	stamp     string // the time into a wait
-	out       []string
+	t          *testing.T
+	relay      *Relay
+	registry   *prometheus.Registry
+	now        time.Duration
+	clients    []*testClient
+	showPings  bool
+	showTokens bool
+	stamp      string // the time into a wait
+	out        []string
 }
 
 func newWorld(t *testing.T, showPings bool) *world {
 	w := &world{t: t, registry: prometheus.NewRegistry(), now: time.Hour, showPings: showPings}
-	w.relay = New(Config{Outbox: w, Lookups: w, Metrics: NewMetrics(w.registry), Log: slog.New(slog.DiscardHandler), PongTimeout: 10 * time.Second})
+	w.relay = New(Config{
+		Outbox: w, Lookups: w, Metrics: NewMetrics(w.registry), Log: slog.New(slog.DiscardHandler), PongTimeout: 10 * time.Second,
+		ResumeToken: resumeToken, RenewTokenEvery: time.Second,
+	})
 	return w
 }
+
+func resumeToken(who wire.Profile, room string) string { return who.Session + " in " + room }
 
 func (w *world) print(format string, args ...any) {
 	w.out = append(w.out, w.stamp+fmt.Sprintf(format, args...))
@@ -242,11 +250,7 @@ func (w *world) join(c *testClient, e event) {
 	if e.has("late") {
 		c.viewer.ProbeFirst()
 	}
-	var resumeToken func(string) string
-	if token := e.named["token"]; token != "" {
-		resumeToken = func(room string) string { return token + " " + room }
-	}
-	c.viewer.Join(w.now, admission.Request{Join: join, Profile: wire.Profile{Session: session}, WatchOnly: e.has("watch-only")}, e.place(), resumeToken)
+	c.viewer.Join(w.now, admission.Request{Join: join, Profile: wire.Profile{Session: session}, WatchOnly: e.has("watch-only")}, e.place())
 }
 
 func (w *world) receive(e event) {
@@ -257,7 +261,10 @@ func (w *world) receive(e event) {
 	case 0:
 		w.t.Fatalf("unknown kind %q", e.words[1])
 	case bus.Welcome:
-		item.Data, _ = json.Marshal(proto.Welcome{Room: place.Room, Timeline: cmp.Or(e.named["timeline"], "t1"), Event: uint32(number(e.named["event"]))})
+		item.Data, _ = json.Marshal(proto.Welcome{
+			Room: place.Room, Timeline: cmp.Or(e.named["timeline"], "t1"),
+			Event: uint32(number(e.named["event"])), Command: uint32(number(e.named["command"])),
+		})
 	case bus.Closed, bus.Ended:
 		item.Data = fmt.Appendf(nil, `{"code":%q}`, value)
 	case bus.Moved, bus.Waiting:
@@ -366,8 +373,11 @@ func (w *world) printItem(to bus.Peer, room bus.Room, kind bus.Kind, stream uint
 	w.print("%s <- %s%s%s", to.ID(), kindNames[kind], detail, where)
 }
 
-func (w *world) AskForRole(_ *Viewer, r admission.Request) {
+func (w *world) AskForPlace(_ *Viewer, r admission.Request) {
 	w.print("matchmaker <- admit %s as %s to %s, inside=%v spectator=%q", r.Profile.Session, r.Role, r.Room, r.Inside, r.Spectator)
+	if len(r.Avoid) > 0 {
+		w.print("  in any room but %v", r.Avoid)
+	}
 	if r.Replaces != admission.NoSeat {
 		w.print("  in place of seat %s", r.Replaces)
 	}
@@ -425,6 +435,7 @@ func (c *testClient) Send(message []byte, text bool) int {
 		c.world.print("%s <- %s", c.name, strings.TrimSpace(string(message)))
 	case json.Unmarshal(message, &m) == nil && m.Welcome != nil:
 		c.world.print("%s <- welcome to %s as %s, timeline=%s event=%d", c.name, m.Welcome.Room, c.role, m.Welcome.Timeline, m.Welcome.Event)
+	case m.ResumeToken != "" && !c.world.showTokens:
 	case m.Refused != nil:
 		c.world.print("%s <- refused: %s", c.name, m.Refused.Code)
 	case m.Status != nil:

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
@@ -55,8 +56,6 @@ const (
 	probing // the room is not asked for the stream either: see ProbeFirst
 )
 
-var errLeft = wire.Errorf(proto.CodeLeft, "left the room")
-
 // Viewer is one client, from the opening of its socket to the end.
 //
 // At thousands of clients, most of a message's cost is memory that has left the
@@ -80,12 +79,14 @@ type Viewer struct {
 	generation uint64       // of that seat
 	event      uint32       // a spectator's last event
 	timeline   string       // of that event
+	commands   commands     // a player's
 
-	watchOnly   bool
-	resumeToken func(room string) string // nil if it needs none
+	watchOnly bool
+	quickJoin *admission.Request // while quickJoining
 
 	enteredAt time.Duration // when the wait for the first welcome began
-	leftAt    time.Duration // when the player began to give up the seat
+	leftAt    time.Duration // when giving up the seat last made progress
+	tokenAt   time.Duration // when it was last sent a resume token
 	lookup    *lookup       // the question that it waits for an answer to, in any state
 }
 
@@ -119,13 +120,9 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 	case len(data) == 0:
 		v.Close(wire.Errorf(proto.CodeBadRequest, "an empty message"))
 	case data[0] == wire.UpInput, data[0] == wire.UpCommand, data[0] == wire.UpEventAck:
-		if v.role == proto.RoleSpectator || v.state.givingUpSeat() || v.gate != open {
-			return
+		if v.role == proto.RolePlayer && v.gate == open {
+			v.passOn(now, data)
 		}
-		if data[0] == wire.UpInput {
-			v.recent.add(data, now)
-		}
-		v.stream.send(bus.Client, 0, data)
 	case data[0] == wire.UpPong && len(data) != 2:
 		v.Close(wire.Errorf(proto.CodeBadRequest, "a pong is two bytes"))
 	case data[0] == wire.UpPong:
@@ -136,6 +133,17 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 		v.flow.synced = false
 		v.stream.needKeyframe(now, keyframeForClient)
 	}
+}
+
+// passOn sends a player's message to the room.
+func (v *Viewer) passOn(now time.Duration, message []byte) {
+	switch kind := message[0]; {
+	case kind == wire.UpInput && v.state.givingUpSeat(), kind == wire.UpCommand && !v.passCommand(message):
+		return
+	case kind == wire.UpInput:
+		v.recent.add(message, now)
+	}
+	v.stream.send(bus.Client, 0, message)
 }
 
 func (v *Viewer) receiveText(now time.Duration, data []byte) {
@@ -192,6 +200,7 @@ func (v *Viewer) welcome(now time.Duration, message []byte) {
 	if v.state.welcomed() || v.state == closed {
 		return
 	}
+	v.quickJoin = nil
 	v.flow.metrics.joined(v, now-v.enteredAt)
 	if v.state == withdrawing {
 		v.state = leaving
@@ -209,7 +218,12 @@ func (v *Viewer) maintain(now time.Duration) {
 	if v.gate == probing && now-v.enteredAt > probeFor {
 		v.stopProbing(now)
 	}
+	if now-v.tokenAt >= v.relay.config.RenewTokenEvery {
+		v.sendResumeToken(now, v.stream.room.id)
+	}
 	switch s := v.stream; {
+	case v.awaitsCommands() && now-v.leftAt > lastCommandsTime:
+		v.commandsRead(now, v.commands.sent)
 	case v.state.givingUpSeat() && now-v.leftAt > JoinTimeout:
 		v.Close(errLeft) // the grace period frees the seat instead
 	case s.room.waiting && (s.silent(now) || s.state == attaching):
@@ -240,6 +254,9 @@ func (v *Viewer) Disconnect(code proto.Code) {
 func (v *Viewer) close(code proto.Code, goodbye *proto.Error) {
 	if v.state == closed {
 		return
+	}
+	if v.awaitsCommands() { // the room must still hear of the leave
+		v.commandsRead(v.leftAt, v.commands.sent)
 	}
 	if v.state.welcomed() {
 		v.flow.metrics.closes.WithLabelValues(string(code)).Inc()

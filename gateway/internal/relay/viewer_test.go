@@ -32,14 +32,14 @@ type quietFleet struct{ Lookups }
 
 func (quietFleet) Send(bus.Peer, bus.Room, bus.Item)                  {}
 func (quietFleet) SendJSON(bus.Peer, bus.Room, bus.Kind, uint64, any) {}
-func (quietFleet) AskForRole(*Viewer, admission.Request)              {}
+func (quietFleet) AskForPlace(*Viewer, admission.Request)             {}
 
 // playing returns a viewer on stream 1 that has had keyframe 0, and a way to send that stream more.
 func playing(metrics *Metrics, role proto.Role) (*Viewer, *quietClient, func(bus.Item)) {
-	r := New(Config{Outbox: quietFleet{}, Lookups: quietFleet{}, Metrics: metrics, Log: slog.New(slog.DiscardHandler)})
+	r := New(Config{Outbox: quietFleet{}, Lookups: quietFleet{}, Metrics: metrics, Log: slog.New(slog.DiscardHandler), ResumeToken: resumeToken, RenewTokenEvery: time.Hour})
 	client := new(quietClient)
 	v := r.NewViewer("v", client)
-	v.Join(time.Hour, admission.Request{Join: proto.Join{Room: "r", Role: role}}, admission.Place{Room: "r", Owner: ident.Owner{Worker: "w"}}, nil)
+	v.Join(time.Hour, admission.Request{Join: proto.Join{Room: "r", Role: role}}, admission.Place{Room: "r", Owner: ident.Owner{Worker: "w"}})
 	batch := &bus.Batch{From: bus.Worker("w"), RoomID: []byte("r")}
 	send := func(item bus.Item) {
 		item.Stream = 1

@@ -68,7 +68,7 @@ func (s *simulation) Leave(id proto.PlayerID) {
 }
 
 func (s *simulation) unseat(p *player) {
-	p.connection = nil
+	p.left = true
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 	if s.rules.Leave != nil && !s.ended {
 		s.unseated = p

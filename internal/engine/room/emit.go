@@ -25,6 +25,11 @@ func (r *replication) Emit(out engine.Sink) (*engine.Report, error) {
 			return nil, fmt.Errorf("snapshot of tick %d: %w", sim.tick, err)
 		}
 	}
+	for _, v := range r.playerViewers {
+		if v.player.left && !v.cutOff() {
+			r.emitEvents(v, out)
+		}
+	}
 	// Two reports take turns, so that one can fill while the caller reads the other.
 	emptied := engine.Report{Kicked: r.reported.Kicked[:0], Overflowed: r.reported.Overflowed[:0], PartBytes: r.reported.PartBytes[:0]}
 	r.reported, sim.report = sim.report, emptied
@@ -48,7 +53,7 @@ func (r *replication) emitTick(out engine.Sink) error {
 		return err
 	}
 	for _, v := range r.playerViewers {
-		if !v.cutOff() { // a View may have sent an event too many
+		if !v.player.left && !v.cutOff() { // a View may have sent an event too many
 			r.emitToPlayer(v, out)
 		}
 	}

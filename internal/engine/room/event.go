@@ -1,6 +1,7 @@
 package room
 
 import (
+	"slices"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
@@ -51,6 +52,26 @@ func (r *replication) emitEvents(v *viewer, out engine.Sink) {
 		r.buffer = codec.AppendEvent(r.buffer[:0], c.sent, q.at(c.sent))
 		out.Frame(v.id, wire.Event, c.sent, r.buffer)
 	}
+}
+
+// Resend implements engine.Room.
+func (r *replication) Resend(now time.Duration, out engine.Sink) {
+	r.inputs.now = now
+	for _, v := range slices.Concat(r.spectators.viewers, r.playerViewers) {
+		if !v.cutOff() {
+			r.emitEvents(v, out)
+		}
+	}
+}
+
+// Undelivered implements engine.Room.
+func (r *replication) Undelivered(id engine.ViewerID) bool {
+	v := r.viewers[id]
+	if v == nil || v.cutOff() {
+		return false
+	}
+	_, last := r.eventsOf(v)
+	return v.events.acked < last
 }
 
 // receiveAck ignores a number that was never sent: it may be of an older timeline.

@@ -75,10 +75,10 @@ type pacer struct {
 
 // Step implements engine.Room. Once the game has ended the room it does nothing.
 func (pc *pacer) Step(now time.Duration) {
+	pc.now = now
 	if pc.sim.ended {
 		return
 	}
-	pc.now = now
 	pc.sim.beginTick()
 	for _, p := range pc.sim.players {
 		if pc.sim.rules.Apply != nil {

@@ -19,6 +19,7 @@ const (
 type player struct {
 	engine.Player
 	connected bool       // as the rules see it
+	left      bool       // only its viewer still holds it
 	active    proto.Tick // of its last command, or input that differed from the one before
 
 	inputs        inputQueue

@@ -32,8 +32,12 @@ type viewer struct {
 	number uint32
 }
 
-// cutOff reports whether the viewer's player has left, or has lost events that the viewer needed.
-func (v *viewer) cutOff() bool { return v.player != nil && v.player.connection != &v.connection }
+// cutOff reports whether the viewer can be sent nothing more: its player has lost
+// events that the viewer needed, or has left and is owed none.
+func (v *viewer) cutOff() bool {
+	p := v.player
+	return p != nil && (p.connection != &v.connection || p.left && p.events.len() == 0)
+}
 
 func (v *viewer) keyframeDue(tick proto.Tick) bool { return v.wantsKeyframe && tick >= v.nextKeyframe }
 
@@ -139,7 +143,7 @@ func (r *replication) Receive(id engine.ViewerID, message []byte, now time.Durat
 		return nil
 	case kind == wire.UpEventAck:
 		return r.receiveAck(v, message)
-	case v.player == nil:
+	case v.player == nil || v.player.left:
 		return nil
 	case kind == wire.UpInput:
 		return r.inputs.receiveInput(v.player, message, now)

@@ -28,7 +28,12 @@ type Request struct {
 	// which arrives after its sender has given up cannot take a later seat away. It is NoSeat,
 	// or the message of a CodeSeated refusal. Older gateways leave it empty, which means any seat.
 	Replaces string `json:"replaces,omitempty"`
+	// Avoid is the rooms that have turned this quick join away.
+	Avoid []string `json:"avoid,omitempty"`
 }
+
+// MaxAvoided is how many running rooms a quick join tries before it asks for a new one.
+const MaxAvoided = 4
 
 // NoSeat is the Replaces of a first request.
 const NoSeat = "none"

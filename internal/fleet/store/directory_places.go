@@ -53,6 +53,7 @@ func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules
 	spec.Access = r.Create
 	return p.grant(ctx, s, r.Profile, spec, rules, args{
 		"room": r.Room, "code": r.Code, "guesser": r.Guesser, "resume": r.Resume, "inside": r.Inside, "create": r.Create != "",
+		"avoid": append([]string{}, r.Avoid...), "only_new": len(r.Avoid) >= admission.MaxAvoided,
 		"replaces": r.Replaces, "spectator": Spectator{Session: r.Profile.Session, Connection: r.Spectator}.member(),
 	})
 }
@@ -128,16 +129,19 @@ type Spectator struct {
 func (s Spectator) member() string { return s.Session + "/" + s.Connection }
 
 // ReportSpectators renews spectators for SpectatorTTL if present, and removes them otherwise.
-func (p Places) ReportSpectators(ctx context.Context, spectators []Spectator, present bool) error {
+// It returns the sessions among the present ones that are banned.
+func (p Places) ReportSpectators(ctx context.Context, spectators []Spectator, present bool) (banned []string, err error) {
 	const perScript = 250
 	for some := range slices.Chunk(spectators, perScript) {
 		list := make([]args, len(some))
 		for i, s := range some {
-			list[i] = args{"room": s.Room, "member": s.member()}
+			list[i] = args{"room": s.Room, "session": s.Session, "member": s.member()}
 		}
-		if _, err := p.eval(ctx, reportSpectators, args{"spectators": list, "present": present, "spectator_ms": SpectatorTTL.Milliseconds()}); err != nil {
-			return err
+		found, err := run[[]string](ctx, p.client, reportSpectators, args{"spectators": list, "present": present, "spectator_ms": SpectatorTTL.Milliseconds()})
+		if err != nil {
+			return banned, err
 		}
+		banned = append(banned, found...)
 	}
-	return nil
+	return banned, nil
 }

@@ -142,7 +142,8 @@ func TestSpectatorsAreCappedAndTakeNoSeat(t *testing.T) {
 		_, code := r.watch("2", proto.Join{Room: room}, 1)
 		r.equal(code, proto.CodeSpectatorsFull)
 		r.equal([]int{r.room(room).Players, r.room(room).Spectators}, []int{1, 1})
-		r.must(r.ReportSpectators(r.Context(), []Spectator{{room, "s", "1"}}, false))
+		_, err := r.ReportSpectators(r.Context(), []Spectator{{room, "s", "1"}}, false)
+		r.must(err)
 		r.equal(r.room(room).Spectators, 0)
 	})
 }

@@ -41,7 +41,7 @@ var errNoKeys = errors.New(`--jwks-url answers, but with no key: it must give a 
 
 // Operator checks the tokens that the operator's backend signs.
 type Operator struct {
-	parser      *jwt.Parser
+	rules       []jwt.ParserOption
 	secrets     jwt.VerificationKeySet
 	keys        keyfunc.Keyfunc // nil without a key set
 	failedAt    atomic.Int64    // Unix nanoseconds of the last failed fetch
@@ -89,14 +89,16 @@ func NewOperator(ctx context.Context, flags config.Identity, log *slog.Logger) (
 	if methods == nil {
 		return nil, nil
 	}
-	o.parser = jwt.NewParser(jwt.WithValidMethods(methods), jwt.WithIssuer(flags.JWTIssuer), jwt.WithAudience(flags.JWTAudience),
-		jwt.WithExpirationRequired(), jwt.WithLeeway(leeway), jwt.WithJSONNumber())
+	o.rules = []jwt.ParserOption{
+		jwt.WithValidMethods(methods), jwt.WithIssuer(flags.JWTIssuer), jwt.WithAudience(flags.JWTAudience), jwt.WithExpirationRequired(), jwt.WithJSONNumber(),
+	}
 	return o, nil
 }
 
-func (o *Operator) check(ctx context.Context, token string) (Identity, *proto.Error) {
+func (o *Operator) check(ctx context.Context, token string, overdue time.Duration) (Identity, *proto.Error) {
 	c, began, unreachable := jwt.MapClaims{}, time.Now().UnixNano(), false
-	_, err := o.parser.ParseWithClaims(token, c, func(t *jwt.Token) (any, error) {
+	parser := jwt.NewParser(append(slices.Clip(o.rules), jwt.WithLeeway(leeway+overdue))...)
+	_, err := parser.ParseWithClaims(token, c, func(t *jwt.Token) (any, error) {
 		if _, shared := t.Method.(*jwt.SigningMethodHMAC); shared {
 			return o.secrets, nil
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -97,7 +98,7 @@ func TestWithGuestsOffOnlyTheBackendsPlayersGetIn(t *testing.T) {
 		t.Error("an earlier guest got in")
 	}
 	who, _ := a.Check(t.Context(), shared(t, nil))
-	again, refusal := a.Check(t.Context(), a.ResumeTokens(who)("r1"))
+	again, refusal := a.Check(t.Context(), a.ResumeToken(who.Profile, "r1"))
 	if refusal != nil || !again.ResumeOnly || again.Session != "u-ada" || string(again.Claims) != string(who.Claims) || again.Room != "r1" {
 		t.Errorf("the resume token gave %+v, %v", again, refusal)
 	}
@@ -157,12 +158,27 @@ func TestAnAddressThatGivesNoKeySetStopsStartUp(t *testing.T) {
 	}
 }
 
-func TestAResumeTokenForTheNextRoomLastsNoLonger(t *testing.T) {
-	a, until := New(secret, "", time.Hour), time.Now().Add(time.Minute).Truncate(time.Second)
-	who := Identity{Profile: wire.Profile{Session: "u-ada"}, reissueUntil: until}
-	for _, room := range []string{"r1", "r2"} {
-		if who, _ = a.Check(t.Context(), a.ResumeTokens(who)(room)); who.Room != room || !who.reissueUntil.Equal(until) {
-			t.Fatalf("in %s the token says %+v", room, who)
+func TestEachTokenLastsItsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := New(secret, "", time.Minute)
+		session, _ := a.Guest("Ada", time.Now())
+		resume := a.ResumeToken(wire.Profile{Session: session.ID}, "r1")
+		for _, step := range []struct {
+			after                  time.Duration
+			valid, recent, resumes bool
+		}{
+			{59 * time.Second, true, true, true},
+			{2 * time.Second, false, true, true},
+			{10 * time.Minute, false, false, true},
+			{4 * time.Minute, false, false, false},
+		} {
+			time.Sleep(step.after)
+			_, valid := a.Check(t.Context(), session.Token)
+			_, recent := a.CheckRecent(t.Context(), session.Token)
+			_, resumes := a.Check(t.Context(), resume)
+			if (valid == nil) != step.valid || (recent == nil) != step.recent || (resumes == nil) != step.resumes {
+				t.Errorf("want %+v, and the refusals are %v, %v and %v", step, valid, recent, resumes)
+			}
 		}
-	}
+	})
 }

@@ -15,8 +15,14 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// Issuer marks the tokens that gateways sign.
-const Issuer = "roomtide"
+const (
+	// Issuer marks the tokens that gateways sign.
+	Issuer = "roomtide"
+	// minResumeLifetime lets a resume token outlast a grace period, however short sessions are.
+	minResumeLifetime = 15 * time.Minute
+	// recently is how long ago a token that passes CheckRecent may have expired.
+	recently = 10 * time.Minute
+)
 
 type claims struct {
 	Name string `json:"name"`
@@ -32,13 +38,10 @@ type Identity struct {
 	wire.Profile
 	// Rating is the operator's rating claim, if it is a number or an object of numbers.
 	Rating json.RawMessage
-	// ResumeOnly means that the token may do nothing but reconnect: to the session's seat, or
-	// to watch Room. The tokens of release 6278f7a name no room.
+	// ResumeOnly means that the token may do nothing but return to Room.
+	// The tokens of release 6278f7a name no room.
 	ResumeOnly bool
 	Room       string
-
-	// reissueUntil is set unless the token is a session of the current secret.
-	reissueUntil time.Time
 }
 
 // Authority is safe for concurrent use.
@@ -50,15 +53,11 @@ type Authority struct {
 
 	secret, previous []byte
 	lifetime         time.Duration
-	parser           *jwt.Parser
 }
 
 // New signs with secret, and also accepts what previous signed unless it is empty.
 func New(secret, previous string, lifetime time.Duration) *Authority {
-	return &Authority{
-		secret: []byte(secret), previous: []byte(previous), lifetime: lifetime,
-		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(Issuer), jwt.WithExpirationRequired()),
-	}
+	return &Authority{secret: []byte(secret), previous: []byte(previous), lifetime: lifetime}
 }
 
 const guestsOff = "this server takes no guests: sign in first"
@@ -78,32 +77,35 @@ func (a *Authority) sign(c claims, session string, expires time.Time) (string, e
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(a.secret)
 }
 
-// ResumeTokens returns what makes, for each room that a viewer enters, a token with which it can reconnect
-// after its own has expired or lost its key. It returns nil if the viewer's own will do.
-func (a *Authority) ResumeTokens(who Identity) func(room string) string {
-	if who.reissueUntil.IsZero() {
-		return nil
-	}
-	return func(room string) string {
-		token, _ := a.sign(claims{Name: who.Name, Resume: true, Room: room, Claims: who.Claims}, who.Session, who.reissueUntil) // the claims are JSON
-		return token
-	}
+// ResumeLifetime is how long a resume token lasts.
+func (a *Authority) ResumeLifetime() time.Duration { return max(a.lifetime, minResumeLifetime) }
+
+// ResumeToken makes a token with which a viewer can return to a room, even after its own has expired or lost its key.
+func (a *Authority) ResumeToken(who wire.Profile, room string) string {
+	token, _ := a.sign(claims{Name: who.Name, Resume: true, Room: room, Claims: who.Claims}, who.Session, time.Now().Add(a.ResumeLifetime())) // the claims are JSON
+	return token
 }
 
 // Check returns whose token it is, or why it is refused.
-func (a *Authority) Check(ctx context.Context, token string) (who Identity, refusal *proto.Error) {
+func (a *Authority) Check(ctx context.Context, token string) (Identity, *proto.Error) {
+	return a.check(ctx, token, 0)
+}
+
+// CheckRecent also passes a token that has just expired, so that its bearer can withdraw what it asked for.
+func (a *Authority) CheckRecent(ctx context.Context, token string) (Identity, *proto.Error) {
+	return a.check(ctx, token, recently)
+}
+
+func (a *Authority) check(ctx context.Context, token string, overdue time.Duration) (who Identity, refusal *proto.Error) {
 	if token == "" {
 		return who, refuse("is missing: get one from POST /v1/sessions")
 	}
-	if a.Operator != nil && !a.issued(token) {
-		who, refusal = a.Operator.check(ctx, token)
-		who.reissueUntil = time.Now().Add(a.lifetime)
-		return who, refusal
+	if a.Operator != nil && !issued(token) {
+		return a.Operator.check(ctx, token, overdue)
 	}
-	c, err := a.parse(token, a.secret)
-	old := errors.Is(err, jwt.ErrTokenSignatureInvalid) && len(a.previous) > 0
-	if old {
-		c, err = a.parse(token, a.previous)
+	c, err := parse(token, a.secret, overdue)
+	if errors.Is(err, jwt.ErrTokenSignatureInvalid) && len(a.previous) > 0 {
+		c, err = parse(token, a.previous, overdue)
 	}
 	switch {
 	case err != nil:
@@ -112,22 +114,19 @@ func (a *Authority) Check(ctx context.Context, token string) (who Identity, refu
 		return who, refuse("is not a session token")
 	case a.NoGuests && c.Claims == nil:
 		return who, wire.Errorf(proto.CodeUnauthorized, guestsOff)
-	case old, c.Resume:
-		who.reissueUntil = c.ExpiresAt.Time
 	}
-	who.Profile = wire.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}
-	who.ResumeOnly, who.Room = c.Resume, c.Room
-	return who, nil
+	return Identity{Profile: wire.Profile{Session: c.Subject, Name: c.Name, Claims: c.Claims}, ResumeOnly: c.Resume, Room: c.Room}, nil
 }
 
-func (a *Authority) issued(token string) bool {
+func issued(token string) bool {
 	var c jwt.RegisteredClaims
-	_, _, err := a.parser.ParseUnverified(token, &c)
+	_, _, err := jwt.NewParser().ParseUnverified(token, &c)
 	return err == nil && c.Issuer == Issuer
 }
 
-func (a *Authority) parse(token string, secret []byte) (c claims, err error) {
-	_, err = a.parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil })
+func parse(token string, secret []byte, overdue time.Duration) (c claims, err error) {
+	_, err = jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil },
+		jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(Issuer), jwt.WithExpirationRequired(), jwt.WithLeeway(overdue))
 	return c, err
 }
 

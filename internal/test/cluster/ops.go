@@ -32,7 +32,11 @@ func (s Ops) Get(path string) (status int, body string) {
 }
 
 func get(client *http.Client, url string) (status int, body string) {
-	req, err := http.NewRequest(http.MethodGet, url, nil)
+	return request(client, http.MethodGet, url)
+}
+
+func request(client *http.Client, method, url string) (status int, body string) {
+	req, err := http.NewRequest(method, url, nil)
 	if err != nil {
 		return 0, err.Error()
 	}
@@ -111,6 +115,14 @@ func (s Ops) TryAdmin(route string, v any) error {
 		return fmt.Errorf("%s: GET %s: %d %s", s.name, route, status, body)
 	}
 	return json.Unmarshal([]byte(body), v)
+}
+
+// Order calls a route of the admin API that changes something, and needs no body.
+func (s Ops) Order(method, route string) error {
+	if status, body := request(s.client, method, s.OpsURL+"/admin/v1/"+route); status != http.StatusOK {
+		return fmt.Errorf("%s: %s %s: %d %s", s.name, method, route, status, body)
+	}
+	return nil
 }
 
 // Room is an entry of the admin route "rooms".

@@ -124,6 +124,7 @@ func (h *host) detach(v engine.ViewerID) {
 func (h *host) dismiss(player proto.PlayerID, why *proto.Error) {
 	for v, p := range h.viewers {
 		if p == player {
+			h.room.Detach(v)
 			delete(h.viewers, v)
 			h.reply.Outputs = append(h.reply.Outputs, output{Viewer: v, Text: &wire.ServerMessage{Close: why}})
 		}

@@ -128,3 +128,27 @@ func TestASpectatorWhoTakesASeatGivesUpTheOneInAnotherRoom(t *testing.T) {
 		f.Refused(seated.Status().Err, proto.CodeSeatLost)
 	})
 }
+
+func TestAQuickJoinThatARoomRefusesGetsAnother(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		picky := client.Config{Options: []byte(`{"mode":"picky"}`), Name: "Twin"}
+		var rooms []string
+		for range 7 { // past the number of running rooms that one join tries
+			v := f.visit(picky)
+			if s := v.plays(1); slices.Contains(rooms, s.room) || s.disconnects > 0 {
+				t.Fatalf("after %v, the player sees %+v", rooms, s)
+			}
+			rooms = append(rooms, v.Welcome().Room)
+		}
+
+		// Rules that refuse a player everywhere cost one room, however often the player tries.
+		for range 3 {
+			refusal := f.Refusal(client.Config{Game: testgame.TeamsName, Options: []byte(`{"mode":"strict"}`), Name: testgame.RefusedName})
+			f.Refused(refusal, proto.CodeRefused)
+			f.Sleep(tick + saveEvery + hops)
+		}
+		if made := len(f.Admin().Rooms()) - len(rooms); made != 1 {
+			t.Errorf("the refused player made %d rooms", made)
+		}
+	})
+}

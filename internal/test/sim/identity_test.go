@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,8 @@ import (
 	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/internal/test/testgame"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -66,5 +69,53 @@ func TestATokenThatIsTooLargeIsToldTheLimit(t *testing.T) {
 		if f.Refused(refusal, proto.CodeBadRequest); !strings.Contains(refusal.Message, "8192 bytes") {
 			t.Errorf("the client is told %q", refusal.Message)
 		}
+	})
+}
+
+func TestAPlayerOutlastsEveryTokenThatItWasGiven(t *testing.T) {
+	simulate(t, sim.Config{Flags: flags{gateway: {"--session-ttl=1m"}, worker: {"--checkpoint-every=1m"}}}, func(t *testing.T, f *fleet) {
+		device := f.device()
+		guest := f.JoinAs(probe.Config{Config: client.Config{HTTPClient: device.HTTPClient()}, Idle: true})
+		seat, first := guest.Welcome(), guest.ResumeToken()
+		must(t, guest.Do(testgame.OpInterval, 30))
+		for range 4 {
+			f.Sleep(4 * time.Minute)
+			f.Echo(guest, 1)
+		}
+		for _, expired := range []string{guest.Token(), first} {
+			f.Refused(f.Refusal(client.Config{Token: expired, Room: seat.Room, Resume: true}), proto.CodeUnauthorized)
+		}
+		device.ResetConnections()
+		f.Echo(guest, 2)
+		guest.Close()
+		if back := f.Join(client.Config{Token: guest.ResumeToken(), Room: seat.Room, Resume: true}); back.Welcome().Player != seat.Player {
+			t.Errorf("the guest is back as player %d", back.Welcome().Player)
+		}
+	})
+}
+
+func TestATicketCanBeCancelledWithATokenThatHasRunOut(t *testing.T) {
+	simulate(t, sim.Config{Flags: flags{gateway: {"--session-ttl=1m"}}}, func(t *testing.T, f *fleet) {
+		token := f.Session()
+		f.Sleep(58 * time.Second)
+		ticket, err := f.API().Enqueue(f.Patient(), token, proto.TicketRequest{Game: testgame.TeamsName})
+		must(t, err)
+		_, err = f.API().AwaitTicket(f.Patient(), token, ticket.ID, nil)
+		f.Refused(err, proto.CodeUnauthorized)
+		if ticket, err = f.API().CancelTicket(f.Patient(), token, ticket.ID); err != nil || ticket.State != proto.TicketCancelled {
+			t.Errorf("the ticket is %s: %v", ticket.State, err)
+		}
+	})
+}
+
+func TestABannedSpectatorIsClosedEvenIfTheNewsIsLost(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		session, err := f.API().NewSession(f.Patient(), "")
+		must(t, err)
+		watcher := f.Join(client.Config{Token: session.Token, Room: f.Join(client.Config{}).RoomID(), Spectate: true})
+		f.loseFor(time.Second, f.Running(matchmaker)[0], f.Running(gateway)[0])
+		must(t, f.Admin().Order(http.MethodPut, "sessions/"+session.ID+"/ban"))
+		within(t, "the close", hops, 3*time.Second, f.timeUntil("the close", func() bool { return watcher.Status().State == client.Closed }))
+		f.Closed(watcher, proto.CodeBanned)
 	})
 }

@@ -21,7 +21,7 @@ var Teams = game.Define[teamsWorld, Input](game.Config{
 	Name: TeamsName, Title: "Teams", Description: "Teams, locks and transfers.", TickRate: TickRate, Seats: 4,
 	MaxSpectators: TeamsSpectators, Web: web,
 	Options: []game.Option{
-		{Name: "mode", Label: "Mode", Choices: []string{"open", "strict"}},
+		{Name: "mode", Label: "Mode", Choices: []string{"open", "strict", "picky"}},
 		{Name: "seats", Label: "Seats", Min: 1, Max: 100, Default: 4},
 		{Name: "teams", Label: "Teams", Max: 4, Default: 2},
 		{Name: "min_players", Label: "Fewest players", Max: 100, Default: 4},
@@ -29,7 +29,7 @@ var Teams = game.Define[teamsWorld, Input](game.Config{
 	},
 })
 
-// A strict room refuses the name RefusedName, for RefusalReason.
+// A strict room refuses the name RefusedName, for RefusalReason. A picky one refuses a name that it has already.
 const (
 	RefusedName   = "Unwelcome"
 	RefusalReason = "that name is not welcome"
@@ -71,6 +71,11 @@ type teamsWorld struct {
 func (w *teamsWorld) Admit(r *game.Room, p game.Player) error {
 	if r.Choice("mode") == "strict" && r.Name(p) == RefusedName {
 		return errors.New(RefusalReason)
+	}
+	for other := range r.Players() {
+		if r.Choice("mode") == "picky" && r.Name(other) == r.Name(p) {
+			return errors.New(RefusalReason)
+		}
 	}
 	return nil
 }

@@ -159,6 +159,7 @@ func (r *Room[W, I]) emit() {
 	for _, kick := range report.Kicked {
 		for _, c := range r.clients {
 			if c.player == kick.Player {
+				r.core.Detach(c.id)
 				c.connected, c.kicked, c.reason = false, true, kick.Reason
 			}
 		}

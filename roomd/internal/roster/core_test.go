@@ -21,6 +21,8 @@ type fakeCore struct {
 	locks     wire.Locks
 	idle      []proto.PlayerID
 	transfers []engine.Transfer
+	// owed is the viewers that have an event to acknowledge.
+	owed map[engine.ViewerID]bool
 }
 
 func (c *fakeCore) id(session string) proto.PlayerID {
@@ -91,6 +93,8 @@ func (c *fakeCore) Transfers() []engine.Transfer { return c.transfers }
 func (c *fakeCore) Detach(v engine.ViewerID)     { delete(c.viewers, v) }
 func (c *fakeCore) Resync(v engine.ViewerID)     { c.printf("core: keyframe for %s", c.viewers[v]) }
 
+func (c *fakeCore) Undelivered(v engine.ViewerID) bool { return c.owed[v] }
+
 func (c *fakeCore) Attach(v engine.ViewerID, id proto.PlayerID) engine.Cursors {
 	c.viewers[v] = c.session(id)
 	return engine.Cursors{}
@@ -106,7 +110,10 @@ func (c *fakeCore) Watch(v engine.ViewerID, lastEvent *uint32) engine.Cursors {
 }
 
 func (c *fakeCore) Receive(v engine.ViewerID, message []byte, _ time.Duration) error {
-	if string(message) != "input" {
+	if string(message) == "ack" {
+		delete(c.owed, v)
+		return nil
+	} else if string(message) != "input" {
 		return fmt.Errorf("unknown message %s", message)
 	}
 	c.printf("core: input from %s", c.viewers[v])

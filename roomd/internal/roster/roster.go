@@ -97,6 +97,11 @@ type Message struct {
 // Receive acts on a message. It fails if the message cannot be read.
 func (r *Roster) Receive(now time.Duration, m Message) error {
 	from := Route{m.From, m.Stream}
+	if m.Kind == bus.Attach || m.Kind == bus.Leave {
+		if v := r.Viewers.byRoute[from]; v != nil && v.closing != nil {
+			return nil // its close will answer
+		}
+	}
 	switch m.Kind {
 	case bus.Attach:
 		var a bus.Attachment
@@ -148,6 +153,7 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 			r.advanceTransfer(now, s)
 		}
 	}
+	r.CloseDelivered(now)
 }
 
 // Fleet is what the worker knows of the world outside the room.

@@ -139,8 +139,7 @@ func (r *Roster) join(now time.Duration, wanted store.Seat) (*seat, *proto.Error
 	return s, nil
 }
 
-// leave gives up a seat. A player who asked for it is answered only once Redis
-// knows, so that the seat is free by the time that the socket closes.
+// leave gives up a seat, and answers the stream that asked, if one did.
 func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 	switch s := r.find(d.Session); {
 	case s == nil:
@@ -152,13 +151,14 @@ func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 			return // the gateway asks again, or follows the player and asks there
 		}
 		if s.viewer != nil && s.viewer.route == from {
-			r.Viewers.remove(s.viewer)
+			s.viewer.askedToLeave = true
+			r.unseat(now, s, d.Reason)
+			return
 		}
 		r.unseat(now, s, d.Reason)
 	}
 	if from.Stream != 0 {
-		r.change()
-		r.held = append(r.held, Effect{Kind: Close, To: from, Reason: d.Reason})
+		r.answerLeave(from, d.Reason)
 	}
 }
 
@@ -180,11 +180,10 @@ func (r *Roster) unseat(now time.Duration, s *seat, reason *proto.Error) {
 		s.leaving = reason
 		return
 	}
-	if s.viewer != nil {
-		r.closeStream(s.viewer.route, reason)
-		r.Viewers.remove(s.viewer)
-	}
 	r.core.Leave(s.player)
+	if s.viewer != nil {
+		r.endStream(now, s.viewer, reason)
+	}
 	r.seats = without(r.seats, s)
 	r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: reason, at: now, joined: true, from: s.Profile.From})
 	r.emit(Effect{Kind: Departed, Reason: reason})

@@ -30,9 +30,10 @@ import (
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
 //	offer SEAT [final]      kick S      answer S [REFUSAL]
-//	rules kick S, idle S, transfer S, overflow ROUTE, lock players|spectators|none
+//	rules kick S, idle S, transfer S, event ROUTE, overflow ROUTE, lock players|spectators|none
 //	tick      frame ROUTE delta|event NUMBER      wait D      pause D
 //	outage on|off      silence GATEWAY      elsewhere SEAT
+//	move      the room is about to leave      end      what the room's end would wait for
 //	show      the seats and their states
 //	save      what Redis is told, if it must be told
 func TestTranscripts(t *testing.T) {
@@ -138,6 +139,10 @@ func (s *script) run(words []string) {
 		s.silent = bus.Gateway(words[1])
 	case "elsewhere":
 		s.fleet.Elsewhere = append(s.fleet.Elsewhere, parseSeat(words[1]))
+	case "move":
+		s.roster.StopWaiting(s.now)
+	case "end":
+		s.printf("events delivered: %v, awaits gateways: %v", s.roster.Delivered(), s.roster.AwaitsGateways())
 	case "show":
 		s.show()
 	case "save":
@@ -161,7 +166,7 @@ func (s *script) start(args map[string]string) {
 	}
 	*s = script{t: s.t, out: s.out, now: start, asked: map[string]proto.PlayerID{}}
 	s.fleet = Fleet{Reachable: true, Silent: func(gateway bus.Peer, _ time.Duration) bool { return gateway == s.silent }}
-	s.core = &fakeCore{printf: s.printf, viewers: map[engine.ViewerID]string{}}
+	s.core = &fakeCore{printf: s.printf, viewers: map[engine.ViewerID]string{}, owed: map[engine.ViewerID]bool{}}
 	for _, session := range list("core") {
 		s.core.seat(wire.Profile{Session: session})
 	}
@@ -203,6 +208,8 @@ func (s *script) rules(action, subject string) {
 		s.core.idle = append(s.core.idle, s.core.id(subject))
 	case "transfer":
 		s.core.transfers = append(s.core.transfers, engine.Transfer{Player: s.core.id(subject), To: wire.Destination{Room: "r2"}})
+	case "event":
+		s.core.owed[s.viewerAt(subject)] = true
 	case "overflow":
 		s.report.Overflowed = append(s.report.Overflowed, s.viewerAt(subject))
 	case "lock":

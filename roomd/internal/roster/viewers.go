@@ -24,11 +24,14 @@ type Route struct {
 type viewer struct {
 	id         engine.ViewerID
 	route      Route
-	seat       *seat // nil for spectators
+	seat       *seat // nil for spectators, and once closing
 	spectators int
 	roundTrip  time.Duration
 	number     uint32 // of the last snapshot
 	lastSent   time.Duration
+
+	closing      *closing
+	askedToLeave bool
 }
 
 // Viewers are a room's streams. They are never saved: gateways rebuild them by attaching again.
@@ -143,7 +146,7 @@ func (vs *Viewers) close(v *viewer, reason *proto.Error) {
 
 func (vs *Viewers) closeSpectators() {
 	for _, v := range vs.all {
-		if v.seat == nil {
+		if v.seat == nil && v.closing == nil {
 			vs.close(v, errHidden)
 		}
 	}

@@ -11,7 +11,15 @@ local function returning()
   if request.room ~= '' then return current.id == request.room or came_from(session, request.room) end
   if request.code ~= '' then return current.code == request.code end
   local awaits_rollback = current.worker == '' and load_releases(current).failed ~= ''
-  return current.pool == spec.pool and current.access == 'public' and not awaits_rollback
+  return current.pool == spec.pool and current.access == 'public' and not awaits_rollback and not contains(request.avoid, current.id)
+end
+
+-- Whether a room with nobody else in it has turned this quick join away, as a new room would too.
+local function refused_by_empty_room()
+  for _, id in ipairs(request.avoid) do
+    local room = load_room(id)
+    if room and count_players(room) == (read_seat(room, session) and 1 or 0) then return true end
+  end
 end
 
 local stays = current and returning()
@@ -35,7 +43,9 @@ elseif request.room ~= '' or request.code ~= '' then
   if refusal then return refusal end
 else
   if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
-  room = not request.create and fullest_open_room(spec.pool) or place_new_room(args.new_room, spec, args.spare_share)
+  room = not request.create and not request.only_new and fullest_open_room(spec.pool, request.avoid)
+  if not room and refused_by_empty_room() then return refuse('room_full') end
+  room = room or place_new_room(args.new_room, spec, args.spare_share)
   if not room then return refuse('fleet_full') end
 end
 

@@ -18,9 +18,16 @@ local function place_new_room(id, spec, spare_share)
   return room
 end
 
+local function contains(list, wanted)
+  for _, value in ipairs(list) do
+    if value == wanted then return true end
+  end
+  return false
+end
+
 local function fullest_open_room(pool, except)
-  for _, id in ipairs(call('ZREVRANGE', P .. 'open:' .. pool, 0, 1)) do
-    if id ~= except then return load_room(id) end
+  for _, id in ipairs(call('ZREVRANGE', P .. 'open:' .. pool, 0, #except)) do
+    if not contains(except, id) then return load_room(id) end
   end
 end
 
