@@ -97,7 +97,7 @@ var kinds = []kind{
 		return on[0].Isolate()
 	}},
 	playerOrder("travel", verbTravel), playerOrder("portal", verbPortal), playerOrder("end", verbEnd),
-	playerWish("leave", (*player).leave), playerWish("reload", (*player).reload),
+	playerWish("leave", (*player).leave), playerWish("rejoin", (*player).rejoin), playerWish("reload", (*player).reload),
 	playerWish("change-role", (*player).changeRole), playerWish("queue", (*player).queue),
 }
 

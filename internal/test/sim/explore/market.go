@@ -65,12 +65,13 @@ const (
 	verbTravel        // to any other room
 	verbPortal        // to the private room that all portals share
 	verbEnd
+	verbGoodbye // is answered with an event
 )
 
 // order is the market's one command. A client numbers its own from 1, under a
 // Client number that is new with each page load, and says which Seat each is for.
 type order struct {
-	Verb           int    `net:"min=0,max=3"`
+	Verb           int    `net:"min=0,max=4"`
 	Client, Number int    `net:"min=0,max=1000000"`
 	Seat           uint32 `net:"send"`
 }
@@ -109,8 +110,9 @@ type market struct {
 	// Over is set by the last tick. Players may still leave after it.
 	Over bool `net:"send"`
 
-	Order game.Command[order]
-	Pulse game.Event[pulse]
+	Order   game.Command[order]
+	Pulse   game.Event[pulse]
+	Goodbye game.Event[pulse]
 
 	// Slips counts the calls to the bank, and Open those that have no answer.
 	Slips, Open int
@@ -161,6 +163,8 @@ func (m *market) Step(r *game.Room) {
 	for p, o := range m.Order.All() {
 		m.count(r, p, o)
 		switch {
+		case o.Verb == verbGoodbye:
+			m.Goodbye.Send(p, pulse{o.Number})
 		case r.Transferring(p): // its coins are frozen
 		case o.Verb == verbPay:
 			m.pay(r, p)

@@ -35,8 +35,11 @@ type observer struct {
 	streaming bool
 	// pulse is the last event, or zero where the next may be any.
 	pulse   int
-	own     trader
-	applied orderNumber
+	pulseAt time.Duration
+	// goodbyes counts the answers to verbGoodbye.
+	goodbyes int
+	own      trader
+	applied  orderNumber
 	// joined is the first tick that it saw in its seat, and renumbered whether a new timeline gave it that seat.
 	joined     proto.Tick
 	renumbered bool
@@ -114,8 +117,8 @@ func (o *observer) onWelcome(w proto.Welcome) {
 	if o.welcome = w; o.left[w.Timeline] {
 		o.report(timelinesAdvance, "went back to timeline %s", w.Timeline)
 	}
-	// A spectator is not owed the events that passed while it had no stream.
-	missedSome := w.Role == proto.RoleSpectator && (!o.onSocket || o.now()-o.heard > 3*time.Second)
+	// A spectator is not owed the events that passed while it had no stream, or while its gateway got none for seconds.
+	missedSome := w.Role == proto.RoleSpectator && (!o.onSocket || o.now()-o.pulseAt > 3*time.Second)
 	if !sameSeat || w.Timeline != before.Timeline || missedSome {
 		o.pulse = 0
 	}
@@ -188,11 +191,15 @@ func (o *observer) readOwn(f client.Fields, s *client.Snapshot) {
 
 func (o *observer) onEvent(e client.Event) {
 	defer o.lock()()
+	if e.Name == "goodbye" {
+		o.goodbyes++
+		return
+	}
 	n := int(e.Int("n"))
 	if o.pulse != 0 && n != o.pulse+1 {
 		o.report(eventsOnce, "event %d followed event %d", n, o.pulse)
 	}
-	o.pulse = n
+	o.pulse, o.pulseAt = n, o.now()
 }
 
 func (o *observer) onStatus(s client.Status) {
@@ -229,6 +236,11 @@ func (o *observer) live(after orderNumber) bool {
 	defer o.lock()()
 	obeyed := o.applied.client > after.client || o.applied.client == after.client && o.applied.number > after.number
 	return o.streaming && o.now()-o.heard < longestPause && (obeyed || o.welcome.Role == proto.RoleSpectator)
+}
+
+func (o *observer) goodbyesHeard() int {
+	defer o.lock()()
+	return o.goodbyes
 }
 
 func (o *observer) room() string {

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -8,8 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/golang-jwt/jwt/v5"
+
 	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -18,12 +22,17 @@ const (
 	actEvery = 100 * time.Millisecond
 	// patience is how long a player waits for any one request.
 	patience = 8 * time.Second
+	// A member's token passes for tokenLife, which counts the 30 s that gateways allow for the backend's clock.
+	tokenLife, jwtLeeway = 6 * time.Second, 30 * time.Second
+	jwtIssuer, jwtSecret = "bank", "the secret that the bank signs with"
 )
 
 // player is one person with the real Go client, who wants to be in a room all the
 // time. Its goroutine joins, sends inputs, pays now and then, and carries out wishes.
 type player struct {
-	name   string
+	name string
+	// member is true if it signs in with short-lived tokens, and false for a guest.
+	member bool
 	host   *simnet.Host
 	run    *run
 	urls   []string
@@ -90,16 +99,24 @@ func (p *player) gateway() client.Gateway {
 	return client.Gateway{URL: p.urls[p.random.IntN(len(p.urls))], HTTPClient: p.host.HTTPClient()}
 }
 
+// signIn gets a member a new token, which will run out while it plays.
+func (p *player) signIn() {
+	if p.member {
+		claims := jwt.MapClaims{"iss": jwtIssuer, "aud": "roomtide", "sub": p.name, "name": p.name, "exp": time.Now().Add(tokenLife - jwtLeeway).Unix()}
+		p.token, _ = jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(jwtSecret)) // cannot fail
+	}
+}
+
 func (p *player) join() {
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
 	defer cancel()
-	if p.token == "" {
+	if p.signIn(); p.token == "" {
 		session, _ := p.gateway().NewSession(ctx, p.name) // tried again next time
 		p.token = session.Token
 		return
 	}
 	config := p.observer.watch(p.next)
-	config.URLs, config.HTTPClient, config.Token, config.Game = slices.Clone(p.urls), p.host.HTTPClient(), p.token, marketName
+	config.URLs, config.HTTPClient, config.Token, config.Game = slices.Clone(p.urls), p.host.HTTPClient(), cmp.Or(config.Token, p.token), marketName
 	p.random.Shuffle(len(p.urls), func(i, j int) { config.URLs[i], config.URLs[j] = config.URLs[j], config.URLs[i] })
 	room, err := client.Join(ctx, config)
 	if !errors.Is(err, context.DeadlineExceeded) {
@@ -139,11 +156,37 @@ func (p *player) lastOrder() orderNumber {
 
 func (p *player) leave() {
 	if room := p.current(); room != nil {
-		ctx, cancel := context.WithTimeout(p.ctx, patience)
-		defer cancel()
-		p.observer.leave()
-		_ = room.Leave(ctx) // the grace period frees the seat instead
-		p.set(nil)
+		_ = p.leaveRoom(room) // the grace period frees the seat instead
+	}
+}
+
+func (p *player) leaveRoom(room *client.Room) error {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	defer p.set(nil)
+	p.observer.leave()
+	return room.Leave(ctx)
+}
+
+// rejoin says goodbye, leaves and joins again, with no pause between.
+func (p *player) rejoin() {
+	room, heard := p.current(), p.observer.goodbyesHeard()
+	seat := room.Welcome()
+	v := Violation{Player: p.name, Room: seat.Room, Since: p.observer.now()}
+	p.order(verbGoodbye)
+	if p.leaveRoom(room) != nil || seat.Player == 0 {
+		return
+	}
+	if p.observer.goodbyesHeard() == heard {
+		v.Invariant, v.Detail = lastWordsHeard, "its goodbye had no answer"
+		p.run.report(v)
+	}
+	if p.join(); p.current() == nil {
+		return
+	}
+	if next := p.current().Welcome(); next.Timeline == seat.Timeline && next.Player == seat.Player {
+		v.Invariant, v.Detail = seatFreed, "it is back in the seat that it left"
+		p.run.report(v)
 	}
 }
 
@@ -153,6 +196,9 @@ func (p *player) reload() {
 	room.Close()
 	w := room.Welcome()
 	p.next = client.Config{Room: w.Room, Code: w.Code, Resume: w.Role == proto.RolePlayer, Spectate: w.Role == proto.RoleSpectator}
+	if p.next.Resume {
+		p.next.Token = room.ResumeToken()
+	}
 	p.set(nil)
 }
 
@@ -174,10 +220,15 @@ func (p *player) queue() {
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
 	defer cancel()
 	gateway := p.gateway()
+	p.signIn()
 	p.observer.countTicket(1)
 	ticket, err := gateway.Enqueue(ctx, p.token, proto.TicketRequest{Game: marketName})
 	if err == nil && ticket.State == proto.TicketWaiting {
-		ticket, err = gateway.AwaitTicket(ctx, p.token, ticket.ID, nil)
+		id := ticket.ID
+		ticket, err = gateway.AwaitTicket(ctx, p.token, id, nil)
+		if probe.HasCode(err, proto.CodeUnauthorized) { // its token has run out
+			ticket, err = gateway.CancelTicket(ctx, p.token, id)
+		}
 	}
 	if err == nil && ticket.State != proto.TicketMatched {
 		p.observer.countTicket(-1)

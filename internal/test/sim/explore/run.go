@@ -84,7 +84,7 @@ func (r *run) play(t cluster.T, plan Plan) {
 		Seed: plan.Seed, Release: releases["deploy"], Gateways: gateways, Workers: workers, Matchmakers: matchmakers, Backend: r.bank,
 		Skew: []time.Duration{0, 5 * time.Millisecond, 5 * time.Millisecond, 3 * time.Second}[plan.Seed%4],
 		Flags: map[cluster.Kind][]string{
-			cluster.Gateway: {"--drain-time=1s"},
+			cluster.Gateway: {"--drain-time=1s", "--jwt-issuer=" + jwtIssuer, "--jwt-secret=" + jwtSecret},
 			cluster.Worker:  {"--rooms=8", "--grace=" + grace.String()},
 		},
 	})
@@ -123,7 +123,7 @@ func (r *run) startPlayers() (leave func()) {
 		name := fmt.Sprint("player-", i+1)
 		random := r.fleet.Net.Rand(name)
 		p := &player{
-			name: name, run: r, urls: r.fleet.URLs(), random: random, wishes: make(chan func(*player), 2),
+			name: name, member: i%2 == 0, run: r, urls: r.fleet.URLs(), random: random, wishes: make(chan func(*player), 2),
 			host:     r.fleet.Net.Host(name, simnet.Machine{Latency: logUniform(random, time.Millisecond, 40*time.Millisecond)}),
 			observer: &observer{name: name, run: r, ticks: map[string]proto.Tick{}, left: map[string]bool{}},
 		}

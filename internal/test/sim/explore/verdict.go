@@ -43,6 +43,12 @@ func (h history) allows(v Violation) bool {
 		return !h.killedWhileSaving(v)
 	case commandsKept: // in the ticks that were undone
 		return h.restarted(v.Room) > 0 || h.lostWithRedis(v.Room)
+	case lastWordsHeard: // the wait for them is bounded, and ends with the seat or the room
+		h = h.between(v.Since-together, v.At)
+		return h.unplanned().any() || h.on(v.Player).of("stall", "drop", "vanish", "travel", "portal", "queue", "change-role").any() || h.ends[v.Room].At != 0
+	case seatFreed: // a gateway answers a leave itself if the room does not
+		h = h.between(v.Since-together, v.At)
+		return v.At-v.Since > together || h.of(losesWrites...).any() || h.of(stopsNode...).onKind("gateway").any()
 	case callsOnce: // the same, or a payload came to one room twice
 		return h.restarted(v.Room) > 0 || v.Travelled && h.lostATransfer(v)
 	case seatKept:
@@ -73,7 +79,7 @@ func (h history) lostTail(v Violation) bool {
 	h = h.between(v.Since-together, v.At)
 	own := h.on(v.Workers...)
 	stoppedWithoutRedis := own.of(drains...).any() && h.of(blocksWrites...).total() > 15*time.Second
-	cutOff := own.of(cutsOff...).total() >= 500*time.Millisecond || own.of(cutsOff...).any() && h.of(blocksWrites...).any()
+	cutOff := own.of(cutsOff...).total() >= 500*time.Millisecond || (own.of(cutsOff...).any() || h.of("bus-loss").any()) && h.of(blocksWrites...).any()
 	lostWorker := own.of("kill").any() || cutOff || own.of(badDeploys...).any() ||
 		h.of(badDeploys...).any() && h.badRelease(v.Workers...) || stoppedWithoutRedis
 	others := h.of(stopsNode...).onKind("gateway", "matchmaker").any() || h.of("bus-loss", "bus-down").any() || h.of(losesWrites...).any() ||

@@ -23,6 +23,8 @@ const (
 	commandsOnce     invariant = "a command runs at most once, in the seat that it was sent from"
 	commandsKept     invariant = "no command is lost"
 	eventsOnce       invariant = "each event arrives once, in order"
+	lastWordsHeard   invariant = "a command just before a leave runs, and its answer arrives"
+	seatFreed        invariant = "a join just after a leave gets a new seat"
 	callsOnce        invariant = "a backend call is repeated only with its key"
 	resultOnce       invariant = "a room has at most one result"
 	resultKept       invariant = "the result that viewers are told is the one stored"
