@@ -23,9 +23,14 @@ export interface JoinOptions<G extends GameTypes = GameTypes> extends GatewayOpt
   spectate?: boolean | undefined;
   /** The player's name. It is used when a guest session is made, once for each tab. */
   name?: string | undefined;
-  /** A session's token, or one that your backend signed, instead of a guest session. */
-  token?: string | undefined;
+  /** A session's token, or one that your backend signed, instead of a guest session. A function can renew it. */
+  token?: string | TokenSource | undefined;
+  /** Names a further session of this tab, so that it can hold a seat in two rooms. */
+  session?: string | undefined;
 }
+
+/** Gives a player's token. `refused` is true when a gateway has turned the last one down, so a cached one will not do. */
+export type TokenSource = (refused: boolean) => string | null | undefined | Promise<string | null | undefined>;
 
 /** A viewer's place in a room. It reconnects by itself until its status is `closed`. */
 export interface Room<G extends GameTypes = GameTypes> {
@@ -46,6 +51,12 @@ export interface Room<G extends GameTypes = GameTypes> {
   frame(now?: number): Frame<G> | undefined;
   /** Listens for one of the game's events. Returns the way to stop. */
   on<K extends keyof G["events"]>(event: K, listener: (body: G["events"][K]) => void): () => void;
+  /** The same, but the listener runs within the first `frame()` that shows the event's tick, and so its rows. */
+  on<K extends keyof G["events"]>(
+    event: K,
+    listener: (body: G["events"][K], frame: Frame<G> | undefined) => void,
+    options: { when: "drawn" },
+  ): () => void;
   /** Listens for changes of `status`. Returns the way to stop. */
   onStatus(listener: (status: Status) => void): () => void;
   /** Listens for each start of the stream: a join, a resume, or a change of worker, room or role. Returns the way to stop. */
@@ -54,8 +65,8 @@ export interface Room<G extends GameTypes = GameTypes> {
   ready(signal?: AbortSignal): Promise<void>;
   /**
    * Sends a command, which the room gets exactly once, across reconnects too.
-   * Returns false, and sends nothing, for a spectator, in a closed room, while
-   * 256 commands are unacknowledged, and if the room has no such command.
+   * Returns false, and sends nothing, for a spectator, in a closed room, during `become`,
+   * while 256 commands are unacknowledged, and if the room has no such command.
    */
   send<K extends keyof G["commands"]>(command: K, body: G["commands"][K]): boolean;
   /** Sets `aim` from the newest snapshot, as at the start of a round. */
@@ -65,8 +76,11 @@ export interface Room<G extends GameTypes = GameTypes> {
    * refused it rejects with a `RoomtideError`, and the viewer stays as it was.
    */
   become(role: "player" | "spectator"): Promise<void>;
-  /** Gives the seat up and closes. */
-  leave(): void;
+  /**
+   * Closes the room at once, and gives the seat up after the commands that were sent before. It
+   * resolves when the seat is free, or after 10 s without a connection, and never rejects.
+   */
+  leave(): Promise<void>;
 }
 
 /** Where a room's connection stands. */

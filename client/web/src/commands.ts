@@ -24,6 +24,11 @@ export class Commands {
     this.#send = send;
   }
 
+  /** Whether any is unacknowledged. */
+  get waiting(): boolean {
+    return this.#kept.length > 0;
+  }
+
   /** Sends a command, or keeps it for the first welcome. Returns false if it cannot. */
   add(encode: Encode): boolean {
     if (this.#kept.length >= MAX_KEPT) return false;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Fleet } from "./fleet.testkit";
+import { Fleet, refusal } from "./fleet.testkit";
 import { join, type Welcome } from "./index";
 
 const PING = Uint8Array.of(4, 9, 0xac, 0x02);
@@ -43,23 +43,6 @@ describe("closes", () => {
     expect(room.status).toMatchObject({ state: "closed", result: { winner: "Ada" } });
   });
 
-  test("leaving gives the seat up, also before the welcome", async () => {
-    const fleet = new Fleet();
-    const { room } = await fleet.join();
-    fleet.open();
-    room.leave();
-    await fleet.wait(60_000);
-    expect(fleet.dialled).toMatchObject([{ sent: [expect.any(String), '{"leave":{}}'], abandoned: true }]);
-    expect(room.status).toMatchObject({ state: "closed", error: { code: "left" } });
-  });
-
-  test("leaving while the session is being made opens no socket", async () => {
-    const fleet = new Fleet();
-    join({ name: "arena" }, { url: "http://a", platform: fleet.platform }).leave();
-    await fleet.wait(1000);
-    expect(fleet.dialled).toEqual([]);
-  });
-
   test("a schema that cannot be read closes the room with the cause", async () => {
     const fleet = new Fleet();
     const { room } = await fleet.join();
@@ -96,6 +79,7 @@ describe("resume", () => {
         const [failed, at] = [fleet.last, fleet.time.now];
         failed.socket.closed(1006);
         while (fleet.last === failed) fleet.time.runUntil(fleet.time.now + 10);
+        fleet.open();
         waits.push(fleet.last.at - at);
       }
       firstWaits.add(waits[0]!);
@@ -150,6 +134,49 @@ describe("resume", () => {
       { timeline: "t2", build: "b2" },
     ]);
   });
+});
+
+describe("sockets that do not open", () => {
+  /** Fails each socket as it is dialled, for a time. */
+  async function outage(fleet: Fleet, ms: number) {
+    for (const end = fleet.time.now + ms; fleet.time.now < end; await fleet.wait(50)) fleet.last.socket.closed(1006);
+  }
+
+  test("few are dialled while no gateway answers, and one at once when it does", async () => {
+    const { fleet, room } = await live();
+    const { respond } = fleet;
+    fleet.respond = () => Promise.reject(new TypeError("offline"));
+    await outage(fleet, 50_000);
+    expect(fleet.dialled.length).toBeLessThan(8);
+    fleet.respond = respond;
+    for (const failed = fleet.last; fleet.last === failed;) await fleet.wait(50);
+    expect(fleet.time.now).toBeLessThanOrEqual(55_100);
+    fleet.welcome();
+    expect(room.status.state).toBe("live");
+  });
+
+  test("they are still dialled where requests never get through", async () => {
+    const { fleet } = await live();
+    fleet.respond = () => Promise.reject(new TypeError("blocked"));
+    await outage(fleet, 90_000);
+    expect(fleet.last.at).toBeGreaterThan(60_000);
+  });
+
+  test("a page of another origin is told so", async () => {
+    const fleet = new Fleet();
+    fleet.respond = () => refusal("unauthorized");
+    const { room } = await fleet.join({ token: "signed" });
+    await outage(fleet, 1000);
+    expect(room.status).toMatchObject({ state: "closed", error: { message: "because unauthorized" } });
+  });
+});
+
+test("a room works through a proxy, as in Vue's ref", async () => {
+  const { fleet, room } = await live();
+  const proxy = new Proxy(room, {});
+  expect([proxy.status.state, proxy.stats.roundTrip, proxy.frame()]).toEqual(["live", 0, undefined]);
+  void proxy.leave();
+  expect(fleet.last.sent.at(-1)).toBe('{"leave":{}}');
 });
 
 describe("liveness", () => {

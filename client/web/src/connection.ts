@@ -1,41 +1,27 @@
-import { type JoinOptions, type Platform, type RoomOptions, RoomtideError, type Socket, type Status } from "./api";
-import type { Refusal } from "./http";
-import { lagged } from "./lag";
+import { type Platform, RoomtideError, type Status } from "./api";
+import { Credentials, type Target } from "./credentials";
+import { type Refusal, request } from "./http";
+import { type Control, Link, type WireWelcome } from "./link";
 import { gatewaysOf } from "./platform";
-import { newToken, storedToken } from "./session";
 
-/** How long a welcomed socket may be silent. Pings come once a second. */
-const SILENCE = 2750;
-/** The bytes a millisecond at which a gateway expects a large keyframe to arrive. */
-const SLOWEST_LINK = 16.384;
-/** How long a socket may take to open, and then to be welcomed, which may mean starting a room. */
-const OPEN_TIMEOUT = 4000;
-const JOIN_TIMEOUT = 15_000;
-/** A page that was frozen gets this long to read what arrived meanwhile, before its link counts as dead. */
-const THAW = 200;
 const FIRST_BACKOFF = 200;
 const MAX_BACKOFF = 5000;
 /** A socket that lasted this long starts the backoff afresh. */
 const STABLE = 3000;
+/** How long a leave goes on trying to reach the room. After that the grace period frees the seat. */
+const LEAVE_TIMEOUT = 10_000;
+/**
+ * After this many sockets in a row that did not open, a request must be answered before the next is dialled.
+ * Firefox delays a socket by up to a minute for those that failed before, and no browser says why one was refused.
+ * One attempt in `DIAL_EVERY` does without, in case only sockets get through.
+ */
+const PROBE_AFTER = 2;
+const DIAL_EVERY = 6;
 
-/** A welcome as it is on the wire. */
-export interface WireWelcome {
-  room: string;
-  game: string;
-  player?: number;
-  team?: number;
-  code?: string;
-  region?: string;
-  tick_rate: number;
-  seats: number;
-  build: string;
-  timeline: string;
-  input: number;
-  command: number;
-  event: number;
-  options: RoomOptions | null;
-  schema: unknown;
-}
+const LEFT: Refusal = { code: "left", message: "you left the room", retry: false };
+
+/** The leaves that are under way, by runtime. A join that overtook one would get the seat that it gives up. */
+const leaves = new WeakMap<object, Map<Credentials, Promise<void>>>();
 
 /** What a connection reports to. */
 export interface Receiver {
@@ -43,170 +29,169 @@ export interface Receiver {
   welcome(welcome: WireWelcome, first: boolean): void;
   binary(message: Uint8Array): void;
   status(status: Status): void;
+  /** Nothing more will be sent or received. After a leave, this comes some time after the status `closed`. */
+  ended(): void;
 }
-
-type Target = Pick<JoinOptions, "url" | "room" | "code" | "region" | "options" | "spectate" | "name" | "token">;
 
 /** Keeps a viewer connected to its room, through any gateway, until a close that is final. */
 export class Connection {
   status: Status = { state: "connecting", attempt: 1 };
   readonly lag = { delay: 0, jitter: 0 };
+  /** Settles the change of role that is under way. */
+  becoming: { seated: boolean; settle: (refusal?: Refusal) => void } | undefined;
 
   readonly #platform: Platform;
-  readonly #game: string;
-  readonly #target: Target;
   readonly #receiver: Receiver;
+  readonly #credentials: Credentials;
   readonly #gateways: string[];
-  readonly #upstream: (task: () => void) => void;
+  readonly #leaves: Map<Credentials, Promise<void>>;
   readonly #stopWaking: () => void;
   #gateway: number;
-  #token: string | undefined;
-  /** Whether the token came from storage, so that a restarted fleet may not know it. */
-  #stored: boolean;
-  /** The last welcome: from the first on, every join is a resume. */
-  #room: WireWelcome | undefined;
-  #resumeToken: string | undefined;
-  /** Settles the change of role that is under way. */
-  #becoming: { seated: boolean; settle: (refusal?: Refusal) => void } | undefined;
   #failures = 0;
+  #unopened = 0;
+  #lastWelcome: WireWelcome | undefined;
+  #leaving: { done: Promise<void>; finish: () => void; afterCommands: boolean } | undefined;
+  #ended = false;
 
-  // The current attempt. Its one timer is either the wait before it or the watch on its socket.
-  #socket: Socket | undefined;
-  #open = false;
-  #waiting = false;
-  #welcomedAt: number | undefined;
-  #heardAt = 0;
-  #cancelTimer: (() => void) | undefined;
+  // An attempt is a wait, then the requests that it needs, and then a link.
+  #cancelWait: (() => void) | undefined;
+  #link: Link | undefined;
 
   constructor(platform: Platform, game: string, target: Target, receiver: Receiver) {
     if (!platform.WebSocket) throw new TypeError("roomtide: this runtime has no WebSocket; pass platform.WebSocket");
     this.#platform = platform;
-    this.#game = game;
-    this.#target = target;
     this.#receiver = receiver;
     this.#gateways = gatewaysOf(target);
     this.#gateway = Math.floor(platform.random() * this.#gateways.length);
-    this.#upstream = lagged(platform, this.lag);
-    this.#token = target.token ?? storedToken(platform, target.name);
-    this.#stored = this.#token !== target.token;
-    this.#stopWaking = platform.onWake(() => this.#waiting && this.#connect());
+    this.#credentials = new Credentials(platform, game, target);
+    this.#leaves = leaves.get(platform.WebSocket) ?? leaves.set(platform.WebSocket, new Map()).get(platform.WebSocket)!;
+    this.#stopWaking = platform.onWake(() => this.#cancelWait && this.#connect());
     this.#connect();
   }
 
   /** Whether a welcomed socket is open. */
   get joined(): boolean {
-    return this.#welcomedAt !== undefined;
+    return this.#link?.welcomedAt !== undefined;
   }
 
   /** Sends a binary message, or drops it when no socket is joined. An `early` one need not wait for the welcome. */
   send(message: Uint8Array<ArrayBuffer>, early = false): void {
-    const socket = this.#socket;
-    if (early || this.joined) this.#upstream(() => socket === this.#socket && socket?.send(message));
+    if (early || this.joined) this.#link?.send(message);
   }
 
   become(role: string): Promise<void> {
     return new Promise((resolve, reject) => {
       const seated = role === "player";
-      if (!this.joined || this.#becoming) throw new RoomtideError("unavailable", "the room cannot be asked now", true);
-      if (seated === !!this.#room!.player) return resolve();
+      if (!this.joined || this.becoming || this.#leaving) {
+        throw new RoomtideError("unavailable", "the room cannot be asked now", true);
+      }
+      if (seated === !!this.#lastWelcome!.player) return resolve();
       const settle = (refusal?: Refusal) => {
-        this.#becoming = undefined;
-        if (refusal) reject(new RoomtideError(refusal.code, refusal.message, refusal.retry));
+        this.becoming = undefined;
+        if (refusal) reject(errorOf(refusal));
         else resolve();
       };
-      this.#becoming = { seated, settle };
-      this.#socket!.send(JSON.stringify({ become: role }));
+      this.becoming = { seated, settle };
+      this.#link!.send({ become: role });
     });
   }
 
-  leave(): void {
-    if (this.#open) this.#socket?.send('{"leave":{}}');
-    this.#fail({ code: "left", message: "you left the room", retry: false });
+  /** Closes at once to all appearances, and goes on until the room has heard. `afterCommands` says that some wait. */
+  leave(afterCommands: boolean): Promise<void> {
+    if (this.#leaving || this.#ended) return this.#leaving?.done ?? Promise.resolve();
+    if (this.joined || (this.#link?.opened && !afterCommands)) this.#link!.send({ leave: {} });
+    const mayHaveSeat = this.#lastWelcome ? this.#lastWelcome.player : this.#link?.opened || afterCommands;
+    if (!mayHaveSeat) {
+      this.#end(LEFT);
+      return Promise.resolve();
+    }
+
+    const cancel = this.#platform.after(LEAVE_TIMEOUT, () => this.#end(LEFT));
+    let finish!: () => void;
+    const done = new Promise<void>((resolve) => {
+      finish = () => {
+        cancel();
+        this.#leaves.delete(this.#credentials);
+        resolve();
+      };
+    });
+    this.#leaving = { done, finish, afterCommands };
+    this.#leaves.set(this.#credentials, done);
+    this.becoming?.settle(LEFT);
+    if (this.#cancelWait) this.#connect();
+    this.#report({ state: "closed", error: errorOf(LEFT) });
+    return done;
   }
 
-  #connect(): void {
-    this.#cancelTimer?.();
-    this.#waiting = false;
+  #connect(probed = false): void {
+    if (this.#ended) return;
+    this.#cancelWait?.();
+    this.#cancelWait = undefined;
     const gateway = this.#gateways[this.#gateway % this.#gateways.length]!;
-    if (this.#token) return this.#dial(gateway);
-    newToken(this.#platform, gateway, this.#target.name)
-      .then((token) => {
-        this.#token = token;
-        if (this.status.state !== "closed") this.#dial(gateway);
-      })
-      .catch((error: RoomtideError) => this.#fail(error));
+    const needed = this.#credentials.prepare(gateway) ?? this.#earlierLeave();
+    const probe = !needed && !probed && this.#unopened >= PROBE_AFTER && this.#unopened % DIAL_EVERY > 0;
+    const waiting = probe ? this.#probe(gateway) : needed;
+    if (!waiting) return this.#dial(gateway);
+    waiting.then(
+      () => this.#connect(probed || probe),
+      (error: RoomtideError) => this.#retry(error),
+    );
+  }
+
+  /** Returns a leave that is, or may turn out to be, this player's. */
+  #earlierLeave(): Promise<void> | undefined {
+    for (const [credentials, done] of this.#leaves) {
+      if (credentials === this.#credentials) break;
+      if (!credentials.subject || credentials.subject === this.#credentials.subject) return done;
+    }
+    return undefined;
+  }
+
+  /** Rejects if no gateway answers, or if it refuses this page's origin. */
+  async #probe(gateway: string): Promise<void> {
+    await request(this.#platform, `${gateway}/v1/games`).catch((error: RoomtideError) => {
+      if (error.code !== "network" && error.code !== "unauthorized") return;
+      this.#unopened++;
+      throw error;
+    });
   }
 
   #dial(gateway: string): void {
-    let socket: Socket;
     try {
-      socket = new this.#platform.WebSocket(`ws${gateway.slice(4)}/v1/ws`, "roomtide.v1");
+      this.#link = new Link(this.#platform, gateway, this.lag, {
+        opened: () => {
+          this.#link!.send({ join: this.#credentials.join() });
+          if (this.#leaving?.afterCommands === false) this.#link!.send({ leave: {} });
+        },
+        control: (message, firstWelcome) => this.#control(message, firstWelcome),
+        binary: (message) => this.#receiver.binary(message),
+        failed: (reason) => this.#lose(reason),
+      });
     } catch (error) {
-      return this.#fail({ code: "network", message: String(error), retry: false });
+      this.#end({ code: "network", message: String(error), retry: false });
     }
-    this.#socket = socket;
-    socket.binaryType = "arraybuffer";
-    const downstream = lagged(this.#platform, this.lag);
-    const handle = (task: () => void) => downstream(() => socket === this.#socket && task());
-    socket.addEventListener("open", () => handle(() => this.#join(socket)));
-    socket.addEventListener("message", ({ data }) => handle(() => this.#receive(data)));
-    socket.addEventListener("close", ({ code }) => handle(() => this.#lose(code)));
-    socket.addEventListener("error", () => handle(() => this.#lose(1006)));
-    this.#watch(OPEN_TIMEOUT);
   }
 
-  #join(socket: Socket): void {
-    const { room, code, region, options, spectate } = this.#target;
-    const last = this.#room;
-    const join = {
-      token: (last && this.#resumeToken) ?? this.#token,
-      game: this.#game,
-      role: (last ? !last.player : spectate) ? "spectator" : undefined,
-      ...(last ? { room: last.room, code: last.code, resume: true } : { room, code, region, options }),
-    };
-    this.#open = true;
-    socket.send(JSON.stringify({ join }));
-    this.#watch(JOIN_TIMEOUT);
-  }
-
-  #receive(data: unknown): void {
-    this.#heardAt = this.#platform.now();
-    if (typeof data !== "string") return this.#receiver.binary(new Uint8Array(data as ArrayBuffer));
-    let message: {
-      welcome?: WireWelcome;
-      status?: { state: string };
-      close?: Refusal;
-      refused?: Refusal;
-      resume_token?: string;
-      keyframe_bytes?: number;
-    } | null;
-    try {
-      message = JSON.parse(data);
-    } catch {
-      return;
-    }
-    // Nothing of a message shows until it is whole, so the silence starts when the keyframe is due.
-    if (message?.keyframe_bytes) this.#heardAt += message.keyframe_bytes / SLOWEST_LINK;
-    this.#resumeToken = message?.resume_token ?? this.#resumeToken;
-    if (message?.refused) return this.#becoming?.settle(message.refused);
-    if (message?.close) return this.#fail(message.close);
-    if (message?.welcome) return this.#welcome(message.welcome);
-    const state = message?.status?.state;
+  #control({ resume_token, refused, welcome, status }: Control, firstWelcome: boolean): void {
+    if (resume_token) this.#credentials.granted(resume_token);
+    if (refused) this.becoming?.settle(refused);
+    if (welcome) this.#welcome(welcome, firstWelcome);
+    const state = status?.state;
     if ((state === "live" && this.joined) || state === "recovering" || state === "waiting") this.#enter(state);
   }
 
-  #welcome(welcome: WireWelcome): void {
-    const first = !this.joined;
-    this.#welcomedAt ??= this.#heardAt;
-    this.#room = welcome;
-    this.#watch(SILENCE);
+  #welcome(welcome: WireWelcome, first: boolean): void {
+    const leaving = this.#leaving;
+    this.#lastWelcome = welcome;
+    this.#credentials.welcomed(welcome);
     try {
       this.#receiver.welcome(welcome, first);
     } catch (error) {
-      return this.#fail({ code: "incompatible", message: `cannot use the room: ${String(error)}`, retry: false });
+      return this.#end({ code: "incompatible", message: `cannot use the room: ${String(error)}`, retry: false });
     }
-    if (this.#becoming?.seated === !!welcome.player) this.#becoming.settle();
-    if (this.joined) this.#enter("live");
+    if (leaving) this.#link?.send({ leave: {} });
+    if (this.becoming?.seated === !!welcome.player) this.becoming.settle();
+    this.#enter("live");
   }
 
   #enter(state: "live" | "recovering" | "waiting"): void {
@@ -214,62 +199,51 @@ export class Connection {
   }
 
   #report(status: Status): void {
+    if (this.status.state === "closed") return;
     this.status = status;
     this.#receiver.status(status);
   }
 
-  /** Gives the socket up once it has been silent for `limit`. */
-  #watch(limit: number): void {
-    const check = (wait: number, thawing: boolean) => {
-      const due = this.#platform.now() + wait;
-      this.#cancelTimer = this.#platform.after(wait, () => {
-        const now = this.#platform.now();
-        const left = this.#heardAt + limit - now;
-        if (left > 1) check(Math.min(left, limit), false);
-        else if (now - due > THAW && !thawing) check(THAW, true);
-        else this.#fail({ code: "network", message: "the gateway fell silent", retry: true });
-      });
-    };
-    this.#cancelTimer?.();
-    this.#heardAt = this.#platform.now();
-    check(limit, false);
-  }
-
-  /** Handles a socket that closed without saying why. */
-  #lose(code: number): void {
-    const final = code === 1000 || code === 1009 || (code >= 4100 && code <= 4999);
-    this.#fail({ code: "network", message: `the connection closed with code ${code}`, retry: !final });
-  }
-
-  #fail({ code, message, retry, result }: Refusal): void {
-    if (this.status.state === "closed") return;
-    const socket = this.#socket;
-    const welcomedAt = this.#welcomedAt;
-    this.#socket = this.#welcomedAt = undefined;
-    this.#open = false;
-    this.#cancelTimer?.();
-    socket?.close();
-    this.#becoming?.settle({ code, message, retry });
-
-    if (code === "unauthorized" && this.#stored && !this.#room) {
-      this.#stored = false;
-      this.#token = undefined;
-      return this.#connect();
-    }
-    const error = new RoomtideError(code, message, retry);
-    if (!retry) {
-      this.#stopWaking();
-      return this.#report({ state: "closed", error, ...(result !== undefined && { result }) });
-    }
-
+  /** Handles the end of a link. */
+  #lose(reason: Refusal): void {
+    const { opened, welcomedAt } = this.#link!;
+    this.#link!.close();
+    this.#link = undefined;
+    this.#unopened = opened ? 0 : this.#unopened + 1;
     if (welcomedAt !== undefined && this.#platform.now() - welcomedAt > STABLE) this.#failures = 0;
+    this.becoming?.settle(reason);
     // A draining gateway spreads its clients over time itself.
-    const sentAway = code === "draining" && welcomedAt !== undefined;
-    const longest = sentAway ? 0 : Math.min(FIRST_BACKOFF * 2 ** this.#failures++, MAX_BACKOFF);
-    this.#gateway++;
-    this.#waiting = true;
-    this.#cancelTimer = this.#platform.after(longest * (0.25 + 0.75 * this.#platform.random()), () => this.#connect());
-    const attempt = ("attempt" in this.status ? this.status.attempt : 0) + 1;
-    this.#report({ state: this.#room ? "reconnecting" : "connecting", attempt, error });
+    if (reason.retry) return this.#retry(reason, reason.code === "draining" && welcomedAt !== undefined);
+    const final = this.#credentials.refused(reason);
+    if (final) this.#end(final);
+    else this.#connect();
   }
+
+  #retry(reason: Refusal, atOnce = false): void {
+    if (!reason.retry || this.#ended || (this.#leaving && !this.#lastWelcome)) return this.#end(reason);
+    const longest = atOnce ? 0 : Math.min(FIRST_BACKOFF * 2 ** this.#failures++, MAX_BACKOFF);
+    this.#gateway++;
+    this.#cancelWait = this.#platform.after(longest * (0.25 + 0.75 * this.#platform.random()), () => this.#connect());
+    const attempt = ("attempt" in this.status ? this.status.attempt : 0) + 1;
+    this.#report({ state: this.#lastWelcome ? "reconnecting" : "connecting", attempt, error: errorOf(reason) });
+  }
+
+  #end(reason: Refusal): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#cancelWait?.();
+    this.#link?.close();
+    this.#link = undefined;
+    this.#stopWaking();
+    this.#credentials.end();
+    this.becoming?.settle(reason);
+    this.#leaving?.finish();
+    this.#receiver.ended();
+    const { result } = reason;
+    this.#report({ state: "closed", error: errorOf(reason), ...(result !== undefined && { result }) });
+  }
+}
+
+function errorOf({ code, message, retry }: Refusal): RoomtideError {
+  return new RoomtideError(code, message, retry);
 }

@@ -12,16 +12,22 @@ export interface Dialled {
 
 const schema = { version: 1, values: {}, input: {} };
 
+/** A token of the shape that gateways take. */
+export const jwt = (sub: string, serial = 1) => `e30.${btoa(JSON.stringify({ iss: "us", sub, serial }))}.c2ln`;
+
+export const refusal = (code: string, retry = false) =>
+  Response.json({ error: { code, message: `because ${code}`, retry } }, { status: 400 });
+
 /** A browser tab, and gateways that the test plays by hand. */
 export class Fleet {
   readonly time = new Time();
   readonly dialled: Dialled[] = [];
-  readonly requests: { url: string; body: unknown }[] = [];
+  readonly requests: { url: string; body: unknown; method?: string; token?: string }[] = [];
   readonly stored = new Map<string, string>();
   readonly wakers = new Set<() => void>();
   readonly platform: Partial<Platform>;
   /** Answers HTTP requests. By default it makes a new session. */
-  respond = (_url: string): Response =>
+  respond = (_url: string): Response | Promise<Response> =>
     Response.json({ token: `guest${this.requests.length}`, expires_at: Date.now() / 1000 + 86_400 });
 
   constructor(seed = 1) {
@@ -33,8 +39,9 @@ export class Fleet {
         this.wakers.add(listener);
         return () => this.wakers.delete(listener);
       },
-      fetch: async (url, { body }) => {
-        this.requests.push({ url, body: body && JSON.parse(body as string) });
+      fetch: async (url, { body, method, headers }) => {
+        const token = new Headers(headers).get("Authorization")?.slice("Bearer ".length);
+        this.requests.push({ url, body: body && JSON.parse(body as string), ...(token && { method, token }) });
         return this.respond(url);
       },
       WebSocket: socketClass((url) => {
@@ -45,6 +52,11 @@ export class Fleet {
         return socket;
       }),
     };
+  }
+
+  /** Loses what the page held in memory, and keeps its storage. */
+  reload(): void {
+    this.platform.storage = { ...this.platform.storage! };
   }
 
   /** The newest socket. */

@@ -9,11 +9,12 @@ async function load(items: Map<string, string>, type: string) {
   vi.stubGlobal("document", document);
   vi.stubGlobal("addEventListener", window.addEventListener.bind(window));
   vi.stubGlobal("performance", { now: performance.now.bind(performance), getEntriesByType: () => [{ type }] });
-  vi.stubGlobal("sessionStorage", {
+  const methods = {
     getItem: (key: string) => items.get(key) ?? null,
     setItem: (key: string, value: string) => items.set(key, value),
     removeItem: (key: string) => items.delete(key),
-  });
+  };
+  vi.stubGlobal("sessionStorage", Object.assign(Object.create(methods), Object.fromEntries(items)));
   vi.resetModules();
   const { platformOf, SESSION_KEY } = await import("./platform");
   const platform = platformOf({});
@@ -25,7 +26,9 @@ async function load(items: Map<string, string>, type: string) {
 test("a tab keeps its session from page to page and after a crash, and its duplicate does not", async () => {
   const items = new Map<string, string>();
   const first = await load(items, "navigate");
-  expect((await load(new Map(items), "back_forward")).session).toBeNull();
+  const copy = new Map([...items, ["roomtide.session.1.hall", "mine"], ["roomtide.seat.1", "mine"]]);
+  expect((await load(copy, "back_forward")).session).toBeNull();
+  expect([...copy.keys()].sort()).toEqual(["roomtide.open", "roomtide.session.1"]);
   expect((await load(new Map(items), "reload")).session).toBe("mine");
   first.window.dispatchEvent(new Event("pagehide"));
   expect((await load(items, "navigate")).session).toBe("mine");

@@ -4,8 +4,12 @@ const inPage = typeof document !== "undefined";
 const OPEN = "roomtide.open";
 let claimed = false;
 
-/** The key of a tab's guest session. Its number is the version of the record. */
+/** The keys of a tab's guest session and of its last seat. Each number is the version of its record. */
 export const SESSION_KEY = "roomtide.session.1";
+export const SEAT_KEY = "roomtide.seat.1";
+
+/** Stands in for storage that the browser forbids. A reload is then a new player. */
+const NO_STORAGE = { getItem: () => null, setItem: () => undefined };
 
 /**
  * Returns this tab's storage. A duplicated tab starts with a copy of it, and would
@@ -17,18 +21,21 @@ function tabStorage(): Platform["storage"] {
     if (!inPage) return undefined;
     const storage = sessionStorage;
     if (!claimed) {
-      claimed = true;
       const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
       const restored = navigation?.type === "reload" || (document as { wasDiscarded?: boolean }).wasDiscarded;
-      if (storage.getItem(OPEN) && !restored) storage.removeItem(SESSION_KEY);
+      if (storage.getItem(OPEN) && !restored) {
+        const copied = Object.keys(storage).filter((key) => key.startsWith(SESSION_KEY) || key.startsWith(SEAT_KEY));
+        for (const key of copied) storage.removeItem(key);
+      }
       const mark = () => storage.setItem(OPEN, "1");
       mark();
       addEventListener("pageshow", mark);
       addEventListener("pagehide", () => storage.removeItem(OPEN));
+      claimed = true;
     }
     return storage;
   } catch {
-    return undefined; // The browser forbids storage, so a reload is a new player.
+    return NO_STORAGE;
   }
 }
 

@@ -1,9 +1,12 @@
 import { type AimSource, LocalAim } from "./aim";
 import type { JoinOptions, Platform, Room, Stats, Status, Welcome } from "./api";
+import { bindMembers } from "./bind";
 import { Commands } from "./commands";
-import { Connection, type WireWelcome } from "./connection";
+import { Connection } from "./connection";
 import type { Frame, Game, GameTypes } from "./game";
 import { Inputs } from "./inputs";
+import type { WireWelcome } from "./link";
+import { type Listener, Listeners, whenDrawn } from "./listeners";
 import { Meter } from "./meter";
 import { gatewaysOf, platformOf } from "./platform";
 import { type Seat, Stream } from "./stream";
@@ -29,8 +32,6 @@ const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|\/|$)/;
 const STATUS = Symbol();
 const WELCOME = Symbol();
 
-type Listener = (...args: never[]) => void;
-
 /** Joins or watches a room of `game`. It returns at once; `Room.status` tells how it goes. */
 export function join<G extends GameTypes>(game: Game<G>, options: NoInfer<JoinOptions<G>> = {}): Room<G> {
   return new JoinedRoom(game.name, options as JoinOptions) as Room as Room<G>;
@@ -45,7 +46,7 @@ class JoinedRoom implements Room {
   readonly #connection: Connection;
   readonly #seat: Seat;
   readonly #commands: Commands;
-  readonly #listeners = new Map<PropertyKey, Set<Listener>>();
+  readonly #listeners: Listeners;
   readonly #bytes = new Meter();
   readonly #snapshots = new Meter();
 
@@ -63,7 +64,9 @@ class JoinedRoom implements Room {
     const platform = (this.#platform = platformOf(options));
     const developing = gatewaysOf(options).some((url) => LOOPBACK.test(url));
     const send = (message: Uint8Array) => this.#connection.send(message as Uint8Array<ArrayBuffer>);
+    bindMembers(this, JoinedRoom);
     this.#game = game;
+    this.#listeners = new Listeners(platform);
     this.#spectating = !!options.spectate;
     this.#commands = new Commands(platform, send);
     this.#seat = {
@@ -87,9 +90,10 @@ class JoinedRoom implements Room {
       welcome: (welcome, first) => this.#welcome(welcome, first),
       binary: (message) => this.#receive(message),
       status: (status) => {
-        if (status.state === "closed") this.#commands.stop();
-        this.#emit(STATUS, status);
+        if (status.state === "closed") this.#listeners.release(Infinity, 0, this.#frame);
+        this.#listeners.call(STATUS, status);
       },
+      ended: () => this.#commands.stop(),
     });
   }
 
@@ -113,13 +117,13 @@ class JoinedRoom implements Room {
   }
 
   frame(now = this.#platform.now()): Frame | undefined {
-    return (this.#frame = this.#stream?.frame(now, this.status.state !== "closed") ?? this.#frame);
+    this.#frame = this.#stream?.frame(now, !this.#closed) ?? this.#frame;
+    if (this.#frame) this.#listeners.release(this.#stream!.drawnTick, 0, this.#frame);
+    return this.#frame;
   }
 
-  on(key: PropertyKey, listener: Listener): () => void {
-    const listeners = this.#listeners.get(key) ?? new Set();
-    this.#listeners.set(key, listeners.add(listener));
-    return () => void listeners.delete(listener);
+  on(event: PropertyKey, listener: Listener, options?: { when?: string | undefined }): () => void {
+    return this.#listeners.add(options?.when === "drawn" ? whenDrawn(event as string) : event, listener);
   }
 
   onStatus(listener: (status: Status) => void): () => void {
@@ -148,7 +152,7 @@ class JoinedRoom implements Room {
   }
 
   send(command: string, body: Fields): boolean {
-    if (this.#spectating || this.status.state === "closed") return false;
+    if (this.#spectating || this.#closed || this.#connection.becoming) return false;
     const kept = JSON.parse(JSON.stringify(body ?? {})) as Fields;
     return this.#commands.add((number) => {
       try {
@@ -168,21 +172,14 @@ class JoinedRoom implements Room {
     return this.#connection.become(role);
   }
 
-  leave(): void {
-    this.#connection.leave();
+  leave(): Promise<void> {
+    this.#listeners.forget();
+    return this.#connection.leave(this.#commands.waiting);
   }
 
-  /** Calls listeners. One that throws is reported as uncaught, and disturbs neither the others nor the room. */
-  #emit(key: PropertyKey, ...args: unknown[]): void {
-    for (const listener of [...(this.#listeners.get(key) ?? [])]) {
-      try {
-        listener(...(args as never[]));
-      } catch (error) {
-        this.#platform.after(0, () => {
-          throw error;
-        });
-      }
-    }
+  /** After a leave the connection goes on for a while, and listeners hear nothing of it. */
+  get #closed(): boolean {
+    return this.status.state === "closed";
   }
 
   #welcome(wire: WireWelcome, newSocket: boolean): void {
@@ -206,6 +203,7 @@ class JoinedRoom implements Room {
     const sameTimeline = sameSeat && previous.timeline === timeline;
     const schemaText = JSON.stringify(wire.schema);
     if (!sameTimeline || schemaText !== this.#schemaText || tickRate !== previous.tickRate) {
+      this.#listeners.release(Infinity, 0, this.#frame);
       // A transfer may lead to another game, which the controls know nothing of.
       const seat = game === this.#game ? this.#seat : { ...this.#seat, controls: {}, aim: new LocalAim(undefined) };
       this.#stream = new Stream(seat, parseSchema(wire.schema), info);
@@ -221,7 +219,9 @@ class JoinedRoom implements Room {
     this.#seat.inputs.welcome(wire.input, sameSeat);
     this.#stream!.resume(newSocket, this.#platform.now());
     this.#commands.welcome(wire.command, sameSeat);
-    this.#emit(WELCOME, info, previous);
+    if (this.#closed) return;
+    this.#listeners.expectListeners();
+    this.#listeners.call(WELCOME, info, previous);
   }
 
   #receive(message: Uint8Array): void {
@@ -232,7 +232,7 @@ class JoinedRoom implements Room {
     try {
       if (type === PING) this.#ping(message);
       else if (!this.#connection.joined) return;
-      else if (type === EVENT) this.#event(message);
+      else if (type === EVENT) this.#event(message, now);
       else if (type === COMMAND_ACK) this.#commands.acknowledge(messageNumber(message));
       else if (isSnapshot) {
         this.#snapshots.add(now, 1);
@@ -242,6 +242,7 @@ class JoinedRoom implements Room {
       if (!(error instanceof WireError)) throw error;
       this.#resync.owed ||= isSnapshot;
     }
+    this.#listeners.release(-1, now, this.#frame);
     if (isDue(this.#ack, now, ACK_EVERY)) this.#seat.send(encodeEventAck(this.#lastEvent));
     if (isDue(this.#resync, now, RESYNC_EVERY)) this.#seat.send(Uint8Array.of(RESYNC));
   }
@@ -252,14 +253,14 @@ class JoinedRoom implements Room {
     this.#seat.stats.roundTrip = messageNumber(message.subarray(1));
   }
 
-  #event(message: Uint8Array): void {
+  #event(message: Uint8Array, at: number): void {
     const number = messageNumber(message);
     this.#ack.owed = !this.#spectating;
     if (number !== this.#lastEvent + 1) return;
     // An event that cannot be read still counts, or it would hold up all that follow.
     this.#lastEvent = number;
-    const { name, fields } = decodeEvent(this.#stream!.schema, message);
-    if (name) this.#emit(name, fields);
+    const { name, fields, tick } = decodeEvent(this.#stream!.schema, message);
+    if (name && !this.#closed) this.#listeners.arrived({ name, fields, tick: this.#stream!.snapshotFor(tick), at });
   }
 }
 

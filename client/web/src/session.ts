@@ -1,43 +1,104 @@
-import type { Platform } from "./api";
+import { type JoinOptions, type Platform, RoomtideError, type TokenSource } from "./api";
 import { request } from "./http";
 import { SESSION_KEY } from "./platform";
+import { StoredRecord } from "./record";
 
-/** The least life, in seconds, that a stored session must have left to be used for a new join. */
-const MIN_LIFE = 600;
+/** Who asks. */
+export type Identity = Pick<JoinOptions, "name" | "token" | "session">;
 
-interface Stored {
+/** Gets a token from some gateway. */
+type Ask = (onGateway: (gateway: string) => Promise<string>) => Promise<string>;
+
+/**
+ * A player's identity. Only a gateway says when its token has expired, because
+ * the device's clock may be wrong by any amount.
+ */
+export interface Session {
+  readonly kind: "guest" | "member" | "fixed";
+  /** Undefined until the first `renew` has resolved. */
+  readonly token: string | undefined;
+  /** Gets a first token, or one in place of `refused`. Callers share a request that is under way. */
+  renew(ask: Ask, refused?: string): Promise<string>;
+}
+
+interface Guest {
   token: string;
   /** The name that was asked for, which the gateway may have cleaned up. */
   name: string | undefined;
+  /** Only release 6278f7a reads it. */
   expires: number;
 }
 
-/**
- * Returns the token of this tab's guest session, unless it is about to expire or
- * has another name. The gateway knows the session's seat, so the token is all
- * that a reload needs: joining again returns to the seat, or takes a new one.
- */
-export function storedToken(platform: Platform, name: string | undefined): string | undefined {
+/** Each tab's guests, by their keys in its storage, which may be full or forbidden. */
+const tabs = new WeakMap<
+  object,
+  Map<string, { session: Session; name: string | undefined; record: StoredRecord<Guest> }>
+>();
+
+/** Returns the session of a join or a lobby. Without storage, each guest is a new one. */
+export function sessionOf(platform: Platform, { name, token, session: label }: Identity): Session {
+  if (typeof token === "function") return renewable("member", undefined, (_, refused) => call(token, refused));
+  if (token) return { kind: "fixed", token, renew: () => Promise.resolve(token) };
+
+  const tab = platform.storage ?? {};
+  const guests = tabs.get(tab) ?? tabs.set(tab, new Map()).get(tab)!;
+  const record = new StoredRecord<Guest>(platform, SESSION_KEY, label);
+  const known = guests.get(record.key);
+  if (known?.record.current && (!name || name === known.name)) return known.session;
+
+  const stored = !name || name === record.value?.name ? record.value : undefined;
+  name ||= stored?.name;
+  const session = renewable("guest", stored?.token, (ask) =>
+    ask(async (gateway) => {
+      const init = { method: "POST", body: JSON.stringify({ name }) };
+      const made = await request<{ token: string; expires_at: number }>(platform, `${gateway}/v1/sessions`, init);
+      // A join under another name may have replaced this guest meanwhile.
+      if (guests.get(record.key)!.session === session)
+        record.write({ token: made.token, name, expires: made.expires_at });
+      return made.token;
+    }),
+  );
+  guests.set(record.key, { session, name, record });
+  return session;
+}
+
+function renewable(
+  kind: Session["kind"],
+  token: string | undefined,
+  get: (ask: Ask, refused: boolean) => Promise<string>,
+): Session {
+  let getting: Promise<string> | undefined;
+  const session = {
+    kind,
+    token,
+    renew(ask: Ask, refused?: string): Promise<string> {
+      if (session.token !== undefined && session.token !== refused) return Promise.resolve(session.token);
+      return (getting ??= get(ask, refused !== undefined)
+        .then((got) => (session.token = got))
+        .finally(() => (getting = undefined)));
+    },
+  };
+  return session;
+}
+
+async function call(source: TokenSource, refused: boolean): Promise<string> {
   try {
-    const stored = JSON.parse(platform.storage?.getItem(SESSION_KEY) ?? "{}") as Stored;
-    const fits = stored.expires > Date.now() / 1000 + MIN_LIFE && (!name || name === stored.name);
-    return fits ? stored.token : undefined;
-  } catch {
-    return undefined;
+    return (await source(refused)) ?? "";
+  } catch (error) {
+    if (error instanceof RoomtideError) throw error;
+    throw new RoomtideError("unavailable", `the token function failed: ${String(error)}`, true);
   }
 }
 
-/** Makes a guest session, keeps it for this tab and returns its token. */
-export async function newToken(platform: Platform, gateway: string, name: string | undefined): Promise<string> {
-  const url = `${gateway}/v1/sessions`;
-  const { token, expires_at } = await request<{ token: string; expires_at: number }>(platform, url, {
-    method: "POST",
-    body: JSON.stringify({ name }),
-  });
+/** Returns what all tokens of one player have in common. */
+export function subjectOf(token: string): string {
   try {
-    platform.storage?.setItem(SESSION_KEY, JSON.stringify({ token, name, expires: expires_at } satisfies Stored));
+    const claims = JSON.parse(atob(token.split(".")[1]!.replace(/-/g, "+").replace(/_/g, "/"))) as Record<
+      string,
+      string
+    >;
+    return `${claims.iss} ${claims.sub}`;
   } catch {
-    // Full storage costs only the seat after a reload.
+    return token; // The gateway will refuse it.
   }
-  return token;
 }

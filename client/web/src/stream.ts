@@ -54,6 +54,17 @@ export class Stream {
     }
   }
 
+  /** The tick of the last frame, which is -1 before the first. */
+  get drawnTick(): number {
+    return this.#lastFrame === -Infinity ? -1 : this.#frame.tick;
+  }
+
+  /** Returns the tick of the first snapshot that shows what happened in `tick`. */
+  snapshotFor(tick: number): number {
+    const { interval } = this.#scene.clock;
+    return Math.ceil(tick / interval) * interval;
+  }
+
   /** Goes on after a welcome. On a new socket the inputs that may have been lost with the old one are sent again. */
   resume(newSocket: boolean, now: number): void {
     this.#pacer.forget();

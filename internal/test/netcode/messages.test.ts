@@ -152,3 +152,22 @@ test("a closed room reads no more controls, and still draws its last snapshot", 
   await sim.run(500);
   expect([heard, reads, me.frame.world.counted]).toEqual([[0], 0, 1]);
 });
+
+test("an event can wait for the frame that shows its tick, but not for a hidden tab", async () => {
+  const { sim, me } = await echoing();
+  const other = sim.join({}, LINK);
+  await sim.warmUp();
+  const seen: string[] = [];
+  const note = (when: string, frame = other.frame) =>
+    seen.push(`${frame.world.bodies.some(({ x }) => x === 5000) ? "the new row" : "no new row"} ${when}`);
+  other.room.on("echo", () => note("on arrival"));
+  other.room.on("echo", (_, frame) => note("when drawn", frame), { when: "drawn" });
+  order(me, "replace");
+  order(me, "echo");
+  await sim.run(1000);
+  expect(seen).toEqual(["no new row on arrival", "the new row when drawn"]);
+  other.hidden = true;
+  order(me, "echo");
+  await sim.run(1500);
+  expect(seen).toHaveLength(4);
+});

@@ -177,7 +177,13 @@ export class Simulation<G extends GameTypes> {
       ...options,
       url: "http://localhost",
       token: `player${this.#viewers.length + 1}`,
-      platform: { ...this.time.platform, WebSocket, random: this.#random, warn: (text) => warnings.push(text) },
+      platform: {
+        ...this.time.platform,
+        WebSocket,
+        fetch: async () => Response.json({}),
+        random: this.#random,
+        warn: (text) => warnings.push(text),
+      },
     });
     const viewer: Viewer<G> = { room, link, warnings, frame: undefined!, hidden: false, cut: () => socket.cut() };
     this.#viewers.push(viewer);

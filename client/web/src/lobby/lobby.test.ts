@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
-import { Fleet } from "../fleet.testkit";
+import { Fleet, jwt, refusal } from "../fleet.testkit";
 import { Lobby } from "./index";
 
 const ticket = (state: string, waited = 0) => Response.json({ id: "t", state, waited_ms: waited });
-const refusal = (code: string, retry = false) =>
-  Response.json({ error: { code, message: code, retry } }, { status: 400 });
 
 /** A lobby whose requests get these answers, in order. */
 function lobbyOf(...answers: Response[]) {
@@ -42,4 +40,29 @@ test("a party is watched from its last version, until the session is in none", a
   const { lobby, paths } = lobbyOf(Response.json({ version: 4 }), refusal("not_found"));
   await lobby.watchParty(() => undefined);
   expect(paths()).toEqual(["party?after=0", "party?after=4"]);
+});
+
+test.each([
+  ["a function renews it", (refused: boolean) => jwt("ada", +refused), "matched", `GET ${jwt("ada", 1)}`],
+  ["nothing can, so the ticket goes", jwt("ada", 0), "unauthorized", `DELETE ${jwt("ada", 0)}`],
+])("a token expires in the queue, and %s", async (_, token, outcome, last) => {
+  const fleet = new Fleet();
+  const answers = [ticket("waiting"), refusal("unauthorized"), ticket("matched")];
+  fleet.respond = () => answers.shift()!;
+  const found = new Lobby({ url: "http://a", token, platform: fleet.platform }).findMatch("dots");
+  expect(await found.then(({ state }) => state).catch(({ code }) => code)).toBe(outcome);
+  expect(fleet.requests.map(({ method, token }) => `${method} ${token}`).slice(2)).toEqual([last]);
+});
+
+test("a guest whose session expires in the queue cancels its ticket, and queues as a new one", async () => {
+  const fleet = new Fleet();
+  const session = (token: string) => Response.json({ token });
+  const answers = [session("old"), ticket("waiting"), refusal("unauthorized"), session("new"), refusal("not_found")];
+  answers.push(ticket("cancelled"), ticket("matched"));
+  fleet.respond = () => answers.shift()!;
+  await new Lobby({ url: "http://a", platform: fleet.platform }).findMatch("dots");
+  expect(fleet.requests.slice(-2)).toMatchObject([
+    { method: "DELETE", token: "old" },
+    { method: "POST", token: "new" },
+  ]);
 });

@@ -1,6 +1,7 @@
 import { type GatewayOptions, type JoinOptions, RoomtideError } from "../api";
+import { bindMembers } from "../bind";
 import { platformOf } from "../platform";
-import { newToken, storedToken } from "../session";
+import { type Session, sessionOf, subjectOf } from "../session";
 import { call, hasCode, mayRetry, onAny } from "./gateways";
 import type { CodeInfo, MatchOptions, Party, Reservation, RoomRequest, Ticket } from "./types";
 
@@ -8,7 +9,7 @@ import type { CodeInfo, MatchOptions, Party, Reservation, RoomRequest, Ticket } 
 const RETRY_AFTER = 1000;
 
 /** Where the gateways are, and who asks. */
-export type LobbyOptions = GatewayOptions & Pick<JoinOptions, "name" | "token">;
+export type LobbyOptions = GatewayOptions & Pick<JoinOptions, "name" | "token" | "session">;
 
 /**
  * One session's dealings with the matchmaker. In a page, a `join` with the same `name`
@@ -16,23 +17,17 @@ export type LobbyOptions = GatewayOptions & Pick<JoinOptions, "name" | "token">;
  */
 export class Lobby {
   readonly #options: LobbyOptions;
-  #token: Promise<string> | undefined;
+  readonly #session: Session;
 
   constructor(options: LobbyOptions = {}) {
+    bindMembers(this, Lobby);
     this.#options = options;
-    const token = options.token ?? storedToken(platformOf(options), options.name);
-    if (token) this.#token = Promise.resolve(token);
+    this.#session = sessionOf(platformOf(options), options);
   }
 
   /** The session's token. A guest session is made when one is first needed. */
   token(): Promise<string> {
-    const options = this.#options;
-    return (this.#token ??= onAny(options, (gateway) => newToken(platformOf(options), gateway, options.name)).catch(
-      (error: unknown) => {
-        this.#token = undefined;
-        throw error;
-      },
-    ));
+    return this.#renew();
   }
 
   /** Makes a room, and holds a seat in it. */
@@ -53,13 +48,18 @@ export class Lobby {
    */
   async findMatch(game: string, { options, region, fresh, onWait, signal }: MatchOptions = {}): Promise<Ticket> {
     let ticket: Ticket | undefined;
+    let holder = ""; // the token with which the ticket was last asked for
     while (!signal?.aborted) {
       try {
         // The request that queues is not cut short, or there would be no ticket to cancel.
         ticket = await (ticket?.state === "waiting"
           ? this.#call<Ticket>("GET", `/v1/tickets/${ticket.id}?wait`, undefined, signal)
           : this.#call<Ticket>("POST", "/v1/tickets", { game, options, region, fresh }));
+        holder = this.#session.token!;
       } catch (error) {
+        // Nobody would come to the match of a ticket whose session is over. An expired token can still cancel it.
+        const orphaned = hasCode(error, "unauthorized") || subjectOf(holder) !== subjectOf(this.#session.token ?? "");
+        if (ticket && orphaned) await this.#send(holder, "DELETE", `/v1/tickets/${ticket.id}`).catch(() => undefined);
         if (ticket && hasCode(error, "not_found")) ticket = undefined;
         else if (mayRetry(error)) await this.#pause(signal);
         else if (!signal?.aborted) throw error;
@@ -113,24 +113,27 @@ export class Lobby {
     }
   }
 
+  #renew(refused?: string): Promise<string> {
+    return this.#session.renew((ask) => onAny(this.#options, ask), refused);
+  }
+
   async #call<T>(method: string, path: string, body?: object, signal?: AbortSignal): Promise<T> {
-    const send = async () => {
-      const headers = { Authorization: `Bearer ${await this.token()}` };
-      return call<T>({ ...this.#options, signal }, path, {
-        method,
-        headers,
-        keepalive: method === "DELETE",
-        body: body && JSON.stringify(body),
-      });
-    };
+    const token = await this.token();
     try {
-      return await send();
+      return await this.#send(token, method, path, body, signal);
     } catch (error) {
-      // A guest's session may be from before a restart of the fleet.
-      if (this.#options.token || !hasCode(error, "unauthorized")) throw error;
-      this.#token = undefined;
-      return send();
+      if (this.#session.kind === "fixed" || !hasCode(error, "unauthorized")) throw error;
+      return this.#send(await this.#renew(token), method, path, body, signal);
     }
+  }
+
+  #send<T>(token: string, method: string, path: string, body?: object, signal?: AbortSignal): Promise<T> {
+    return call<T>({ ...this.#options, signal }, path, {
+      method,
+      headers: { Authorization: `Bearer ${token}` },
+      keepalive: method === "DELETE",
+      body: body && JSON.stringify(body),
+    });
   }
 
   #pause(signal: AbortSignal | undefined): Promise<void> {

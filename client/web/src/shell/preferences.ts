@@ -38,7 +38,8 @@ export function saveName(typed: string): void {
   remember("sessionStorage", "name", `"${name}`);
 }
 
-/** The token that an operator's own sign-in page, on the same origin, has left for these pages. */
-export function savedToken(): string | undefined {
-  return recall("sessionStorage", "token") || recall("localStorage", "token") || undefined;
+/** Reads the token that an operator's own sign-in page, on the same origin, has left for these pages, and may renew. */
+export function savedToken(): (() => string) | undefined {
+  const read = () => recall("sessionStorage", "token") || recall("localStorage", "token");
+  return read() ? read : undefined;
 }

@@ -11,6 +11,9 @@ const UPDATE_WORDS = {
   stuck: "This page is from another version of the game. Reload it if anything looks wrong.",
 };
 
+/** How long, in ms, the way to the lobby waits for the seat to be given up. */
+const LEAVE_PATIENCE = 1000;
+
 type Followed = Pick<Room, "status" | "info" | "onStatus" | "onWelcome" | "leave">;
 
 /** Follows a room from the join to the end: tells the viewer how it stands, and keeps the address and the build right. */
@@ -53,8 +56,8 @@ export class Visit {
 
   leave(): void {
     this.#leaving = true;
-    this.room.leave();
-    location.assign("/");
+    const patience = new Promise((resolve) => setTimeout(resolve, LEAVE_PATIENCE));
+    void Promise.race([this.room.leave(), patience]).then(() => location.assign("/"));
   }
 
   /** Reports an error that the game's page threw. The same error in every frame is reported once. */
