@@ -80,6 +80,8 @@ type Room interface {
 	Locks() wire.Locks
 	// Idle reports whether a player has done nothing for too long to keep the seat.
 	Idle(proto.PlayerID) bool
+	// Unread reports whether some of a player's commands wait for a tick.
+	Unread(proto.PlayerID) bool
 	// Transfers lists the players whom the rules want in other rooms. Each stays on
 	// the list until Leave or FailTransfer. The slice is valid until the next call.
 	Transfers() []Transfer

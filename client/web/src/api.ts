@@ -65,7 +65,7 @@ export interface Room<G extends GameTypes = GameTypes> {
   ready(signal?: AbortSignal): Promise<void>;
   /**
    * Sends a command, which the room gets exactly once, across reconnects too.
-   * Returns false, and sends nothing, for a spectator, in a closed room, during `become`,
+   * Returns false, and sends nothing, for a spectator, in a closed room, while stepping out,
    * while 256 commands are unacknowledged, and if the room has no such command.
    */
   send<K extends keyof G["commands"]>(command: K, body: G["commands"][K]): boolean;
@@ -78,7 +78,7 @@ export interface Room<G extends GameTypes = GameTypes> {
   become(role: "player" | "spectator"): Promise<void>;
   /**
    * Closes the room at once, and gives the seat up after the commands that were sent before. It
-   * resolves when the seat is free, or after 10 s without a connection, and never rejects.
+   * resolves when the seat is free, or after 10 s at the latest, and never rejects.
    */
   leave(): Promise<void>;
 }

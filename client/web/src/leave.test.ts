@@ -106,3 +106,15 @@ test("a spectator has nothing to wait for", async () => {
   await room.leave();
   expect(fleet.last.abandoned).toBe(true);
 });
+
+test("a command is taken from the welcome to a seat, and not while that seat is being given up", async () => {
+  const { fleet, room } = await live();
+  const taken: boolean[] = [];
+  room.onWelcome(() => taken.push(room.send("say", {})));
+  void room.become("spectator");
+  taken.push(room.send("say", {}));
+  fleet.welcome({ schema, player: 0 });
+  void room.become("player");
+  fleet.welcome({ schema, player: 2 });
+  expect(taken).toEqual([false, false, true]);
+});

@@ -25,3 +25,15 @@ test("events that come in one read with the welcome wait for the code that await
   fleet.last.socket.deliver(event(4, 2));
   expect(heard).toHaveLength(3);
 });
+
+test("events that wait for a listener still come before the close", async () => {
+  const fleet = new Fleet();
+  const { room } = await fleet.join();
+  const heard: string[] = [];
+  fleet.welcome({ schema: { version: 1, values: {}, input: {}, events } });
+  room.on("news", () => heard.push("news"));
+  room.onStatus(({ state }) => heard.push(state));
+  for (const tag of [1, 2]) fleet.last.socket.deliver(event(tag, tag));
+  fleet.close("kicked", false);
+  expect(heard).toEqual(["news", "closed"]);
+});

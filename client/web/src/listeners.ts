@@ -56,11 +56,7 @@ export class Listeners {
   expectListeners(): void {
     if (this.#early) return;
     this.#early = [];
-    this.#platform.after(0, () => {
-      const early = this.#early!;
-      this.#early = undefined;
-      for (const event of early) this.arrived(event);
-    });
+    this.#platform.after(0, () => this.#stopExpecting());
   }
 
   arrived(event: Arrival): void {
@@ -79,6 +75,18 @@ export class Listeners {
       this.#undrawn.shift();
       this.call(whenDrawn(next.name), next.fields, frame);
     }
+  }
+
+  /** Passes on all the events that wait, because their stream is over. */
+  flush(frame: Frame | undefined): void {
+    this.#stopExpecting();
+    this.release(Infinity, 0, frame);
+  }
+
+  #stopExpecting(): void {
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    for (const event of early) this.arrived(event);
   }
 
   /** Drops the events that wait. */

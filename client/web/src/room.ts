@@ -90,7 +90,7 @@ class JoinedRoom implements Room {
       welcome: (welcome, first) => this.#welcome(welcome, first),
       binary: (message) => this.#receive(message),
       status: (status) => {
-        if (status.state === "closed") this.#listeners.release(Infinity, 0, this.#frame);
+        if (status.state === "closed") this.#listeners.flush(this.#frame);
         this.#listeners.call(STATUS, status);
       },
       ended: () => this.#commands.stop(),
@@ -152,7 +152,7 @@ class JoinedRoom implements Room {
   }
 
   send(command: string, body: Fields): boolean {
-    if (this.#spectating || this.#closed || this.#connection.becoming) return false;
+    if (this.#spectating || this.#closed || this.#connection.becoming?.seated === false) return false;
     const kept = JSON.parse(JSON.stringify(body ?? {})) as Fields;
     return this.#commands.add((number) => {
       try {
@@ -203,7 +203,7 @@ class JoinedRoom implements Room {
     const sameTimeline = sameSeat && previous.timeline === timeline;
     const schemaText = JSON.stringify(wire.schema);
     if (!sameTimeline || schemaText !== this.#schemaText || tickRate !== previous.tickRate) {
-      this.#listeners.release(Infinity, 0, this.#frame);
+      this.#listeners.flush(this.#frame);
       // A transfer may lead to another game, which the controls know nothing of.
       const seat = game === this.#game ? this.#seat : { ...this.#seat, controls: {}, aim: new LocalAim(undefined) };
       this.#stream = new Stream(seat, parseSchema(wire.schema), info);

@@ -74,6 +74,15 @@ describe("one tab", () => {
     expect(fleet.open().token).toBe(token);
   });
 
+  test("a lobby's token that turns out to have expired is replaced, even if a join was handed it", async () => {
+    const fleet = new Fleet();
+    fleet.stored.set(SESSION_KEY, '{"token":"expired"}');
+    await fleet.join({ token: await new Lobby({ url: "http://a", platform: fleet.platform }).token() });
+    fleet.close("unauthorized", false);
+    await fleet.wait(0);
+    expect(fleet.open().token).toBe("guest1");
+  });
+
   test("a join, a leave and a join share one request for a session", async () => {
     const fleet = new Fleet();
     void join({ name: "arena" }, { url: "http://a", platform: fleet.platform }).leave();

@@ -38,12 +38,16 @@ const tabs = new WeakMap<
 /** Returns the session of a join or a lobby. Without storage, each guest is a new one. */
 export function sessionOf(platform: Platform, { name, token, session: label }: Identity): Session {
   if (typeof token === "function") return renewable("member", undefined, (_, refused) => call(token, refused));
-  if (token) return { kind: "fixed", token, renew: () => Promise.resolve(token) };
 
   const tab = platform.storage ?? {};
   const guests = tabs.get(tab) ?? tabs.set(tab, new Map()).get(tab)!;
   const record = new StoredRecord<Guest>(platform, SESSION_KEY, label);
   const known = guests.get(record.key);
+  if (token) {
+    // The tab's own token, as `Lobby.token()` gives it, is still its guest, who can start afresh if that has expired.
+    if (token !== record.value?.token) return { kind: "fixed", token, renew: () => Promise.resolve(token) };
+    name = undefined;
+  }
   if (known?.record.current && (!name || name === known.name)) return known.session;
 
   const stored = !name || name === record.value?.name ? record.value : undefined;

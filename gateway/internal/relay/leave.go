@@ -20,14 +20,17 @@ type commands struct{ sent, read uint32 }
 
 func (c commands) underWay() bool { return c.read < c.sent }
 
-// passCommand notes a command, and reports whether the room should have it.
-// A player who is giving up the seat may only repeat those from before.
-func (v *Viewer) passCommand(message []byte) bool {
-	number, _ := binary.Uvarint(message[1:]) // the room refuses one that is damaged
-	if v.state == active {
-		v.commands.sent = max(v.commands.sent, uint32(number))
+// noteCommand counts a command, whether or not the room gets this copy of it. While the gate is shut,
+// only one that follows on is taken to be for the new seat. The client will send that again.
+func (v *Viewer) noteCommand(number uint32) {
+	if v.state == active && (v.gate == open || number == v.commands.sent+1) {
+		v.commands.sent = max(v.commands.sent, number)
 	}
-	return !v.state.givingUpSeat() || uint32(number) <= v.commands.sent
+}
+
+func commandNumber(message []byte) uint32 {
+	number, _ := binary.Uvarint(message[1:]) // the room refuses one that is damaged
+	return uint32(number)
 }
 
 // commandsRead takes the room's acknowledgement, which may be what a leave has waited for.
@@ -42,10 +45,18 @@ func (v *Viewer) commandsRead(now time.Duration, number uint32) {
 // commandsWelcomed does the same for a welcome, which stands in for acknowledgements that were lost.
 func (v *Viewer) commandsWelcomed(now time.Duration, welcome []byte) {
 	var w struct{ Command uint32 }
-	if v.commands.underWay() && json.Unmarshal(welcome, &w) == nil {
+	switch c := &v.commands; {
+	case c.sent == 0 || json.Unmarshal(welcome, &w) != nil:
+	case w.Command < c.read: // a new timeline, in which the client numbers its commands afresh
+		*c = commands{sent: w.Command + max(c.sent, c.read) - c.read, read: w.Command}
+	default:
 		v.commandsRead(now, w.Command)
 	}
 }
+
+// stopAwaitingCommands lets the room hear of a leave, because the client can send nothing again.
+// The room still reads the commands that it has.
+func (v *Viewer) stopAwaitingCommands() { v.commandsRead(v.leftAt, v.commands.sent) }
 
 // awaitsCommands reports whether the player is giving up the seat, and the room may not hear of that yet.
 func (v *Viewer) awaitsCommands() bool { return v.state.givingUpSeat() && v.commands.underWay() }

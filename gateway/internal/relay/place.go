@@ -229,8 +229,12 @@ func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *pro
 	case ended != nil && refusal != nil:
 		v.Close(ended)
 	case anotherRoom:
+		first := quickJoining
+		if v.quickJoin == nil { // the room that refused has moved, and welcomed the player after all
+			first = joining
+		}
 		v.sendResumeToken(now, place.Room)
-		v.changePlace(now, place, proto.RolePlayer, quickJoining)
+		v.changePlace(now, place, proto.RolePlayer, first)
 	case ended != nil:
 		v.changePlace(now, place, proto.RoleSpectator, joining)
 	case refusal != nil && refusal.Code == admission.CodeSeated:

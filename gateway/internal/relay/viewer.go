@@ -120,6 +120,9 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 	case len(data) == 0:
 		v.Close(wire.Errorf(proto.CodeBadRequest, "an empty message"))
 	case data[0] == wire.UpInput, data[0] == wire.UpCommand, data[0] == wire.UpEventAck:
+		if data[0] == wire.UpCommand {
+			v.noteCommand(commandNumber(data))
+		}
 		if v.role == proto.RolePlayer && v.gate == open {
 			v.passOn(now, data)
 		}
@@ -135,10 +138,10 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 	}
 }
 
-// passOn sends a player's message to the room.
+// passOn sends a player's message to the room. One who is giving up the seat may only acknowledge, and repeat earlier commands.
 func (v *Viewer) passOn(now time.Duration, message []byte) {
-	switch kind := message[0]; {
-	case kind == wire.UpInput && v.state.givingUpSeat(), kind == wire.UpCommand && !v.passCommand(message):
+	switch kind, going := message[0], v.state.givingUpSeat(); {
+	case going && kind == wire.UpInput, going && kind == wire.UpCommand && commandNumber(message) > v.commands.sent:
 		return
 	case kind == wire.UpInput:
 		v.recent.add(message, now)
@@ -245,6 +248,7 @@ func (v *Viewer) Disconnect(code proto.Code) {
 	if v.state == steppingOut {
 		v.state = leaving
 	}
+	v.stopAwaitingCommands()
 	if !v.state.givingUpSeat() {
 		v.close(code, nil)
 		v.Exit()
@@ -255,9 +259,7 @@ func (v *Viewer) close(code proto.Code, goodbye *proto.Error) {
 	if v.state == closed {
 		return
 	}
-	if v.awaitsCommands() { // the room must still hear of the leave
-		v.commandsRead(v.leftAt, v.commands.sent)
-	}
+	v.stopAwaitingCommands()
 	if v.state.welcomed() {
 		v.flow.metrics.closes.WithLabelValues(string(code)).Inc()
 	} else if code != CodeLost {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/wire/codec"
+	"github.com/roomtide/roomtide/proto"
 )
 
 const (
@@ -90,6 +91,12 @@ func (pc *pacer) Step(now time.Duration) {
 		}
 	}
 	pc.sim.endTick()
+}
+
+// Unread implements engine.Room.
+func (pc *pacer) Unread(id proto.PlayerID) bool {
+	p := pc.sim.players.get(id)
+	return p != nil && p.commands.len() > 0 && !pc.sim.ended
 }
 
 func (pc *pacer) receiveCommand(p *player, message []byte) error {

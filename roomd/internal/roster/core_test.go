@@ -21,6 +21,7 @@ type fakeCore struct {
 	locks     wire.Locks
 	idle      []proto.PlayerID
 	transfers []engine.Transfer
+	unread    proto.PlayerID
 	// owed is the viewers that have an event to acknowledge.
 	owed map[engine.ViewerID]bool
 }
@@ -93,6 +94,7 @@ func (c *fakeCore) Transfers() []engine.Transfer { return c.transfers }
 func (c *fakeCore) Detach(v engine.ViewerID)     { delete(c.viewers, v) }
 func (c *fakeCore) Resync(v engine.ViewerID)     { c.printf("core: keyframe for %s", c.viewers[v]) }
 
+func (c *fakeCore) Unread(id proto.PlayerID) bool      { return c.unread == id }
 func (c *fakeCore) Undelivered(v engine.ViewerID) bool { return c.owed[v] }
 
 func (c *fakeCore) Attach(v engine.ViewerID, id proto.PlayerID) engine.Cursors {

@@ -153,6 +153,11 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 			r.advanceTransfer(now, s)
 		}
 	}
+	for _, s := range r.seats {
+		if request := s.lastWords; request != nil {
+			r.leave(now, request.from, request.Departure)
+		}
+	}
 	r.CloseDelivered(now)
 }
 

@@ -28,9 +28,15 @@ type seat struct {
 	viewer    *viewer // while connected
 	graceUsed time.Duration
 	transfer  transferState
-	refusal   *proto.Error // once answered: why the player stays, or nil if the player has arrived
-	leaving   *proto.Error // why the seat ends once its transfer has failed
-	heldBack  uint64       // the generation of a join that waits for the transfer's outcome
+	refusal   *proto.Error  // once answered: why the player stays, or nil if the player has arrived
+	leaving   *proto.Error  // why the seat ends once its transfer has failed
+	lastWords *leaveRequest // waits for the rules to read the player's commands
+	heldBack  uint64        // the generation of a join that waits for the transfer's outcome
+}
+
+type leaveRequest struct {
+	from Route
+	bus.Departure
 }
 
 func (s *seat) setPresence(core engine.Room, p presence) {
@@ -78,6 +84,8 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 		s, refusal = r.admit(now, store.Seat{Profile: *a.Player, Generation: a.Generation}, a.Fresh)
 	case a.Generation < s.Generation:
 		refusal = errReplaced
+	case s.lastWords != nil:
+		return // the gateway asks again, and the player then gets a new seat
 	case a.Fresh && a.Generation > s.Generation && r.transferring(s.player):
 		s.heldBack = max(s.heldBack, a.Generation) // the player may have arrived, left and come back
 		return
@@ -146,6 +154,10 @@ func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 		r.noteDeparture(d.Session, departure{generation: d.Generation, reason: d.Reason, at: now})
 	case s.Generation <= d.Generation:
 		s.Generation = d.Generation
+		if s.lastWords = nil; from.Stream != 0 && r.core.Unread(s.player) {
+			s.lastWords = &leaveRequest{from, d}
+			return
+		}
 		if r.transferring(s.player) {
 			s.leaving = d.Reason
 			return // the gateway asks again, or follows the player and asks there

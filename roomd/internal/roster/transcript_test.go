@@ -30,7 +30,7 @@ import (
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
 //	offer SEAT [final]      kick S      answer S [REFUSAL]
-//	rules kick S, idle S, transfer S, event ROUTE, overflow ROUTE, lock players|spectators|none
+//	rules kick S, unread S, read, idle S, transfer S, event ROUTE, overflow ROUTE, lock players|spectators|none
 //	tick      frame ROUTE delta|event NUMBER      wait D      pause D
 //	outage on|off      silence GATEWAY      elsewhere SEAT
 //	move      the room is about to leave      end      what the room's end would wait for
@@ -208,6 +208,10 @@ func (s *script) rules(action, subject string) {
 		s.core.idle = append(s.core.idle, s.core.id(subject))
 	case "transfer":
 		s.core.transfers = append(s.core.transfers, engine.Transfer{Player: s.core.id(subject), To: wire.Destination{Room: "r2"}})
+	case "unread":
+		s.core.unread = s.core.id(subject)
+	case "read":
+		s.core.unread = 0
 	case "event":
 		s.core.owed[s.viewerAt(subject)] = true
 	case "overflow":

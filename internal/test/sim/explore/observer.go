@@ -217,7 +217,7 @@ func (o *observer) onStatus(s client.Status) {
 		o.run.rooms.told(reason.Result)
 	case reason.Code == proto.CodeRoomFailed:
 		v := o.violation(roomSurvives, "%v", reason)
-		if o.released && o.heard < o.startedAt {
+		if o.released && o.heard < o.startedAt || o.travelledAt > o.stayedAt-time.Second && o.travelledAt != 0 {
 			v.Room = "" // one that never welcomed it
 		}
 		o.run.report(v)
