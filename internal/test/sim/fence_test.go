@@ -60,7 +60,7 @@ func TestRedisRefusesTheWritesOfAWorkerThatWakes(t *testing.T) {
 	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
 		viewers, frozen, thaw := f.replaceFrozen()
 		successor := f.Running(worker)[1]
-		heal := f.Net.Partition(frozen.Host, f.Running(gateway)[0].Host)
+		heal := f.Bus.Lose(func(m simnet.Message) bool { return m.To == frozen.Host }) // so no gateway or witness can tell it
 		f.unaware(viewers, func() {
 			thaw()
 			f.dropsRoomsWithin(2*tick+saveEvery+hops, frozen)

@@ -3,6 +3,8 @@
 local room, seat = seat_of(args.session)
 local ended = not room and ended_after(args.session, args.from)
 if ended then return refuse_missing(ended) end
+-- A ticket has since taken that seat away, for a new one in the first room.
+if room and room.id == args.from and seat.seen == 0 and not came_from(args.session, args.from) and not being_repaired() then return refuse('seat_lost') end
 if not room or not came_from(args.session, args.from) then return reply(false) end
 seat.issued = tonumber(call('HGET', P .. 'session:' .. args.session, 'arrived'))
 return reply_place(room, seat)
