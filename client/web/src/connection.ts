@@ -100,7 +100,9 @@ export class Connection {
   leave(afterCommands: boolean): Promise<void> {
     if (this.#leaving || this.#ended) return this.#leaving?.done ?? Promise.resolve();
     if (this.joined || (this.#link?.opened && !afterCommands)) this.#link!.send({ leave: {} });
-    const mayHaveSeat = this.#lastWelcome ? this.#lastWelcome.player || this.becoming : this.#link?.opened || afterCommands;
+    const mayHaveSeat = this.#lastWelcome
+      ? this.#lastWelcome.player || this.becoming
+      : this.#link?.opened || afterCommands;
     if (!mayHaveSeat) {
       this.#end(LEFT);
       return Promise.resolve();
