@@ -217,7 +217,8 @@ func (o *observer) onStatus(s client.Status) {
 		o.run.rooms.told(reason.Result)
 	case reason.Code == proto.CodeRoomFailed:
 		v := o.violation(roomSurvives, "%v", reason)
-		if o.released && o.heard < o.startedAt || o.travelledAt > o.stayedAt-time.Second && o.travelledAt != 0 {
+		v.Travelled = o.travelledAt != 0 && o.travelledAt > o.stayedAt-time.Second
+		if o.released && o.heard < o.startedAt {
 			v.Room = "" // one that never welcomed it
 		}
 		o.run.report(v)

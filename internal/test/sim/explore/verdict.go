@@ -143,10 +143,13 @@ func (h history) killedThrice(room string) bool {
 	return (h.rehomed[room] >= 3 || unlogged && h.rehomed[room] > 0) && len(h.of(slices.Concat(cutsOff, badDeploys, []string{"kill"})...).onKind("roomd").faults) >= 3
 }
 
-// failedRooms returns the rooms that a failure may concern. A player does not know a room that never welcomed it.
+// failedRooms returns the rooms that a failure may concern. A player does not know a room that never welcomed it,
+// such as one that it was being sent to.
 func (h history) failedRooms(v Violation) (rooms []string) {
 	if v.Room != "" {
-		return []string{v.Room}
+		if rooms = []string{v.Room}; !v.Travelled {
+			return rooms
+		}
 	}
 	for room, at := range h.failed {
 		if at <= v.At {

@@ -54,11 +54,11 @@ local function repair_seats(room, roster, in_order)
     local seen = player and player.generation or 0
     players[session] = nil
     if player and seat.seen == 0 then note_arrival(room, player) end
-    local left = departed[session] or 0
+    -- Out of order, a seat that the roster lacks was given up in a write that Redis does not have.
+    local left = math.max(departed[session] or 0, in_order and 0 or seat.seen)
     -- A player who left and is coming back keeps a reservation, but not one with a payload that was delivered.
     local delivered = seat.seen > 0 and left >= seat.seen and cjson.decode(seat.profile).from
-    local left_unheard = seat.seen > 0 and not in_order -- in a write that Redis does not have
-    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered or left_unheard)
+    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered)
     if not player and not gone then table.insert(expected, session) end
     if gone then
       free_seat(room, session)
