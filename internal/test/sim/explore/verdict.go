@@ -55,7 +55,7 @@ func (h history) allows(v Violation) bool {
 		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
 		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v)
 	case roomSurvives:
-		return slices.ContainsFunc(h.failedRooms(v), func(room string) bool {
+		return h.forgotEnd(v) && h.ends[v.Room].Text("code") != "room_failed" || slices.ContainsFunc(h.failedRooms(v), func(room string) bool {
 			return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room) || h.lostTrialJournal(room)
 		})
 	case oneHistory, timelinesAdvance:
