@@ -23,11 +23,17 @@ export interface JoinOptions<G extends GameTypes = GameTypes> extends GatewayOpt
   spectate?: boolean | undefined;
   /** The player's name. It is used when a guest session is made, once for each tab. */
   name?: string | undefined;
-  /** A session's token, or one that your backend signed, instead of a guest session. A function can renew it. */
+  /** A session's token, or one that your backend signed, instead of a guest session. */
+  token?: string | undefined;
+}
+
+/** Options that also take these ways to say who asks. */
+export type WithSession<Options> = Omit<Options, "token"> & {
+  /** A token, or a function that can renew one. */
   token?: string | TokenSource | undefined;
   /** Names a further session of this tab, so that it can hold a seat in two rooms. */
   session?: string | undefined;
-}
+};
 
 /** Gives a player's token. `refused` is true when a gateway has turned the last one down, so a cached one will not do. */
 export type TokenSource = (refused: boolean) => string | null | undefined | Promise<string | null | undefined>;

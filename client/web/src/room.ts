@@ -1,5 +1,5 @@
 import { type AimSource, LocalAim } from "./aim";
-import type { JoinOptions, Platform, Room, Stats, Status, Welcome } from "./api";
+import type { JoinOptions, Platform, Room, Stats, Status, Welcome, WithSession } from "./api";
 import { bindMembers } from "./bind";
 import { Commands } from "./commands";
 import { Connection } from "./connection";
@@ -33,8 +33,10 @@ const STATUS = Symbol();
 const WELCOME = Symbol();
 
 /** Joins or watches a room of `game`. It returns at once; `Room.status` tells how it goes. */
-export function join<G extends GameTypes>(game: Game<G>, options: NoInfer<JoinOptions<G>> = {}): Room<G> {
-  return new JoinedRoom(game.name, options as JoinOptions) as Room as Room<G>;
+export function join<G extends GameTypes>(game: Game<G>, options: NoInfer<WithSession<JoinOptions<G>>>): Room<G>;
+export function join<G extends GameTypes>(game: Game<G>, options?: NoInfer<JoinOptions<G>>): Room<G>;
+export function join<G extends GameTypes>(game: Game<G>, options: object = {}): Room<G> {
+  return new JoinedRoom(game.name, options) as Room as Room<G>;
 }
 
 /** Routes a connection's messages, and keeps what outlives any one stream. */
@@ -60,7 +62,7 @@ class JoinedRoom implements Room {
   readonly #ack = { owed: false, sentAt: -Infinity };
   readonly #resync = { owed: false, sentAt: -Infinity };
 
-  constructor(game: string, options: JoinOptions) {
+  constructor(game: string, options: WithSession<JoinOptions>) {
     const platform = (this.#platform = platformOf(options));
     const developing = gatewaysOf(options).some((url) => LOOPBACK.test(url));
     const send = (message: Uint8Array) => this.#connection.send(message as Uint8Array<ArrayBuffer>);

@@ -1,10 +1,10 @@
-import { type JoinOptions, type Platform, RoomtideError, type TokenSource } from "./api";
+import { type JoinOptions, type Platform, RoomtideError, type TokenSource, type WithSession } from "./api";
 import { request } from "./http";
 import { SESSION_KEY } from "./platform";
 import { StoredRecord } from "./record";
 
 /** Who asks. */
-export type Identity = Pick<JoinOptions, "name" | "token" | "session">;
+export type Identity = WithSession<Pick<JoinOptions, "name">>;
 
 /** Gets a token from some gateway. */
 type Ask = (onGateway: (gateway: string) => Promise<string>) => Promise<string>;

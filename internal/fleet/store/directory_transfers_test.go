@@ -140,9 +140,9 @@ func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 		r.equal(code, proto.CodeRoomEnded)
 
 		// That no longer concerns a player who has sat down again.
-		r.seat("a")
+		r.equal(r.seat("a").Room, from)
 		_, err = r.FindTransferredSeat(r.Context(), "a", from)
-		r.must(err)
+		r.equal(err, refusal(proto.CodeSeatLost, ""))
 	})
 }
 

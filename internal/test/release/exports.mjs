@@ -89,11 +89,11 @@ function describe(symbol) {
     }
     const lines = [`${declared} is a type`, ...members(name, checker.getDeclaredTypeOfSymbol(symbol))];
     if (!ts.isClassDeclaration(node)) return lines;
-    const made = node.members.find(ts.isConstructorDeclaration);
+    const made = node.members.filter(ts.isConstructorDeclaration);
     const bases = checker.getDeclaredTypeOfSymbol(symbol).getBaseTypes();
     return [
       ...lines,
-      ...(made ? calls(`new ${name}`, made) : [`new ${name}(): ${name}`]),
+      ...(made.length ? made.flatMap((one) => calls(`new ${name}`, one)) : [`new ${name}(): ${name}`]),
       ...bases.filter((base) => !inSDK(base.symbol)).map((base) => `${name} extends ${inferred(base)}`),
       ...members(`typeof ${name}`, checker.getTypeOfSymbol(symbol)),
     ];

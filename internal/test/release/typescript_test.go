@@ -2,6 +2,7 @@ package release
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/roomtide/roomtide/internal/test/need"
@@ -9,7 +10,14 @@ import (
 
 func TestReleasedTypeScriptExportsKeepTheirMembers(t *testing.T) {
 	t.Parallel()
-	checkKept(t, "typescript.txt", typeScriptNames(t, today))
+	names := typeScriptNames(t, today)
+	for _, name := range names {
+		// A caller that expects nothing back can ignore a promise.
+		if call, awaitable := strings.CutSuffix(name, "): Promise<void>"); awaitable {
+			names = append(names, call+"): void")
+		}
+	}
+	checkKept(t, "typescript.txt", sorted(names))
 }
 
 // typeScriptNames lists the exports of each of the SDK's entry points, with their members.

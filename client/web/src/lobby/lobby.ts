@@ -1,4 +1,4 @@
-import { type GatewayOptions, type JoinOptions, RoomtideError } from "../api";
+import { type GatewayOptions, type JoinOptions, RoomtideError, type WithSession } from "../api";
 import { bindMembers } from "../bind";
 import { platformOf } from "../platform";
 import { type Session, sessionOf, subjectOf } from "../session";
@@ -9,17 +9,19 @@ import type { CodeInfo, MatchOptions, Party, Reservation, RoomRequest, Ticket } 
 const RETRY_AFTER = 1000;
 
 /** Where the gateways are, and who asks. */
-export type LobbyOptions = GatewayOptions & Pick<JoinOptions, "name" | "token" | "session">;
+export type LobbyOptions = GatewayOptions & Pick<JoinOptions, "name" | "token">;
 
 /**
  * One session's dealings with the matchmaker. In a page, a `join` with the same `name`
  * is the same session. In Node, pass it `await lobby.token()`. Calls reject with a `RoomtideError`.
  */
 export class Lobby {
-  readonly #options: LobbyOptions;
+  readonly #options: GatewayOptions;
   readonly #session: Session;
 
-  constructor(options: LobbyOptions = {}) {
+  constructor(options: WithSession<LobbyOptions>);
+  constructor(options?: LobbyOptions);
+  constructor(options: WithSession<LobbyOptions> = {}) {
     bindMembers(this, Lobby);
     this.#options = options;
     this.#session = sessionOf(platformOf(options), options);

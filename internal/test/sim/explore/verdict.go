@@ -53,7 +53,7 @@ func (h history) allows(v Violation) bool {
 		return h.restarted(v.Room) > 0 || v.Travelled && h.lostATransfer(v)
 	case seatKept:
 		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
-		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v)
+		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v) || h.rewoundUnnoticed(v)
 	case roomSurvives:
 		return h.forgotEnd(v) && h.ends[v.Room].Text("code") != "room_failed" || slices.ContainsFunc(h.failedRooms(v), func(room string) bool {
 			return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room) || h.lostTrialJournal(room)
@@ -123,6 +123,11 @@ func (h history) lostWithRedis(room string) bool {
 		return near.of(stopsNode...).on(h.workers[room]...).any() || near.of(blocksWrites...).any() ||
 			near.of(badDeploys...).any() && (h.of(drains...).on(h.workers[room]...).any() || h.badRelease(h.workers[room]...))
 	})
+}
+
+// rewoundUnnoticed reports whether Redis has just lost the writes of less time than lies between two sweeps.
+func (h history) rewoundUnnoticed(v Violation) bool {
+	return h.between(v.At-time.Second, v.At).of("redis-older").where(func(a applied) bool { return a.For < 200*time.Millisecond }).any()
 }
 
 // lostATransfer reports whether Redis lost writes while something else kept rooms from hearing how their transfers went.
