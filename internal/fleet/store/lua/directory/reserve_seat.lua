@@ -24,7 +24,9 @@ end
 
 local stays = current and returning()
 local room, refusal, matched_team
-if stays then
+if stays and request.resume and current.id ~= request.room and being_repaired() then
+  return refuse('unavailable') -- the player may have come back to the first room in writes that Redis has lost
+elseif stays then
   allow_when_full()
   room = current
 elseif current and request.replaces ~= '' and request.replaces ~= int(seat.issued) then
