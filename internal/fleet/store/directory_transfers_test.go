@@ -2,6 +2,7 @@ package store
 
 import (
 	"testing"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -164,6 +165,7 @@ func TestATransferThatAnOlderMatchmakerFailedMayBeTriedAgain(t *testing.T) {
 		first := s.start()
 		r.equal(s.start().Generation, first.Generation)
 		r.must(r.Store.redis.HDel(r.Context(), "t:session:a", "next").Err())
+		time.Sleep(3 * time.Millisecond) // generations follow the clock, and a worker asks again no sooner than its next tick
 		second := s.start()
 		r.equal(second.Generation > first.Generation, true)
 		r.equal(s.finish(second.Generation, true), true)
