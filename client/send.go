@@ -55,8 +55,10 @@ func (r *Room) Send(command string, fill func(Fields)) error {
 	switch {
 	case r.status.State == Closed || r.leaving:
 		return ErrClosed
-	case r.watching(), r.becoming != nil:
+	case r.watching():
 		return errors.New("a spectator cannot send commands")
+	case r.becoming != nil:
+		return errors.New("a player who is stepping out cannot send commands")
 	case kind < 0:
 		return fmt.Errorf("%s has no command %q", r.welcome.Game, command)
 	case len(o.commands) >= maxCommands:

@@ -260,13 +260,27 @@ components:
               version: { type: integer }
               members:
                 type: array
-                description: In the order that they joined. The first leads.
+                description: In the order that they joined, except that leaders who are away come last. The first leads.
                 maxItems: 16
                 items:
                   type: object
                   required: [name]
-                  properties: { name: { type: string }, you: { type: boolean } }
+                  properties:
+                    name: { type: string }
+                    you: { type: boolean }
+                    away: { type: boolean, description: It has stopped asking about the party. }
+                    playing: { type: boolean }
               ticket: { $ref: "#/components/schemas/Ticket" }
+              room:
+                type: object
+                description: Where the leader plays or watches.
+                required: [id, game]
+                properties:
+                  id: { type: string }
+                  game: { type: string }
+                  code: { type: string }
+                  watching: { type: boolean }
+                  follow: { type: boolean, description: The session should go there now. }
     Refusal:
       description: Why the request was refused
       content:
@@ -310,6 +324,7 @@ components:
         teams: { type: integer }
         min_players: { type: integer }
         max_spectators: { type: integer }
+        bots: { type: boolean, description: The game plays for spectators when it has no players. }
         options:
           type: array
           items:
@@ -347,5 +362,6 @@ components:
         players: { type: integer }
         waited_ms: { type: integer }
         queued: { type: integer, description: "The tickets in the same queue, while this one waits." }
-        room: { type: string, description: "Once matched, the room that holds a seat for each player." }
+        needs: { type: integer, description: "The fewest other players with which its match can start, while it waits." }
+        room: { type: string, description: "Once matched, the room that holds a seat for each player who is not playing apart from the leader." }
         team: { type: integer, description: From 1. }

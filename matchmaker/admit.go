@@ -30,6 +30,7 @@ func (m *matchmaker) admit(ctx context.Context, request admission.Request) (admi
 	if place.Left != nil {
 		m.announceLeft(*place.Left)
 	}
+	m.outbox.Notify(place.Changed)
 	return place.Place, nil
 }
 

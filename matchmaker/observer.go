@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// probeSpacing gives a worker whose NATS server has died the time to say so in Redis.
-	probeSpacing = 55 * time.Millisecond
 	// A probe waits for this part of a lease, and at least minProbeWait.
 	probesPerLease = 20
 	minProbeWait   = 100 * time.Millisecond
@@ -100,15 +98,18 @@ func (o *observer) watchWorkers(ctx context.Context) {
 }
 
 func (o *observer) probeUntilKnown(ctx context.Context, id string) {
-	for again := true; again; {
+	for {
 		sent := o.Clock.Now()
 		result := o.probe(ctx, id)
+		var again time.Duration
 		var suspect bool
 		o.locked(func(now time.Duration) { again, suspect = o.workers.Probed(now, sent, id, result) })
 		if suspect {
 			loop.Wake(o.sweepNow)
 		}
-		again = again && o.Clock.Sleep(ctx, sent+probeSpacing-o.Clock.Now()) && ctx.Err() == nil
+		if again == 0 || !o.Clock.Sleep(ctx, sent+again-o.Clock.Now()) || ctx.Err() != nil {
+			return
+		}
 	}
 }
 

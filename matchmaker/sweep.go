@@ -44,7 +44,7 @@ func (s *sweeper) sweep(ctx context.Context) bool {
 		s.steadySince = now
 	}
 	rules := store.SweepRules{
-		EnforceTimeouts: now-s.steadySince >= s.lease+reconnectTime, EmptyAfter: s.flags.EmptyAfter, WaitForWorker: s.flags.WaitForWorker,
+		EnforceTimeouts: now-s.steadySince >= s.lease+reconnectTime, EmptyAfter: s.flags.EmptyAfter, WatchedFor: s.flags.WatchedFor, WaitForWorker: s.flags.WaitForWorker,
 		Lease: s.lease, Sweeper: s.ID, Stamp: s.stamp.Load(), SinceStamp: now - s.lastSweep,
 	}
 	s.locked(func(time.Duration) {

@@ -17,6 +17,8 @@ type GameInfo struct {
 	MinPlayers int `json:"min_players,omitempty"`
 	// MaxSpectators is the game's own cap for a room, or zero.
 	MaxSpectators int `json:"max_spectators,omitempty"`
+	// Bots means that the game plays for spectators when it has no players.
+	Bots bool `json:"bots,omitempty"`
 }
 
 // Option is a setting that is chosen when a room is created: one of Choices,

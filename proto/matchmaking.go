@@ -21,6 +21,9 @@ type RoomRequest struct {
 	Options json.RawMessage `json:"options,omitempty"`
 	Region  string          `json:"region,omitempty"`
 	Private bool            `json:"private,omitempty"`
+	// Rematch is the id of a private room that is over. All who name it, with the same
+	// options and region, get seats in one new private room.
+	Rematch string `json:"rematch,omitempty"`
 }
 
 // Reservation is a seat that waits for its player.
@@ -64,20 +67,37 @@ type Ticket struct {
 	WaitedMs int64 `json:"waited_ms"`
 	// Queued counts the tickets in the same queue, while this one waits.
 	Queued int `json:"queued,omitempty"`
+	// Needs is the fewest other players with which its match can start, while it waits.
+	Needs int `json:"needs,omitempty"`
 	// Room holds a reserved seat for each player of a matched ticket, on Team if the game has teams.
+	// A member who is playing apart from the leader keeps that seat instead, and may still join.
 	Room string `json:"room,omitempty"`
 	Team int    `json:"team,omitempty"`
 }
 
-// Party is a group that queues on one ticket.
+// Party is a group that goes where its leader goes.
 type Party struct {
 	Code string `json:"code"`
 	// Version rises with every change, its ticket's included.
 	Version int `json:"version"`
-	// Members are in the order that they joined. The first leads.
+	// Members are in the order that they joined, except that leaders who are away come last. The first leads.
 	Members []PartyMember `json:"members"`
 	// Ticket is the party's latest, if it has had one lately.
 	Ticket *Ticket `json:"ticket,omitempty"`
+	// Room is where the leader plays or watches, if anywhere.
+	Room *PartyRoom `json:"room,omitempty"`
+}
+
+// PartyRoom is the room that a party's leader is in.
+type PartyRoom struct {
+	ID   string `json:"id"`
+	Game string `json:"game"`
+	// Code opens a private room.
+	Code     string `json:"code,omitempty"`
+	Watching bool   `json:"watching,omitempty"`
+	// Follow means that the session should go there now: a seat is reserved for it,
+	// or it has no seat and the leader has just begun to watch.
+	Follow bool `json:"follow,omitempty"`
 }
 
 // PartyMember is a session in a party.
@@ -85,6 +105,9 @@ type PartyMember struct {
 	Name string `json:"name"`
 	// You marks the session that asked.
 	You bool `json:"you,omitempty"`
+	// Away members have stopped asking about the party. Playing ones have a seat.
+	Away    bool `json:"away,omitempty"`
+	Playing bool `json:"playing,omitempty"`
 }
 
 // CodeInfo is what a code opens: a private room, or else a party.

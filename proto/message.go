@@ -45,6 +45,8 @@ type Welcome struct {
 	Seats    int      `json:"seats"`
 	// Team counts from 1, and is zero for a spectator and in a room without teams.
 	Team int `json:"team,omitempty"`
+	// DelayMs is how far a spectator's view is behind the players'.
+	DelayMs int `json:"delay_ms,omitempty"`
 	// Code is a private room's.
 	Code   string `json:"code,omitempty"`
 	Region string `json:"region,omitempty"`

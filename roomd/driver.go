@@ -54,6 +54,9 @@ type driver struct {
 func newDriver(now time.Duration, r *room, a *arrival) *driver {
 	w, timeline := r.worker, a.Header.Timeline
 	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Follows: a.follows, Grace: w.flags.Grace, Period: r.game.period}
+	if r.claim.Code != "" {
+		seating.HostGrace = w.flags.HostGrace
+	}
 	d := &driver{
 		room: r, worker: w, game: r.game, timeline: timeline, core: r.core, round: r.group.Round(now), now: now,
 		queue:  persist.NewQueue(now, r.id, r.claim, a.saved, a.Whole),
@@ -108,6 +111,7 @@ func (d *driver) read(now time.Duration) {
 	if d.roster.TidyDue(now) {
 		players, spectators := d.roster.Tidy(now, roster.Fleet{
 			Reachable: d.worker.leased.Load(), Silent: d.worker.gateways.silent, Elsewhere: d.queue.TakeElsewhere(),
+			Editing: d.worker.flags.Editing != nil && d.worker.flags.Editing(d.game.name),
 		})
 		d.room.gauges.set(&d.game.metrics, players, spectators, d.cutter.Failing())
 	}
@@ -227,12 +231,13 @@ func (d *driver) sendEffects() {
 
 func (d *driver) welcome(p engine.Player, at engine.Cursors) proto.Welcome {
 	role, claim := proto.RolePlayer, d.room.claim
+	var delay time.Duration
 	if p.ID == 0 {
-		role = proto.RoleSpectator
+		role, delay = proto.RoleSpectator, d.core.SpectatorDelay()
 	}
 	return proto.Welcome{
 		Room: d.room.id, Game: d.game.name, Role: role, Player: p.ID, Team: p.Team, TickRate: d.game.rate, Seats: claim.Seats,
 		Build: d.game.build, Timeline: d.timeline, Input: at.Input, Command: at.Command, Event: at.Event,
-		Options: claim.Options, Schema: d.game.Schema(), Code: claim.Code, Region: claim.Region,
+		Options: claim.Options, Schema: d.game.Schema(), Code: claim.Code, Region: claim.Region, DelayMs: int(delay.Milliseconds()),
 	}
 }

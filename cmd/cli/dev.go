@@ -72,6 +72,7 @@ func (d *devCommand) run(c *invocation, p *process.Process, ownRedis string) err
 	host.outermost = inspector.Wrap
 	inspector.Route(p.Ops)
 	site := dev.NewSite(project, c.games, c.games.builds(), browsable(p.OpsAddress), pages, p.Log)
+	host.flags.Editing = site.Editing
 	gateway, matchmaker := prepareGateway(p, d.Gateway, listener, site), prepareMatchmaker(p, d.Matchmaker, d.Lease)
 
 	announce := func(ctx context.Context) error {

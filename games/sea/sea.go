@@ -30,7 +30,8 @@ var config = game.Config{
 		{Name: "crowd", Label: "Motes, with bots making up the number", Min: 0, Max: maxMotes, Default: 8},
 		{Name: "bots", Label: "Bots", Choices: []string{"normal", "easy", "hard"}},
 	},
-	Web: web,
+	Web:  web,
+	Bots: true,
 }
 
 // input is what a player, or a bot, does in one tick.

@@ -31,7 +31,8 @@ var config = game.Config{
 	Options: []game.Option{
 		{Name: "bots", Label: "Bots", Choices: []string{"normal", "easy", "hard", "none"}},
 	},
-	Web: web,
+	Web:  web,
+	Bots: true,
 	// A whole view's food fits in one snapshot, and the longest body in one more.
 	SnapshotBudget: 4096,
 }

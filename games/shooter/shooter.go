@@ -33,7 +33,8 @@ var config = game.Config{
 		{Name: "full_rate", Label: "Most people at the full send rate", Min: 1, Max: maxSeats, Default: 16},
 		{Name: "spectator_delay", Label: "Seconds that spectators lag", Max: 30, Default: 5},
 	},
-	Web: web,
+	Web:  web,
+	Bots: true,
 }
 
 // input is what a player, or a bot, does in one tick.

@@ -95,6 +95,8 @@ type Room interface {
 	// events go on after lastEvent if that is not nil and they are still held,
 	// and from the present otherwise.
 	Watch(v ViewerID, lastEvent *uint32) Cursors
+	// SpectatorDelay is how far that stream is held back.
+	SpectatorDelay() time.Duration
 	Detach(v ViewerID)
 	// Receive takes a client's UpInput, UpCommand or UpEventAck message, type
 	// byte included. An error is the sender's fault and changes nothing. From

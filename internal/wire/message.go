@@ -42,6 +42,12 @@ func AppendAck(dst []byte, kind byte, number uint32) []byte {
 	return binary.AppendUvarint(append(dst, kind), uint64(number))
 }
 
+// CommandNumber reads the number of an UpCommand message. The room refuses one that is damaged.
+func CommandNumber(message []byte) uint32 {
+	number, _ := binary.Uvarint(message[1:])
+	return uint32(number)
+}
+
 // ClientMessage is a text message from a client. Exactly one field is set.
 type ClientMessage struct {
 	Join  *proto.Join `json:"join,omitempty"`

@@ -54,6 +54,9 @@ type Config struct {
 	SpectatorDelay time.Duration
 	// MaxSpectators caps a room's spectators below the operator's limit. Zero is no cap.
 	MaxSpectators int
+	// Bots says that the rules play by themselves. A spectator who finds no room then
+	// gets a new one, and spectators keep a room that has no players.
+	Bots bool
 	// IdleAfter is when a player who has sent no command, and always the same input,
 	// leaves the seat and becomes a spectator: 5 minutes by default, and never if negative.
 	IdleAfter time.Duration
@@ -71,7 +74,7 @@ func Define[W, I any](c Config) Definition {
 		Info: proto.GameInfo{
 			Name: c.Name, Title: c.Title, Description: c.Description,
 			TickRate: c.TickRate, Seats: c.Seats, Options: slices.Clone(c.Options),
-			Teams: c.Teams, MinPlayers: c.MinPlayers, MaxSpectators: c.MaxSpectators,
+			Teams: c.Teams, MinPlayers: c.MinPlayers, MaxSpectators: c.MaxSpectators, Bots: c.Bots,
 		},
 		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, IdleAfter: c.IdleAfter, Budget: c.SnapshotBudget,
 		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), New: bind[W, I], Handlers: handlersOf(c),

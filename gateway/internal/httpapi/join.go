@@ -114,11 +114,15 @@ func (a *API) postRoom(r *http.Request, who token.Identity) (any, error) {
 	if err := httpjson.Read(r, &body); err != nil {
 		return nil, err
 	}
-	access := proto.AccessPublic
-	if body.Private {
-		access = proto.AccessPrivate
+	if body.Rematch != "" && !ident.Valid(body.Rematch) {
+		return nil, wire.Errorf(proto.CodeBadRequest, "rematch must be a room's id")
 	}
-	return a.reserve(r, who, proto.Join{Game: body.Game, Options: body.Options, Region: body.Region}, access)
+	request, _ := a.requestFor(proto.Join{Game: body.Game, Options: body.Options, Region: body.Region}, who, a.Addresses.Of(r)) // only a code is refused
+	request.Create, request.Rematch = proto.AccessPublic, body.Rematch
+	if body.Private || body.Rematch != "" {
+		request.Create = proto.AccessPrivate
+	}
+	return a.reserve(request)
 }
 
 func (a *API) postSeat(r *http.Request, who token.Identity) (any, error) {
@@ -126,18 +130,17 @@ func (a *API) postSeat(r *http.Request, who token.Identity) (any, error) {
 	if err := httpjson.Read(r, &join); err != nil {
 		return nil, err
 	}
-	return a.reserve(r, who, join, "")
-}
-
-// reserve asks for a seat, in a new room with that access unless create is empty.
-func (a *API) reserve(r *http.Request, who token.Identity, join proto.Join, create proto.Access) (any, error) {
-	join.Role = proto.RolePlayer // only a socket can watch or resume
-	join.Resume = false
 	request, refusal := a.requestFor(join, who, a.Addresses.Of(r))
 	if refusal != nil {
 		return nil, refusal
 	}
-	request.Create = create
+	return a.reserve(request)
+}
+
+// reserve asks for a seat.
+func (a *API) reserve(request admission.Request) (any, error) {
+	request.Role = proto.RolePlayer // only a socket can watch or resume
+	request.Resume = false
 	place, refusal := a.Admit(context.Background(), request)
 	if refusal != nil {
 		return nil, refusal

@@ -1,8 +1,6 @@
 package relay
 
 import (
-	"encoding/binary"
-	"encoding/json"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/wire"
@@ -15,42 +13,11 @@ const lastCommandsTime = 3 * time.Second
 
 var errLeft = wire.Errorf(proto.CodeLeft, "left the room")
 
-// commands is the numbers of the last command that a player has sent, and of the last that the rules have read.
-type commands struct{ sent, read uint32 }
-
-func (c commands) underWay() bool { return c.read < c.sent }
-
-// noteCommand counts a command, whether or not the room gets this copy of it. While the gate is shut,
-// only one that follows on is taken to be for the new seat. The client will send that again.
-func (v *Viewer) noteCommand(number uint32) {
-	if v.state == active && (v.gate == open || number == v.commands.sent+1) {
-		v.commands.sent = max(v.commands.sent, number)
-	}
-}
-
-func commandNumber(message []byte) uint32 {
-	number, _ := binary.Uvarint(message[1:]) // the room refuses one that is damaged
-	return uint32(number)
-}
-
 // commandsRead takes the room's acknowledgement, which may be what a leave has waited for.
 func (v *Viewer) commandsRead(now time.Duration, number uint32) {
-	waited := v.awaitsCommands() && number > v.commands.read
-	v.commands.read = max(v.commands.read, number)
-	if waited {
+	waited := v.awaitsCommands()
+	if v.commands.acknowledge(number) && waited {
 		v.giveUpSeat(now, v.state)
-	}
-}
-
-// commandsWelcomed does the same for a welcome, which stands in for acknowledgements that were lost.
-func (v *Viewer) commandsWelcomed(now time.Duration, welcome []byte) {
-	var w struct{ Command uint32 }
-	switch c := &v.commands; {
-	case c.sent == 0 || json.Unmarshal(welcome, &w) != nil:
-	case w.Command < c.read: // a new timeline, in which the client numbers its commands afresh
-		*c = commands{sent: w.Command + max(c.sent, c.read) - c.read, read: w.Command}
-	default:
-		v.commandsRead(now, w.Command)
 	}
 }
 

@@ -104,7 +104,7 @@ func (s *stream) welcome(now time.Duration, data []byte) {
 	s.resyncedAt = now
 	if s.player != nil {
 		s.player.welcome(now, slices.Concat([]byte(`{"welcome":`), data, []byte(`}`)))
-		s.player.commandsWelcomed(now, data)
+		s.player.commandsRead(now, s.player.commands.welcomed(data))
 		return
 	}
 	for _, v := range s.viewers {

@@ -120,8 +120,8 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 	case len(data) == 0:
 		v.Close(wire.Errorf(proto.CodeBadRequest, "an empty message"))
 	case data[0] == wire.UpInput, data[0] == wire.UpCommand, data[0] == wire.UpEventAck:
-		if data[0] == wire.UpCommand {
-			v.noteCommand(commandNumber(data))
+		if data[0] == wire.UpCommand && v.state == active {
+			v.commands.note(wire.CommandNumber(data), v.gate)
 		}
 		if v.role == proto.RolePlayer && v.gate == open {
 			v.passOn(now, data)
@@ -141,7 +141,7 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 // passOn sends a player's message to the room. One who is giving up the seat may only acknowledge, and repeat earlier commands.
 func (v *Viewer) passOn(now time.Duration, message []byte) {
 	switch kind, going := message[0], v.state.givingUpSeat(); {
-	case going && kind == wire.UpInput, going && kind == wire.UpCommand && commandNumber(message) > v.commands.sent:
+	case going && kind == wire.UpInput, going && kind == wire.UpCommand && wire.CommandNumber(message) > v.commands.sent:
 		return
 	case kind == wire.UpInput:
 		v.recent.add(message, now)

@@ -102,6 +102,11 @@ func (s *simulation) SetConnected(id proto.PlayerID, connected bool) {
 // Locks implements engine.Room.
 func (s *simulation) Locks() wire.Locks { return s.locks }
 
+// SpectatorDelay implements engine.Room.
+func (s *simulation) SpectatorDelay() time.Duration {
+	return s.options.seconds(delayOption, s.game.spec.SpectatorDelay)
+}
+
 // Idle implements engine.Room.
 func (s *simulation) Idle(id proto.PlayerID) bool {
 	limit := s.options.seconds(idleOption, cmp.Or(s.game.spec.IdleAfter, defaultIdle))

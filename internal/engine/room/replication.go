@@ -65,7 +65,7 @@ type replication struct {
 func newReplication(sim *simulation, inputs *pacer) *replication {
 	schema := sim.game.schema.Wire
 	e := &encoder{Encoder: codec.NewEncoder(schema), sim: sim, frame: schema.NewFrame()}
-	delay := sim.game.ticks(sim.options.seconds(delayOption, sim.game.spec.SpectatorDelay))
+	delay := sim.game.ticks(sim.SpectatorDelay())
 	return &replication{sim: sim, inputs: inputs, encoder: e, viewers: map[engine.ViewerID]*viewer{}, spectators: newSpectators(e, proto.Tick(delay))}
 }
 

@@ -17,6 +17,8 @@ type Request struct {
 	Guesser string `json:"guesser,omitempty"`
 	// Create, if not empty, asks for a new room with that access.
 	Create proto.Access `json:"create,omitempty"`
+	// Rematch makes that room the one that all who name the same earlier room share.
+	Rematch string `json:"rematch,omitempty"`
 	// Inside is for a viewer who is in the room already, and needs no code.
 	Inside bool `json:"inside,omitempty"`
 	// Spectator is the gateway's id for a spectator's connection, and empty for a player.

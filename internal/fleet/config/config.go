@@ -125,6 +125,7 @@ type Worker struct {
 	Games           []string      `placeholder:"NAME" help:"Games to host. All of the binary's by default."`
 	Region          string        `placeholder:"LABEL" help:"Rooms with this region label come here before they go to other workers."`
 	Grace           time.Duration `default:"60s" help:"How long a dropped player keeps the seat."`
+	HostGrace       time.Duration `default:"10m" help:"How much longer one who is alone in a private room keeps it."`
 	CheckpointEvery time.Duration `default:"5s" help:"The longest time between a room's checkpoints. The journal covers the rest."`
 	Watchdog        time.Duration `default:"5s" help:"How long a tick may run before its room is ended and the worker drained."`
 	DrainWait       time.Duration `default:"${drain}" help:"On SIGTERM, how long rooms play on while no other worker is free."`
@@ -132,6 +133,9 @@ type Worker struct {
 	ResultTTL       time.Duration `name:"result-ttl" default:"168h" help:"How long results are kept."`
 	Record          string        `placeholder:"DIR" help:"Record every room into this folder, for the replay command."`
 	RecordLimit     int           `default:"4096" placeholder:"MIB" help:"Recording stops while the folder's recordings take this many MiB (default: ${default})."`
+
+	// Editing, which only dev sets, reports whether the author has a game's page open. A lone player then keeps the seat.
+	Editing func(game string) bool `kong:"-"`
 }
 
 // Check reports the first flag that is out of range.
@@ -140,6 +144,7 @@ func (w Worker) Check() error {
 		region("region", w.Region),
 		within("rooms", w.Rooms, 1, 100_000),
 		within("grace", w.Grace, 0, 24*time.Hour),
+		within("host-grace", w.HostGrace, 0, 24*time.Hour),
 		within("checkpoint-every", w.CheckpointEvery, 100*time.Millisecond, 5*time.Minute),
 		within("watchdog", w.Watchdog, 100*time.Millisecond, 24*time.Hour),
 		within("drain-wait", w.DrainWait, 0, time.Hour),
@@ -153,6 +158,7 @@ func (w Worker) Check() error {
 type Matchmaker struct {
 	ReserveFor    time.Duration `default:"10s" help:"How long a reserved seat waits for its player."`
 	EmptyAfter    time.Duration `default:"10s" help:"How long a room lives without players."`
+	WatchedFor    time.Duration `default:"1h" help:"How long spectators alone keep a room that is private or has bots."`
 	WaitForWorker time.Duration `default:"1h" help:"How long a saved room waits for a free worker."`
 	SpareShare    float64       `default:"0" help:"Share of the fleet's slots, rounded down, that is kept for moves and recoveries."`
 	MaxSpectators int           `default:"10000" help:"Spectators in one room."`
@@ -168,6 +174,7 @@ func (m Matchmaker) Check() error {
 	return cmp.Or(
 		within("reserve-for", m.ReserveFor, 100*time.Millisecond, time.Hour),
 		within("empty-after", m.EmptyAfter, 0, 24*time.Hour),
+		within("watched-for", m.WatchedFor, 0, 30*24*time.Hour),
 		within("wait-for-worker", m.WaitForWorker, time.Second, 30*24*time.Hour),
 		within("spare-share", m.SpareShare, 0, 0.9),
 		within("default-rating", m.DefaultRating, -1_000_000_000, 1_000_000_000),

@@ -1,6 +1,7 @@
 package ident
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -21,11 +22,25 @@ var lookAlikes = strings.NewReplacer(strings.Split(
 		"Α A Β B Ε E Ζ Z Η H Ι 1 Κ K Μ M Ν N Ο 0 Ρ P Τ T Υ Y Χ X", " ")...)
 
 // ParseCode reads a code as people type it: in any case or width, with spaces,
-// dashes and dots, and with look-alike characters. It reports whether it is one.
+// dashes and dots, with look-alike characters, and after its label. It reports whether it is one.
 func ParseCode(typed string) (string, bool) {
 	if len(typed) > 256 {
 		return "", false
 	}
+	code, ok := parseBareCode(typed)
+	if ok {
+		return code, true
+	}
+	if found := labelled.FindStringSubmatch(norm.NFKC.String(typed)); found != nil {
+		return parseBareCode(found[1])
+	}
+	return code, false
+}
+
+// labelled finds a code as pages show it and people pass it on: "Code A34PKZ", "my party is a34-pkz".
+var labelled = regexp.MustCompile(`(?i)\b(?:code|party)(?: is)?[^\pL\pN]+((?:[\pL\pN][^\pL\pN]*){5}[\pL\pN])(?:$|[^\pL\pN])`)
+
+func parseBareCode(typed string) (string, bool) {
 	code := lookAlikes.Replace(strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || unicode.In(r, unicode.P, unicode.Cf) || r == '−' || r == 'ー' {
 			return -1

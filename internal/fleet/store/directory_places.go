@@ -34,6 +34,8 @@ type Place struct {
 	Created bool
 	// Left is the seat that the session gave up for this one, if any.
 	Left *LeftSeat
+	// Changed are the members of the party that the session has led there.
+	Changed Changed
 }
 
 // LeftSeat is a seat that Redis has freed, and whose worker has yet to hear of it.
@@ -45,15 +47,19 @@ type LeftSeat struct {
 // Admit gives a viewer a place in the room that the request names. If it names none, a
 // player gets a seat in a room of the spec, and a spectator watches the fullest public
 // room of the spec's game. A player who has a seat there already gets that one.
+// The members of a leader's party get seats too, if they have none.
 func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules Placement) (Place, error) {
 	s := reserveSeat
 	if r.Spectator != "" {
 		s = admitSpectator
 	}
 	spec.Access = r.Create
+	if r.Rematch != "" {
+		spec = spec.Keyed("\x00rematch " + r.Rematch)
+	}
 	return p.grant(ctx, s, r.Profile, spec, rules, args{
 		"room": r.Room, "code": r.Code, "guesser": r.Guesser, "resume": r.Resume, "inside": r.Inside, "create": r.Create != "",
-		"avoid": append([]string{}, r.Avoid...), "only_new": len(r.Avoid) >= admission.MaxAvoided,
+		"avoid": r.Avoid, "only_new": len(r.Avoid) >= admission.MaxAvoided,
 		"replaces": r.Replaces, "spectator": Spectator{Session: r.Profile.Session, Connection: r.Spectator}.member(),
 	})
 }
@@ -116,6 +122,15 @@ func (p Places) SeatOf(ctx context.Context, session string) (string, error) {
 		return "", nil
 	}
 	return room, p.failed("find seat", err)
+}
+
+// CodeOf returns a private room's code, and "" for any other.
+func (p Places) CodeOf(ctx context.Context, room string) (string, error) {
+	code, err := p.redis.HGet(ctx, p.prefix+"room:"+room, "code").Result()
+	if errors.Is(err, redis.Nil) {
+		return "", nil
+	}
+	return code, p.failed("find code", err)
 }
 
 // SpectatorTTL is how long a spectator is counted after its gateway last reported it.

@@ -260,3 +260,19 @@ func TestASpectatorGetsTheGamesFullestRoomInAnyRegion(t *testing.T) {
 		r.equal(place.Room, fullest)
 	})
 }
+
+func TestAllWhoAskForARematchMeetInOnePrivateRoom(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		r.worker("w", 9)
+		rematch := func(session, of string) (Place, proto.Code) {
+			return r.admit(session, admission.Request{Create: proto.AccessPrivate, Rematch: of}, spec, patient)
+		}
+		first, _ := rematch("a", "old")
+		second, _ := rematch("b", "old")
+		again, _ := rematch("a", "old")
+		_, third := rematch("c", "old")
+		other, _ := rematch("c", "older")
+		r.equal([]any{second.Room, second.Code, again.Room, third}, []any{first.Room, first.Code, first.Room, proto.CodeRoomFull})
+		r.equal([]any{len(first.Code), other.Room != first.Room}, []any{ident.CodeLength, true})
+	})
+}

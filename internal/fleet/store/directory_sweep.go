@@ -23,7 +23,8 @@ type SweepRules struct {
 	// EnforceTimeouts lets it act on lapsed leases and end rooms. Without it, a sweep still removes Missing workers and places orphans.
 	EnforceTimeouts bool
 	// EmptyAfter is how long a room may be without players, and WaitForWorker without a worker.
-	EmptyAfter, WaitForWorker, Lease time.Duration
+	// WatchedFor replaces EmptyAfter for a room that spectators keep.
+	EmptyAfter, WatchedFor, WaitForWorker, Lease time.Duration
 
 	// Sweeper names the caller. Stamp is that of its last sweep, or zero, and SinceStamp how long ago that began.
 	Sweeper    string
@@ -89,7 +90,7 @@ func (f Fleet) Sweep(ctx context.Context, rules SweepRules) (Swept, error) {
 	}
 	return run[Swept](ctx, f.client, sweep, args{
 		"enforce_timeouts": rules.EnforceTimeouts, "empty_ms": rules.EmptyAfter.Milliseconds(), "wait_ms": rules.WaitForWorker.Milliseconds(),
-		"lease_ms": rules.Lease.Milliseconds(), "missing": rules.Missing, "ended": ended,
+		"watched_ms": rules.WatchedFor.Milliseconds(), "lease_ms": rules.Lease.Milliseconds(), "missing": rules.Missing, "ended": ended,
 		"saves_within_ms": (SaveEvery + saveLateness).Milliseconds(), "write_back_ms": WriteBackTime.Milliseconds(),
 		"sweeper": rules.Sweeper, "stamp": rules.Stamp, "since_stamp_ms": rules.SinceStamp.Milliseconds(),
 		"emptied":   asJSON{wire.Errorf(proto.CodeRoomEnded, "every player has left the room")},

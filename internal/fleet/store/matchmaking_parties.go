@@ -27,11 +27,15 @@ type PartyCode struct{ Code, Guesser string }
 // tickets, and any other action renews the party's.
 func (m Matchmaking) Party(ctx context.Context, action PartyAction, who Applicant, join PartyCode) (proto.Party, Changed, error) {
 	reply, err := run[struct {
-		Code     string
-		Version  int
-		Ticket   *proto.Ticket
-		Profiles []wire.Profile
-		Changed  Changed
+		Code    string
+		Version int
+		Ticket  *proto.Ticket
+		Room    *proto.PartyRoom
+		Members []struct {
+			Profile       wire.Profile
+			Away, Playing bool
+		}
+		Changed Changed
 	}](ctx, m.client, updateParty, args{
 		"action": action, "session": who.Session, "profile": asJSON{who.Profile}, "rating": string(who.Rating),
 		"code": join.Code, "guesser": join.Guesser, "new_code": ident.NewCode(), "new_party": ident.New(),
@@ -39,9 +43,9 @@ func (m Matchmaking) Party(ctx context.Context, action PartyAction, who Applican
 	if errors.Is(err, errCodeTaken) {
 		return m.Party(ctx, action, who, join)
 	}
-	party := proto.Party{Code: reply.Code, Version: reply.Version, Ticket: reply.Ticket}
-	for _, member := range reply.Profiles {
-		party.Members = append(party.Members, proto.PartyMember{Name: member.Name, You: member.Session == who.Session})
+	party := proto.Party{Code: reply.Code, Version: reply.Version, Ticket: reply.Ticket, Room: reply.Room}
+	for _, m := range reply.Members {
+		party.Members = append(party.Members, proto.PartyMember{Name: m.Profile.Name, You: m.Profile.Session == who.Session, Away: m.Away, Playing: m.Playing})
 	}
 	return party, reply.Changed, err
 }

@@ -102,7 +102,7 @@ func TestAPartyQueuesAsOneWithItsMeanRating(t *testing.T) {
 		r.equal([]string{r.match(room, 2, late).Room, r.match(room, 1, late).Room}, []string{"", room})
 
 		r.party(LeaveParty, "a", "", "")
-		r.equal(r.party(ReadParty, "b", "", "").Members, "[{b true}]")
+		r.equal(r.party(ReadParty, "b", "", "").Members, "[{b true false false}]")
 		r.party(LeaveParty, "b", "", "")
 		r.equal(r.Store.redis.Keys(r.Context(), "t:party*").Val(), "[]")
 		_, err = r.LookUp(r.Context(), code, "x")

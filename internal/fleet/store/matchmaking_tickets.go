@@ -37,7 +37,7 @@ func (m Matchmaking) Enqueue(ctx context.Context, r TicketRequest) (proto.Ticket
 	return m.runTicket(ctx, enqueue, args{
 		"session": r.Session, "profile": asJSON{r.Profile}, "rating": string(r.Rating), "new_ticket": ident.New(), "fresh": r.Fresh,
 		"game": r.Spec.Game, "pool": r.Spec.pool(), "spec": asJSON{r.Spec}, "team_size": r.Spec.TeamSize(),
-		"default_rating": r.DefaultRating, "max_queue": r.MaxQueue,
+		"teams": r.Spec.Teams, "min_players": r.Spec.MinPlayers, "default_rating": r.DefaultRating, "max_queue": r.MaxQueue,
 	})
 }
 

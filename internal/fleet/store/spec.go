@@ -25,7 +25,7 @@ type Spec struct {
 
 	// Access is public if empty.
 	Access proto.Access `json:"access,omitempty"`
-	// Code opens a private room. Alias is how transfers with one key find theirs.
+	// Code opens a private room. Alias is how transfers with one key, or the players of a rematch, find theirs.
 	Code  string `json:"-"`
 	Alias string `json:"-"`
 	// Rating is the mean of the tickets that started a match.
@@ -38,7 +38,7 @@ func (s Spec) TeamSize() int {
 	return (s.Seats + teams - 1) / teams
 }
 
-// Keyed returns the spec of the private room that all transfers with this key share.
+// Keyed returns the spec of the private room that all who have this key share.
 func (s Spec) Keyed(key string) Spec {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s", s.pool(), key))
 	s.Access, s.Alias = proto.AccessPrivate, hex.EncodeToString(sum[:16])

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -101,5 +103,27 @@ func TestResumesWithWrongTokensChangeNothingForTheSeatsOwner(t *testing.T) {
 			tryWrongTokens()
 		}
 		within(t, "the seat was held", grace, longestGrace, f.until("the leave", sawLeaves(witness, 1))-dropped)
+	})
+}
+
+func TestAHostWhoIsAloneInAPrivateRoomMayBeAwayForLonger(t *testing.T) {
+	const hostGrace = 2 * time.Minute
+	simulate(t, sim.Config{Flags: map[cluster.Kind][]string{worker: {"--host-grace=" + hostGrace.String()}}}, func(t *testing.T, f *fleet) {
+		token := f.Session()
+		room, err := f.API().CreateRoom(f.Patient(), token, proto.RoomRequest{Game: testgame.Name, Private: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.Join(client.Config{Code: room.Code, Token: token}).Close()
+		f.Sleep(hostGrace + grace - time.Second)
+		f.Join(client.Config{Room: room.Room, Token: token, Resume: true}).Close()
+
+		f.Sleep(hostGrace / 2)
+		friend, came := f.witness(client.Config{Code: room.Code}), f.Net.Elapsed()
+		within(t, "the host's seat was held", grace-tidyEvery, longestGrace, f.until("the leave", sawLeaves(friend, 1))-came)
+
+		friend.Close()
+		f.Sleep(hostGrace + grace + 15*time.Second)
+		f.Refused(f.Refusal(client.Config{Code: room.Code}), proto.CodeUnknownCode)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -41,6 +42,14 @@ type Site struct {
 	Watched []string
 	// Stop ends the watching, and the pages' sockets.
 	Stop func()
+
+	pages map[string]*livePage
+}
+
+// Editing reports whether a game's page is open in some browser, even if it has failed to start.
+func (s *Site) Editing(game string) bool {
+	page := s.pages[game]
+	return page != nil && page.open.Load() > 0
 }
 
 // NewSite starts watching. builds gives each game's build by name.
@@ -50,11 +59,12 @@ func NewSite(p Project, games []engine.Game, builds map[string]string, opsURL st
 	mux.Handle("/", usual)
 	mux.Handle("/inspect", onlyLocal(redirectTo(opsURL)))
 	mux.Handle("/inspect/", onlyLocal(redirectTo(opsURL)))
-	s := &Site{Handler: mux}
+	s := &Site{Handler: mux, pages: map[string]*livePage{}}
 	var loops []func(context.Context)
 	for _, g := range games {
 		if dir, name := p.webFolder(g), g.Info().Name; dir != "" {
 			live := newLivePage(g, builds[name], dir, log)
+			s.pages[name] = live
 			mux.HandleFunc("GET /play/"+name, live.servePage)
 			mux.HandleFunc("GET /play/"+name+"/news", live.serveStatus(life))
 			s.Watched, loops = append(s.Watched, dir), append(loops, loop.Every(clock.System(), checkEvery, live.refresh))
@@ -73,7 +83,8 @@ func NewSite(p Project, games []engine.Game, builds map[string]string, opsURL st
 type livePage struct {
 	game page.Game
 	log  *slog.Logger
-	seen uint64 // the files' names, sizes and times
+	seen uint64       // the files' names, sizes and times
+	open atomic.Int32 // how many browsers listen for changes
 
 	mu       sync.Mutex
 	document *page.Document
@@ -161,6 +172,8 @@ func (p *livePage) serveStatus(life context.Context) http.HandlerFunc {
 			return
 		}
 		defer socket.CloseNow() //nolint:errcheck // the page reconnects
+		p.open.Add(1)
+		defer p.open.Add(-1)
 		for ctx := socket.CloseRead(life); ; {
 			_, status, changed := p.current()
 			if wsjson.Write(ctx, socket, status) != nil {

@@ -113,6 +113,20 @@ func TestAWorkerIsASuspectOnlyAfterProbesInARow(t *testing.T) {
 
 		ws.Heard(2*time.Hour, "w")
 		probeAgain, _ := ws.Probed(2*time.Hour, time.Hour, "w", x)
-		equal(t, []any{probeAgain, ws.Suspects()}, "[false []]")
+		equal(t, []any{probeAgain, ws.Suspects()}, "[0s []]")
 	}
+}
+
+func TestSweepsFollowCloselyUntilAGoneWorkersLastSaveIsOld(t *testing.T) {
+	var ws Workers
+	ws.Heard(0, "w")
+	var sweeps []time.Duration
+	for now := QuietAfter; now < time.Second; {
+		again, sweep := ws.Probed(now, now, "w", NoResponder)
+		if sweep {
+			sweeps = append(sweeps, now)
+		}
+		now += again
+	}
+	equal(t, sweeps, "[117ms 132ms 147ms 162ms 177ms]")
 }

@@ -19,6 +19,15 @@ const (
 	probesUntilSilent = 6
 )
 
+const (
+	// probeSpacing gives a worker whose NATS server has died the time to say so in Redis.
+	probeSpacing = 55 * time.Millisecond
+	// A sweep may find that Redis has heard from a gone worker too lately. So a few more
+	// probes follow closely, each with a sweep, until its last save is surely old enough.
+	closeProbes  = 4
+	closeSpacing = 15 * time.Millisecond
+)
+
 // ProbeResult is what came of asking a quiet worker.
 type ProbeResult uint8
 
@@ -69,26 +78,29 @@ func (ws *Workers) Due(now time.Duration) (quiet []string, next time.Duration) {
 	return quiet, next
 }
 
-// Probed takes the result of a probe that was sent at a time. It reports whether to
-// probe again, and whether a sweep should now look at the worker.
-func (ws *Workers) Probed(now, sent time.Duration, id string, result ProbeResult) (again, suspect bool) {
+// Probed takes the result of a probe that was sent at a time. It returns how long after that
+// to probe again, or zero to stop, and whether a sweep should now look at the worker.
+func (ws *Workers) Probed(now, sent time.Duration, id string, result ProbeResult) (again time.Duration, suspect bool) {
 	w := ws.byID[id]
 	switch {
 	case w == nil:
-		return false, false
+		return 0, false
 	case result == Answered, now-w.heardAt < QuietAfter, w.heardAt > sent:
 		*w = worker{heardAt: now}
-		return false, false
+		return 0, false
 	case result == NoResponder:
 		w.absent++
-		return true, w.absent == probesUntilGone || w.absent == probesUntilGone+1 // Redis may have heard of it too lately
+		if extra := w.absent - probesUntilGone; extra >= 0 && extra < closeProbes {
+			return closeSpacing, true
+		}
+		return probeSpacing, w.absent == probesUntilGone+closeProbes
 	case result == TimedOut:
 		w.absent = 0
 		w.missed++
-		return true, w.missed == probesUntilSilent
+		return probeSpacing, w.missed == probesUntilSilent
 	}
 	w.absent, w.missed = 0, 0
-	return true, false
+	return probeSpacing, false
 }
 
 // Suspects lists the workers that seem dead. Redis may know better.

@@ -39,6 +39,8 @@ type Config struct {
 	Follows bus.Point
 	// Grace is how long a player without a connection keeps the seat. Period is one tick.
 	Grace, Period time.Duration
+	// HostGrace comes before Grace for a player who is alone, and whom no other room has sent.
+	HostGrace time.Duration
 }
 
 // Roster is the live truth about a room's seats. It belongs to the goroutine that drives the core.
@@ -170,6 +172,8 @@ type Fleet struct {
 	Silent func(gateway bus.Peer, now time.Duration) bool
 	// Elsewhere are seats whose players, Redis says, have sat down in another room.
 	Elsewhere []store.Seat
+	// Editing means that the game's author is at work on it, so a lone player keeps the seat.
+	Editing bool
 }
 
 // TidyDue reports whether it is time to call Tidy.
@@ -187,7 +191,7 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 		}
 	}
 	for _, s := range r.seats {
-		r.tidySeat(now, s, elapsed, fleet.Reachable)
+		r.tidySeat(now, s, elapsed, fleet)
 	}
 	if fleet.Reachable { // or else Redis may not know of them yet
 		maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return now-d.at > rememberDeparture })
@@ -198,14 +202,18 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 	return len(r.seats), spectators
 }
 
-func (r *Roster) tidySeat(now time.Duration, s *seat, elapsed time.Duration, reachable bool) {
+func (r *Roster) tidySeat(now time.Duration, s *seat, elapsed time.Duration, fleet Fleet) {
 	if s.presence == restored && now-r.started >= reattachTime {
 		s.setPresence(r.core, away)
 	}
-	switch {
+	switch alone := len(r.seats) == 1; {
+	case alone && fleet.Editing:
 	case s.presence == connected && s.transfer == staying && r.core.Idle(s.player):
 		r.unseat(now, s, errIdle)
-	case s.presence == away && reachable:
+	case s.presence != away || !fleet.Reachable:
+	case alone && s.Profile.From == "" && s.hostGraceUsed < r.config.HostGrace:
+		s.hostGraceUsed += elapsed
+	default:
 		s.graceUsed += elapsed
 		if s.graceUsed > r.config.Grace+elapsed {
 			r.unseat(now, s, errSeatLost)

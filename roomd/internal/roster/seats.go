@@ -27,11 +27,13 @@ type seat struct {
 	presence  presence
 	viewer    *viewer // while connected
 	graceUsed time.Duration
-	transfer  transferState
-	refusal   *proto.Error  // once answered: why the player stays, or nil if the player has arrived
-	leaving   *proto.Error  // why the seat ends once its transfer has failed
-	lastWords *leaveRequest // waits for the rules to read the player's commands
-	heldBack  uint64        // the generation of a join that waits for the transfer's outcome
+	// hostGraceUsed is not saved, so it starts again when the room moves.
+	hostGraceUsed time.Duration
+	transfer      transferState
+	refusal       *proto.Error  // once answered: why the player stays, or nil if the player has arrived
+	leaving       *proto.Error  // why the seat ends once its transfer has failed
+	lastWords     *leaveRequest // waits for the rules to read the player's commands
+	heldBack      uint64        // the generation of a join that waits for the transfer's outcome
 }
 
 type leaveRequest struct {
@@ -106,7 +108,7 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 		r.change()
 	}
 	s.Generation = a.Generation
-	s.graceUsed = 0
+	s.graceUsed, s.hostGraceUsed = 0, 0
 	s.leaving = nil
 	r.Viewers.attachPlayer(now, from, s)
 }

@@ -99,6 +99,7 @@ var kinds = []kind{
 	playerOrder("travel", verbTravel), playerOrder("portal", verbPortal), playerOrder("end", verbEnd),
 	playerWish("leave", (*player).leave), playerWish("rejoin", (*player).rejoin), playerWish("reload", (*player).reload),
 	playerWish("change-role", (*player).changeRole), playerWish("queue", (*player).queue),
+	playerWish("party", (*player).joinParty),
 }
 
 func kindNamed(name string) *kind {

@@ -101,6 +101,9 @@ func (o *observer) onWelcome(w proto.Welcome) {
 	if !sameSeat || w.Timeline != before.Timeline {
 		o.run.fleet.Log.Note(o.name, "is %s %d of %s, in timeline %s", w.Role, w.Player, w.Room, w.Timeline)
 	}
+	if w.Player != 0 {
+		o.run.party.noteSeat(o.name, w.Room)
+	}
 	if w.Room == before.Room && w.Timeline != before.Timeline {
 		o.left[before.Timeline] = true
 	}
@@ -223,8 +226,8 @@ func (o *observer) onStatus(s client.Status) {
 		}
 		o.run.report(v)
 	case o.welcome.Player == 0 || o.released:
-	case (reason.Code == proto.CodeSeatLost || reason.Code == proto.CodeRoomEnded) && o.tickets > 0:
-		// A ticket that the player stopped waiting for has been matched.
+	case (reason.Code == proto.CodeSeatLost || reason.Code == proto.CodeRoomEnded) && (o.tickets > 0 || o.run.party.mayMove(o.name, o.welcome.Room)):
+		// A ticket that the player stopped waiting for has been matched, or its leader's.
 	default:
 		v := o.violation(seatKept, "%v", reason)
 		v.Since = o.stayedAt // the grace period of a seat in the next room runs during the transfer

@@ -222,6 +222,7 @@ func (p *player) queue() {
 	gateway := p.gateway()
 	p.signIn()
 	p.observer.countTicket(1)
+	p.run.party.noteTicket(p.name)
 	ticket, err := gateway.Enqueue(ctx, p.token, proto.TicketRequest{Game: marketName})
 	if err == nil && ticket.State == proto.TicketWaiting {
 		id := ticket.ID
@@ -230,7 +231,7 @@ func (p *player) queue() {
 			ticket, err = gateway.CancelTicket(ctx, p.token, id)
 		}
 	}
-	if err == nil && ticket.State != proto.TicketMatched {
+	if err == nil && ticket.State != proto.TicketMatched || probe.HasCode(err, proto.CodeNotLeader) {
 		p.observer.countTicket(-1)
 	} else if err == nil {
 		p.run.fleet.Log.Note(p.name, "is matched into %s", ticket.Room)

@@ -50,6 +50,7 @@ type run struct {
 	players []*player
 	bank    *bank
 	rooms   *rooms
+	party   *party
 	faults  []applied
 	outcome Outcome
 
@@ -61,6 +62,7 @@ type run struct {
 func Run(t *testing.T, plan Plan) (outcome Outcome) {
 	r := &run{
 		bank:  &bank{answers: map[string][]int{}},
+		party: &party{sat: map[[2]string]bool{}},
 		rooms: &rooms{histories: map[moment]uint32{}, sightings: map[string][]sighting{}},
 	}
 	defer func() {
@@ -84,8 +86,9 @@ func (r *run) play(t cluster.T, plan Plan) {
 		Seed: plan.Seed, Release: releases["deploy"], Gateways: gateways, Workers: workers, Matchmakers: matchmakers, Backend: r.bank,
 		Skew: []time.Duration{0, 5 * time.Millisecond, 5 * time.Millisecond, 3 * time.Second}[plan.Seed%4],
 		Flags: map[cluster.Kind][]string{
-			cluster.Gateway: {"--drain-time=1s", "--jwt-issuer=" + jwtIssuer, "--jwt-secret=" + jwtSecret},
-			cluster.Worker:  {"--rooms=8", "--grace=" + grace.String()},
+			cluster.Gateway:    {"--drain-time=1s", "--jwt-issuer=" + jwtIssuer, "--jwt-secret=" + jwtSecret},
+			cluster.Matchmaker: {"--watched-for=" + (2 * grace).String()},
+			cluster.Worker:     {"--rooms=8", "--grace=" + grace.String(), "--host-grace=0s"},
 		},
 	})
 	r.agenda = &agenda{fleet: r.fleet}

@@ -1,22 +1,28 @@
--- Finds or makes a room, and reserves a seat in it. The session gives up any other seat.
+-- Finds or makes a room, and reserves a seat in it. The session gives up any other seat,
+-- and brings the party that it leads.
 local session, request, spec = args.session, args.request, args.spec
 if banned(session) then return refuse('banned') end
 local current, seat = seat_of(session)
+local party, followers = led_by(session)
+local avoid = or_empty(request.avoid)
+
+local rematch = spec.alias ~= '' and load_room(call('GET', P .. 'alias:' .. spec.alias) or '')
 
 -- Whether the request leads to the seat that the session already has.
 local function returning()
+  if spec.alias ~= '' then return rematch and current.id == rematch.id end
   if request.create then -- only a repeated request does
     return current.pool == spec.pool and current.access == spec.access and seat.seen == 0 and count_players(current) == 1
   end
   if request.room ~= '' then return current.id == request.room or came_from(session, request.room) end
   if request.code ~= '' then return current.code == request.code end
   local awaits_rollback = current.worker == '' and load_releases(current).failed ~= ''
-  return current.pool == spec.pool and current.access == 'public' and not awaits_rollback and not contains(request.avoid, current.id)
+  return current.pool == spec.pool and current.access == 'public' and not awaits_rollback and not contains(avoid, current.id)
 end
 
 -- Whether a room with nobody else in it has turned this quick join away, as a new room would too.
 local function refused_by_empty_room()
-  for _, id in ipairs(request.avoid) do
+  for _, id in ipairs(avoid) do
     local room = load_room(id)
     if room and count_players(room) == (read_seat(room, session) and 1 or 0) then return true end
   end
@@ -34,7 +40,7 @@ elseif current and request.replaces ~= '' and request.replaces ~= int(seat.issue
 elseif request.room ~= '' or request.code ~= '' then
   local ended = request.resume and not current and not being_repaired() and ended_after(session, request.room)
   if ended then return refuse_missing(ended) end
-  if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse(being_repaired() and 'unavailable' or 'seat_lost') end
+  if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse(may_lack_seats() and 'unavailable' or 'seat_lost') end
   room, refusal = find_room(request)
   if not room then return refusal end
   if room.access == 'match' then
@@ -43,9 +49,12 @@ elseif request.room ~= '' or request.code ~= '' then
   end
   refusal = refuse_newcomer(room)
   if refusal then return refusal end
+elseif rematch then
+  room, refusal = rematch, refuse_newcomer(rematch)
+  if refusal then return refusal end
 else
   if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
-  room = not request.create and not request.only_new and fullest_open_room(spec.pool, request.avoid)
+  room = not request.create and not request.only_new and fullest_open_room(spec, 1 + #followers, avoid)
   if not room and refused_by_empty_room() then return refuse('room_full') end
   room = room or place_new_room(args.new_room, spec, args.spare_share)
   if not room then return refuse('fleet_full') end
@@ -59,5 +68,7 @@ end
 seat.issued = generation
 seat.deadline = now + args.reserve_ms
 take_seat(room, session, seat)
+local brings_party = party and not stays
+if brings_party then seat_followers(party, followers, room, seat.team) end
 reindex(room)
-return reply_place(room, seat, left)
+return reply_place(room, seat, left, brings_party and followers)

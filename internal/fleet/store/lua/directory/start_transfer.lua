@@ -30,7 +30,7 @@ if not seat then
     room = load_room(call('GET', P .. 'alias:' .. spec.alias) or '')
     if not room and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
   else
-    room = fullest_open_room(spec.pool, { from })
+    room = fullest_open_room(spec, 1, { from })
   end
   room = room or place_new_room(args.new_room, spec, args.spare_share)
   if not room then return refuse('fleet_full') end

@@ -48,14 +48,30 @@ for _, missing in ipairs(trusted and not late and or_empty(args.missing) or {}) 
   end
 end
 
+-- Spectators keep a room that is private or has bots, for a while. One who has just gone may be
+-- reconnecting, or may be a host who is sending the link from another app.
+local function kept_by_spectators(room)
+  local RETURN_MS = { public = 10000, match = 10000, private = 5 * 60000 }
+  if room.access ~= 'private' and not has_bots(room.game) then return false end
+  if call('ZCOUNT', room.key .. ':spectators', int(now), '+inf') > 0 then call('HSET', room.key, 'watched', int(now)) end
+  call('HSETNX', room.key, 'unplayed', int(now - args.empty_ms))
+  local f = read_fields(room.key, 'watched', 'unplayed')
+  local watched, unplayed = tonumber(f.watched or 0), tonumber(f.unplayed)
+  return now - unplayed < args.watched_ms and now - watched < RETURN_MS[room.access] and watched > unplayed - args.empty_ms
+end
+
 if enforce then
   for _, worker in ipairs(call('ZRANGEBYSCORE', P .. 'workers', '-inf', '(' .. int(now), 'LIMIT', 0, BATCH)) do
     declare_dead(worker, 'lease')
   end
   for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'empty', '-inf', int(now - args.empty_ms), 'LIMIT', 0, BATCH)) do
     local room = load_room(id)
-    note('emptied', id, room and room.worker or '', 0, args.emptied)
-    remove_room(id, room, args.emptied)
+    if room and kept_by_spectators(room) then
+      call('ZADD', P .. 'empty', int(now), id) -- to be looked at again
+    else
+      note('emptied', id, room and room.worker or '', 0, args.emptied)
+      remove_room(id, room, args.emptied)
+    end
   end
 end
 

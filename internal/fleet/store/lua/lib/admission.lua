@@ -4,7 +4,7 @@ local function refuse_missing(id, may_return)
   local reason = call('GET', P .. 'ended:' .. id)
   if reason then return refuse('ended', reason) end
   -- For 5 s after Redis starts empty, the room's worker may yet write the room back.
-  if may_return and (being_repaired() or now - tonumber(call('GET', P .. 'born') or now) < 5000) then return refuse('unavailable') end
+  if may_return and (may_lack_seats() or now - tonumber(call('GET', P .. 'born') or now) < 5000) then return refuse('unavailable') end
   return refuse('unknown_room')
 end
 
@@ -23,10 +23,11 @@ local function find_room(request)
 end
 
 -- A spectator has no seat. Left describes a seat that was given up for this one, if any.
-local function reply_place(room, seat, left)
+-- Followers are the members of a party whose leader this is.
+local function reply_place(room, seat, left, followers)
   seat = seat or { issued = 0, team = 0, profile = '{}' }
   return reply({
     Room = room.id, Game = room.game, Code = room.code, Owner = describe_owner(room), Created = room.id == args.new_room,
-    Generation = int(seat.issued), Team = seat.team, Profile = seat.profile, Left = left or false,
+    Generation = int(seat.issued), Team = seat.team, Profile = seat.profile, Left = left or false, Changed = followers or {},
   })
 end

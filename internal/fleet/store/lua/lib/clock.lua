@@ -4,6 +4,7 @@ local KEEP_STAMP_MS = 3600000
 
 -- After a step back, "now" runs ahead of Redis's clock, and a tenth slower until they meet.
 local function advance_clock()
+  if after_unswept_time() then call('HSET', P .. 'clock', 'unswept', int(now)) end
   local last = math.max(tonumber(clock.last or 0), args.stamp)
   local ahead = tonumber(clock.ahead or 0)
   ahead = math.max(ahead - math.max(math.ceil((redis_now + ahead - last) / 10), 0), last - redis_now, 0)

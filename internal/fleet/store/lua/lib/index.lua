@@ -29,8 +29,8 @@ local function reindex(room)
   end
   if players == 0 then
     call('ZADD', P .. 'empty', 'NX', int(now), room.id)
-  else
-    call('ZREM', P .. 'empty', room.id)
+  elseif call('ZREM', P .. 'empty', room.id) == 1 then
+    call('HDEL', room.key, 'unplayed')
   end
 end
 

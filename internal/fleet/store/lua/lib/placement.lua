@@ -25,12 +25,6 @@ local function contains(list, wanted)
   return false
 end
 
-local function fullest_open_room(pool, except)
-  for _, id in ipairs(call('ZREVRANGE', P .. 'open:' .. pool, 0, #except)) do
-    if not contains(except, id) then return load_room(id) end
-  end
-end
-
 -- Returns a refusal if the room takes no new player.
 local function refuse_newcomer(room)
   if players_locked(room) then return refuse('room_locked') end
@@ -49,4 +43,15 @@ local function pick_team(room, preferred)
     if counts[team] < counts[best] then best = team end
   end
   return best
+end
+
+-- Returns the fullest open room with seats for some players, who are on one team if one can hold them.
+local function fullest_open_room(spec, players, except)
+  local MAX_MISSES = 8
+  local most = players > 1 and math.max(spec.seats - players, 0) or '+inf'
+  for _, id in ipairs(call('ZRANGE', P .. 'open:' .. spec.pool, most, 0, 'BYSCORE', 'REV', 'LIMIT', 0, #except + MAX_MISSES)) do
+    local room = not contains(except, id) and load_room(id)
+    local size = room and team_size(room)
+    if room and (players == 1 or players > size or math.min(unpack(team_counts(room))) + players <= size) then return room end
+  end
 end

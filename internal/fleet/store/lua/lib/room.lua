@@ -17,6 +17,8 @@ end
 local function players_locked(room) return room.locks % 2 == 1 end
 local function spectators_locked(room) return room.locks >= 2 end
 
+local function has_bots(game) return cjson.decode(call('HGET', P .. 'games', game) or '{}').bots end
+
 local function count_players(room) return call('HLEN', room.key .. ':seats') end
 local function describe_owner(room) return { Worker = room.worker, Epoch = int(room.epoch), Nonce = room.nonce } end
 

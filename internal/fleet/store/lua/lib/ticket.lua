@@ -5,7 +5,7 @@ local KEEP_TICKET_MS = 2 * 60000 -- how long its record stays after that, to say
 
 local function load_ticket(id)
   local key = P .. 'ticket:' .. id
-  local t = read_fields(key, 'state', 'game', 'pool', 'entry', 'sessions', 'created', 'ended', 'room', 'team', 'party')
+  local t = read_fields(key, 'state', 'game', 'pool', 'entry', 'sessions', 'created', 'ended', 'room', 'team', 'party', 'needs')
   if not t.state then return nil end
   t.id = id
   t.key = key
@@ -54,7 +54,7 @@ local function describe_ticket(t)
   return {
     ID = t.id, State = t.state, Game = t.game, Players = #t.sessions, Room = t.room, Team = t.team,
     WaitedMs = math.max((waiting and now or t.ended) - t.created, 0),
-    Queued = waiting and call('ZCARD', P .. 'queue:' .. t.pool) or 0,
+    Queued = waiting and call('ZCARD', P .. 'queue:' .. t.pool) or 0, Needs = waiting and t.needs or 0,
   }
 end
 

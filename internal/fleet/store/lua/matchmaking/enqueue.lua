@@ -1,7 +1,7 @@
 -- Queues a session, with its party if it leads one. A repeated request finds its ticket.
 local session, id, game, pool = args.session, args.new_ticket, args.game, args.pool
 local party = party_of(session)
-local sessions = party and party.members or { session }
+local sessions = party and leader_first(party, session) or { session }
 if banned(session) then return refuse('banned') end
 if sessions[1] ~= session then return refuse('not_leader') end
 if #sessions > args.team_size then return refuse('party_full', 'this game takes parties of at most ' .. args.team_size) end
@@ -34,12 +34,12 @@ for _, who in ipairs(sessions) do
 end
 local t = {
   id = id, key = key, state = 'waiting', game = game, pool = pool, sessions = sessions, created = now,
-  room = '', team = 0, party = party and party.id or '',
+  room = '', team = 0, party = party and party.id or '', needs = math.max(args.min_players - #sessions, args.teams - 1, 0),
   -- The queue holds this text, which is all that planning needs. parseWaiting reads it.
   entry = table.concat({ id, int(now), #sessions, int(total / #sessions), args.fresh and 1 or 0, table.concat(rooms, ',') }, ':'),
 }
 call('HSET', key, 'v', 1, 'state', t.state, 'game', game, 'pool', pool, 'entry', t.entry,
-  'sessions', table.concat(sessions, ','), 'created', int(now), 'room', '', 'team', 0, 'party', t.party)
+  'sessions', table.concat(sessions, ','), 'created', int(now), 'room', '', 'team', 0, 'party', t.party, 'needs', t.needs)
 renew_ticket(t)
 call('ZADD', P .. 'queues', 'NX', int(now), pool)
 call('HSET', P .. 'queues:specs', pool, args.spec)

@@ -15,7 +15,7 @@ end
 
 local function remove(party, who)
   call('ZREM', party.key .. ':members', who)
-  call('HDEL', party.key, 'profile:' .. who, 'rating:' .. who, 'seen:' .. who)
+  call('HDEL', party.key, 'profile:' .. who, 'rating:' .. who, 'seen:' .. who, 'asked:' .. who)
   call('DEL', P .. 'member:' .. who)
   cancel_ticket(ticket_of(who))
   members_changed(party)
@@ -31,10 +31,24 @@ local function enter(id)
   return party
 end
 
+-- Describes the room in which the leader plays, or has gone to watch.
+local function describe_room(party, leader)
+  local FOLLOW_MS = 10000
+  local room, f = seat_of(leader), read_fields(party.key, 'room', 'spectator', 'went')
+  local own_room, own_seat = seat_of(session)
+  local expected = room and own_room and own_room.id == room.id and own_seat.seen == 0 and own_seat.deadline >= now
+  local watching = not room and (f.spectator or ''):sub(1, #leader + 1) == leader .. '/'
+  if watching and tonumber(call('ZSCORE', P .. 'room:' .. f.room .. ':spectators', f.spectator) or 0) > now then
+    room, expected = load_room(f.room), leader ~= session and not own_room and now - f.went < FOLLOW_MS
+  end
+  if not room then return false end
+  return { ID = room.id, Game = room.game, Code = room.code, Watching = watching, Follow = expected or false }
+end
+
 local party = party_of(session)
 if action == 'leave' then
   if party then remove(party, session) end
-  return reply({ Code = '', Version = 0, Ticket = false, Profiles = {}, Changed = changed })
+  return reply({ Code = '', Version = 0, Ticket = false, Room = false, Members = {}, Changed = changed })
 elseif action ~= 'read' and banned(session) then
   return refuse('banned')
 elseif action == 'create' and not party then
@@ -53,7 +67,7 @@ elseif not party then
   return refuse('not_found', 'this session is in no party')
 end
 
-call('HSET', party.key, 'profile:' .. session, args.profile, 'rating:' .. session, args.rating, 'seen:' .. session, int(now))
+call('HSET', party.key, 'profile:' .. session, args.profile, 'rating:' .. session, args.rating, 'seen:' .. session, int(now), 'asked:' .. session, int(now))
 -- A member who is playing has no reason to ask about the party.
 for _, who in ipairs(party.members) do
   if call('EXISTS', P .. 'session:' .. who) == 1 then
@@ -67,10 +81,18 @@ local t = ticket_of(session)
 if t and t.party ~= party.id then t = nil end
 if t and t.state == 'waiting' then renew_ticket(t) end
 
-local f, profiles = read_fields(party.key, 'code', 'version'), {}
+local f = read_fields(party.key, 'code', 'version')
 for _, key in ipairs({ party.key, party.key .. ':members', P .. 'code:' .. f.code }) do call('PEXPIRE', key, KEEP_PARTY_MS) end
+local leading, members = leader_first(party, session), {}
+local passed_over = #party.members - #leading
 for i, who in ipairs(party.members) do
   call('PEXPIRE', P .. 'member:' .. who, KEEP_PARTY_MS)
-  profiles[i] = call('HGET', party.key, 'profile:' .. who)
+  local _, seat = seat_of(who)
+  members[(i - 1 - passed_over) % #party.members + 1] = {
+    Profile = call('HGET', party.key, 'profile:' .. who), Away = is_away(party, who), Playing = seat and seat.seen > 0 or false,
+  }
 end
-return reply({ Code = f.code, Version = f.version, Ticket = t and describe_ticket(t) or false, Profiles = profiles, Changed = changed })
+return reply({
+  Code = f.code, Version = f.version, Ticket = t and describe_ticket(t) or false, Room = describe_room(party, leading[1]),
+  Members = members, Changed = changed,
+})
