@@ -86,6 +86,9 @@ paths:
                 options: { $ref: "#/components/schemas/Options" }
                 region: { $ref: "#/components/schemas/Region" }
                 private: { type: boolean }
+                rematch:
+                  type: string
+                  description: The id of a private room that is over. All who name it, with the same options and region, meet in one new private room.
       responses:
         "200": { $ref: "#/components/responses/Reservation" }
         default: { $ref: "#/components/responses/Refusal" }

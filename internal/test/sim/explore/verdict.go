@@ -37,6 +37,9 @@ func (h history) allows(v Violation) bool {
 		if strings.HasSuffix(v.Detail, "forked") {
 			return h.lostWithRedis(v.Room) || h.unheardByWitnesses(v)
 		}
+		if strings.HasSuffix(v.Detail, "diverged") && h.undidFaultyRelease(v.Room) {
+			return true
+		}
 		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] ||
 			h.lostTail(v) || h.forgotEnd(v) || h.between(v.Since-together, v.At).lostWithRedis(v.Room)
 	case fewTicksUndone:
@@ -104,6 +107,12 @@ func (h history) unplanned() history {
 
 func (h history) badRelease(workers ...string) bool {
 	return slices.ContainsFunc(workers, func(w string) bool { return slices.Contains(badBuilds, h.releases[w]) })
+}
+
+// undidFaultyRelease reports whether a room has played on the faulty release, and has since come back from a failed trial.
+func (h history) undidFaultyRelease(room string) bool {
+	faulty := func(worker string) bool { return h.releases[worker] == "faulty" }
+	return slices.ContainsFunc(h.workers[room], faulty) && len(h.of(badDeploys...).faults) > 1
 }
 
 // killedWhileSaving reports whether a worker was killed with nothing else between it and Redis.
