@@ -68,7 +68,8 @@ func (d *devCommand) run(c *invocation, p *process.Process, ownRedis string) err
 	d.Secret = cmp.Or(d.Secret, state.Secret())
 
 	workers := dev.NewWorkers(p, host.serve)
-	inspector := dev.NewInspector(url, host.games.names(), workers, p.Log)
+	bots := dev.NewBots(url, state, p.Log)
+	inspector := dev.NewInspector(url, host.games.names(), workers, bots)
 	host.outermost = inspector.Wrap
 	inspector.Route(p.Ops)
 	site := dev.NewSite(project, c.games, c.games.builds(), browsable(p.OpsAddress), pages, p.Log)
@@ -89,6 +90,8 @@ func (d *devCommand) run(c *invocation, p *process.Process, ownRedis string) err
 			fmt.Fprintln(c.stdout, "The last run's rooms go on. To start without them, add --fresh.")
 		}
 		fmt.Fprintln(c.stdout, "Ctrl-C stops it.")
+		inspector.AwaitRooms(ctx, state.Rooms(d.Prefix))
+		bots.Resume()
 		<-ctx.Done()
 		return nil
 	}
@@ -110,7 +113,7 @@ func (d *devCommand) run(c *invocation, p *process.Process, ownRedis string) err
 		return func() { cancel(); <-done }
 	}
 	stops := []func(){
-		start(announce), inspector.Stop, start(workers.Run),
+		start(announce), bots.Stop, start(workers.Run),
 		loop.Start(ctx, func(ctx context.Context) { state.Keep(ctx, p.Log) }), start(gateway), start(matchmaker),
 	}
 	<-ctx.Done()

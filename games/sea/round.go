@@ -107,6 +107,7 @@ func (w *race) runClock(r *game.Room) {
 	if w.TicksLeft--; w.TicksLeft <= 0 {
 		if w.Playing {
 			w.Playing, w.TicksLeft, w.Closing = false, breakTicks, 0
+			w.fixResults()
 		} else {
 			w.startRound(r)
 		}

@@ -1,6 +1,7 @@
 package sea
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -160,5 +161,25 @@ func TestATwinRoomAgreesThroughJoinsLeavesAndARoundsEnd(t *testing.T) {
 	}
 	if r.Step(5); len(gametest.Events[pass](ann, "Pass")) == 0 {
 		t.Error("nobody scored, so the gate's rules were not compared")
+	}
+}
+
+func TestARoundsResultsOutlastItsWinnerAndTheBreak(t *testing.T) {
+	r, ann := calm(t)
+	bob, cat := r.Join("Bob"), r.Join("Cat")
+	moteOf(r, ann).Score, moteOf(r, bob).Score, moteOf(r, cat).Score = 9, 4, 4
+	r.World().TicksLeft = 1
+	r.Step(1)
+	ann.Leave()
+	r.Join("Dan")
+	for _, ticks := range []int{1, breakTicks} {
+		r.Step(ticks)
+		var got []string
+		for _, line := range bob.World().Results.All() {
+			got = append(got, fmt.Sprint(line.Place, " ", line.Name, " ", line.Score))
+		}
+		if want := []string{"1 Ann 9", "2 Bob 4", "2 Cat 4"}; !slices.Equal(got, want) {
+			t.Fatalf("the results are %q, want %q", got, want)
+		}
 	}
 }

@@ -88,8 +88,9 @@ type race struct {
 	gate
 	Round int `net:"min=0,max=65535"`
 	// Clock is the seconds left of the round, or of the break after it.
-	Clock   int  `net:"min=0,max=1800"`
-	Playing bool `net:"send"`
+	Clock   int                `net:"min=0,max=1800"`
+	Playing bool               `net:"send"`
+	Results game.Table[result] `net:"cap=64,still"`
 
 	Pass  game.Event[pass]
 	Crash game.Event[crash]

@@ -30,7 +30,7 @@ func TestInChromium(t *testing.T) {
 		p.Until(own + `.dirX < -0.99 && ` + centreIsLit)
 		p.KeyDown("KeyS")
 		p.Until(own + `.dirY > 0.99`)
-		p.KeyDown("Space")
+		p.KeyDown("ShiftRight")
 		p.Until(own + `.boosting`)
 		p.Shot("boost")
 	})

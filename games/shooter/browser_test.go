@@ -78,6 +78,7 @@ func TestInChromium(t *testing.T) {
 
 		p.Press("Tab")
 		p.Until(`!document.querySelector(".chart").hidden`)
+		p.Until(`document.querySelector(".rt-lock").offsetHeight === 0`)
 		facing := p.Number(aim + `.yaw`)
 		mouse(120, 0)
 		p.Until(`Math.abs(`+aim+`.yaw - %s) > 0.5`, facing)
@@ -125,7 +126,15 @@ func TestInChromium(t *testing.T) {
 		p.Lift(2)
 		press("map")
 		p.Until(`!document.querySelector(".chart").hidden`)
-		p.Shot("phone-map")
+		p.Lift(2)
+		p.AtEachSize(func(size string) { p.CheckLayout("map-" + size) })
+	})
+
+	t.Run("between rounds, with many fighters", func(t *testing.T) {
+		p := chromium.Open(t, url+"/play/shooter?scene=break&seats=20&teams=2", browser.Screen{Width: 320, Height: 568, Touch: true})
+		p.Shows("A draw")
+		p.Until(`document.querySelectorAll(".results tr").length === 21`)
+		p.AtEachSize(func(size string) { p.CheckLayout("results-" + size) })
 	})
 }
 

@@ -65,6 +65,7 @@ func (w *world) damage(r *game.Room, h hit) {
 	}
 	victim.Fell = r.Tick()
 	w.scoreOf(h.By).Kills++
+	w.creditTeam(w.Bodies.Get(h.By).Team, 1)
 	w.scoreOf(h.Victim).Deaths++
 	w.Kill.Broadcast(h)
 	if w.Pickups.Len() < w.Pickups.Cap() {

@@ -23,7 +23,7 @@ type rig struct {
 var rigged = func() game.Definition {
 	c := config
 	c.Options = append(slices.Clone(c.Options),
-		game.Option{Name: "scene", Choices: []string{"match", "peace", "range", "portal"}},
+		game.Option{Name: "scene", Choices: []string{"match", "peace", "range", "portal", "break"}},
 		game.Option{Name: "sight", Choices: []string{"ahead", "now", "all"}})
 	return game.Define[rig, input](c)
 }()
@@ -56,6 +56,11 @@ func (g *rig) Step(r *game.Room) {
 		g.watch(r, lookAhead)
 	}
 	scene := r.Choice("scene")
+	if scene == "break" { // the round ends at once, and the break never does
+		if g.TicksLeft = breakTicks; g.Playing {
+			g.TicksLeft = 1
+		}
+	}
 	if scene == "match" {
 		return
 	}

@@ -92,12 +92,14 @@ func (w *world) startRound(r *game.Room) {
 		s.Kills, s.Deaths = 0, 0
 		w.spawn(r, id)
 	}
+	w.countTeams(r)
 }
 
 func (w *world) runClock(r *game.Room) {
 	if w.TicksLeft--; w.TicksLeft <= 0 {
 		if w.Playing {
 			w.Playing, w.TicksLeft = false, breakTicks
+			w.fixResults()
 		} else {
 			w.startRound(r)
 		}

@@ -1,10 +1,12 @@
 package shooter
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/gametest"
+	"github.com/roomtide/roomtide/roomd/game/geom"
 )
 
 func TestARoundEndsWithItsScoresAndTheNextStartsAfresh(t *testing.T) {
@@ -102,5 +104,46 @@ func TestBotsKeepTeamsEvenAndNobodyHurtsAnAlly(t *testing.T) {
 	}
 	if kills[1] == 0 {
 		t.Error("the bots left the other team alone")
+	}
+}
+
+func TestATeamKeepsALeaversKillsAndTheResultsOutlastTheirFighters(t *testing.T) {
+	r := start(t, options{"teams": 2, "bots": "none"})
+	ann, bob, cy, watcher := r.Join("Ann"), r.Join("Bob"), r.Join("Cy"), r.Watch()
+	for i, p := range []*player{ann, bob, cy} {
+		bodyOf(r, p).Team = 1 + i%2
+	}
+	kill := func(by, victim *player) {
+		for _, p := range []*player{ann, bob, cy} {
+			put(r, p, geom.Vec{X: 21, Y: 3})
+			bodyOf(r, p).Health = 1
+		}
+		put(r, by, firingLine)
+		put(r, victim, targetLine)
+		r.Step(shieldTicks + 1)
+		by.Send(shotAt(bodyOf(r, by), targetLine, 1.1))
+		r.Step(2)
+	}
+	kill(ann, bob)
+	kill(ann, bob)
+	kill(bob, cy)
+	ann.Leave()
+	r.World().TicksLeft = 1
+	r.Step(1)
+	bob.Leave()
+	r.Step(breakTicks + 1)
+
+	w := watcher.World()
+	var lines []string
+	for _, line := range w.Results.All() {
+		lines = append(lines, fmt.Sprint(line.Place, " ", line.Name))
+	}
+	if got := fmt.Sprint(w.verdict, lines); got != "{1 2 1} [1 Bob 2 Cy]" {
+		t.Errorf("the verdict and the places are %s", got)
+	}
+	for _, team := range w.Teams.All() {
+		if team.Kills != 0 {
+			t.Errorf("team %d starts the next round with %d kills", team.Number, team.Kills)
+		}
 	}
 }

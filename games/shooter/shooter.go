@@ -95,7 +95,10 @@ type world struct {
 	Bodies  game.Table[body]   `net:"cap=64,pos=X:Y:Z,rewind"`
 	Scores  game.Table[score]  `net:"cap=64,still"`
 	Pickups game.Table[pickup] `net:"cap=32,still"`
-	Round   int                `net:"min=0,max=65535"`
+	Teams   game.Table[team]   `net:"cap=4,still"`
+	Results game.Table[result] `net:"cap=64,still"`
+	verdict
+	Round int `net:"min=0,max=65535"`
 	// Clock is the seconds left of the round, or of the break after it.
 	Clock   int  `net:"min=0,max=1800"`
 	Playing bool `net:"send"`
@@ -143,6 +146,9 @@ func (w *world) Step(r *game.Room) {
 }
 
 func (w *world) advance(r *game.Room) {
+	if w.Teams.Len() != r.Teams() { // the round began on a build without totals
+		w.countTeams(r)
+	}
 	for i := range w.Bots {
 		b := &w.Bots[i]
 		w.act(r, b.Body, b.think(r, w), float64(r.Tick()-1))

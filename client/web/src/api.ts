@@ -114,6 +114,8 @@ export interface Welcome {
   /** A private room's. */
   readonly code: string | undefined;
   readonly region: string | undefined;
+  /** How far a spectator's view is behind the players', if at all. */
+  readonly delayMs?: number | undefined;
   readonly tickRate: number;
   readonly seats: number;
   readonly options: RoomOptions;

@@ -20,6 +20,7 @@ export interface WireWelcome {
   team?: number;
   code?: string;
   region?: string;
+  delay_ms?: number;
   tick_rate: number;
   seats: number;
   build: string;

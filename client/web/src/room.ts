@@ -195,6 +195,7 @@ class JoinedRoom implements Room {
       team,
       code,
       region,
+      delayMs: wire.delay_ms,
       tickRate,
       seats,
       build,

@@ -5,6 +5,7 @@ import { tint } from "./motes";
 import type { Sparks } from "./sparks";
 import { length, type Sea } from "./swim";
 import type { Mote, World } from "./types.gen";
+import { verdict } from "./verdict";
 
 /** A pentatonic scale, so that any of the game's notes sound well together. */
 const SCALE = [523, 587, 659, 784, 880, 1047, 1319];
@@ -52,10 +53,11 @@ export class Announcer {
 
   update(world: World, me: Mote | undefined, dt: number): void {
     const { hud, sound } = this.#page;
-    const { playing, clock, round, motes } = (this.#world = world);
+    const { playing, clock, round, motes, results } = (this.#world = world);
     const last = this.#last;
     hud.clock(clock, playing ? `Round ${round}` : "Next round");
-    hud.scores(motes.map((mote) => ({ ...mote, color: tint(mote), detail: mote.owner ? "" : "bot" })));
+    const lines = playing ? motes : results.map((line) => ({ ...line, id: line.mote, owner: line.player }));
+    hud.scores(lines.map((line) => ({ ...line, color: tint(line), detail: line.owner ? "" : "bot" })));
 
     if (last.round && round !== last.round) {
       this.#opening = 2;
@@ -65,7 +67,7 @@ export class Announcer {
     if (playing && clock <= 5 && clock !== last.clock) sound({ from: SCALE[4], ms: 90, volume: 0.3 });
     this.#last = { playing, clock, round };
 
-    if (!playing) hud.banner(...verdict(motes, me));
+    if (!playing) hud.banner(...verdict(results, this.#page.room.info?.player));
     else if ((this.#opening -= dt) > 0) hud.banner(`Round ${round}`, "The tide has turned");
     else hud.banner("", me ? this.#coach.advise(me, dt) : "");
 
@@ -75,13 +77,4 @@ export class Announcer {
       sound({ wave: "noise", from: 3 * speed, to: 5 * speed, ms: 900, volume: (speed - 0.7 * RIDING) / 600 });
     }
   }
-}
-
-function verdict(motes: readonly Mote[], me: Mote | undefined): [title: string, detail: string] {
-  const best = Math.max(0, ...motes.map(({ score }) => score));
-  const winners = motes.filter(({ score }) => score === best);
-  if (best === 0) return ["Time", "Nobody found the gate"];
-  const place = me && 1 + motes.filter(({ score }) => score > me.score).length;
-  const title = winners.length > 1 ? "A dead heat" : place === 1 ? "You win!" : `${winners[0].name} wins`;
-  return [title, me && place !== 1 ? `Your place: ${place} of ${motes.length}` : `${best} points`];
 }

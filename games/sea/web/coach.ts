@@ -21,7 +21,6 @@ interface Lesson {
 const swimming = (me: Mote) => length(me.thrust) > 0.5;
 
 const LESSONS: readonly Lesson[] = [
-  { text: "Swim through the golden gate.\nThe gold arrow points the way.", when: () => true, after: 0 },
   {
     text: "You are riding a lane!\nGreen water flows towards your gate.",
     when: (me) => length(me.vel) > RIDING && tailwind(me) > RIDING / 2,

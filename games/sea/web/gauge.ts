@@ -10,9 +10,9 @@ export class Gauge {
   readonly #bar = element("i");
   readonly #root = element("div", "gauge rt-glass", this.#state, this.#speed, element("div", "", this.#bar));
 
-  constructor(layer: HTMLElement) {
+  constructor(area: HTMLElement) {
     this.#root.hidden = true;
-    layer.append(this.#root);
+    area.append(this.#root);
   }
 
   show(mote: Mote | undefined): void {

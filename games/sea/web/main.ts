@@ -21,6 +21,7 @@ let own: Mote | undefined;
 
 const page = play(game, {
   ...controls,
+  goal: "Swim through the golden gate. The gold arrow points the way.",
   move: "Swim",
   buttons: matchMedia("(pointer: coarse)").matches
     ? undefined
@@ -32,7 +33,7 @@ const page = play(game, {
     return { thrust: { x: (to.x - own.x) / (2 * RADIUS), y: (to.y - own.y) / (2 * RADIUS) } };
   },
 });
-const gauge = new Gauge(page.hud.layer);
+const gauge = new Gauge(page.hud.areas.right);
 const announcer = new Announcer(page, camera, sparks);
 
 page.onFrame(({ world, me }, view) => {

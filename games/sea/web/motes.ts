@@ -23,7 +23,8 @@ interface Look {
 const looks = new WeakMap<Mote, Look>();
 
 /** The palette's third colour is too like the gate's, so no mote wears it. */
-export const tint = (mote: Mote): string => colorOf(mote.color % 10 < 2 ? mote.color % 10 : (mote.color % 10) + 1);
+export const tint = (mote: Pick<Mote, "color">): string =>
+  colorOf(mote.color % 10 < 2 ? mote.color % 10 : (mote.color % 10) + 1);
 
 function follow(mote: Mote, dt: number): Look {
   let look = looks.get(mote);

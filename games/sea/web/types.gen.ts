@@ -21,6 +21,15 @@ export interface Mote extends Row {
   through: boolean;
 }
 
+export interface Result extends Row {
+  mote: number;
+  player: number;
+  name: string;
+  color: number;
+  score: number;
+  place: number;
+}
+
 export interface Pass {
   mote: number;
   points: number;
@@ -44,6 +53,7 @@ export interface World {
   clock: number;
   playing: boolean;
   motes: readonly Mote[];
+  results: readonly Result[];
   currents: Grid;
 }
 

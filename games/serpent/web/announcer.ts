@@ -6,6 +6,8 @@ import type { Obituary, Serpent, World } from "./types.gen";
 
 const figure = (n: number) => Math.round(n).toLocaleString("en");
 
+const MOURN_MS = 3000;
+
 /** Says how things stand: the leaderboard, the player's own figures, and who burst. */
 export class Announcer {
   readonly #length = element("b");
@@ -14,6 +16,7 @@ export class Announcer {
   #own = 0;
   #state: Serpent["state"] | undefined;
   #leads = false;
+  #burstAt = -Infinity;
 
   constructor(private readonly page: Page<Arena, "boost">) {
     page.room.on("burst", (news) => this.#tell(news));
@@ -58,13 +61,16 @@ export class Announcer {
   #tell({ victim, killer, victimName, killerName, score }: Obituary): void {
     const { hud, sound } = this.page;
     if (victim === this.#own) {
+      this.#burstAt = performance.now();
       hud.banner(
         killer ? `You ran into ${killerName}` : "You hit the edge",
         `Score ${figure(score)}. Hatching again…`,
-        3000,
+        MOURN_MS,
       );
     } else if (killer && killer === this.#own) {
-      hud.banner("", `You cut off ${victimName}`, 1800);
+      // One who burst in the same crash keeps the banner that says so.
+      if (performance.now() - this.#burstAt < MOURN_MS) hud.feed("You took ", { text: victimName }, " with you");
+      else hud.banner("", `You cut off ${victimName}`, 1800);
       sound(...sounds.kill);
     } else if (killer) {
       hud.feed({ text: victimName }, " ran into ", { text: killerName });

@@ -25,9 +25,10 @@ function steering({ source, pointer, move }: Controller): Point {
 
 const page = play(game, {
   ...controls,
+  goal: "Eat to grow, and make the others run into you.",
   move: "Steer",
   point: "Steer",
-  buttons: { boost: { label: "Boost", mouse: "left", keys: ["Space", "ShiftLeft"], touch: true } },
+  buttons: { boost: { label: "Boost", mouse: "left", keys: ["Space", "ShiftLeft", "ShiftRight"], touch: true } },
   sharedCamera: true,
   input: (controller) => ({ ...steering(controller), boost: controller.held("boost") }),
 });
@@ -38,7 +39,7 @@ const bodies = new Bodies(camera);
 const sparks = new Sparks(camera);
 const radar = new Radar();
 const announcer = new Announcer(page);
-page.hud.layer.append(element("div", "corner", announcer.root, radar.root));
+page.hud.areas.right.append(element("div", "corner", announcer.root, radar.root));
 
 let subject: Serpent | undefined;
 let [run, ateAt, hummedAt] = [0, 0, 0];

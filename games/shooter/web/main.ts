@@ -6,6 +6,7 @@ import { Camera } from "./draw/camera";
 import { Surface } from "./draw/surface";
 import { Announcer } from "./hud/announcer";
 import { Chart } from "./hud/chart";
+import { MapAim } from "./hud/mapaim";
 import "./hud/style.css";
 import { Visor } from "./hud/visor";
 import { portalLight } from "./palette";
@@ -27,6 +28,7 @@ const page = play(game, {
       page.sound(...sounds[what]);
     },
   }),
+  goal: "Most kills wins the round.",
   move: "Run",
   buttons: {
     fire: { label: "Fire", mouse: "left", keys: ["KeyF"], touch: true },
@@ -51,8 +53,9 @@ const page = play(game, {
 const { controller, hud, room } = page;
 const surface = new Surface(page, camera);
 const scene = new Scene(camera, director.grip, page.sound);
-const visor = new Visor(hud.layer, camera);
+const visor = new Visor(hud, camera);
 const chart = new Chart(hud.layer);
+const mapAim = new MapAim();
 const announcer = new Announcer(page, visor);
 if (!surface.renderer) hud.feed("This browser has no WebGL 2, so you are playing on the map.");
 
@@ -65,16 +68,12 @@ page.onFrame(({ world, me: { bodies: me } }, view) => {
   const find = (id: number | undefined) => world.bodies.find((body) => body.id === id);
   const subject = me ?? find(page.following);
 
-  const opening = mapWanted && !chart.open;
   chart.open = mapWanted || !surface.renderer;
   controller.pointing = chart.open && !!me;
   if (chart.open && me) {
-    // The pointer starts ahead of the player, so that opening the map turns nobody round.
-    const ahead = { x: me.x + 6 * Math.cos(aim.yaw), y: me.y + 6 * Math.sin(aim.yaw) };
-    if (opening) Object.assign(controller.pointer, chart.toScreen(ahead, view));
-    aim.yaw = chart.bearing(me, controller.pointer, view);
+    aim.yaw = mapAim.steer(aim.yaw, chart.toScreen(me, view), controller.pointer);
     aim.pitch = 0;
-  }
+  } else mapAim.close();
 
   if (me?.health && !chart.open && controller.source === "touch" && controller.held("fire")) assist(aim, me, world, dt);
 

@@ -49,6 +49,21 @@ export interface Pickup extends Row {
   z: number;
 }
 
+export interface Team extends Row {
+  number: number;
+  kills: number;
+}
+
+export interface Result extends Row {
+  body: number;
+  name: string;
+  color: number;
+  kills: number;
+  deaths: number;
+  player: number;
+  place: number;
+}
+
 export interface Hit {
   by: number;
   victim: number;
@@ -56,12 +71,17 @@ export interface Hit {
 }
 
 export interface World {
+  winningTeam: number;
+  mostKills: number;
+  nextKills: number;
   round: number;
   clock: number;
   playing: boolean;
   bodies: readonly Body[];
   scores: readonly Score[];
   pickups: readonly Pickup[];
+  teams: readonly Team[];
+  results: readonly Result[];
 }
 
 export interface Input {

@@ -38,7 +38,7 @@ func ParseCode(typed string) (string, bool) {
 }
 
 // labelled finds a code as pages show it and people pass it on: "Code A34PKZ", "my party is a34-pkz".
-var labelled = regexp.MustCompile(`(?i)\b(?:code|party)(?: is)?[^\pL\pN]+((?:[\pL\pN][^\pL\pN]*){5}[\pL\pN])(?:$|[^\pL\pN])`)
+var labelled = regexp.MustCompile(`(?i)\b(?:party code|code|party)(?: is)?[^\pL\pN]+((?:[\pL\pN][^\pL\pN]*){5}[\pL\pN])(?:$|[^\pL\pN])`)
 
 func parseBareCode(typed string) (string, bool) {
 	code := lookAlikes.Replace(strings.Map(func(r rune) rune {

@@ -33,6 +33,7 @@ func TestFriends(t *testing.T) {
 		host.Shows(code)
 
 		friend := chromium.Open(t, url+"/play/dots?room="+host.Text(`roomtide.room.info.room`), browser.Phone)
+		friend.Shows("join as a guest in") // which an untouched page then does
 		friend.Shows("This room is gone")
 		friend.Go(link)
 		friend.Live()
@@ -40,7 +41,8 @@ func TestFriends(t *testing.T) {
 		friend.Shot("friends-private")
 
 		loads := friend.Loads()
-		friend.Click(".rt-tool-watch")
+		friend.Tap(".rt-tool-watch")
+		friend.Tap(".rt-question .rt-primary")
 		host.Until(`roomtide.frame.world.dots.length === 1`)
 		friend.Until(`roomtide.watching && location.search.endsWith("&watch")`)
 		friend.Shot("friends-watching")
@@ -106,7 +108,8 @@ func TestFriends(t *testing.T) {
 
 		leader.Eval(nil, `roomtide.room.send("order", {verb: %s, noun: "dots"})`, testgame.VerbGame)
 		leader.Until(`location.pathname === "/play/dots" && roomtide.frame.me.dots.name === %s`, name)
-		member.Click(".rt-tool-leave")
+		member.Tap(".rt-tool-leave")
+		member.Tap(".rt-question .rt-primary")
 		member.Shows(name)
 	})
 }

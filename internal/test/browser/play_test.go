@@ -136,6 +136,8 @@ func TestAVisitToDev(t *testing.T) {
 
 	t.Run("the link of a room that is gone leads to another", func(t *testing.T) {
 		p := chromium.Open(t, dots+"?room=k3v9x2m7q4ab", browser.Small)
+		p.Shows("You are invited")
+		p.Press("Enter")
 		p.Shows("This room is gone")
 		p.Click("text=Play in another room")
 		p.Until(myDot)
@@ -159,6 +161,19 @@ func TestAVisitToDev(t *testing.T) {
 		p.Eval(nil, `void roomtide.onFrame(() => { throw new Error("a bug in the game"); })`)
 		p.Shows("Error: a bug in the game")
 		leave(p)
+	})
+
+	t.Run("a dot is tagged by keyboard alone", func(t *testing.T) {
+		p, other := join(t, chromium, dots, browser.Small), join(t, chromium, dots, browser.Small)
+		for _, each := range []*browser.Page{p, other} {
+			each.KeyDown("ArrowLeft")
+			each.KeyDown("ArrowUp")
+		}
+		p.Until(`roomtide.frame.world.dots.length === 2 && roomtide.frame.world.dots.every((dot) => dot.x + dot.y === 0)`)
+		p.Press("Space")
+		p.Until(myDot + `.score === 1`)
+		leave(p)
+		leave(other)
 	})
 
 	t.Run("a tablet steers and tags by touch, and tags by mouse", func(t *testing.T) {

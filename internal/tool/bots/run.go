@@ -32,6 +32,9 @@ type Config struct {
 	Spectators int           `default:"0" help:"Bots that watch the players' rooms."`
 	Duration   time.Duration `default:"30s" help:"How long to run, joining included. 0 runs until interrupted."`
 	JSON       bool          `help:"Print the summary as one JSON object."`
+
+	// Room, with its Code if it is private, is where the players go first. If it has ended, they quick-join.
+	Room, Code string `kong:"-"`
 }
 
 // Run plays until the duration is over or ctx ends, leaves, and prints a summary

@@ -82,7 +82,12 @@ func (s *swarm) live(ctx context.Context, b *bot) {
 	noteTried := sync.OnceFunc(func() { close(b.tried) })
 	defer noteTried()
 	for ctx.Err() == nil {
-		room, err := client.Join(ctx, s.clientConfig(ctx, b))
+		config := s.clientConfig(ctx, b)
+		room, err := client.Join(ctx, config)
+		if !b.spectator && config.Room != "" && (hasCode(err, proto.CodeUnknownRoom) || hasCode(err, proto.CodeRoomEnded)) {
+			config.Room, config.Code = "", ""
+			room, err = client.Join(ctx, config)
+		}
 		if b.spectator && hasCode(err, proto.CodeUnknownRoom) {
 			time.Sleep(lookAgainAfter) // the players may be another process's, and yet to come
 			continue
@@ -121,6 +126,8 @@ func (s *swarm) clientConfig(ctx context.Context, b *bot) client.Config {
 		config.Token = last.Token()
 	} else if b.spectator {
 		config.Room = s.roomToWatch(ctx, b.index-s.config.Players)
+	} else {
+		config.Room, config.Code = s.config.Room, s.config.Code
 	}
 	return config
 }

@@ -13,9 +13,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
-	"github.com/roomtide/roomtide/roomd/game"
 )
 
 func must[T any](value T, err error) T {
@@ -101,7 +99,7 @@ func TestEachProjectAndAddressHasItsOwnState(t *testing.T) {
 
 func TestTheInspectorAnswersOnlyItsOwnMachineAndName(t *testing.T) {
 	mux := http.NewServeMux()
-	NewInspector("", nil, nil, slog.Default()).Route(mux)
+	NewInspector("", nil, nil, new(Bots)).Route(mux)
 	for c, want := range map[[2]string]int{
 		{"127.0.0.1:5", "localhost:8080"}: http.StatusOK, {"[::1]:5", "[::1]:8080"}: http.StatusOK,
 		{"192.0.2.7:5", "localhost:8080"}: http.StatusForbidden, {"127.0.0.1:5", "tunnel.example"}: http.StatusForbidden,
@@ -134,22 +132,5 @@ func TestAProxyOnTheSameMachineDoesNotExposeTheInspector(t *testing.T) {
 				t.Errorf("through %s, %s gives %d %s", name, path, w.Code, to)
 			}
 		}
-	}
-}
-
-type bolted struct{}
-
-func (*bolted) Init(r *game.Room) { r.SetLocked(true) }
-
-func TestNoBotIsSentElsewhereInPlaceOfALockedRoom(t *testing.T) {
-	in := NewInspector("", []string{"bolted"}, nil, slog.Default())
-	defer in.Stop()
-	def := game.Define[bolted, struct{}](game.Config{Name: "bolted", TickRate: 10, Seats: 2})
-	room := must(in.Wrap(engine.GameOf(def)).NewRoom(engine.Setup{ID: "r1", Seats: 2}))
-	room.Step(0)
-	must(room.Emit(nil))
-	_, err := in.addBots(httptest.NewRequest(http.MethodPost, "/inspect/bots", strings.NewReader(`{"room":"r1","count":1}`)))
-	if err == nil || !strings.Contains(err.Error(), "locked this room") || in.bots != 0 {
-		t.Errorf("%v, and %d bots", err, in.bots)
 	}
 }

@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -28,14 +29,14 @@ type inspected struct {
 	room.Layer
 	inspector *Inspector
 	// Safe for any goroutine.
-	game, options string
-	players       atomic.Int64
-	locked        atomic.Bool
-	questions     chan question
-	closed        chan struct{}
+	game      string
+	players   atomic.Int64
+	questions chan question
+	closed    chan struct{}
 
 	// Owned by the room's goroutine.
 	listed   bool
+	asked    time.Time // by the page, about any viewer
 	taps     map[proto.PlayerID]*tap
 	out      engine.Sink
 	parts    rates[int] // bytes, by index in Game.Parts
@@ -70,7 +71,7 @@ type seated struct {
 
 func newInspected(in *Inspector, inner room.Layer) *inspected {
 	return &inspected{
-		Layer: inner, inspector: in, game: inner.Bare().Game().Info().Name, options: string(inner.Bare().Setup().Options),
+		Layer: inner, inspector: in, game: inner.Bare().Game().Info().Name,
 		questions: make(chan question), closed: make(chan struct{}),
 		taps: map[proto.PlayerID]*tap{},
 	}
@@ -101,14 +102,13 @@ func (r *inspected) Emit(out engine.Sink) (*engine.Report, error) {
 	}
 	r.warnings = append(r.warnings, report.Warnings[:min(len(report.Warnings), mostWarnings-len(r.warnings))]...)
 	r.players.Store(int64(len(r.Players())))
-	r.locked.Store(r.Locks()&wire.PlayersLocked != 0)
 	if !r.listed {
 		r.listed = true
 		r.inspector.mu.Lock()
 		r.inspector.rooms[r.Bare().Setup().ID] = r
 		r.inspector.mu.Unlock()
 	}
-	if len(r.taps) > 0 {
+	if len(r.taps) > 0 || time.Since(r.asked) <= tapFor {
 		r.afterTapped(report)
 	}
 	select {
@@ -148,9 +148,6 @@ func (r *inspected) afterTapped(report *engine.Report) {
 }
 
 func (r *inspected) tap(p proto.PlayerID) *tap {
-	if len(r.taps) == 0 {
-		r.parts = rates[int]{}
-	}
 	t := r.taps[p]
 	if t == nil {
 		t = newTap(r.Bare().Game().Types())
@@ -166,6 +163,10 @@ func (r *inspected) tap(p proto.PlayerID) *tap {
 
 func (r *inspected) describe(viewer proto.PlayerID) *roomDetail {
 	d := &roomDetail{ID: r.Bare().Setup().ID, Game: r.game, Tick: r.Tick(), Warnings: slices.Clone(r.warnings), State: r.Bare().AsText()}
+	if time.Since(r.asked) > tapFor {
+		r.parts = rates[int]{}
+	}
+	r.asked = time.Now()
 	for _, p := range r.Players() {
 		_, connected := r.Bare().ViewerOf(p.ID)
 		d.Players = append(d.Players, seated{p.ID, p.Name, connected})
@@ -176,6 +177,9 @@ func (r *inspected) describe(viewer proto.PlayerID) *roomDetail {
 	perSecond := r.parts.read()
 	for i, name := range r.Bare().Game().Parts() {
 		d.Tables = append(d.Tables, share{name, perSecond[i]})
+	}
+	for _, shares := range [][]share{d.Tables, d.Fields} {
+		slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	}
 	return d
 }

@@ -3,8 +3,6 @@ package dev
 import (
 	"cmp"
 	"context"
-	"io"
-	"log/slog"
 	"net/http"
 	"slices"
 	"strconv"
@@ -13,37 +11,31 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/process"
-	"github.com/roomtide/roomtide/internal/tool/bots"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/web/page"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
-// maxBots leaves room for people under the default limit of sockets per address.
-const maxBots = 200
-
 // Inspector shows rooms from the inside, and has buttons that disturb them.
 type Inspector struct {
-	url     string // of the gateway, for bots
+	url     string // of the gateway
 	games   []string
 	workers *Workers
-	log     *slog.Logger
+	bots    *Bots
 	page    func() (*page.Document, error)
 
-	mu       sync.Mutex
-	rooms    map[string]*inspected
-	bots     int
-	botsLife context.Context
-	endBots  context.CancelFunc
-	playing  sync.WaitGroup
+	mu    sync.Mutex
+	rooms map[string]*inspected
 }
 
 // NewInspector returns an inspector for the rooms of games that pass through its Wrap.
-func NewInspector(gatewayURL string, games []string, workers *Workers, log *slog.Logger) *Inspector {
-	in := &Inspector{url: gatewayURL, games: games, workers: workers, log: log, rooms: map[string]*inspected{}}
-	in.botsLife, in.endBots = context.WithCancel(context.Background())
+func NewInspector(gatewayURL string, games []string, workers *Workers, bots *Bots) *Inspector {
+	in := &Inspector{url: gatewayURL, games: games, workers: workers, bots: bots, rooms: map[string]*inspected{}}
 	in.page = sync.OnceValues(func() (*page.Document, error) {
 		b, err := ownSources.Bundle(true, ownFolder+"web/inspector.ts")
 		if err != nil {
@@ -59,12 +51,16 @@ func (in *Inspector) Wrap(g engine.Game) engine.Game {
 	return room.Wrap(g, func(inner room.Layer) room.Layer { return newInspected(in, inner) })
 }
 
-// Stop makes the bots leave, and waits for them.
-func (in *Inspector) Stop() {
-	in.mu.Lock()
-	in.endBots()
-	in.mu.Unlock()
-	in.playing.Wait()
+// AwaitRooms waits until so many rooms run, for two seconds at most. A quick join passes over a room that has no worker yet.
+func (in *Inspector) AwaitRooms(ctx context.Context, count int) {
+	for tries := 0; tries < 100 && clock.Sleep(ctx, 20*time.Millisecond); tries++ {
+		in.mu.Lock()
+		running := len(in.rooms)
+		in.mu.Unlock()
+		if running >= count {
+			return
+		}
+	}
 }
 
 // Route adds the inspector to the ops listener's routes. It is not on the players' listener, because a proxy
@@ -105,6 +101,9 @@ type overview struct {
 	Bots  int          `json:"bots"`
 	// Room is missing while the room is between workers.
 	Room *roomDetail `json:"room,omitempty"`
+	// Code is the chosen room's, if it is private. Ended says why it is no more.
+	Code  string `json:"code,omitempty"`
+	Ended string `json:"ended,omitempty"`
 }
 
 type listedRoom struct {
@@ -115,7 +114,7 @@ type listedRoom struct {
 
 func (in *Inspector) data(r *http.Request) (any, error) {
 	in.mu.Lock()
-	o := overview{Games: in.games, Rooms: []listedRoom{}, Bots: in.bots}
+	o := overview{Games: in.games, Rooms: []listedRoom{}, Bots: in.bots.count()}
 	for id, room := range in.rooms {
 		o.Rooms = append(o.Rooms, listedRoom{id, room.game, room.players.Load()})
 	}
@@ -128,51 +127,66 @@ func (in *Inspector) data(r *http.Request) (any, error) {
 		viewer, _ := strconv.ParseUint(r.FormValue("viewer"), 10, 32) // the spectators by default
 		o.Room = chosen.ask(ctx, proto.PlayerID(viewer))
 	}
+	if id := r.FormValue("room"); ident.Valid(id) {
+		if record, code, err := in.lookUp(r.Context(), id); err == nil && record.Missing {
+			o.Ended = cmp.Or(record.Ended, wire.Errorf(proto.CodeRoomEnded, "it is not known")).Message
+		} else {
+			o.Code = code
+		}
+	}
 	return o, nil
 }
 
-// addBots quick-joins bots with a room's options, or with a game's defaults.
-func (in *Inspector) addBots(r *http.Request) (any, error) {
-	var ask struct {
-		Game, Room string
-		Count      int
+// lookUp reads what Redis knows of a room.
+func (in *Inspector) lookUp(ctx context.Context, id string) (record store.Room, code string, err error) {
+	s := in.workers.store.Load()
+	if s == nil {
+		return record, "", wire.Errorf(proto.CodeUnavailable, "no worker has started yet")
 	}
-	if err := httpjson.Read(r, &ask); err != nil {
+	records, err := s.Directory.Locate(ctx, id)
+	if err != nil {
+		return record, "", err
+	}
+	code, err = s.Directory.CodeOf(ctx, id)
+	return records[0], code, err
+}
+
+// addBots seats bots in a room, as far as its seats go. Without a room they quick-join a game.
+func (in *Inspector) addBots(r *http.Request) (any, error) {
+	var group botGroup
+	if err := httpjson.Read(r, &group); err != nil {
 		return nil, err
 	}
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	config := bots.Config{URL: []string{in.url}, Game: ask.Game, Players: ask.Count, JSON: true}
-	if room := in.rooms[ask.Room]; room != nil {
-		if room.locked.Load() {
-			return nil, wire.Errorf(proto.CodeRoomLocked, "the game has locked this room, so no bot can sit down in it")
+	if group.Room != "" {
+		if err := in.aimAtRoom(r.Context(), &group); err != nil {
+			return nil, err
 		}
-		config.Game, config.Options = room.game, room.options
 	}
+	if !slices.Contains(in.games, group.Game) {
+		return nil, wire.Errorf(proto.CodeUnknownGame, "there is no game %.64q", group.Game)
+	}
+	return map[string]int{"added": group.Count}, in.bots.add(group)
+}
+
+func (in *Inspector) aimAtRoom(ctx context.Context, group *botGroup) error {
+	room, code, err := in.lookUp(ctx, group.Room)
 	switch {
-	case !slices.Contains(in.games, config.Game):
-		return nil, wire.Errorf(proto.CodeUnknownGame, "there is no game %.64q", config.Game)
-	case ask.Count < 1 || ask.Count > maxBots-in.bots:
-		return nil, wire.Errorf(proto.CodeBadRequest, "the inspector runs 1 to %d bots, and has %d", maxBots, in.bots)
+	case err != nil:
+		return err
+	case room.Missing:
+		return wire.Errorf(proto.CodeUnknownRoom, "the room has ended")
+	case room.Locked:
+		return wire.Errorf(proto.CodeRoomLocked, "the game has locked this room, so no bot can sit down in it")
+	case room.Access == proto.AccessMatch:
+		return wire.Errorf(proto.CodeRoomLocked, "the seats of this room go to tickets, so no bot can sit down in it")
+	case room.Players >= room.Seats:
+		return wire.Errorf(proto.CodeRoomFull, "every seat in this room is taken")
 	}
-	if life := in.botsLife; life.Err() == nil {
-		in.bots += ask.Count
-		in.playing.Go(func() {
-			if err := bots.Run(life, config, io.Discard, io.Discard); err != nil && life.Err() == nil {
-				in.log.Warn("the bots could not start", "error", err)
-			}
-		})
-	}
-	return struct{}{}, nil
+	*group = botGroup{Game: room.Game, Options: string(room.Options), Room: room.ID, Code: code, Count: min(group.Count, room.Seats-room.Players)}
+	return nil
 }
 
 func (in *Inspector) removeBots(*http.Request) (any, error) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if in.botsLife.Err() == nil {
-		in.endBots()
-		in.bots = 0
-		in.botsLife, in.endBots = context.WithCancel(context.Background())
-	}
+	in.bots.removeAll()
 	return struct{}{}, nil
 }

@@ -97,6 +97,8 @@ type status struct {
 	// Revision is that of the last page that could be bundled, if any.
 	Revision string `json:"revision"`
 	Problem  string `json:"problem"`
+	// Warnings are about that page.
+	Warnings string `json:"warnings"`
 }
 
 func newLivePage(g engine.Game, build, dir string, log *slog.Logger) *livePage {
@@ -123,6 +125,10 @@ func (p *livePage) refresh(context.Context) {
 	defer p.mu.Unlock()
 	if err == nil {
 		p.document, p.status = document, status{Revision: document.Revision}
+		if document.Warnings != nil {
+			p.log.Warn("the page has a mistake", "error", document.Warnings)
+			p.status.Warnings = document.Warnings.Error()
+		}
 	} else {
 		p.log.Error("the page has a mistake", "error", err)
 		if p.status.Problem = err.Error(); p.status.Revision == "" {

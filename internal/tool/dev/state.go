@@ -32,9 +32,10 @@ const (
 
 // State carries the sessions and the embedded Redis from one run of dev to the next.
 type State struct {
-	path  string // empty if nothing is kept
-	redis string // the embedded server's URL, or empty
-	saved savedState
+	path   string // empty if nothing is kept
+	redis  string // the embedded server's URL, or empty
+	saved  savedState
+	loaded bool
 }
 
 type savedState struct {
@@ -102,7 +103,7 @@ func (s *State) load(ctx context.Context) error {
 	} else if err := saved.Redis.Load(ctx, s.redis); err != nil {
 		return err
 	}
-	s.saved = saved
+	s.saved, s.loaded = saved, true
 	return nil
 }
 
@@ -139,15 +140,20 @@ func (s *State) save(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	text, err := json.Marshal(now)
+	return writeJSON(s.path, now)
+}
+
+// writeJSON replaces a file whole or not at all.
+func writeJSON(path string, value any) error {
+	text, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(s.path+".new", text, 0o600); err != nil {
+	if err := os.WriteFile(path+".new", text, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(s.path+".new", s.path)
+	return os.Rename(path+".new", path)
 }

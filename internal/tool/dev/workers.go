@@ -9,6 +9,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/process"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 // Workers keeps one worker running, and replaces it when it stops or is told to.
@@ -18,7 +19,8 @@ type Workers struct {
 	process *process.Process
 	serve   func(context.Context, *process.Env) error
 	orders  chan order
-	current atomic.Pointer[worker] // written only by Run
+	current atomic.Pointer[worker]      // written only by Run
+	store   atomic.Pointer[store.Store] // that of the last worker to connect
 }
 
 type order struct {
@@ -58,7 +60,10 @@ func (ws *Workers) start(ctx context.Context, w *worker) *worker {
 	ctx, w.stop = context.WithCancelCause(ctx)
 	go func() {
 		defer close(w.done)
-		w.err = w.env.Run(ctx, func(ctx context.Context) error { return ws.serve(ctx, w.env) })
+		w.err = w.env.Run(ctx, func(ctx context.Context) error {
+			ws.store.Store(w.env.Store)
+			return ws.serve(ctx, w.env)
+		})
 	}()
 	return w
 }

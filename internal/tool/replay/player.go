@@ -36,6 +36,7 @@ type position struct {
 	Paused   bool       `json:"paused"`
 	Speed    float64    `json:"speed"`
 	Notes    []string   `json:"notes"`
+	Fault    string     `json:"fault"`
 }
 
 // command changes what it names.
@@ -101,7 +102,19 @@ func (p *player) show(err error) {
 	}
 	if p.fault = err; err != nil || p.cursor.Done() {
 		p.paused, p.owed = true, 0
+	}
+	if p.paused {
 		p.sendPosition()
+		p.hold()
+	}
+}
+
+// hold makes pages show exactly the cursor's tick. A page draws a little in the past,
+// except at the start of a timeline, when it has nothing older.
+func (p *player) hold() {
+	if p.fault == nil {
+		p.shown = nil
+		p.fault = p.emit()
 	}
 }
 
@@ -191,15 +204,17 @@ func (p *player) execute(text []byte) {
 	}
 	if c.Seek != nil {
 		p.show(p.cursor.Seek(*c.Seek))
+	} else if c.Paused != nil && p.paused {
+		p.show(p.fault)
 	}
 	p.sendPosition()
 }
 
 func (p *player) sendPosition() {
 	r := p.recording
-	at := position{r.First(), r.Last(), p.cursor.Tick(), r.TickRate, p.paused, p.speed, append(slices.Clone(r.Notes), r.Ending)}
+	at := position{r.First(), r.Last(), p.cursor.Tick(), r.TickRate, p.paused, p.speed, append(slices.Clone(r.Notes), r.Ending), ""}
 	if p.fault != nil {
-		at.Notes = append(at.Notes, fmt.Sprintf("Stopped: %v.", p.fault))
+		at.Fault = fmt.Sprintf("Stopped: %v.", p.fault)
 	}
 	for c := range p.controls {
 		c.sendJSON(at)

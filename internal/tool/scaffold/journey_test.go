@@ -184,6 +184,24 @@ func (a author) editWhilePlaying() {
 	a.edit("web/main.ts", "const GOLD = =", `document.title = "edited"; const GOLD =`)
 	p.Until(`document.title === "edited" && roomtide.frame.me.runners.x > 900 && `+seat+` === %s`, before)
 
+	// While the page is broken its seat waits, far past the grace period.
+	dev.Stop()
+	dev = a.dev("--grace=100ms", "--empty-after=100ms")
+	p.Live()
+	p.Allow("thrown before play")
+	a.edit("web/main.ts", `const GOLD =`, `if (document.title) throw new Error("thrown before play"); const GOLD =`)
+	p.Shows("Error: thrown before play")
+	p.Eval(nil, `void document.body.appendChild(document.createElement("dialog")).showModal()`)
+	p.Until(`document.querySelector("dialog").offsetHeight === 0 && performance.now() > 1500`)
+	must(0, os.WriteFile("web/look.css", []byte("p { color red }"), 0o644))
+	a.edit("web/main.ts", `if (document.title) throw new Error("thrown before play");`, `import "./look.css";`)
+	p.Shows("web/look.css:1:")
+	p.Click("text=Play anyway")
+	p.Until(`roomtide.frame.me.runners.x > 900 && `+seat+` === %s`, before)
+	a.edit("web/main.ts", `import "./look.css"; `, "")
+	dev.Stop()
+	dev = a.dev()
+
 	elsewhere := a
 	elsewhere.address = cluster.FreeAddr(a)
 	other := elsewhere.dev()
@@ -267,22 +285,35 @@ func (a author) replay() {
 	server := a.start(append([]string{"replay", "--listen", a.address}, files...)...)
 	p := a.open(a.url, browser.Small)
 	p.Live()
+	p.Click("text=Notes")
 	p.Shows("cut short")
+	p.Click("text=Notes")
+	p.Until(`!document.body.innerText.includes("cut short")`)
+	const showsItsLabel = `document.querySelector(".rt-replay-time").textContent.endsWith("tick " + roomtide.frame.tick)`
 	seek := func(tick int) string {
-		p.Eval(nil, `(s => (s.value = %s, s.dispatchEvent(new Event("change"))))(document.querySelector("[type=range]"))`, tick)
-		p.Until(`document.querySelector(".rt-replay-time").textContent.endsWith("tick " + %s) && Math.abs(roomtide.frame.tick - %s) < 4`, tick, tick)
+		p.Eval(nil, `(s => (s.value = %s, s.dispatchEvent(new Event("input"))))(document.querySelector("[type=range]"))`, tick)
+		p.Until(`document.querySelector(".rt-replay-time").textContent.endsWith("tick " + %s) && `+showsItsLabel, tick)
 		return p.Text(`JSON.stringify(roomtide.frame.world.runners)`)
 	}
-	p.Press("Period") // steps, and pauses
-	p.Until(`document.querySelector(".rt-replay button").textContent === "Play"`)
+	p.Press("KeyK")
+	p.Until(`document.querySelector(".rt-replay button").textContent === "Play" && ` + showsItsLabel)
 	early, late := seek(20), seek(70)
-	p.Shot("replay")
+	p.Do(`await page.focus("[type=range]")`)
+	p.Press("Period")
+	p.Until(`roomtide.frame.tick === 71`)
+	// A drag that ends where it began has no change event.
+	p.Do(`const { x, y, width } = await page.locator("[type=range]").boundingBox();
+		await page.mouse.click(x + width / 2, y + 18);
+		await page.mouse.down();
+		for (const share of [0.7, 0.5]) await page.mouse.move(x + width * share, y + 18);
+		await page.mouse.up()`)
+	p.AtEachSize(func(size string) { p.CheckLayout("replay-" + size) })
 	if again := seek(20); early == late || again != early {
 		a.Errorf("tick 20 shows %s and then %s, and tick 70 %s", early, again, late)
 	}
 	p.Do(`await page.selectOption("[aria-label=Speed]", "4")`)
 	p.Click(".rt-replay button")
-	p.Until(`(s => s.value === s.max && roomtide.frame.tick > s.max - 20)(document.querySelector("[type=range]"))`)
+	p.Until(`(s => s.value === s.max && roomtide.frame.tick === +s.max)(document.querySelector("[type=range]"))`)
 	p.Close()
 	server.Stop()
 }

@@ -33,7 +33,11 @@ var loaders = map[string]api.Loader{
 }
 
 // Bundle is a page's script and style sheet, safe to put inside their tags.
-type Bundle struct{ Script, Style string }
+type Bundle struct {
+	Script, Style string
+	// Warnings are mistakes that do not stop the bundler, such as broken CSS. It is nil without any.
+	Warnings error
+}
 
 func (b Bundle) revision() string {
 	sum := sha256.Sum256([]byte(b.Script + b.Style))
@@ -75,7 +79,7 @@ func (s Sources) Bundle(dev bool, entries ...string) (Bundle, error) {
 	if len(result.Errors) > 0 {
 		return Bundle{}, describe(result.Errors)
 	}
-	var b Bundle
+	b := Bundle{Warnings: describe(result.Warnings)}
 	for _, file := range result.OutputFiles {
 		if strings.HasSuffix(file.Path, ".css") {
 			b.Style = string(file.Contents)

@@ -29,6 +29,8 @@ var (
 type Document struct {
 	// Revision changes with the script and the style.
 	Revision string
+	// Warnings are its bundle's.
+	Warnings error
 
 	plain, gzipped []byte
 	hash           string
@@ -66,7 +68,7 @@ func Render(body string, f Frame, b Bundle) (*Document, error) {
 	_ = zipper.Close()
 	sum := sha256.Sum256(plain.Bytes())
 	return &Document{
-		Revision: b.revision(), plain: plain.Bytes(), gzipped: gzipped.Bytes(), hash: hex.EncodeToString(sum[:12]),
+		Revision: b.revision(), Warnings: b.Warnings, plain: plain.Bytes(), gzipped: gzipped.Bytes(), hash: hex.EncodeToString(sum[:12]),
 		policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; connect-src 'self' data:; "+
 			"img-src 'self' data: blob:; media-src data: blob:; font-src data:; "+
 			"base-uri 'none'; form-action 'self'; frame-ancestors 'self'", policyHash(b.Script), policyHash(b.Style)),

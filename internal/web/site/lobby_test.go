@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -30,9 +31,10 @@ func newFakeFleet(t *testing.T) *fakeFleet {
 	f.set()
 	mux := http.NewServeMux()
 	mux.Handle("/", handlerOf(t, race))
-	mux.Handle("/v1/rooms", httpjson.Handle(func(*http.Request) (any, error) {
+	mux.Handle("/v1/rooms", httpjson.Handle(func(r *http.Request) (any, error) {
 		if rooms := f.rooms.Load(); rooms != nil {
-			return map[string]any{"rooms": *rooms}, nil
+			unwanted := func(room proto.RoomInfo) bool { return r.FormValue("open") != "" && room.Players == room.Seats }
+			return map[string]any{"rooms": slices.DeleteFunc(slices.Clone(*rooms), unwanted)}, nil
 		}
 		return nil, wire.Errorf(proto.CodeUnavailable, "no Redis")
 	}))
@@ -92,6 +94,17 @@ func TestLobby(t *testing.T) {
 		refresh(p, `!document.querySelector("[data-room=a]")`)
 	})
 
+	t.Run("with a filter on, counts every player and calls a full room full", func(t *testing.T) {
+		fleet := newFakeFleet(t)
+		fleet.set(raceRoom("a", 9))
+		p := chromium.Open(t, fleet.url, browser.Desktop)
+		p.Click("#only-open")
+		p.Do(`await page.focus("[data-room=a] .play")`)
+		fleet.set(raceRoom("a", 10), raceRoom("b", 2))
+		refresh(p, shows, "12 playing")
+		p.Until(`document.querySelector("[data-room=a] .play").innerText === "Full"`)
+	})
+
 	t.Run("puts chosen options in the link, by keyboard alone", func(t *testing.T) {
 		fleet := newFakeFleet(t)
 		p := chromium.Open(t, fleet.url, browser.Desktop)
@@ -114,9 +127,9 @@ func TestLobby(t *testing.T) {
 		p := chromium.Open(t, fleet.url, browser.Screen{Width: 320, Height: 640, Touch: true})
 		p.Click("#more")
 		p.Until(`document.querySelectorAll("#rooms li").length === 20`)
-		if width := p.Number(`document.documentElement.scrollWidth`); width > 320 {
-			t.Errorf("the lobby is %v pixels wide on a screen of 320", width)
-		}
-		p.Shot("lobby-narrow")
+		p.AtEachSize(func(size string) {
+			p.Until(`(scrollTo(0, 0), document.documentElement.scrollWidth <= document.documentElement.clientWidth)`)
+			p.Shot("lobby-" + size)
+		})
 	})
 }

@@ -2,4 +2,4 @@
 
 export { listGames, listRegions, listRooms, type RoomFilter } from "./lists";
 export { Lobby, type LobbyOptions } from "./lobby";
-export type { CodeInfo, MatchOptions, Party, Reservation, RoomRequest, Ticket } from "./types";
+export type { CodeInfo, MatchOptions, Party, PartyRoom, Reservation, RoomRequest, Ticket } from "./types";

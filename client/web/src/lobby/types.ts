@@ -5,6 +5,8 @@ export interface RoomRequest {
   options?: RoomOptions | undefined;
   /** A label. Only players with the same one meet. */
   region?: string | undefined;
+  /** For `createRoom`: the id of a private room that is over. All who name it meet in one new private room. */
+  rematch?: string | undefined;
 }
 
 /** A seat that is held for ten seconds. */
@@ -42,17 +44,36 @@ export interface Ticket {
   readonly waitedMs: number;
   /** The tickets in the same queue, while this one waits. */
   readonly queued?: number;
+  /** The fewest other players with which its match can start, while it waits. */
+  readonly needs?: number;
   /** Once matched: the room to join within ten seconds, and the team if the game has teams. */
   readonly room?: string;
   readonly team?: number;
 }
 
-/** A group that queues on one ticket. */
+/** The room that a party's leader is in. */
+export interface PartyRoom {
+  readonly id: string;
+  readonly game: string;
+  /** A private room's. */
+  readonly code?: string;
+  readonly watching?: boolean;
+  /** The session should go there now: a seat is reserved for it, or it has none and the leader has begun to watch. */
+  readonly follow?: boolean;
+}
+
+/** A group that goes where its leader goes. */
 export interface Party {
   readonly code: string;
   readonly version: number;
-  /** In the order that they joined. The first leads. */
-  readonly members: readonly { readonly name: string; readonly you?: boolean }[];
+  /** The first leads. They are in the order that they joined, except that leaders who are `away` come last. */
+  readonly members: readonly {
+    readonly name: string;
+    readonly you?: boolean;
+    readonly away?: boolean;
+    readonly playing?: boolean;
+  }[];
+  readonly room?: PartyRoom;
   /** The party's latest. */
   readonly ticket?: Ticket;
 }

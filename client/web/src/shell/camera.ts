@@ -1,8 +1,9 @@
 import type { Point } from "./controller";
 import type { View } from "./view";
 
-/** CSS pixels left around a world that is shown whole. A camera that follows leaves twice that, clear of the HUD. */
-const MARGIN = 44;
+/** CSS pixels between the edge of the world and that of the stage. A label above a body fits in the top one. */
+const MARGIN = 10;
+const TOP_MARGIN = 40;
 const RIPPLE_MS = 550;
 const MAX_RIPPLES = 64;
 const TURN = 2 * Math.PI;
@@ -32,19 +33,22 @@ export class Camera {
   /**
    * Starts a frame: clears the canvas, draws the floor, and returns the context
    * in the world's units. The screen shows about as much as a square of side
-   * `span` around `centre`. With no centre it shows the whole world.
+   * `span` around `centre`. With no centre it shows the whole world. Either way,
+   * an edge of the world can be seen clear of the HUD.
    */
-  begin(view: View, centre?: Point, span = 1000): CanvasRenderingContext2D {
-    const { width, height, ratio } = view;
+  begin(view: Omit<View, "stage"> & Partial<View>, centre?: Point, span = 1000): CanvasRenderingContext2D {
+    const { width, height, ratio, stage = { x: 0, y: 0, width, height } } = view;
+    const [left, top] = [stage.x + MARGIN, stage.y + TOP_MARGIN];
+    const [across, down] = [stage.width - 2 * MARGIN, stage.height - TOP_MARGIN - MARGIN];
     const { world } = this;
     this.#width = width;
     this.#height = height;
     this.scale =
       world && !centre
-        ? Math.max(1e-3, Math.min((width - MARGIN) / world.width, (height - 2 * MARGIN) / world.height))
+        ? Math.max(1e-3, Math.min(across / world.width, down / world.height))
         : Math.max(Math.sqrt(width * height), this.smallestScreen) / span;
-    this.x = this.#confine(centre?.x ?? 0, width, world?.width);
-    this.y = this.#confine(centre?.y ?? 0, height, world?.height);
+    this.x = this.#confine(centre?.x ?? 0, world?.width, left - width / 2, across);
+    this.y = this.#confine(centre?.y ?? 0, world?.height, top - height / 2, down);
 
     const g = (this.#context ??= view.canvas.getContext("2d", { alpha: false })!);
     g.resetTransform();
@@ -126,12 +130,11 @@ export class Camera {
     if (this.#ripples.push({ x, y, radius, color, start: performance.now() }) > MAX_RIPPLES) this.#ripples.shift();
   }
 
-  /** Keeps the screen within the world along one axis, and centres a world that fits. */
-  #confine(at: number, screen: number, size: number | undefined): number {
+  /** Along one axis, keeps the stage within the world, and centres a world that fits. It starts `from` the screen's centre. */
+  #confine(at: number, size: number | undefined, from: number, length: number): number {
     if (size === undefined) return at;
-    if (size * this.scale <= screen) return size / 2;
-    const reach = Math.max(0, screen / 2 - 2 * MARGIN) / this.scale;
-    return Math.min(Math.max(at, reach), size - reach);
+    const [least, most] = [-from / this.scale, size - (from + length) / this.scale];
+    return least >= most ? (least + most) / 2 : Math.min(Math.max(at, least), most);
   }
 
   #drawFloor(g: CanvasRenderingContext2D, width: number, height: number): void {

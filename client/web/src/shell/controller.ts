@@ -19,6 +19,8 @@ export interface Button {
 
 /** A game's controls. The hint and the touch controls are made from them. */
 export interface Bindings<B extends string = string> {
+  /** What the game is about, in a sentence, for the hint. */
+  goal?: string;
   /** What WASD, the arrow keys and the touch stick do: "Move" by default. */
   move?: string | false;
   /** What pointing with the mouse does, if the hint should say. */

@@ -19,7 +19,7 @@ function keyCap(code: string): HTMLElement {
   return cap;
 }
 
-/** The strip that explains the controls. It has a line for a desk and one for touch; the style sheet picks. */
+/** The strip that explains the goal and the controls. It has a line for a desk and one for touch; the style sheet picks. */
 export class Hint {
   readonly root = element("div", "rt-hint rt-glass");
   #timer = 0;
@@ -59,7 +59,8 @@ export class Hint {
       if (mouse === "left" && !onScreen && !looks) add(touch, label, gesture("Tap"));
     }
     if (looks && !watching) add(desk, "Free the mouse", gesture("Esc"));
-    this.root.replaceChildren(...(desk.childElementCount + touch.childElementCount > 0 ? [desk, touch] : []));
+    const goal = bindings.goal && !watching ? [element("p", "rt-goal", bindings.goal)] : [];
+    this.root.replaceChildren(...goal, ...(desk.childElementCount + touch.childElementCount > 0 ? [desk, touch] : []));
   }
 
   showBriefly(): void {

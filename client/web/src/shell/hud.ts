@@ -1,5 +1,6 @@
 import { element, setText } from "./dom";
-import type { Scoreboard, Standing } from "./scoreboard";
+import type { Areas } from "./layout";
+import type { Scoreboard, Standing, TeamStanding } from "./scoreboard";
 
 /** Part of a line of the feed. Give a name its own phrase, so that its script's direction stays its own. */
 export type Phrase = string | { readonly text: string; readonly color?: string };
@@ -8,8 +9,10 @@ export type Phrase = string | { readonly text: string; readonly color?: string }
 export interface Hud {
   /** Covers the window, under the shell's parts, for the game's own elements. Clicks pass through all but its controls. */
   readonly layer: HTMLElement;
-  /** Shows the leaders, highest score first. Spectators choose whom to follow among these. */
-  scores(standings: readonly Standing[]): void;
+  /** Places for the game's own panels, which neither cover the shell's parts nor are covered by them. */
+  readonly areas: Areas;
+  /** Shows the leaders, highest score first, and all on request. Spectators choose whom to follow among these. */
+  scores(standings: readonly Standing[], teams?: readonly TeamStanding[]): void;
   /** Shows the time left, or hides the clock. */
   clock(seconds: number | undefined, label?: string): void;
   /** Adds a line to the feed, for a few seconds. */
@@ -33,13 +36,17 @@ export class Overlay implements Hud {
   readonly bannerRoot = element("div", "rt-banner", this.#title, this.#detail);
   #bannerTimer = 0;
 
-  constructor(private readonly scoreboard: Scoreboard) {
+  constructor(
+    private readonly scoreboard: Scoreboard,
+    readonly areas: Areas,
+  ) {
     this.clockRoot.role = "timer";
     this.clockRoot.hidden = this.bannerRoot.hidden = true;
   }
 
   // These are arrows so that a game may take them off the object.
-  readonly scores = (standings: readonly Standing[]): void => {
+  readonly scores = (standings: readonly Standing[], teams: readonly TeamStanding[] = []): void => {
+    this.scoreboard.teams = teams;
     this.scoreboard.standings = standings;
   };
 
@@ -57,8 +64,8 @@ export class Overlay implements Hud {
       if (typeof phrase === "string") line.append(phrase);
       else line.appendChild(element("bdi", "rt-name", phrase.text)).style.color = phrase.color ?? "";
     }
-    this.feedRoot.append(line);
-    if (this.feedRoot.childElementCount > FEED_LINES) this.feedRoot.firstChild!.remove();
+    this.feedRoot.prepend(line);
+    if (this.feedRoot.childElementCount > FEED_LINES) this.feedRoot.lastChild!.remove();
     setTimeout(() => line.remove(), FEED_MS);
   };
 

@@ -6,6 +6,6 @@ export type { Button, Controller, Point } from "./controller";
 export { element, setText } from "./dom";
 export type { Hud, Phrase } from "./hud";
 export { type Page, play, type PlayOptions } from "./play";
-export type { Standing } from "./scoreboard";
+export type { Standing, TeamStanding } from "./scoreboard";
 export type { Tone } from "./sound";
 export type { View } from "./view";

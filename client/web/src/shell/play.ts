@@ -3,14 +3,17 @@ import { type Controls, type Frame, type Game, type GameTypes, join, type Room }
 import { readAddress } from "./address";
 import { whenChanged } from "./change";
 import { type Bindings, type Controller, ControllerState } from "./controller";
-import { element } from "./dom";
+import { button, element } from "./dom";
 import { Hint } from "./hint";
 import { type Hud, Overlay } from "./hud";
 import { listenToKeys } from "./keyboard";
+import { Layout } from "./layout";
 import { listenToMouse } from "./mouse";
 import { NetGraph } from "./netgraph";
+import { identify } from "./newcomer";
+import { keepUpWithParty } from "./party";
 import { playback } from "./playback";
-import { savedName, savedToken } from "./preferences";
+import { Question } from "./question";
 import { Roles } from "./roles";
 import { Scoreboard } from "./scoreboard";
 import { readSettings } from "./settings";
@@ -19,6 +22,8 @@ import { toolbar } from "./toolbar";
 import { TouchControls } from "./touch";
 import { type View, WindowView } from "./view";
 import { Visit } from "./visit";
+
+const CONFIRM_MS = 5000;
 
 /** What `play` takes: the game's bindings, and the SDK's `Controls`. */
 export interface PlayOptions<G extends GameTypes, B extends string> extends Bindings<B>, Omit<Controls<G>, "input"> {
@@ -71,7 +76,8 @@ export function play<G extends GameTypes, B extends string = never>(
   const settings = readSettings(game.name);
   const address = readAddress(location.search, settings.options);
   const watching = !!address.watch;
-  const view = new WindowView(settings.title);
+  const layout = new Layout();
+  const view = new WindowView(settings.title, layout.stage);
   const controller = new ControllerState(input ? options : { move: false, ...options }, !!look);
   Object.assign(controller.pointer, { x: view.width / 2, y: view.height / 2 });
 
@@ -80,7 +86,7 @@ export function play<G extends GameTypes, B extends string = never>(
     room: address.room,
     code: address.code,
     region: address.region,
-    token: savedToken(),
+    ...identify(address, settings.title),
     options: address.room || watching ? undefined : address.options,
     spectate: watching,
     platform: {
@@ -91,18 +97,18 @@ export function play<G extends GameTypes, B extends string = never>(
         if (settings.dev) queueMicrotask(() => hud.feed(message));
       },
     },
-    name: savedName() || undefined,
     input: input && ((local) => controller.sample(() => input(controller, local))),
   });
   const visit = new Visit(room, game.name, address, settings, options.result);
   const scoreboard = new Scoreboard(watching);
-  const hud = new Overlay(scoreboard);
+  const hud = new Overlay(scoreboard, layout.areas);
   const roles = new Roles(room, watching, hud.feed);
   const sound = new Synthesizer();
   const hint = new Hint(controller);
   const graph = new NetGraph(room, settings.dev);
   const touch = new TouchControls(controller, view);
   const shortcuts = new Map<string, () => void>();
+  const question = new Question(shortcuts);
   const tools = toolbar(
     {
       sound,
@@ -110,32 +116,46 @@ export function play<G extends GameTypes, B extends string = never>(
       link: () => visit.link,
       stepOut: roles.swap,
       say: hud.feed,
+      confirm(text, yes, act) {
+        const atRisk = !roles.watching && document.documentElement.classList.contains("rt-touching");
+        if (atRisk) question.ask(text, yes, act, CONFIRM_MS);
+        else act();
+      },
+      toggleScores: () => scoreboard.toggleAll(),
       toggleHint: () => hint.toggle(),
       toggleGraph: () => graph.toggle(),
     },
     shortcuts,
   );
 
-  const badge = watchBadge(scoreboard, roles.swap);
+  const badge = watchBadge(scoreboard, roles);
   const lockPrompt = element("p", "rt-lock rt-glass rt-desk-only", "Click to take the controls");
   document.documentElement.classList.add("rt-page");
   document.documentElement.classList.toggle("rt-shared-camera", !!options.sharedCamera);
   document.body.append(
     view.canvas,
     hud.layer,
-    touch.root,
-    element(
-      "div",
-      "rt-hud",
-      element("div", "rt-left", tools, roles.label, graph.root, hud.feedRoot),
-      element("div", "rt-top", hud.clockRoot),
-      element("div", "rt-right", scoreboard.root),
-      element("div", "rt-middle", visit.view.line, hud.bannerRoot),
-      element("div", "rt-bottom", lockPrompt, hint.root, badge),
-    ),
+    layout.arrange({
+      toolbar: tools,
+      room: roles.label,
+      graph: graph.root,
+      feed: hud.feedRoot,
+      stick: touch.rest,
+      clock: hud.clockRoot,
+      status: visit.view.line,
+      question: question.root,
+      allScores: scoreboard.all.root,
+      banner: hud.bannerRoot,
+      lock: lockPrompt,
+      hint: hint.root,
+      badge,
+      scores: scoreboard.leaders.root,
+      pad: touch.pad,
+    }),
     visit.view.dialog,
   );
   visit.show();
+  keepUpWithParty(room, question, (address) => visit.leave(address)).catch(() => undefined); // play goes on without it
 
   const releaseAll = () => {
     touch.releaseAll();
@@ -210,6 +230,7 @@ export function play<G extends GameTypes, B extends string = never>(
       if (page.frame) for (const draw of painters) draw(page.frame, view);
       scoreboard.update(now, room.info?.player);
       graph.update(now);
+      document.documentElement.classList.toggle("rt-pointing", controller.pointing);
     } catch (error) {
       visit.fail(error);
     }
@@ -218,8 +239,7 @@ export function play<G extends GameTypes, B extends string = never>(
   return page;
 }
 
-function watchBadge(scoreboard: Scoreboard, takeSeat: () => void): HTMLElement {
-  const seat = element("button", "rt-button rt-primary", "Play");
-  seat.addEventListener("click", takeSeat);
-  return element("div", "rt-badge rt-glass", element("span", "", "Watching"), scoreboard.switch, seat);
+function watchBadge(scoreboard: Scoreboard, roles: Roles): HTMLElement {
+  const seat = button("Play", "rt-button rt-primary", roles.swap);
+  return element("div", "rt-badge rt-glass", element("span", "", "Watching", roles.delay), scoreboard.switch, seat);
 }

@@ -1,5 +1,7 @@
 // Browsers may refuse storage altogether, and then preferences last as long as the page.
 
+import { SESSION_KEY } from "../platform";
+
 type Scope = "localStorage" | "sessionStorage";
 
 export function recall(scope: Scope, key: string): string {
@@ -36,6 +38,18 @@ export function saveName(typed: string): void {
   const name = [...typed.trim()].slice(0, 256).join("");
   remember("localStorage", "name", name);
   remember("sessionStorage", "name", `"${name}`);
+  // A join that gives no name would go on with the tab's session, under its old one.
+  if (!name) remember("sessionStorage", SESSION_KEY.replace("roomtide.", ""), "");
+}
+
+/** Whether this is the tab's first page, and nothing says who the visitor is. */
+export function isNewcomer(): boolean {
+  return !recall("sessionStorage", "name") && !recall("localStorage", "name") && !savedToken();
+}
+
+/** Who the lobby and the games' pages in this tab ask as. */
+export function savedIdentity(): { name: string | undefined; token: (() => string) | undefined } {
+  return { name: savedName() || undefined, token: savedToken() };
 }
 
 /** Reads the token that an operator's own sign-in page, on the same origin, has left for these pages, and may renew. */

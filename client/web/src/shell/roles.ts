@@ -6,6 +6,8 @@ import { refusalWords } from "./words";
 export class Roles {
   /** Shows a private room's code and the player's team. */
   readonly label = element("p", "rt-room rt-glass");
+  /** Says how far a spectator's view is behind. */
+  readonly delay = element("small");
   #asked = false;
 
   constructor(
@@ -14,10 +16,11 @@ export class Roles {
     private readonly say: (text: string) => void,
   ) {
     this.label.hidden = true;
-    room.onWelcome(({ code, team, player, room: id }, previous) => {
+    room.onWelcome(({ code, team, player, delayMs, room: id }, previous) => {
       const part = (name: string, value: string) => element("span", "", `${name} `, element("b", "", value));
       this.label.replaceChildren(...(code ? [part("Code", code)] : []), ...(team ? [part("Team", String(team))] : []));
       this.label.hidden = !code && !team;
+      this.delay.textContent = delayMs ? `${+(delayMs / 1000).toFixed(1)} s behind` : "";
       if (previous?.player && !player && previous.room === id && !this.#asked) {
         say("You were idle, so your seat went to others. Press Play to return.");
       }

@@ -54,6 +54,11 @@ export class StatusView {
     buttons[0]?.focus();
   }
 
+  /** Says why the way on that was chosen has failed. */
+  showReason(text: string): void {
+    setText(this.#reason, text);
+  }
+
   hideDialog(): void {
     this.dialog.close();
   }

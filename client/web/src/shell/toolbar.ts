@@ -12,6 +12,8 @@ const ICONS = {
   muted: `${SPEAKER}M16 9.5l5 5M21 9.5l-5 5`,
   help: "M8.5 9a3.5 3.5 0 1 1 5.2 3c-1.1.7-1.7 1.3-1.7 2.6M12 18.4v.1",
   graph: "M6 19v-4M12 19v-9M18 19V5",
+  scores: "M9 7h10M9 12h10M9 17h10M5 7v.1M5 12v.1M5 17v.1",
+  more: "M5.5 11.5v1M12 11.5v1M18.5 11.5v1",
   screen: "M5 9V5h4M15 5h4v4M19 15v4h-4M9 19H5v-4",
 };
 
@@ -29,6 +31,9 @@ interface Tools {
   link(): string;
   stepOut(): void;
   say(text: string): void;
+  /** Runs `act` at once, or after a question where one stray touch would cost a seat. */
+  confirm(question: string, yes: string, act: () => void): void;
+  toggleScores(): void;
   toggleHint(): void;
   toggleGraph(): void;
 }
@@ -49,15 +54,20 @@ export function toolbar(tools: Tools, shortcuts: Map<string, () => void>): HTMLE
     mute.ariaPressed = String(tools.sound.muted);
   };
 
-  add("leave", "Leave", "", tools.leave);
+  add("leave", "Leave", "", () => tools.confirm("Leave this room?", "Leave", tools.leave));
   add("link", "Copy the link to this room", "", () => void copyLink(tools.link(), tools.say));
-  add("watch", "Give up the seat and watch", "", tools.stepOut);
+  add("watch", "Give up the seat and watch", "", () => tools.confirm("Give up your seat?", "Watch", tools.stepOut));
+  // Where there is little room, the tools after this one wait behind it.
+  const more = add("more", "More", "", () => (more.ariaExpanded = String(more.ariaExpanded !== "true")));
+  more.ariaExpanded = "false";
+  root.addEventListener("click", ({ target }) => more.contains(target as Node) || (more.ariaExpanded = "false"));
+  add("scores", "All scores", "B", tools.toggleScores);
   const mute = add("sound", "Mute", "M", () => {
     tools.sound.toggle();
     showSound();
   });
   showSound();
-  add("help", "Controls", "H", tools.toggleHint);
+  add("help", "Goal and controls", "H", tools.toggleHint);
   add("graph", "Net graph", "N", tools.toggleGraph);
   if (document.fullscreenEnabled) {
     add("screen", "Full screen", "", () => {

@@ -22,9 +22,11 @@ interface Finger {
 
 /** The touch stick, which appears under the finger, the look pad and the buttons. */
 export class TouchControls {
-  readonly root = element("div", "rt-touch");
   readonly #knob = element("i");
   readonly #stick = element("div", "rt-stick", this.#knob);
+  /** Where the stick lies while no finger is on it. */
+  readonly rest = element("div", "rt-stick-rest rt-touch-only", this.#stick);
+  readonly pad = element("div", "rt-pad rt-touch-only");
   readonly #buttons = new Map<string, HTMLElement>();
   readonly #fingers = new Map<number, Finger>();
   #moves = false;
@@ -46,15 +48,15 @@ export class TouchControls {
     const { state } = this;
     this.#buttons.clear();
     this.#moves = !watching && state.bindings.move !== false;
-    const pad = element("div", "rt-pad");
+    this.rest.hidden = !this.#moves;
+    this.pad.replaceChildren();
     for (const [name, { label, touch, spectators }] of state.buttons) {
       if (!touch || (watching && !spectators)) continue;
-      const button = pad.appendChild(element("div", "rt-key", label));
+      const button = this.pad.appendChild(element("div", "rt-key", label));
       button.dataset.button = name;
       button.addEventListener("pointerdown", (event) => this.#down(event, `touch:${name}`));
       this.#buttons.set(`touch:${name}`, button);
     }
-    this.root.replaceChildren(...(this.#moves ? [this.#stick] : []), pad);
   }
 
   releaseAll(): void {

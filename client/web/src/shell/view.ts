@@ -6,6 +6,8 @@ export interface View {
   /** The canvas's size in CSS pixels. */
   readonly width: number;
   readonly height: number;
+  /** The part of the canvas that the HUD leaves free, in CSS pixels. Fit into it what must be seen whole. */
+  readonly stage: { readonly x: number; readonly y: number; readonly width: number; readonly height: number };
   /** Canvas pixels for each CSS pixel. */
   readonly ratio: number;
   /** In ms, on the clock of `performance.now()`. */
@@ -19,17 +21,22 @@ export class WindowView implements View {
   readonly canvas = element("canvas", "rt-canvas");
   width = innerWidth;
   height = innerHeight;
+  stage: View["stage"] = { x: 0, y: 0, width: innerWidth, height: innerHeight };
   ratio = 1;
   now = performance.now();
   dt = 0;
 
-  constructor(label: string) {
+  constructor(label: string, stage: HTMLElement) {
     this.canvas.role = "img";
     this.canvas.ariaLabel = label;
-    new ResizeObserver(([{ contentRect }]) => {
-      this.width = contentRect.width;
-      this.height = contentRect.height;
-    }).observe(this.canvas);
+    const observer = new ResizeObserver(() => {
+      const [whole, free] = [this.canvas, stage].map((part) => part.getBoundingClientRect());
+      this.width = whole.width;
+      this.height = whole.height;
+      this.stage = free.width > 0 && free.height > 0 ? free : whole;
+    });
+    observer.observe(this.canvas);
+    observer.observe(stage);
   }
 
   /** Resizing clears a canvas, so it happens here, just before a frame is drawn. */

@@ -1,9 +1,11 @@
-import type { Room } from "../api";
+import { type Room, RoomtideError } from "../api";
+import { Lobby } from "../lobby/index";
 import { type Address, writeAddress } from "./address";
+import { savedIdentity } from "./preferences";
 import type { Settings } from "./settings";
 import { StatusView } from "./status";
 import { Updater } from "./update";
-import { type Action, describe, resultLines } from "./words";
+import { type Action, describe, refusalWords, resultLines } from "./words";
 
 const UPDATE_WORDS = {
   current: "",
@@ -14,6 +16,7 @@ const UPDATE_WORDS = {
 /** How long, in ms, the way to the lobby waits for the seat to be given up. */
 const LEAVE_PATIENCE = 1000;
 
+type NavigateEvent = Event & { navigationType: string; destination: { url: string } };
 type Followed = Pick<Room, "status" | "info" | "onStatus" | "onWelcome" | "leave">;
 
 /** Follows a room from the join to the end: tells the viewer how it stands, and keeps the address and the build right. */
@@ -43,6 +46,18 @@ export class Visit {
     addEventListener("error", ({ error, filename }) => {
       if (error && filename.startsWith(location.origin)) this.#note(error);
     });
+    // A reload keeps the seat. Back, or any other way to another page, gives it up. A tab that closes cannot tell.
+    const going = (next: string | null | undefined) => {
+      if (next ? new URL(next).pathname.startsWith("/play/") : room.status.state !== "live") return;
+      this.#leaving = true;
+      void room.leave();
+    };
+    addEventListener("pageswap", ({ activation }) => going(activation?.entry.url));
+    // Firefox has only this event, and WebKit only that one.
+    (globalThis as { navigation?: EventTarget }).navigation?.addEventListener("navigate", (event) => {
+      const { navigationType, destination } = event as NavigateEvent;
+      if (navigationType === "traverse") going(destination.url);
+    });
     // The back button can revive a page that has left.
     addEventListener("pageshow", () => {
       this.#leaving = false;
@@ -54,10 +69,11 @@ export class Visit {
     return this.#url({ room: this.room.info?.room, code: this.room.info?.code });
   }
 
-  leave(): void {
+  /** Gives up the seat, and goes to another page. */
+  leave(to = "/"): void {
     this.#leaving = true;
     const patience = new Promise((resolve) => setTimeout(resolve, LEAVE_PATIENCE));
-    void Promise.race([this.room.leave(), patience]).then(() => location.assign("/"));
+    void Promise.race([this.room.leave(), patience]).then(() => location.assign(to));
   }
 
   /** Reports an error that the game's page threw. The same error in every frame is reported once. */
@@ -73,7 +89,8 @@ export class Visit {
     document.documentElement.dataset.status = status.state;
     document.documentElement.classList.toggle("rt-joined", !!this.room.info);
     if (closed) this.#updater?.want(undefined);
-    if (this.#leaving) return;
+    // A dialog that opens later would cover the one that asks a newcomer's name.
+    if (this.#leaving || document.querySelector(".rt-newcomer")) return;
     const words = describe(status, {
       watching: !!this.address.watch,
       named: !!(this.address.room ?? this.address.code),
@@ -103,6 +120,7 @@ export class Visit {
       case "lobby":
         return this.leave();
       case "again":
+        return code ? void this.#playAgainInPrivate(code) : go({ options, region });
       case "another":
         return go({ options, region });
       case "play":
@@ -112,10 +130,26 @@ export class Visit {
       case "watchAnother":
         return go({ watch: true });
       case "rejoin":
-        return go({ options, region, watch: this.address.watch });
+        return go({ options, region, code, watch: this.address.watch });
       case "retry":
       case "takeOver":
         return location.reload();
+    }
+  }
+
+  /** Goes back to the private room, or if that is over, to the one in which its players meet again. */
+  async #playAgainInPrivate(code: string): Promise<void> {
+    const { info, status } = this.room;
+    const lobby = new Lobby(savedIdentity());
+    try {
+      const over = status.state === "closed" && ["room_ended", "room_failed"].includes(status.error.code);
+      const running = !over && (await lobby.lookUp(code).catch(() => undefined));
+      if (running || !info) return location.replace(this.#url({ code }));
+      const { game, options, region, room: rematch } = info;
+      location.replace((await lobby.createRoom(game, { options, region, rematch })).invite);
+    } catch (error) {
+      if (!(error instanceof RoomtideError)) throw error;
+      this.view.showReason(refusalWords(error));
     }
   }
 

@@ -5,6 +5,7 @@ import { above } from "../pose";
 import { scoreOf, suitOf } from "../scene";
 import { sounds } from "../sounds";
 import type { Body, Hit, World } from "../types.gen";
+import { Results } from "./results";
 import type { Visor } from "./visor";
 
 const streaks: Record<number, string | undefined> = { 3: "Making waves", 5: "Rising tide", 8: "Tsunami" };
@@ -14,7 +15,7 @@ export class Announcer {
   /** The body that last downed the player. */
   killer = 0;
   readonly #note = element("div", "note");
-  readonly #table = element("table", "results rt-glass");
+  readonly #results: Results;
   #hits: Hit[] = [];
   #kills: Hit[] = [];
   #streak = 0;
@@ -24,8 +25,8 @@ export class Announcer {
     private readonly page: Page<Shooter, string>,
     private readonly visor: Visor,
   ) {
-    this.#table.hidden = true;
-    page.hud.layer.append(this.#note, this.#table);
+    this.#results = new Results(page.hud.areas.middle);
+    page.hud.layer.append(this.#note);
     // A hidden tab draws no frames, and should not come back to a flood of old news.
     page.room.on("hit", (hit) => (this.#hits = [...this.#hits.slice(-4), hit]));
     page.room.on("kill", (kill) => (this.#kills = [...this.#kills.slice(-4), kill]));
@@ -34,8 +35,9 @@ export class Announcer {
   update(world: World, me: Body | undefined): void {
     const { hud, sound } = this.page;
     hud.clock(world.clock, world.playing ? `Round ${world.round}` : "Next round");
+    const lines = world.playing ? world.scores : world.results.map((line) => ({ ...line, owner: line.player }));
     hud.scores(
-      world.scores.map(({ body, owner, name, kills, deaths, color }) => ({
+      lines.map(({ body, owner, name, kills, deaths, color }) => ({
         id: body,
         owner,
         name,
@@ -44,7 +46,9 @@ export class Announcer {
         color: css(suit(color)),
         detail: owner ? "" : "bot",
       })),
+      world.teams.map(({ number, kills }) => ({ name: `Team ${number}`, score: kills, color: css(suit(number - 1)) })),
     );
+    this.#results.update(world, this.page.room.info?.player);
     for (const hit of this.#hits.splice(0)) this.#hit(world, me, hit);
     for (const kill of this.#kills.splice(0)) this.#kill(world, me, kill);
 
@@ -52,7 +56,6 @@ export class Announcer {
     const health = me?.health ?? 0;
     const before = this.#before;
     this.#before = { round, playing, clock, health };
-    if (playing !== before?.playing) this.#results(world, me);
     if (!before) return;
     if (round !== before.round) {
       this.#streak = 0;
@@ -101,32 +104,4 @@ export class Announcer {
       sound(...sounds.kill);
     }
   }
-
-  /** Shows the table of a finished round: the first eight, with the player's own line among them. */
-  #results(world: World, me: Body | undefined): void {
-    this.#table.hidden = world.playing;
-    const ranked = [...world.scores].sort((a, b) => b.kills - a.kills || a.deaths - b.deaths);
-    if (world.playing || ranked.length === 0) return;
-    const [first, second] = [ranked[0], ranked.at(1)];
-    const drawn = first.kills === second?.kills && first.deaths === second.deaths;
-    const alone = drawn ? ["A draw"] : first.body === me?.id ? ["You win!"] : [element("bdi", "", first.name), " wins"];
-    const title = Number(this.page.room.info?.options.teams) > 1 ? [teamResult(world)] : alone;
-    const row = (kind: "th" | "td", ...cells: (string | number)[]) =>
-      element("tr", "", ...cells.map((cell) => element(kind, "", String(cell))));
-    this.#table.replaceChildren(element("caption", "", ...title), row("th", "", "", "Kills", "Deaths"));
-    ranked.forEach(({ body, name, kills, deaths, color }, place) => {
-      if (place >= 8 && body !== me?.id) return;
-      const line = this.#table.appendChild(row("td", place + 1, name, kills, deaths));
-      line.style.color = css(suit(color), 0.55);
-      line.classList.toggle("own", body === me?.id);
-    });
-  }
-}
-
-/** In a room with teams, a fighter's colour is its team's number less one. */
-function teamResult({ scores }: World): string {
-  const kills = new Map<number, number>();
-  for (const score of scores) kills.set(score.color, (kills.get(score.color) ?? 0) + score.kills);
-  const [[color, most], [, next] = [0, 0]] = [...kills].sort((a, b) => b[1] - a[1]);
-  return most === next ? "A draw" : `Team ${color + 1} wins, ${most} to ${next}`;
 }

@@ -30,15 +30,9 @@ export class Chart {
   }
 
   /** Where a place in the world is on the screen. */
-  toScreen({ x, y }: Point, view: View): Point {
-    this.#scale = Math.min(view.width / (2 * halfX + 4), view.height / (2 * halfY + (view.height < 520 ? 4 : 12)));
-    return { x: view.width / 2 + x * this.#scale, y: view.height / 2 - y * this.#scale };
-  }
-
-  /** The yaw at which a body faces a point on the screen. */
-  bearing(body: Body, pointer: Point, view: View): number {
-    const at = this.toScreen(body, view);
-    return Math.atan2(at.y - pointer.y, pointer.x - at.x);
+  toScreen({ x, y }: Point, { stage }: View): Point {
+    this.#scale = Math.min(stage.width / (2 * halfX + 2), stage.height / (2 * halfY + 2));
+    return { x: stage.x + stage.width / 2 + x * this.#scale, y: stage.y + stage.height / 2 - y * this.#scale };
   }
 
   /** `yaw` is the player's local facing. A spectator has no `me`, and sees everyone. */

@@ -1,4 +1,4 @@
-import { element, setText } from "roomtide/shell";
+import { element, type Hud, setText } from "roomtide/shell";
 import type { Camera } from "../draw/camera";
 import { clear } from "../level";
 import { css } from "../palette";
@@ -27,10 +27,11 @@ export class Visor {
   #attacker: Vec3 | undefined;
 
   constructor(
-    layer: HTMLElement,
+    { layer, areas }: Hud,
     private readonly camera: Camera,
   ) {
-    layer.append(this.#wash, ...this.#tags, this.#threat, this.#crosshair, this.#marker, this.#health);
+    layer.append(this.#wash, ...this.#tags, this.#threat, this.#crosshair, this.#marker);
+    areas.left.append(this.#health);
   }
 
   /** Confirms a hit on someone else. */

@@ -92,7 +92,12 @@ func (o *observer) violation(broken invariant, format string, args ...any) Viola
 func (o *observer) release()          { defer o.lock()(); o.released = true }
 func (o *observer) leave()            { defer o.lock()(); o.released, o.leaving = true, true }
 func (o *observer) countTicket(n int) { defer o.lock()(); o.tickets += n }
-func (o *observer) travelling()       { defer o.lock()(); o.travelledAt = o.now() }
+
+func (o *observer) travelling() {
+	defer o.lock()()
+	o.travelledAt = o.now()
+	o.run.party.noteSeat(o.name, anyRoom)
+}
 
 func (o *observer) onWelcome(w proto.Welcome) {
 	defer o.lock()()

@@ -6,6 +6,9 @@ import (
 	"sync"
 )
 
+// anyRoom is where a player sits who has been sent on, and may leave again before any welcome.
+const anyRoom = ""
+
 // party is what is known of the run's one party. It is safe for concurrent use.
 type party struct {
 	mu      sync.Mutex
@@ -57,7 +60,9 @@ func (p *party) noteSeat(name, room string) {
 // mayMove reports whether a leader's ticket may have taken a player from a room. It may only if the leader sat there too.
 func (p *party) mayMove(name, room string) (may bool) {
 	p.locked(func(p *party) {
-		beside := func(leader string) bool { return leader != name && p.sat[[2]string{leader, room}] }
+		beside := func(leader string) bool {
+			return leader != name && (p.sat[[2]string{leader, room}] || p.sat[[2]string{leader, anyRoom}])
+		}
 		may = slices.Contains(p.members, name) && slices.ContainsFunc(p.queued, beside)
 	})
 	return may

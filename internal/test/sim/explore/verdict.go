@@ -87,7 +87,8 @@ func (h history) lostTail(v Violation) bool {
 		h.of(badDeploys...).any() && h.badRelease(v.Workers...) || stoppedWithoutRedis
 	others := h.of(stopsNode...).onKind("gateway", "matchmaker").any() || h.of("bus-loss", "bus-down").any() || h.of(losesWrites...).any() ||
 		len(own.of(append(cutsOff, "kill")...).faults) > 1 || own.of(cutsOff...).any() && h.badRelease(v.Workers...)
-	return lostWorker && others || cutOff && v.Unseen || h.of(losesWrites...).any() && own.of(drains...).any()
+	lostByBoth := own.of("slow-consumer").any() && h.of(blocksWrites...).any() // NATS drops what such a worker sends
+	return lostByBoth || lostWorker && others || cutOff && v.Unseen || h.of(losesWrites...).any() && own.of(drains...).any()
 }
 
 // unheardByWitnesses reports whether a room has just lost a worker whose last messages the bus may have lost.

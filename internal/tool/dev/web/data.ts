@@ -5,6 +5,8 @@ export interface Overview {
   rooms: { id: string; game: string; players: number }[];
   bots: number;
   room?: Insides;
+  code?: string;
+  ended?: string;
 }
 
 export interface Insides {

@@ -4,8 +4,6 @@ import type { Insides, Overview } from "./data";
 import { fill, showShares, showTables } from "./tables";
 
 const REFRESH_MS = 250;
-/** A room that is missing for longer than this has ended, rather than lost its worker. */
-const MISSING_MS = 8000;
 
 const rooms = choice("Room");
 const viewers = choice("Viewer");
@@ -16,6 +14,7 @@ const warnings = element("ul", "warnings");
 const [state, view] = [element("div", "state"), element("div", "view")];
 const [tables, fields] = [element("ul", "shares tables"), element("ul", "shares fields")];
 const viewNote = element("p", "note");
+const fieldsNote = element("span", "note");
 const watch = element("a", "rt-button", "Watch");
 const removeBots = action("Remove bots", "DELETE", "bots", "The bots have left.");
 const panels = element(
@@ -27,12 +26,11 @@ const panels = element(
     "div",
     "bytes",
     panel("Bytes a second by table", element("span", "note", "All viewers"), tables),
-    panel("By field", element("span", "note", "The chosen viewer"), fields),
+    panel("By field", fieldsNote, fields),
   ),
 );
 
 let chosen = new URLSearchParams(location.search).get("room") ?? "";
-let lastSeen = performance.now();
 
 outcome.role = "status";
 watch.target = "_blank";
@@ -56,12 +54,7 @@ document
         "drain",
         "The worker drained: its rooms moved to a new one, and lost nothing.",
       ),
-      action(
-        "Kill the worker",
-        "POST",
-        "kill",
-        "The worker was killed. A new one recovers its rooms when its lease lapses.",
-      ),
+      action("Kill the worker", "POST", "kill", "The worker was killed. A new one recovers its rooms."),
     ),
   );
 document.body.append(element("main", "", element("div", "lines", status, outcome), warnings, panels));
@@ -80,8 +73,13 @@ function action(label: string, method: string, path: string, done: string, count
     setText(outcome, "…");
     try {
       const body = JSON.stringify({ game: games.value, room: chosen, count });
-      const answer: { error?: { message: string } } = await (await fetch(`/inspect/${path}`, { method, body })).json();
-      setText(outcome, answer.error?.message ?? done);
+      const answer: { error?: { message: string }; added?: number } = await (
+        await fetch(`/inspect/${path}`, { method, body })
+      ).json();
+      setText(
+        outcome,
+        answer.error?.message ?? (answer.added === count ? done : `The room has seats for only ${answer.added}.`),
+      );
     } catch {
       setText(outcome, "The server did not answer.");
     }
@@ -91,7 +89,6 @@ function action(label: string, method: string, path: string, done: string, count
 
 function choose(id: string): void {
   chosen = id;
-  lastSeen = performance.now();
   viewers.value = "0";
   history.replaceState(null, "", id ? `?room=${encodeURIComponent(id)}` : location.pathname);
 }
@@ -112,9 +109,9 @@ function offer(select: HTMLSelectElement, options: [value: string, label: string
 async function refresh(): Promise<void> {
   try {
     const query = new URLSearchParams({ room: chosen, viewer: viewers.value });
-    if (!document.hidden) show(await (await fetch(`/inspect/data?${query}`)).json());
+    const now: Overview | false = !document.hidden && (await (await fetch(`/inspect/data?${query}`)).json());
+    if (now && query.get("room") === chosen) show(now);
   } catch {
-    lastSeen = performance.now();
     setText(status, "The server is not answering. This page goes on when it is back.");
   }
   setTimeout(refresh, REFRESH_MS);
@@ -122,8 +119,8 @@ async function refresh(): Promise<void> {
 
 function show(now: Overview): void {
   const listed = now.rooms.some(({ id }) => id === chosen);
-  if (listed) lastSeen = performance.now();
-  else if (!chosen || performance.now() - lastSeen > MISSING_MS) choose(now.rooms[0]?.id ?? "");
+  if (now.ended) setText(outcome, `Room ${chosen} has ended: ${now.ended}.`);
+  if (!chosen || now.ended) choose(now.rooms[0]?.id ?? "");
   offer(
     rooms,
     now.rooms.map(({ id, game, players }) => [id, `${game} · ${id} · ${players} seated`]),
@@ -138,15 +135,15 @@ function show(now: Overview): void {
   panels.hidden = watch.hidden = warnings.hidden = !chosen;
   panels.classList.toggle("stale", !now.room);
   removeBots.disabled = !now.bots;
-  if (now.room) showRoom(now.room);
+  if (now.room) showRoom(now.room, now.code);
   else if (!chosen) setText(status, "No room is running. Open a game from the lobby, or add a bot.");
-  else if (!listed) setText(status, "The room has no worker just now.");
+  else if (!listed && !now.ended) setText(status, "The room has no worker just now.");
 }
 
-function showRoom(room: Insides): void {
+function showRoom(room: Insides, code: string | undefined): void {
   const players = room.players ?? [];
   setText(status, `Tick ${room.tick}`);
-  watch.href = `/play/${room.game}?room=${room.id}&watch`;
+  watch.href = `/play/${room.game}?${code ? `code=${code}` : `room=${room.id}`}&watch`;
   offer(viewers, [
     ["0", "Spectators"],
     ...players.map(({ id, name, connected }): [string, string] => [
@@ -160,4 +157,6 @@ function showRoom(room: Insides): void {
   showTables(view, room.view ?? []);
   showShares(tables, room.tables ?? []);
   showShares(fields, room.fields ?? []);
+  fields.hidden = !room.fields;
+  setText(fieldsNote, room.fields ? "The chosen viewer" : "The chosen viewer is away");
 }

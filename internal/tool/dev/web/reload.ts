@@ -1,20 +1,41 @@
 // Runs before a game's script under `roomtide dev`. It reloads the page when its files change, and shows their mistakes.
 
 import "./reload.css";
-import { element } from "../../../../client/web/src/shell/dom";
+import { button, element } from "../../../../client/web/src/shell/dom";
 
 const RETRY_MS = 500;
 
+/** The twin of `status` in site.go. */
+interface Status {
+  revision: string;
+  problem: string;
+  warnings: string;
+}
+
 const own: { revision?: string } = JSON.parse(document.getElementById("roomtide-page")?.textContent ?? "{}");
 const text = element("pre");
+const ignore = button("Play anyway", "", () => {
+  ignored = true;
+  problem.remove();
+});
 const problem = element(
   "div",
   "rt-problem",
   element("h1", "", "The page has a mistake"),
   text,
   element("p", "", "Save the file again, and this page reloads into its seat."),
+  ignore,
 );
 problem.role = "alert";
+let thrown = "";
+let ignored = false;
+
+function show(mistake: string, warnings = ""): void {
+  text.textContent = mistake || warnings;
+  ignore.hidden = !!mistake;
+  if (mistake || (warnings && !ignored)) document.body.append(problem);
+  else problem.remove();
+}
 
 function listen(): void {
   const socket = new WebSocket(`ws${location.origin.slice(4)}${location.pathname}/news`);
@@ -22,12 +43,14 @@ function listen(): void {
   socket.addEventListener("open", () => dispatchEvent(new Event("online")));
   socket.addEventListener("close", () => setTimeout(listen, RETRY_MS));
   socket.addEventListener("message", ({ data }) => {
-    const status: { revision: string; problem: string } = JSON.parse(data);
-    text.textContent = status.problem;
-    if (status.problem) document.body.append(problem);
-    else if (status.revision !== own.revision) location.reload();
-    else problem.remove();
+    const status: Status = JSON.parse(data);
+    if (!status.problem && status.revision !== own.revision) location.reload();
+    else show(status.problem || thrown, status.warnings);
   });
 }
 
+// Once `play` has run, the shell shows what the page throws.
+addEventListener("error", ({ error, message }) => {
+  if (!("roomtide" in globalThis)) show((thrown = error instanceof Error ? String(error) : message));
+});
 listen();

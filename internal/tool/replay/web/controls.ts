@@ -13,6 +13,7 @@ interface Position {
   paused: boolean;
   speed: number;
   notes: string[];
+  fault: string;
 }
 
 const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8];
@@ -24,6 +25,7 @@ let at: Position | undefined;
 let socket: WebSocket;
 let dragging = false;
 let soughtAt = 0;
+let seekTimer = 0;
 
 // The page's clock runs at the replay's speed, so the SDK interpolates as it would live.
 const clock = { real: 0, shown: 0, rate: 1 };
@@ -36,27 +38,36 @@ const speed = Object.assign(element("select", "", ...SPEEDS.map((n) => new Optio
   ariaLabel: "Speed",
 });
 const time = element("span", "rt-replay-time");
-const notes = element("p", "rt-replay-notes");
+const notes = Object.assign(element("p", "rt-replay-notes"), { hidden: true });
+const notesToggle = button("Notes", "rt-button", () => showNotes(!!notes.hidden));
+notesToggle.ariaExpanded = "false";
 
 speed.addEventListener("change", () => send({ speed: Number(speed.value) }));
 slider.addEventListener("input", () => {
-  dragging = true;
-  if (performance.now() - soughtAt > SEEK_EVERY) seek(slider.valueAsNumber);
+  const tick = slider.valueAsNumber;
+  clearTimeout(seekTimer);
+  seekTimer = window.setTimeout(() => seek(tick), soughtAt + SEEK_EVERY - performance.now());
 });
-slider.addEventListener("change", () => {
-  dragging = false;
-  seek(slider.valueAsNumber);
-});
+slider.addEventListener("pointerdown", () => (dragging = true));
+for (const end of ["pointerup", "pointercancel"]) {
+  addEventListener(end, () => {
+    if (dragging) slider.blur(); // The arrow keys go back to the shell.
+    dragging = false;
+  });
+}
 addEventListener("keydown", (event) => {
-  if (!at || event.target !== document.body || event.ctrlKey || event.metaKey || event.altKey) return;
-  const ticks = { Comma: -1, Period: 1, KeyJ: -JUMP_SECONDS * at.tick_rate, KeyL: JUMP_SECONDS * at.tick_rate }[
-    event.code
-  ];
+  const { code, target } = event;
+  const ownKey = code === "Space" && (target instanceof HTMLButtonElement || target === speed);
+  const typing = target instanceof Element && target.matches("input:not([type=range]), textarea");
+  if (!at || ownKey || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const ticks = { Comma: -1, Period: 1, KeyJ: -JUMP_SECONDS * at.tick_rate, KeyL: JUMP_SECONDS * at.tick_rate }[code];
   if (ticks) seek(at.tick + ticks, Math.abs(ticks) === 1 || undefined);
-  else if (event.code === "KeyK" || event.code === "Space") toggle.click();
+  else if (code === "KeyK" || code === "Space") toggle.click();
 });
 
-const bar = document.body.appendChild(element("div", "rt-replay rt-glass", toggle, slider, time, speed, notes));
+const bar = document.body.appendChild(
+  element("div", "rt-replay rt-glass", toggle, slider, time, speed, notesToggle, notes),
+);
 // The shell's and the game's own parts move up, clear of the bar.
 new ResizeObserver(() => {
   document.documentElement.style.setProperty("--rt-safe-bottom", `${bar.offsetHeight + 20}px`);
@@ -76,6 +87,7 @@ function send(command: { paused?: boolean; speed?: number; seek?: number }): voi
 
 function seek(tick: number, paused?: true): void {
   soughtAt = performance.now();
+  seekTimer = 0;
   send({ seek: Math.max(tick, 0), paused });
 }
 
@@ -84,11 +96,17 @@ function show(position: Position): void {
   const now = performance.now();
   Object.assign(clock, { shown: playback.time(now), real: now, rate: paused ? 0 : position.speed });
   if (position.speed !== at?.speed) speed.value = `${position.speed}`;
+  if (position.fault && position.fault !== at?.fault) showNotes(true);
   at = position;
-  Object.assign(slider, { min: first, max: last }, dragging ? {} : { value: tick });
+  Object.assign(slider, { min: first, max: last }, dragging || seekTimer ? {} : { value: tick });
   setText(toggle, paused ? "Play" : "Pause");
   setText(time, `${minutes((tick - first) / rate)} / ${minutes((last - first) / rate)} · tick ${tick}`);
-  setText(notes, position.notes.join(" "));
+  setText(notes, [position.fault, ...position.notes].join(" ").trim());
+}
+
+function showNotes(open: boolean): void {
+  notes.hidden = !open;
+  notesToggle.ariaExpanded = String(open);
 }
 
 function minutes(seconds: number): string {

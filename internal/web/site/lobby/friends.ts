@@ -1,9 +1,23 @@
 import type { Party } from "roomtide/lobby";
 import { copyLink } from "../../../../client/web/src/shell/clipboard";
 import { element, setText } from "../../../../client/web/src/shell/dom";
+import { addressOf } from "../../../../client/web/src/shell/party";
 import { recall, remember, savedName, savedToken } from "../../../../client/web/src/shell/preferences";
 import type { Search } from "./search";
 import { attempt, byId, explained, lobby, say } from "./visitor";
+
+function hintFor({ members, room }: Party): string {
+  if (!members[0].you) return room ? "The leader is in a room." : "The leader picks a game, and takes you along.";
+  return members.length > 1 ? "Pick a game, and you all go in together." : "Send the link or the code to your friends.";
+}
+
+/** Goes where the leader has gone, once: coming back must not lead there again. */
+function follow({ room, version }: Party): void {
+  const trip = `${room?.id} ${version}`;
+  if (!room?.follow || recall("sessionStorage", "followed") === trip) return;
+  remember("sessionStorage", "followed", trip);
+  location.assign(addressOf(room));
+}
 
 /** Runs the box for codes and the party's panel. A party's link is `/?party=CODE`. */
 export function meetFriends(search: Search): void {
@@ -19,20 +33,24 @@ export function meetFriends(search: Search): void {
     byId("party-start").hidden = !!party;
     // Another name would be another session, outside the party.
     byId<HTMLInputElement>("name").disabled = !!party || !!savedToken();
-    if (party?.ticket) search.show(party.ticket);
-    if (!party || (party.version === before?.version && party.code === before.code)) return;
-    setText(byId("party-code"), party.code);
+    search.show(party?.ticket);
+    if (!party) return;
+    const { code, members, room } = party;
+    if (!members[0].you) follow(party);
+    if (JSON.stringify([code, members, room]) === JSON.stringify([before?.code, before?.members, before?.room])) return;
+    setText(byId("party-code"), code);
     byId("party-members").replaceChildren(
-      ...party.members.map(({ name, you }, i) => {
-        const notes = [i === 0 && "leader", you && "you"].filter(Boolean).join(", ");
+      ...members.map(({ name, you, away, playing }, i) => {
+        const notes = [i === 0 && "leader", you ? "you" : away ? "away" : playing && "playing"]
+          .filter(Boolean)
+          .join(", ");
         return element("li", "", element("bdi", "", name), ...(notes ? [element("small", "", notes)] : []));
       }),
     );
-    const leading =
-      party.members.length > 1
-        ? "Press Find match on a game, and you all go in together."
-        : "Send the link or the code to your friends.";
-    setText(byId("party-hint"), party.members[0].you ? leading : "The leader picks a game, and takes you along.");
+    setText(byId("party-hint"), hintFor(party));
+    const link = byId<HTMLAnchorElement>("party-follow");
+    link.hidden = !room || !!members[0].you;
+    if (room) link.href = addressOf(room);
   }
 
   function watch(): void {

@@ -70,6 +70,8 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
   );
   const rows = new Map<string, RoomRow>();
   let rooms: RoomInfo[] = [];
+  /** The rooms without the filter, for the cards and for rows that no longer fit it. */
+  let all: RoomInfo[] = [];
   let shown = ROWS_AT_A_TIME;
   let timer = 0;
   let fetching: AbortController | undefined;
@@ -85,7 +87,7 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
     for (const [id, row] of rows) {
       if (wanted.has(id)) continue;
       if (inUse) {
-        row.show(rooms.find((room) => room.id === id));
+        row.show([...rooms, ...all].find((room) => room.id === id));
       } else {
         row.root.remove();
         rows.delete(id);
@@ -121,11 +123,11 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
         found.push(...page.rooms.filter((room) => cards.has(room.game)));
         cursor = page.next;
       } while (cursor && found.length < shown);
+      const filtered = Object.values(filter).some(Boolean);
+      all = filtered ? (await listRooms({ limit: PAGE, signal })).rooms : found;
       [rooms, next] = [found, cursor];
       showRows();
-      const filtered = Object.values(filter).some(Boolean);
-      for (const card of filtered ? [] : cards.values())
-        card.showPlayers(sum(rooms.filter((room) => room.game === card.name)));
+      for (const card of cards.values()) card.showPlayers(sum(all.filter((room) => room.game === card.name)));
       const total = `${count(sum(rooms), "player")} in ${count(rooms.length, "room")}`;
       setText(totals, rooms.length === 0 ? "" : next ? `Over ${total}` : total);
       const empty = filtered

@@ -1,15 +1,31 @@
 import type { RoomRequest, Ticket } from "roomtide/lobby";
 import { setText } from "../../../../client/web/src/shell/dom";
-import { recall, remember } from "../../../../client/web/src/shell/preferences";
 import type { GameCard } from "./games";
 import { byId, explained, lobby, say } from "./visitor";
+
+/** A waiting ticket is heard of every 3 s. After this long without news, what was last said of it may be false. */
+const STALE_MS = 6000;
+
+/** Says how a waiting ticket stands. */
+function standing({ players, queued = 1, needs = 0 }: Ticket): string {
+  const who = players > 1 ? `Your party of ${players}` : "You";
+  if (queued > 1) return `${who} and ${queued - 1} more in the queue.`;
+  if (needs === 0) return `${who} ${players > 1 ? "is" : "are"} first in the queue.`;
+  const alone = "and nobody else is in the queue yet.";
+  if (players === 1) return `A match needs ${needs} more player${needs > 1 ? "s" : ""}, ${alone}`;
+  return `${who} needs opponents, ${alone} To play each other, cancel and press Private room.`;
+}
 
 /** The dialog that shows a ticket's wait, whether this tab queued or its party's leader did. */
 export class Search {
   readonly #dialog = byId<HTMLDialogElement>("search");
   #ticket: Ticket | undefined;
+  #text = "";
   #queuedAt = 0;
+  #heardAt = 0;
   #own: AbortController | undefined;
+  /** The ticket that this tab has cancelled. News of it may still be on its way. */
+  #cancelled: string | undefined;
   #timer = 0;
 
   constructor(private readonly cards: ReadonlyMap<string, GameCard>) {
@@ -22,9 +38,9 @@ export class Search {
     const { signal } = (this.#own = new AbortController());
     this.#open(game, 0, "Joining the queue…");
     try {
-      this.show(
-        await lobby().findMatch(game, { ...request, signal, onWait: (ticket) => signal.aborted || this.show(ticket) }),
-      );
+      const onWait = (ticket: Ticket) => signal.aborted || this.show(ticket);
+      const { room } = await lobby().findMatch(game, { ...request, signal, onWait });
+      location.assign(`/play/${game}?room=${room}`);
     } catch (error) {
       this.#close();
       if (!signal.aborted) throw error;
@@ -33,31 +49,23 @@ export class Search {
     }
   }
 
-  show(ticket: Ticket): void {
-    const { id, game, state, players, queued = 1 } = ticket;
-    if (state === "waiting") {
-      const who = players > 1 ? `Your party of ${players}` : "You";
+  /** Takes news of the party's ticket, which is undefined once the server has none. */
+  show(ticket: Ticket | undefined): void {
+    if (ticket?.state === "waiting") {
+      if (ticket.id === this.#cancelled) return;
       this.#ticket = ticket;
-      this.#open(
-        game,
-        ticket.waitedMs,
-        queued > 1
-          ? `${who} and ${queued - 1} more in the queue.`
-          : `${who} ${players > 1 ? "is" : "are"} first in the queue.`,
-      );
-    } else if (state === "matched" && recall("sessionStorage", "matched") !== id) {
-      // Coming back from the match must not lead into it again.
-      remember("sessionStorage", "matched", id);
-      location.assign(`/play/${game}?room=${ticket.room}`);
-    } else if (id === this.#ticket?.id && state !== "matched") {
+      this.#open(ticket.game, ticket.waitedMs, standing(ticket));
+    } else if (this.#ticket && !this.#own) {
       this.#close();
+      if (ticket?.state !== "matched") say("The search was stopped: someone in your party cancelled it, came or left.");
     }
   }
 
   #open(game: string, waitedMs: number, text: string): void {
-    this.#queuedAt = performance.now() - waitedMs;
+    this.#heardAt = performance.now();
+    this.#queuedAt = this.#heardAt - waitedMs;
+    this.#text = text;
     setText(byId("search-game"), this.cards.get(game)?.title ?? game);
-    setText(byId("search-text"), text);
     this.#tick();
     if (this.#dialog.open) return;
     say("");
@@ -66,18 +74,21 @@ export class Search {
   }
 
   #tick(): void {
-    const seconds = Math.floor((performance.now() - this.#queuedAt) / 1000);
+    const now = performance.now();
+    const seconds = Math.floor((now - this.#queuedAt) / 1000);
+    const unheard = !navigator.onLine || now - this.#heardAt > STALE_MS;
     setText(byId("search-time"), `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+    setText(
+      byId("search-text"),
+      unheard ? "The server cannot be reached. The search goes on when it is back." : this.#text,
+    );
   }
 
   #cancel(): void {
+    this.#cancelled = this.#ticket?.id;
     if (this.#own) this.#own.abort();
     else if (this.#ticket)
-      void explained(
-        lobby()
-          .cancel(this.#ticket.id)
-          .then((last) => this.show(last)),
-      );
+      void explained(lobby().cancel(this.#ticket.id)).then((done) => done ?? (this.#cancelled = undefined));
     this.#close();
   }
 

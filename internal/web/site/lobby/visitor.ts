@@ -1,12 +1,12 @@
 import { RoomtideError } from "roomtide";
 import { Lobby } from "roomtide/lobby";
-import { savedName, savedToken } from "../../../../client/web/src/shell/preferences";
+import { savedIdentity } from "../../../../client/web/src/shell/preferences";
 import { refusalWords } from "../../../../client/web/src/shell/words";
 
 export const byId = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
 
 /** The session that a game's page in this tab will use too. */
-export const lobby = () => new Lobby({ name: savedName() || undefined, token: savedToken() });
+export const lobby = () => new Lobby(savedIdentity());
 
 /** The chosen region, if there is a choice. */
 export const region = () => byId<HTMLSelectElement>("region").value || undefined;

@@ -1,0 +1,56 @@
+import { Lobby } from "../lobby/index";
+import type { Address } from "./address";
+import { button, element, setText } from "./dom";
+import { isNewcomer, savedIdentity, saveName } from "./preferences";
+
+/** Someone who neither types nor points for this many seconds joins as a guest. */
+const PATIENCE = 8;
+
+/** Returns who joins. A friend who has come by a room's link, and so has not seen the lobby, is first asked for a name. */
+export function identify(
+  address: Address,
+  title: string,
+): ReturnType<typeof savedIdentity> | { token: () => Promise<string> } {
+  if (!(address.room ?? address.code) || address.watch || !isNewcomer()) return savedIdentity();
+  const named = askName(title).then(saveName);
+  return { token: () => named.then(() => new Lobby(savedIdentity()).token()) };
+}
+
+function askName(title: string): Promise<string> {
+  const name = Object.assign(element("input"), { ariaLabel: "Your name", placeholder: "Your name", dir: "auto" });
+  Object.assign(name, { autocomplete: "nickname", spellcheck: false, enterKeyHint: "go" });
+  const countdown = element("p");
+  const dialog = element(
+    "dialog",
+    "rt-dialog rt-newcomer",
+    element("h1", "", `You are invited to ${title}`),
+    countdown,
+    element(
+      "div",
+      "rt-actions",
+      name,
+      button("Join", "rt-button rt-primary", () => dialog.close()),
+    ),
+  );
+  let left = PATIENCE;
+  const count = () =>
+    left > 0 ? setText(countdown, `Type your name, or join as a guest in ${left--} s.`) : dialog.close();
+  const timer = setInterval(count, 1000);
+  count();
+  for (const touched of ["input", "pointerdown", "keydown"]) {
+    dialog.addEventListener(touched, () => {
+      clearInterval(timer);
+      setText(countdown, "The other players will see this name.");
+    });
+  }
+  name.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && dialog.close());
+  dialog.ariaLabel = "Your name";
+  document.body.appendChild(dialog).showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      clearInterval(timer);
+      dialog.remove();
+      resolve(name.value);
+    }),
+  );
+}
