@@ -118,6 +118,7 @@ func TestATeamKeepsALeaversKillsAndTheResultsOutlastTheirFighters(t *testing.T) 
 			put(r, p, geom.Vec{X: 21, Y: 3})
 			bodyOf(r, p).Health = 1
 		}
+		r.World().Pickups.Clear()
 		put(r, by, firingLine)
 		put(r, victim, targetLine)
 		r.Step(shieldTicks + 1)

@@ -1,5 +1,5 @@
 import { PlaybackClock } from "./clock";
-import { blend, type Channel, channelsOf, clamp, copy, type Values } from "./fields";
+import { blend, type Channel, channelsOf, copy, type Values } from "./fields";
 import type { Grid } from "./game";
 import { type Predicted, type Sample, TableView } from "./table";
 import type { Decoder } from "./wire/index";
@@ -26,7 +26,7 @@ export class Scene {
   readonly clock: PlaybackClock;
   /** The world as last drawn. */
   readonly world: Values = {};
-  /** The clock's tick in the last frame, and the tick that was drawn, which is earlier if snapshots ran out. */
+  /** The clock's tick in the last frame, or the first snapshot's, and the tick that was drawn, which is earlier if snapshots ran out. */
   tick = 0;
   seen = 0;
   /** Whether the last frame was past the newest snapshot of a world in motion. */
@@ -87,9 +87,9 @@ export class Scene {
   draw(now: number, predictors: ReadonlyMap<string, Predicted>): void {
     const buffer = this.#buffer;
     const newest = buffer.at(-1)!;
-    this.tick = this.clock.tick(now);
+    this.tick = Math.max(this.clock.tick(now), buffer[0]!.tick);
     this.dry = this.tick > newest.tick && !newest.resting;
-    this.seen = clamp(this.tick, buffer[0]!.tick, newest.tick + (newest.resting ? 0 : this.clock.interval));
+    this.seen = Math.min(this.tick, newest.tick + (newest.resting ? 0 : this.clock.interval));
 
     let next = 1;
     while (next < buffer.length - 1 && buffer[next]!.tick <= this.seen) next++;

@@ -83,12 +83,17 @@ func TestTheInspectorsBotsComeBackAfterARestart(t *testing.T) {
 	}
 	seated := func(want int) (room string) {
 		cluster.Eventually(t, fmt.Sprint(want, " bots"), func() bool {
-			rooms := dev.Rooms()
-			i := slices.IndexFunc(rooms, func(r cluster.Room) bool { return r.Players == want })
-			if i >= 0 {
-				room = rooms[i].ID
+			var inspected struct {
+				Rooms []struct{ ID string }
+				Room  struct{ Players []struct{ Connected bool } }
 			}
-			return i >= 0
+			_, text := dev.Get("/inspect/data?room=" + room)
+			if json.Unmarshal([]byte(text), &inspected) != nil || len(inspected.Rooms) != 1 {
+				return false
+			}
+			players, asked := inspected.Room.Players, room != ""
+			room = inspected.Rooms[0].ID
+			return asked && len(players) == want && !slices.ContainsFunc(players, func(p struct{ Connected bool }) bool { return !p.Connected })
 		})
 		return room
 	}
