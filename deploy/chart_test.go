@@ -2,6 +2,8 @@ package deploy
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,6 +49,19 @@ func TestGracePeriodsFollowTheDrain(t *testing.T) {
 		needed := c.Lifecycle.PreStop.Sleep.Seconds + int(drain.Seconds())
 		if grace := o.Spec.Template.Spec.TerminationGracePeriodSeconds; needed < 340 || grace < needed+5 {
 			t.Errorf("%s has %d s to stop, and needs %d s", role, grace, needed)
+		}
+	}
+}
+
+func TestStraySpacesAndLineEndsInValuesChangeNoFlag(t *testing.T) {
+	t.Parallel()
+	const values = "identity:\r\n  issuer: |\r\n    backend\r\n  audience: ' game '\r\ngateway:\r\n  origins: ['a.example ', ' b.example']\r\n"
+	file := filepath.Join(t.TempDir(), "values.yaml")
+	check(t, os.WriteFile(file, []byte(values), 0o600))
+	args := render(t, "--values="+file)["Deployment/roomtide-gateway"].container().Args
+	for _, want := range []string{"--jwt-issuer=backend", "--jwt-audience=game", "--origins=a.example,b.example"} {
+		if !slices.Contains(args, want) {
+			t.Errorf("%q lacks %s", args, want)
 		}
 	}
 }

@@ -88,7 +88,7 @@ paths:
                 private: { type: boolean }
                 rematch:
                   type: string
-                  description: The id of a private room that is over. All who name it, with the same options and region, meet in one new private room.
+                  description: A key of up to 64 letters, digits and dashes that only a private room's players know. All who name it, with the same options and region, meet in one new private room.
       responses:
         "200": { $ref: "#/components/responses/Reservation" }
         default: { $ref: "#/components/responses/Refusal" }
@@ -366,5 +366,5 @@ components:
         waited_ms: { type: integer }
         queued: { type: integer, description: "The tickets in the same queue, while this one waits." }
         needs: { type: integer, description: "The fewest other players with which its match can start, while it waits." }
-        room: { type: string, description: "Once matched, the room that holds a seat for each player who is not playing apart from the leader." }
+        room: { type: string, description: "Once matched, the room that holds a seat for each player." }
         team: { type: integer, description: From 1. }

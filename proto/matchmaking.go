@@ -21,8 +21,8 @@ type RoomRequest struct {
 	Options json.RawMessage `json:"options,omitempty"`
 	Region  string          `json:"region,omitempty"`
 	Private bool            `json:"private,omitempty"`
-	// Rematch is the id of a private room that is over. All who name it, with the same
-	// options and region, get seats in one new private room.
+	// Rematch is a key that only the players of a private room know, such as its id and code.
+	// All who name it, with the same options and region, get seats in one new private room.
 	Rematch string `json:"rematch,omitempty"`
 }
 
@@ -70,7 +70,7 @@ type Ticket struct {
 	// Needs is the fewest other players with which its match can start, while it waits.
 	Needs int `json:"needs,omitempty"`
 	// Room holds a reserved seat for each player of a matched ticket, on Team if the game has teams.
-	// A member who is playing apart from the leader keeps that seat instead, and may still join.
+	// A party's member keeps any seat that it has until it comes for this one.
 	Room string `json:"room,omitempty"`
 	Team int    `json:"team,omitempty"`
 }
@@ -95,8 +95,8 @@ type PartyRoom struct {
 	// Code opens a private room.
 	Code     string `json:"code,omitempty"`
 	Watching bool   `json:"watching,omitempty"`
-	// Follow means that the session should go there now: a seat is reserved for it,
-	// or it has no seat and the leader has just begun to watch.
+	// Follow means that the session should go there now: it is not playing, and a seat
+	// is held for it or the leader has just begun to watch.
 	Follow bool `json:"follow,omitempty"`
 }
 

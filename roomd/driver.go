@@ -111,7 +111,7 @@ func (d *driver) read(now time.Duration) {
 	if d.roster.TidyDue(now) {
 		players, spectators := d.roster.Tidy(now, roster.Fleet{
 			Reachable: d.worker.leased.Load(), Silent: d.worker.gateways.silent, Elsewhere: d.queue.TakeElsewhere(),
-			Editing: d.worker.flags.Editing != nil && d.worker.flags.Editing(d.game.name),
+			Crowded: d.worker.crowded.Load(), Editing: d.worker.flags.Editing != nil && d.worker.flags.Editing(d.game.name),
 		})
 		d.room.gauges.set(&d.game.metrics, players, spectators, d.cutter.Failing())
 	}

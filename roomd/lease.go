@@ -57,6 +57,7 @@ func (w *worker) renew(ctx context.Context) (err error) {
 	for _, id := range renewal.Rooms {
 		w.host(id)
 	}
+	w.crowded.Store(renewal.Crowded)
 	w.setFailing(renewal.ReleaseFailing)
 	return nil
 }

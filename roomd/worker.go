@@ -58,6 +58,7 @@ type worker struct {
 	startDrain context.CancelCauseFunc
 	draining   atomic.Bool
 	failing    atomic.Bool // its release is
+	crowded    atomic.Bool // the fleet is
 	// leased is false during an outage of the bus or Redis.
 	leased atomic.Bool
 

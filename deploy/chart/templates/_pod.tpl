@@ -25,14 +25,14 @@ securityContext:
     secretKeyRef: {name: {{ include "roomtide.secret" (first .) | quote }}, key: {{ index . 2 }}, optional: {{ last . }}}
 {{- end -}}
 
-{{/* Turns a map of flags into a container's args. */}}
+{{/* Turns a map of flags into a container's args, without the spaces and line ends that quotes or a block keep. */}}
 {{- define "roomtide.args" -}}
 {{- range $name, $value := . }}
-{{- if kindIs "slice" $value }}{{ $value = join "," $value }}{{ end }}
+{{- if kindIs "slice" $value }}{{ $value = regexReplaceAll `\s*,\s*` (join "," $value) "," }}{{ end }}
 {{- /* Helm reads numbers as floats, and would print a million as 1e+06. */}}
 {{- if not (kindIs "string" $value) }}{{ $value = toJson $value }}{{ end }}
-{{- if $value }}
-- {{ printf "--%s=%s" $name $value | quote }}
+{{- with trim $value }}
+- {{ printf "--%s=%s" (trim $name) . | quote }}
 {{- end }}
 {{- end }}
 {{- end -}}

@@ -115,7 +115,7 @@ func (a *API) postRoom(r *http.Request, who token.Identity) (any, error) {
 		return nil, err
 	}
 	if body.Rematch != "" && !ident.Valid(body.Rematch) {
-		return nil, wire.Errorf(proto.CodeBadRequest, "rematch must be a room's id")
+		return nil, wire.Errorf(proto.CodeBadRequest, "rematch is at most 64 letters, digits, dashes and underscores")
 	}
 	request, _ := a.requestFor(proto.Join{Game: body.Game, Options: body.Options, Region: body.Region}, who, a.Addresses.Of(r)) // only a code is refused
 	request.Create, request.Rematch = proto.AccessPublic, body.Rematch

@@ -17,7 +17,7 @@ type Request struct {
 	Guesser string `json:"guesser,omitempty"`
 	// Create, if not empty, asks for a new room with that access.
 	Create proto.Access `json:"create,omitempty"`
-	// Rematch makes that room the one that all who name the same earlier room share.
+	// Rematch makes that room the one that all who name this key share.
 	Rematch string `json:"rematch,omitempty"`
 	// Inside is for a viewer who is in the room already, and needs no code.
 	Inside bool `json:"inside,omitempty"`

@@ -47,7 +47,7 @@ type LeftSeat struct {
 // Admit gives a viewer a place in the room that the request names. If it names none, a
 // player gets a seat in a room of the spec, and a spectator watches the fullest public
 // room of the spec's game. A player who has a seat there already gets that one.
-// The members of a leader's party get seats too, if they have none.
+// Seats are held for the members of a leader's party.
 func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules Placement) (Place, error) {
 	s := reserveSeat
 	if r.Spectator != "" {

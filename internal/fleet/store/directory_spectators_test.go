@@ -62,3 +62,16 @@ func TestSpectatorsKeepARoomThatIsPrivateOrHasBots(t *testing.T) {
 		})
 	}
 }
+
+func TestARoomThatOnlySpectatorsKeepGivesWayWhenSlotsRunOut(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		r.hostWithBots(true)
+		watched, _ := r.watch("c", proto.Join{}, 9)
+		rules := SweepRules{EnforceTimeouts: true, WatchedFor: time.Hour, WaitForWorker: time.Hour}
+		r.equal(r.sweep(rules), "[]")
+		for _, session := range []string{"a", "b", "c"} {
+			r.admit(session, admission.Request{Create: proto.AccessPrivate}, spec, patient)
+		}
+		r.equal([]any{r.sweep(rules), r.room(watched.Room).Missing}, []any{[]ChangeKind{RoomEmptied}, true})
+	})
+}

@@ -33,6 +33,8 @@ type Renewal struct {
 	Rooms []string
 	// ReleaseFailing means that several rooms have failed on coming to its release.
 	ReleaseFailing bool
+	// Crowded means that a new room has just been refused for want of a slot.
+	Crowded bool
 }
 
 // Renew registers the worker or extends its lease.

@@ -50,10 +50,10 @@ func TestAPartyFollowsItsLeaderIntoARoomWithSeatsOnOneTeam(t *testing.T) {
 		r.equal(r.enter("y", admission.Request{}, squads).Room, split) // one seat is left on each team
 
 		place := r.enter("a", admission.Request{}, squads)
-		r.equal([]any{place.Room != split, place.Changed, r.seatOf("b")}, []any{true, "[b]", place.Room})
+		r.equal([]any{place.Room != split, place.Changed, r.room(place.Room).Players}, []any{true, "[b]", 2})
 		r.equal(r.teamOf(place.Room, "b"), place.Profile.Team)
 		r.equal(*r.view("b").Room, proto.PartyRoom{ID: place.Room, Game: "g", Follow: true})
-		r.equal(r.view("a").Room.Follow, false)
+		r.equal(r.enter("b", admission.Request{Join: proto.Join{Room: place.Room}}, squads).Profile.Team, place.Profile.Team)
 	})
 }
 
@@ -63,7 +63,9 @@ func TestAPartyFollowsIntoAPrivateRoomAsFarAsItsSeatsGo(t *testing.T) {
 		place := r.enter("a", admission.Request{Create: proto.AccessPrivate}, squads)
 		r.equal(r.teamOf(place.Room, "b") != place.Profile.Team, true)
 		r.equal(*r.view("d").Room, proto.PartyRoom{ID: place.Room, Game: "g", Code: place.Code, Follow: true})
-		r.equal([]any{r.seatOf("e"), r.view("e").Room.Follow}, []any{"", false})
+		r.equal(r.view("e").Room.Follow, false)
+		r.equal(r.enter("a", admission.Request{Create: proto.AccessPrivate}, squads).Room, place.Room) // a double click
+		r.equal(r.enter("d", admission.Request{Join: proto.Join{Code: place.Code}}, squads).Room, place.Room)
 	})
 }
 
@@ -89,7 +91,7 @@ func TestAMemberWhoIsPlayingKeepsTheSeatAndMayFollow(t *testing.T) {
 	})
 }
 
-func TestAPartyThatSitsWithItsLeaderGoesToTheMatchTogether(t *testing.T) {
+func TestAMemberWhoSitsWithTheLeaderKeepsTheSeatAndHasOneHeld(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.friends("a", "b")
 		hall := r.seat("a")
@@ -97,7 +99,7 @@ func TestAPartyThatSitsWithItsLeaderGoesToTheMatchTogether(t *testing.T) {
 		r.save("w", Write{Room: hall.Room, Claim: r.claim(hall.Room, "w"), Seq: 1, Checkpoint: []byte("c"), Roster: &Roster{Seats: seats}})
 		r.equal(r.view("a").Members[1].Playing, true)
 		match := r.match("", 1, r.enqueue("a", ""))
-		r.equal([]any{r.seatOf("b"), len(match.Left)}, []any{match.Room, 2})
+		r.equal([]any{r.seatOf("b"), len(match.Left), r.room(match.Room).Players}, []any{hall.Room, 1, 2})
 	})
 }
 
@@ -135,6 +137,37 @@ func TestALeaderWhoPlaysIsAwayOnlyIfItsPageHasStoppedAsking(t *testing.T) {
 		r.view("a")
 		r.later(8 * time.Second)
 		r.equal(r.view("b").Members[0].Name, "b")
+	})
+}
+
+func TestALeaderWhoWaitsOnATicketIsNotAwayAndOneWhoIsGetsNoSeat(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		r.friends("a", "b")
+		ticket := r.enqueue("a", "")
+		r.later(8 * time.Second)
+		_, err := r.Ticket(r.Context(), "a", ticket.ID)
+		r.must(err)
+		r.equal(r.room(r.seat("a").Room).Players, 1)
+		r.equal(r.view("b").Members[0].Name, "a")
+	})
+}
+
+func TestALeaderWhoReturnsToItsSeatBringsTheParty(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		r.friends("a")
+		first := r.seat("a")
+		r.party(JoinParty, "b", "", r.view("a").Code)
+		r.equal([]any{r.seat("a").Room, r.view("b").Room.Follow}, []any{first.Room, true})
+	})
+}
+
+func TestAMembersPrivateRoomStaysPrivateWhenItComesToLead(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		r.friends("a", "b", "c")
+		r.enter("b", admission.Request{Create: proto.AccessPrivate}, spec)
+		r.later(8 * time.Second)
+		seen := r.view("c")
+		r.equal([]any{seen.Members[0].Name, seen.Room == nil}, "[b true]")
 	})
 }
 

@@ -119,6 +119,8 @@ func TestAnInvitation(t *testing.T) {
 	if err := dev.Order(http.MethodPost, "rooms/"+room+"/end"); err != nil {
 		t.Fatal(err)
 	}
+	friend.Shows("The match is over")
+	friend.Reload()
 	for _, p := range []*browser.Page{host, friend} {
 		p.Click("text=Play again")
 		p.Until(myDot+` && roomtide.room.info.code && `+myRoom+` !== %s`, room)

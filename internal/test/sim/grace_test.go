@@ -127,3 +127,21 @@ func TestAHostWhoIsAloneInAPrivateRoomMayBeAwayForLonger(t *testing.T) {
 		f.Refused(f.Refusal(client.Config{Code: room.Code}), proto.CodeUnknownCode)
 	})
 }
+
+func TestAnAbsentHostsRoomGivesWayWhenSlotsRunOut(t *testing.T) {
+	simulate(t, sim.Config{Flags: map[cluster.Kind][]string{worker: {"--rooms=1"}}}, func(t *testing.T, f *fleet) {
+		token := f.Session()
+		room, err := f.API().CreateRoom(f.Patient(), token, proto.RoomRequest{Game: testgame.Name, Private: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.Join(client.Config{Code: room.Code, Token: token}).Close()
+		other, began := f.Session(), f.Net.Elapsed()
+		for ; ; f.Sleep(time.Second) {
+			if _, err := f.API().CreateRoom(f.Patient(), other, proto.RoomRequest{Game: testgame.Name}); err == nil {
+				break
+			}
+		}
+		within(t, "the slot was held", grace, grace+15*time.Second, f.Net.Elapsed()-began)
+	})
+}

@@ -192,7 +192,7 @@ func (a author) editWhilePlaying() {
 	a.edit("web/main.ts", `const GOLD =`, `if (document.title) throw new Error("thrown before play"); const GOLD =`)
 	p.Shows("Error: thrown before play")
 	p.Eval(nil, `void document.body.appendChild(document.createElement("dialog")).showModal()`)
-	p.Until(`document.querySelector("dialog").offsetHeight === 0 && performance.now() > 1500`)
+	p.Until(`document.elementFromPoint(innerWidth / 2, innerHeight / 2).closest(".rt-problem") && performance.now() > 1500`)
 	must(0, os.WriteFile("web/look.css", []byte("p { color red }"), 0o644))
 	a.edit("web/main.ts", `if (document.title) throw new Error("thrown before play");`, `import "./look.css";`)
 	p.Shows("web/look.css:1:")

@@ -172,6 +172,8 @@ type Fleet struct {
 	Silent func(gateway bus.Peer, now time.Duration) bool
 	// Elsewhere are seats whose players, Redis says, have sat down in another room.
 	Elsewhere []store.Seat
+	// Crowded means that the fleet lacks slots, so that no host's grace is given.
+	Crowded bool
 	// Editing means that the game's author is at work on it, so a lone player keeps the seat.
 	Editing bool
 }
@@ -211,7 +213,7 @@ func (r *Roster) tidySeat(now time.Duration, s *seat, elapsed time.Duration, fle
 	case s.presence == connected && s.transfer == staying && r.core.Idle(s.player):
 		r.unseat(now, s, errIdle)
 	case s.presence != away || !fleet.Reachable:
-	case alone && s.Profile.From == "" && s.hostGraceUsed < r.config.HostGrace:
+	case alone && !fleet.Crowded && s.Profile.From == "" && s.hostGraceUsed < r.config.HostGrace:
 		s.hostGraceUsed += elapsed
 	default:
 		s.graceUsed += elapsed

@@ -5,7 +5,7 @@ export interface RoomRequest {
   options?: RoomOptions | undefined;
   /** A label. Only players with the same one meet. */
   region?: string | undefined;
-  /** For `createRoom`: the id of a private room that is over. All who name it meet in one new private room. */
+  /** For `createRoom`: a key that only a private room's players know, such as its id and code. All who name it meet in one new private room. */
   rematch?: string | undefined;
 }
 
@@ -58,7 +58,7 @@ export interface PartyRoom {
   /** A private room's. */
   readonly code?: string;
   readonly watching?: boolean;
-  /** The session should go there now: a seat is reserved for it, or it has none and the leader has begun to watch. */
+  /** The session should go there now: it is not playing, and a seat is held for it or the leader has begun to watch. */
   readonly follow?: boolean;
 }
 

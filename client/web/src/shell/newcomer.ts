@@ -12,8 +12,8 @@ export function identify(
   title: string,
 ): ReturnType<typeof savedIdentity> | { token: () => Promise<string> } {
   if (!(address.room ?? address.code) || address.watch || !isNewcomer()) return savedIdentity();
-  const named = askName(title).then(saveName);
-  return { token: () => named.then(() => new Lobby(savedIdentity()).token()) };
+  const lobby = askName(title).then((typed) => new Lobby({ name: saveName(typed) || undefined }));
+  return { token: async () => (await lobby).token() };
 }
 
 function askName(title: string): Promise<string> {
@@ -35,7 +35,7 @@ function askName(title: string): Promise<string> {
   let left = PATIENCE;
   const count = () =>
     left > 0 ? setText(countdown, `Type your name, or join as a guest in ${left--} s.`) : dialog.close();
-  const timer = setInterval(count, 1000);
+  const timer = setInterval(() => document.hidden || count(), 1000);
   count();
   for (const touched of ["input", "pointerdown", "keydown"]) {
     dialog.addEventListener(touched, () => {

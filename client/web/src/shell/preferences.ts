@@ -33,13 +33,14 @@ export function savedName(): string {
   return kept.slice(1);
 }
 
-/** The cut is far above the gateway's, and keeps a pasted essay within the size limit of a request. */
-export function saveName(typed: string): void {
+/** Returns what it kept. The cut is far above the gateway's, and keeps a pasted essay within the size limit of a request. */
+export function saveName(typed: string): string {
   const name = [...typed.trim()].slice(0, 256).join("");
   remember("localStorage", "name", name);
   remember("sessionStorage", "name", `"${name}`);
   // A join that gives no name would go on with the tab's session, under its old one.
   if (!name) remember("sessionStorage", SESSION_KEY.replace("roomtide.", ""), "");
+  return name;
 }
 
 /** Whether this is the tab's first page, and nothing says who the visitor is. */

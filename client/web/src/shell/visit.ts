@@ -1,7 +1,6 @@
-import { type Room, RoomtideError } from "../api";
-import { Lobby } from "../lobby/index";
+import type { Room, RoomtideError } from "../api";
 import { type Address, writeAddress } from "./address";
-import { savedIdentity } from "./preferences";
+import { notePrivateRoom, playAgain, privateRoomOf } from "./rematch";
 import type { Settings } from "./settings";
 import { StatusView } from "./status";
 import { Updater } from "./update";
@@ -37,6 +36,7 @@ export class Visit {
     room.onStatus(() => this.show());
     room.onWelcome((welcome) => {
       address.watch = !welcome.player;
+      notePrivateRoom(welcome);
       const query = writeAddress({ room: welcome.room, code: welcome.code, watch: address.watch }, []);
       if (welcome.game !== game) return location.replace(`/play/${welcome.game}${query}`);
       history.replaceState(null, "", location.pathname + query);
@@ -47,8 +47,9 @@ export class Visit {
       if (error && filename.startsWith(location.origin)) this.#note(error);
     });
     // A reload keeps the seat. Back, or any other way to another page, gives it up. A tab that closes cannot tell.
+    // One who leaves a private room for another site may be sending its link, and keeps the seat.
     const going = (next: string | null | undefined) => {
-      if (next ? new URL(next).pathname.startsWith("/play/") : room.status.state !== "live") return;
+      if (next ? new URL(next).pathname.startsWith("/play/") : room.status.state !== "live" || room.info?.code) return;
       this.#leaving = true;
       void room.leave();
     };
@@ -94,6 +95,7 @@ export class Visit {
     const words = describe(status, {
       watching: !!this.address.watch,
       named: !!(this.address.room ?? this.address.code),
+      wasInPrivate: !!this.#privateRoom,
     });
     if (words && (closed || !this.room.info)) {
       this.view.showLine("");
@@ -120,7 +122,7 @@ export class Visit {
       case "lobby":
         return this.leave();
       case "again":
-        return code ? void this.#playAgainInPrivate(code) : go({ options, region });
+        return this.#privateRoom ? this.#playAgainInPrivate() : go({ options, region });
       case "another":
         return go({ options, region });
       case "play":
@@ -137,20 +139,17 @@ export class Visit {
     }
   }
 
-  /** Goes back to the private room, or if that is over, to the one in which its players meet again. */
-  async #playAgainInPrivate(code: string): Promise<void> {
-    const { info, status } = this.room;
-    const lobby = new Lobby(savedIdentity());
-    try {
-      const over = status.state === "closed" && ["room_ended", "room_failed"].includes(status.error.code);
-      const running = !over && (await lobby.lookUp(code).catch(() => undefined));
-      if (running || !info) return location.replace(this.#url({ code }));
-      const { game, options, region, room: rematch } = info;
-      location.replace((await lobby.createRoom(game, { options, region, rematch })).invite);
-    } catch (error) {
-      if (!(error instanceof RoomtideError)) throw error;
-      this.view.showReason(refusalWords(error));
-    }
+  get #privateRoom(): ReturnType<typeof privateRoomOf> {
+    return this.room.info?.code ? this.room.info : privateRoomOf(this.room.info ? undefined : this.address.code);
+  }
+
+  #playAgainInPrivate(): void {
+    const { status } = this.room;
+    const over = status.state === "closed" && ["room_ended", "room_failed", "unknown_code"].includes(status.error.code);
+    playAgain(this.#privateRoom!, over).then(
+      (address) => location.replace(address),
+      (error: RoomtideError) => this.view.showReason(refusalWords(error)),
+    );
   }
 
   #url(address: Address): string {

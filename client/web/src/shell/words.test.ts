@@ -42,6 +42,12 @@ test("a spectator is offered another room to watch, and is told when nobody play
   expect(closed("unknown_room", { watching: true, named: false }).title).toBe("Nobody is playing");
 });
 
+test("whoever has been in a private room is offered its rematch, as a spectator or after a reload", () => {
+  for (const code of ["room_ended", "unknown_code"]) {
+    expect(closed(code, { watching: true, named: true, wasInPrivate: true }).actions).toEqual(["again", "lobby"]);
+  }
+});
+
 test("a result of any shape becomes lines of text", () => {
   expect(resultLines("Ada wins")).toEqual(["Ada wins"]);
   expect(

@@ -102,10 +102,12 @@ export interface Visit {
   watching: boolean;
   /** Whether the address names a room. */
   named: boolean;
+  /** Whether the viewer has been in that room, and it is private. */
+  wasInPrivate?: boolean;
 }
 
 /** Says what is going on, or nothing while the room is live. */
-export function describe(status: Status, { watching, named }: Visit): Words | undefined {
+export function describe(status: Status, { watching, named, wasInPrivate }: Visit): Words | undefined {
   const waiting = (title: string, text: string): Words => ({ title, text, actions: [] });
   const held = watching ? "" : "Your seat is safe.";
   const delay = (code: string) => DELAYS[code] ?? DELAYS.unavailable;
@@ -132,10 +134,13 @@ export function describe(status: Status, { watching, named }: Visit): Words | un
     case "closed": {
       const { code, message } = status.error;
       if (code === "unknown_room" && watching && !named) return NOTHING_TO_WATCH;
-      const words = ENDINGS[code] ?? OTHER_ENDING;
+      const gone = wasInPrivate && (code === "unknown_code" || code === "unknown_room");
+      const words = ENDINGS[gone ? "room_ended" : code] ?? OTHER_ENDING;
       const reason = words === OTHER_ENDING || EXPLAINED_BY_GATEWAY.includes(code) ? message : undefined;
       const actions = words.actions.flatMap((action): Action[] =>
-        watching && (action === "again" || action === "another") ? ["watchAnother", "play"] : [action],
+        watching && ((action === "again" && !wasInPrivate) || action === "another")
+          ? ["watchAnother", "play"]
+          : [action],
       );
       return { ...words, reason, actions };
     }

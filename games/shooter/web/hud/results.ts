@@ -19,6 +19,8 @@ export class Results {
   readonly #table = element("table");
   readonly #scroller = element("div", "rt-glass", this.#table);
   readonly #root = element("div", "results", this.#title, this.#scroller);
+  /** The one that is shown, if any. */
+  #round: number | undefined;
 
   constructor(area: HTMLElement) {
     this.#root.hidden = true;
@@ -26,10 +28,10 @@ export class Results {
   }
 
   update(world: World, player: number | undefined): void {
-    const hidden = world.playing || world.results.length === 0;
-    if (hidden === this.#root.hidden) return;
-    this.#root.hidden = hidden;
-    if (hidden) return;
+    const round = world.playing || world.results.length === 0 ? undefined : world.round;
+    if (round === this.#round) return;
+    this.#round = round;
+    this.#root.hidden = round === undefined;
     const row = (kind: "th" | "td", ...cells: (string | number)[]) =>
       element("tr", "", ...cells.map((cell) => element(kind, "", String(cell))));
     this.#title.textContent = verdict(world, player);

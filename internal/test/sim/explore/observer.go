@@ -92,12 +92,7 @@ func (o *observer) violation(broken invariant, format string, args ...any) Viola
 func (o *observer) release()          { defer o.lock()(); o.released = true }
 func (o *observer) leave()            { defer o.lock()(); o.released, o.leaving = true, true }
 func (o *observer) countTicket(n int) { defer o.lock()(); o.tickets += n }
-
-func (o *observer) travelling() {
-	defer o.lock()()
-	o.travelledAt = o.now()
-	o.run.party.noteSeat(o.name, anyRoom)
-}
+func (o *observer) travelling()       { defer o.lock()(); o.travelledAt = o.now() }
 
 func (o *observer) onWelcome(w proto.Welcome) {
 	defer o.lock()()
@@ -105,9 +100,6 @@ func (o *observer) onWelcome(w proto.Welcome) {
 	sameSeat := w.Room == before.Room && w.Player == before.Player
 	if !sameSeat || w.Timeline != before.Timeline {
 		o.run.fleet.Log.Note(o.name, "is %s %d of %s, in timeline %s", w.Role, w.Player, w.Room, w.Timeline)
-	}
-	if w.Player != 0 {
-		o.run.party.noteSeat(o.name, w.Room)
 	}
 	if w.Room == before.Room && w.Timeline != before.Timeline {
 		o.left[before.Timeline] = true
@@ -231,8 +223,8 @@ func (o *observer) onStatus(s client.Status) {
 		}
 		o.run.report(v)
 	case o.welcome.Player == 0 || o.released:
-	case (reason.Code == proto.CodeSeatLost || reason.Code == proto.CodeRoomEnded) && (o.tickets > 0 || o.run.party.mayMove(o.name, o.welcome.Room)):
-		// A ticket that the player stopped waiting for has been matched, or its leader's.
+	case (reason.Code == proto.CodeSeatLost || reason.Code == proto.CodeRoomEnded) && o.tickets > 0:
+		// A ticket that the player stopped waiting for has been matched.
 	default:
 		v := o.violation(seatKept, "%v", reason)
 		v.Since = o.stayedAt // the grace period of a seat in the next room runs during the transfer

@@ -215,6 +215,21 @@ func (p *player) changeRole() {
 	}
 }
 
+// joinParty joins the run's party, or starts one. Its leader's joins and tickets then hold seats for the others, and must cost them none.
+func (p *player) joinParty() {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	p.signIn()
+	if code := p.run.partyCode.Load(); code != nil {
+		if _, err := p.gateway().JoinParty(ctx, p.token, *code); err == nil {
+			return
+		}
+	}
+	if party, err := p.gateway().CreateParty(ctx, p.token); err == nil {
+		p.run.partyCode.Store(&party.Code)
+	}
+}
+
 // queue takes a ticket while still seated, and goes to the match.
 func (p *player) queue() {
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
@@ -222,7 +237,6 @@ func (p *player) queue() {
 	gateway := p.gateway()
 	p.signIn()
 	p.observer.countTicket(1)
-	p.run.party.noteTicket(p.name)
 	ticket, err := gateway.Enqueue(ctx, p.token, proto.TicketRequest{Game: marketName})
 	if err == nil && ticket.State == proto.TicketWaiting {
 		id := ticket.ID

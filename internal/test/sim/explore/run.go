@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -50,9 +51,10 @@ type run struct {
 	players []*player
 	bank    *bank
 	rooms   *rooms
-	party   *party
-	faults  []applied
-	outcome Outcome
+	// partyCode is that of the party which was started last.
+	partyCode atomic.Pointer[string]
+	faults    []applied
+	outcome   Outcome
 
 	mu         sync.Mutex
 	violations []Violation
@@ -62,7 +64,6 @@ type run struct {
 func Run(t *testing.T, plan Plan) (outcome Outcome) {
 	r := &run{
 		bank:  &bank{answers: map[string][]int{}},
-		party: &party{sat: map[[2]string]bool{}},
 		rooms: &rooms{histories: map[moment]uint32{}, sightings: map[string][]sighting{}},
 	}
 	defer func() {

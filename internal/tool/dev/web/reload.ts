@@ -16,25 +16,31 @@ const own: { revision?: string } = JSON.parse(document.getElementById("roomtide-
 const text = element("pre");
 const ignore = button("Play anyway", "", () => {
   ignored = true;
-  problem.remove();
+  problem.close();
 });
 const problem = element(
-  "div",
+  "dialog",
   "rt-problem",
   element("h1", "", "The page has a mistake"),
   text,
   element("p", "", "Save the file again, and this page reloads into its seat."),
   ignore,
 );
-problem.role = "alert";
+problem.role = "alertdialog";
+problem.setAttribute("closedby", "none");
 let thrown = "";
 let ignored = false;
 
 function show(mistake: string, warnings = ""): void {
   text.textContent = mistake || warnings;
   ignore.hidden = !!mistake;
-  if (mistake || (warnings && !ignored)) document.body.append(problem);
-  else problem.remove();
+  if (mistake || (warnings && !ignored)) raise();
+  else problem.close();
+}
+
+function raise(): void {
+  problem.close();
+  document.body.appendChild(problem).showModal();
 }
 
 function listen(): void {
@@ -53,4 +59,12 @@ function listen(): void {
 addEventListener("error", ({ error, message }) => {
   if (!("roomtide" in globalThis)) show((thrown = error instanceof Error ? String(error) : message));
 });
+// The newest modal dialog lies on top.
+new MutationObserver((changes) => problem.open && changes.some(({ target }) => target !== problem) && raise()).observe(
+  document.body,
+  {
+    subtree: true,
+    attributeFilter: ["open"],
+  },
+);
 listen();

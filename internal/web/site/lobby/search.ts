@@ -24,8 +24,8 @@ export class Search {
   #queuedAt = 0;
   #heardAt = 0;
   #own: AbortController | undefined;
-  /** The ticket that this tab has cancelled. News of it may still be on its way. */
-  #cancelled: string | undefined;
+  /** The ticket that this tab has cancelled. News of it may still be on its way, and later means that the cancel was lost. */
+  #cancelled: { id: string; at: number } | undefined;
   #timer = 0;
 
   constructor(private readonly cards: ReadonlyMap<string, GameCard>) {
@@ -36,6 +36,7 @@ export class Search {
 
   async find(game: string, request: RoomRequest): Promise<void> {
     const { signal } = (this.#own = new AbortController());
+    this.#cancelled = undefined; // a cancel that was lost leaves its ticket, which this search then gets
     this.#open(game, 0, "Joining the queue…");
     try {
       const onWait = (ticket: Ticket) => signal.aborted || this.show(ticket);
@@ -52,12 +53,13 @@ export class Search {
   /** Takes news of the party's ticket, which is undefined once the server has none. */
   show(ticket: Ticket | undefined): void {
     if (ticket?.state === "waiting") {
-      if (ticket.id === this.#cancelled) return;
+      if (ticket.id === this.#cancelled?.id && performance.now() - this.#cancelled.at < STALE_MS) return;
       this.#ticket = ticket;
       this.#open(ticket.game, ticket.waitedMs, standing(ticket));
     } else if (this.#ticket && !this.#own) {
       this.#close();
-      if (ticket?.state !== "matched") say("The search was stopped: someone in your party cancelled it, came or left.");
+      if (ticket?.state === "matched") location.assign(`/play/${ticket.game}?room=${ticket.room}`);
+      else say("The search was stopped: someone in your party cancelled it, came or left.");
     }
   }
 
@@ -85,10 +87,9 @@ export class Search {
   }
 
   #cancel(): void {
-    this.#cancelled = this.#ticket?.id;
+    this.#cancelled = this.#ticket && { id: this.#ticket.id, at: performance.now() };
     if (this.#own) this.#own.abort();
-    else if (this.#ticket)
-      void explained(lobby().cancel(this.#ticket.id)).then((done) => done ?? (this.#cancelled = undefined));
+    else if (this.#ticket) void explained(lobby().cancel(this.#ticket.id));
     this.#close();
   }
 

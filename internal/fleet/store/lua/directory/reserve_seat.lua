@@ -12,7 +12,8 @@ local rematch = spec.alias ~= '' and load_room(call('GET', P .. 'alias:' .. spec
 local function returning()
   if spec.alias ~= '' then return rematch and current.id == rematch.id end
   if request.create then -- only a repeated request does
-    return current.pool == spec.pool and current.access == spec.access and seat.seen == 0 and count_players(current) == 1
+    local unshared = count_players(current) == 1 or party and call('HGET', party.key, 'room') == current.id and count_players(current) <= 1 + #followers
+    return current.pool == spec.pool and current.access == spec.access and seat.seen == 0 and unshared
   end
   if request.room ~= '' then return current.id == request.room or came_from(session, request.room) end
   if request.code ~= '' then return current.code == request.code end
@@ -26,6 +27,12 @@ local function refused_by_empty_room()
     local room = load_room(id)
     if room and count_players(room) == (read_seat(room, session) and 1 or 0) then return true end
   end
+end
+
+-- Returns the seat that is held for the session in a room, if one is. It needs no other that is free.
+local function held_in(room)
+  local held = read_seat(room, session)
+  return held and held.seen == 0 and not players_locked(room) and room.worker ~= '' and held
 end
 
 local stays = current and returning()
@@ -47,10 +54,10 @@ elseif request.room ~= '' or request.code ~= '' then
     matched_team = tonumber(call('HGET', room.key .. ':matched', session) or '')
     if not matched_team then return refuse('room_locked', 'the seats of this room go to tickets') end
   end
-  refusal = refuse_newcomer(room)
+  refusal = not held_in(room) and refuse_newcomer(room)
   if refusal then return refusal end
 elseif rematch then
-  room, refusal = rematch, refuse_newcomer(rematch)
+  room, refusal = rematch, not held_in(rematch) and refuse_newcomer(rematch)
   if refusal then return refusal end
 else
   if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
@@ -63,12 +70,13 @@ end
 local generation, left = next_generation(seat), nil
 if not stays then
   if current then left = leave_room(current, session, generation - 1) end
-  seat = { seen = 0, team = pick_team(room, matched_team), profile = args.profile }
+  local held = held_in(room)
+  seat = { seen = 0, team = held and held.team or pick_team(room, matched_team), profile = args.profile }
 end
 seat.issued = generation
 seat.deadline = now + args.reserve_ms
 take_seat(room, session, seat)
-local brings_party = party and not stays
-if brings_party then seat_followers(party, followers, room, seat.team) end
+local brings_party = party and (not stays or request.room == '' and request.code == '')
+if brings_party then hold_seats(party, followers, room, seat.team) end
 reindex(room)
 return reply_place(room, seat, left, brings_party and followers)

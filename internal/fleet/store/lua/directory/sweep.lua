@@ -52,12 +52,12 @@ end
 -- reconnecting, or may be a host who is sending the link from another app.
 local function kept_by_spectators(room)
   local RETURN_MS = { public = 10000, match = 10000, private = 5 * 60000 }
-  if room.access ~= 'private' and not has_bots(room.game) then return false end
+  if crowded() or room.access ~= 'private' and not has_bots(room.game) then return false end
   if call('ZCOUNT', room.key .. ':spectators', int(now), '+inf') > 0 then call('HSET', room.key, 'watched', int(now)) end
   call('HSETNX', room.key, 'unplayed', int(now - args.empty_ms))
   local f = read_fields(room.key, 'watched', 'unplayed')
   local watched, unplayed = tonumber(f.watched or 0), tonumber(f.unplayed)
-  return now - unplayed < args.watched_ms and now - watched < RETURN_MS[room.access] and watched > unplayed - args.empty_ms
+  return now - unplayed < args.watched_ms and now - watched < RETURN_MS[room.access] and watched >= unplayed - args.empty_ms
 end
 
 if enforce then

@@ -12,10 +12,12 @@ end
 -- A member is away who has stopped asking about the party. A program need not ask while it
 -- plays, so a seat counts as presence unless the member has asked from it.
 local function is_away(party, who)
-  local asked = tonumber(call('HGET', party.key, 'asked:' .. who) or now)
+  local f = read_fields(party.key, 'asked:' .. who, 'seen:' .. who)
+  local asked, seen = tonumber(f['asked:' .. who] or now), tonumber(f['seen:' .. who] or now)
   if now - asked <= AWAY_MS then return false end
   local _, seat = seat_of(who)
-  return not seat or seat.seen > 0 and asked > seat.issued + AWAY_MS
+  if not seat then return now - seen > AWAY_MS end -- which is all that a gateway of release 6278f7a notes
+  return seat.seen > 0 and asked > seat.issued + AWAY_MS
 end
 
 -- Returns the leader and the members after it. The session that asks is not away.

@@ -9,9 +9,11 @@ local function place_new_room(id, spec, spare_share)
     free = free + math.max(w.slots - w.rooms, 0)
   end
   local best = best_host(spec.game, function(w) return { score(not w.release.failing), in_region(w, spec.region), -w.rooms / w.slots } end)
-  if not best then return nil end
-  for _, game in ipairs(split(best.games)) do free = free - call('ZCARD', P .. 'orphans:' .. game) end
-  if free <= math.floor(slots * spare_share + 1e-9) then return nil end
+  for _, game in ipairs(best and split(best.games) or {}) do free = free - call('ZCARD', P .. 'orphans:' .. game) end
+  if not best or free <= math.floor(slots * spare_share + 1e-9) then
+    if slots > 0 then call('HSET', P .. 'clock', 'crowded', int(now)) end
+    return nil
+  end
   local room = create_room(id, spec, now)
   assign(room, best.id, now, 0)
   best.rooms = best.rooms + 1

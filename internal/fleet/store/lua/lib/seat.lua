@@ -44,3 +44,11 @@ local function next_generation(seat)
   call('SET', P .. 'generation', int(highest))
   return math.max(seat and seat.issued + 1 or 0, highest)
 end
+
+-- Reserves a seat for a party's member, who keeps any other until it comes for this one.
+-- A member who is playing is asked first, and gets three times as long.
+local function hold_seat(room, session, team, profile)
+  if read_seat(room, session) then return end
+  local wait = args.reserve_ms * (seat_of(session) and 3 or 1)
+  write_seat(room, session, { issued = next_generation(), seen = 0, deadline = now + wait, team = team, profile = profile })
+end

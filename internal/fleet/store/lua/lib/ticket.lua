@@ -28,6 +28,12 @@ local function renew_ticket(t)
   for _, session in ipairs(t.sessions) do call('SET', P .. 'queued:' .. session, t.id, 'PX', TICKET_MS + KEEP_TICKET_MS) end
 end
 
+-- Asking after a party's ticket counts as asking about the party: see is_away.
+local function note_asked(t, session)
+  local party = P .. 'party:' .. t.party
+  if t.party ~= '' and call('ZSCORE', party .. ':members', session) then call('HSET', party, 'asked:' .. session, int(now)) end
+end
+
 -- The sessions whose ticket or party this script has changed. The caller tells the gateways.
 local changed = {}
 local function notify(t)

@@ -41,6 +41,7 @@ local t = {
 call('HSET', key, 'v', 1, 'state', t.state, 'game', game, 'pool', pool, 'entry', t.entry,
   'sessions', table.concat(sessions, ','), 'created', int(now), 'room', '', 'team', 0, 'party', t.party, 'needs', t.needs)
 renew_ticket(t)
+note_asked(t, session)
 call('ZADD', P .. 'queues', 'NX', int(now), pool)
 call('HSET', P .. 'queues:specs', pool, args.spec)
 notify(t)

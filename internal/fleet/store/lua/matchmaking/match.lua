@@ -13,15 +13,13 @@ local function fits(room, tickets)
   return true
 end
 
--- Adds to left the seats that the ticket's players give up. A member who plays apart from
--- the leader keeps that seat, and may come to the match while it has a free one.
+-- Adds to left the seat that the ticket's first player gives up. The members of its party keep theirs until they come.
 local function reserve_seats(room, t, left)
-  local leader_room, leader_seat = seat_of(t.sessions[1])
-  local leader_in = leader_room and leader_seat.seen > 0 and leader_room.id
-  for _, session in ipairs(t.sessions) do
+  for i, session in ipairs(t.sessions) do
     local current, seat = seat_of(session)
-    local plays_apart = current and current.id ~= leader_in and seat.seen > 0
-    if not plays_apart and (not current or current.id ~= room.id) then
+    if current and i > 1 then
+      hold_seat(room, session, t.team, call('HGET', t.key, 'profile:' .. session))
+    elseif not current or current.id ~= room.id then
       if current then table.insert(left, leave_room(current, session, seat.issued)) end
       take_seat(room, session, {
         issued = next_generation(seat), seen = 0, deadline = now + args.reserve_ms,

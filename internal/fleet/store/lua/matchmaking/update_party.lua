@@ -35,13 +35,15 @@ end
 local function describe_room(party, leader)
   local FOLLOW_MS = 10000
   local room, f = seat_of(leader), read_fields(party.key, 'room', 'spectator', 'went')
-  local own_room, own_seat = seat_of(session)
-  local expected = room and own_room and own_room.id == room.id and own_seat.seen == 0 and own_seat.deadline >= now
+  local _, own = seat_of(session)
+  local held = room and read_seat(room, session)
+  local expected = held and held.seen == 0 and held.deadline >= now and not (own and own.seen > 0)
   local watching = not room and (f.spectator or ''):sub(1, #leader + 1) == leader .. '/'
   if watching and tonumber(call('ZSCORE', P .. 'room:' .. f.room .. ':spectators', f.spectator) or 0) > now then
-    room, expected = load_room(f.room), leader ~= session and not own_room and now - f.went < FOLLOW_MS
+    room, expected = load_room(f.room), leader ~= session and not own and now - f.went < FOLLOW_MS
   end
-  if not room then return false end
+  -- A private room in which a member sat before it came to lead is not the party's to know of.
+  if not room or room.code ~= '' and room.id ~= f.room then return false end
   return { ID = room.id, Game = room.game, Code = room.code, Watching = watching, Follow = expected or false }
 end
 

@@ -5,5 +5,6 @@ if args.cancel then
   cancel_ticket(t)
 elseif t.state == 'waiting' then
   renew_ticket(t)
+  note_asked(t, args.session)
 end
 return reply_ticket(t)

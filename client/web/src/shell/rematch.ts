@@ -1,0 +1,23 @@
+import type { Welcome } from "../api";
+import { Lobby } from "../lobby/index";
+import { recall, remember, savedIdentity } from "./preferences";
+
+type PrivateRoom = Pick<Welcome, "room" | "game" | "code" | "options" | "region">;
+
+/** Notes a private room for the tab, so that a rematch can follow it even after a reload. */
+export function notePrivateRoom({ room, game, code, options, region }: Welcome): void {
+  if (code) remember("sessionStorage", "private", JSON.stringify({ room, game, code, options, region }));
+}
+
+/** Returns the tab's last private room, if it has that code. */
+export function privateRoomOf(code: string | undefined): PrivateRoom | undefined {
+  const last = JSON.parse(recall("sessionStorage", "private") || "null") as PrivateRoom | null;
+  return last && last.code === code ? last : undefined;
+}
+
+/** Returns the address of a private room, or if that is over, of the one in which its players meet again. */
+export async function playAgain({ room, game, code, options, region }: PrivateRoom, over: boolean): Promise<string> {
+  const lobby = new Lobby(savedIdentity());
+  if (!over && (await lobby.lookUp(code!).catch(() => undefined))) return `/play/${game}?code=${code}`;
+  return (await lobby.createRoom(game, { options, region, rematch: `${room}-${code}` })).invite;
+}
