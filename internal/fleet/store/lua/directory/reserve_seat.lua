@@ -35,6 +35,13 @@ local function held_in(room)
   return held and held.seen == 0 and not players_locked(room) and room.worker ~= '' and held
 end
 
+-- Returns the room in which a seat is held beside the session's leader, if this quick join may lead there.
+local function leaders_room()
+  local own = party_of(session)
+  local room = own and load_room(call('HGET', own.key, 'room') or '')
+  return room and room.pool == spec.pool and room.access == 'public' and not contains(avoid, room.id) and held_in(room) and room
+end
+
 local stays = current and returning()
 local room, refusal, matched_team
 if stays and request.resume and current.id ~= request.room and being_repaired() then
@@ -61,7 +68,7 @@ elseif rematch then
   if refusal then return refusal end
 else
   if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
-  room = not request.create and not request.only_new and fullest_open_room(spec, 1 + #followers, avoid)
+  room = not request.create and not request.only_new and (leaders_room() or fullest_open_room(spec, 1 + #followers, avoid))
   if not room and refused_by_empty_room() then return refuse('room_full') end
   room = room or place_new_room(args.new_room, spec, args.spare_share)
   if not room then return refuse('fleet_full') end
