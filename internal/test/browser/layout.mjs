@@ -1,3 +1,4 @@
+/* global document, innerWidth, innerHeight, matchMedia */
 // Runs in a game's page, and returns what is wrong with its layout.
 export default () => {
   const PARTS = `.rt-toolbar, .rt-room, .rt-net, .rt-feed p, .rt-stick, .rt-clock, .rt-status, .rt-question, .rt-board, .rt-banner,
