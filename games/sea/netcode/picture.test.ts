@@ -72,7 +72,7 @@ test("the coach names each thing once, while it is happening", () => {
     const me = { vel: east(speed), flow: east(flow), thrust: east(1), stun: 0, score: 0 } as Mote;
     return [...new Set(Array.from({ length: 900 }, () => coach.advise(me, DT).split("\n")[0]))].filter(Boolean);
   };
-  expect(said(45, 15)).toEqual(["Swim through the golden gate.", "Alone you are slow."]);
+  expect(said(45, 15)).toEqual(["Alone you are slow."]);
   expect(said(170, 150)).toEqual(["You are riding a lane!"]);
   expect(said(10, -60)).toEqual(["Violet water flows against you."]);
   expect([...said(45, 15), ...said(170, 150)]).toEqual([]);

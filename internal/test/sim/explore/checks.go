@@ -17,9 +17,9 @@ import (
 const (
 	// recoveryBound is how long after the last fault every viewer must be live again.
 	recoveryBound = 20 * time.Second
-	// cleanupBound is how long after the last leave anything may remain: a seat that is
-	// reserved and then in its grace period, and then its empty room.
-	cleanupBound = 15*time.Second + grace + 15*time.Second
+	// cleanupBound is how long after the last leave anything may remain: a seat that is reserved and
+	// then in its grace period, or one that is held for a party's member, and then its empty room.
+	cleanupBound = max(15*time.Second+grace, 35*time.Second) + 15*time.Second
 )
 
 // within reports a violation unless problem comes to return "" within a bound.
