@@ -2,11 +2,14 @@ package release
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/roomtide/roomtide/internal/test/need"
 )
+
+var lastOptional = regexp.MustCompile(`(readonly )?\w+\?: \w+; }`)
 
 func TestReleasedTypeScriptExportsKeepTheirMembers(t *testing.T) {
 	t.Parallel()
@@ -15,6 +18,11 @@ func TestReleasedTypeScriptExportsKeepTheirMembers(t *testing.T) {
 		// A caller that expects nothing back can ignore a promise.
 		if call, awaitable := strings.CutSuffix(name, "): Promise<void>"); awaitable {
 			names = append(names, call+"): void")
+		}
+		// An object's type may gain optional members at its end.
+		for lastOptional.MatchString(name) {
+			name = lastOptional.ReplaceAllString(name, "}")
+			names = append(names, name)
 		}
 	}
 	checkKept(t, "typescript.txt", sorted(names))

@@ -36,7 +36,7 @@ export class Camera {
    * `span` around `centre`. With no centre it shows the whole world. Either way,
    * an edge of the world can be seen clear of the HUD.
    */
-  begin(view: Omit<View, "stage"> & Partial<View>, centre?: Point, span = 1000): CanvasRenderingContext2D {
+  begin(view: View, centre?: Point, span = 1000): CanvasRenderingContext2D {
     const { width, height, ratio, stage = { x: 0, y: 0, width, height } } = view;
     const [left, top] = [stage.x + MARGIN, stage.y + TOP_MARGIN];
     const [across, down] = [stage.width - 2 * MARGIN, stage.height - TOP_MARGIN - MARGIN];

@@ -6,8 +6,8 @@ export interface View {
   /** The canvas's size in CSS pixels. */
   readonly width: number;
   readonly height: number;
-  /** The part of the canvas that the HUD leaves free, in CSS pixels. Fit into it what must be seen whole. */
-  readonly stage: { readonly x: number; readonly y: number; readonly width: number; readonly height: number };
+  /** The part of the canvas that the HUD leaves free, in CSS pixels. Fit into it what must be seen whole. A frame's view always has it. */
+  readonly stage?: { readonly x: number; readonly y: number; readonly width: number; readonly height: number };
   /** Canvas pixels for each CSS pixel. */
   readonly ratio: number;
   /** In ms, on the clock of `performance.now()`. */

@@ -30,7 +30,8 @@ export class Chart {
   }
 
   /** Where a place in the world is on the screen. */
-  toScreen({ x, y }: Point, { stage }: View): Point {
+  toScreen({ x, y }: Point, view: View): Point {
+    const stage = view.stage!;
     this.#scale = Math.min(stage.width / (2 * halfX + 2), stage.height / (2 * halfY + 2));
     return { x: stage.x + stage.width / 2 + x * this.#scale, y: stage.y + stage.height / 2 - y * this.#scale };
   }
