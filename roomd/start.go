@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
@@ -24,6 +25,7 @@ const (
 // arrival is a room that has been restored, and how it is to go on.
 type arrival struct {
 	*persist.Restorer
+	latest store.Saved
 	seats  map[string]store.Seat
 	memory roster.Memory
 	// unsaved is the journal that only witnesses had, and saved the position before it.
@@ -42,7 +44,7 @@ func (r *room) restore() {
 	if r.claim.Crashes > 0 {
 		r.askAround() // the answers come while Redis is read
 	}
-	for _, step := range []func(*arrival){r.loadSeats, r.rebuild, r.recall, r.ready, r.saveFirst, r.begin} {
+	for _, step := range []func(*arrival){r.loadLatest, r.rebuild, r.recall, r.ready, r.saveFirst, r.begin} {
 		if r.phase() == restoring {
 			step(&a)
 		}
@@ -68,8 +70,8 @@ func (r *room) load(which store.Copy) (saved store.Saved, ok bool) {
 // rebuild makes the core from the best of Redis's copies.
 func (r *room) rebuild(a *arrival) {
 	defer func() { r.core = a.Core }()
-	latest, ok := r.load(store.Latest)
-	if ok && r.claim.Returned {
+	latest, ok := a.latest, true
+	if r.claim.Returned {
 		var returned bool
 		if kept, ok := r.load(store.Kept); ok {
 			r.guard(func() { returned = a.FromKept(kept, latest) })
@@ -131,11 +133,17 @@ func (r *room) askAround() {
 	r.announce(bus.Gateways, r.address, bus.Recover, "")
 }
 
-func (r *room) loadSeats(a *arrival) {
-	r.ask(func() (err error) {
-		a.seats, err = r.worker.Store.Directory.Seats(r.ctx, r.id)
-		return err
+// loadLatest reads the room's seats and its latest state. A recovery waits for both, so they are asked for at once.
+func (r *room) loadLatest(a *arrival) {
+	var seats sync.WaitGroup
+	defer seats.Wait()
+	seats.Go(func() {
+		r.ask(func() (err error) {
+			a.seats, err = r.worker.Store.Directory.Seats(r.ctx, r.id)
+			return err
+		})
 	})
+	a.latest, _ = r.load(store.Latest)
 }
 
 // ready gives the room its driver, and in an unbroken timeline runs the ticks that it has missed.

@@ -25,7 +25,9 @@ const (
 	// A matchmaker looks for lapsed leases.
 	sweepEvery = lease / 12
 	// It probes a worker that has been quiet, waits for an answer, and spaces the probes that NATS refuses.
-	quietAfter, probeWait, probeSpacing = 62 * time.Millisecond, lease / 20, 55 * time.Millisecond
+	quietAfter, probeWait, probeSpacing = 62 * time.Millisecond, lease / 20, 35 * time.Millisecond
+	// It sweeps closely from then on, until a gone worker's last save is this old.
+	closeSpacing, oldSave = 12 * time.Millisecond, saveEvery + 15*time.Millisecond
 	// A new owner asks witnesses and gateways this often, and for this long.
 	recallEvery, recallTime = 25 * time.Millisecond, 300 * time.Millisecond
 	// A group of suspects has a worker to itself for this long.
@@ -50,7 +52,7 @@ const (
 	mostUndone = 5
 	// These are the pauses after a kill and a freeze. The last snapshot is up to a tick old, the probes
 	// fail, the new owner asks Redis and the witnesses, and its first tick is up to a tick away.
-	afterKill   = tick + quietAfter + probeSpacing + tick + 2*hops
+	afterKill   = tick + max(quietAfter+probeSpacing, oldSave+closeSpacing) + tick + 2*hops
 	afterFreeze = tick + quietAfter + 6*probeWait + tick + 2*hops
 	// longestMove is the pause of a planned move, which misses at most one snapshot.
 	longestMove = 2*tick + hops

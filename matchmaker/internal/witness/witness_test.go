@@ -128,5 +128,5 @@ func TestSweepsFollowCloselyUntilAGoneWorkersLastSaveIsOld(t *testing.T) {
 		}
 		now += again
 	}
-	equal(t, sweeps, "[117ms 132ms 147ms 162ms 177ms]")
+	equal(t, sweeps, "[97ms 109ms 121ms 133ms 145ms 157ms]")
 }

@@ -21,11 +21,11 @@ const (
 
 const (
 	// probeSpacing gives a worker whose NATS server has died the time to say so in Redis.
-	probeSpacing = 55 * time.Millisecond
+	probeSpacing = 35 * time.Millisecond
 	// A sweep may find that Redis has heard from a gone worker too lately. So a few more
 	// probes follow closely, each with a sweep, until its last save is surely old enough.
-	closeProbes  = 4
-	closeSpacing = 15 * time.Millisecond
+	closeProbes  = 5
+	closeSpacing = 12 * time.Millisecond
 )
 
 // ProbeResult is what came of asking a quiet worker.
