@@ -1,16 +1,14 @@
 /* global document, innerWidth, innerHeight, matchMedia */
 // Runs in a game's page, and returns what is wrong with its layout.
 export default () => {
-  const PARTS = `.rt-toolbar, .rt-room, .rt-net, .rt-feed p, .rt-stick, .rt-clock, .rt-status, .rt-question, .rt-board, .rt-banner,
+  const PARTS = `.rt-toolbar, .rt-room, .rt-net, .rt-feed, .rt-stick, .rt-clock, .rt-status, .rt-question, .rt-board, .rt-banner,
     .rt-lock, .rt-hint, .rt-badge, .rt-key, .rt-area > *, .rt-replay`;
   const TOUCH_TARGET = 44;
   const shown = (selector) => [...document.querySelectorAll(selector)].filter((part) => part.offsetHeight > 0);
   const nameOf = (part) => `${part.classList[0] ?? part.tagName} "${(part.ariaLabel ?? part.innerText).slice(0, 20)}"`;
   const faults = [];
 
-  const parts = shown(PARTS)
-    .map((part) => ({ name: nameOf(part), part, box: part.getBoundingClientRect() }))
-    .filter(({ part, box }) => !part.matches(".rt-feed p") || box.left < innerWidth); // it has no room, and is out of sight
+  const parts = shown(PARTS).map((part) => ({ name: nameOf(part), part, box: part.getBoundingClientRect() }));
   parts.forEach(({ name, part, box }, i) => {
     if (box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight)
       faults.push(`${name} is off the screen`);

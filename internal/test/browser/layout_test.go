@@ -35,6 +35,15 @@ func TestNoPartOfTheHUDCoversAnotherAtAnySize(t *testing.T) {
 					return
 				}
 				p.Do(`await page.setViewportSize({ width: 320, height: 568 })`)
+				if game == "shooter" { // which has the most parts
+					p.Tap(".rt-tool-more")
+					check("tools")
+					p.Tap(".rt-tool-graph")
+					check("graph")
+					p.Tap(".rt-tool-more")
+					p.Tap(".rt-tool-graph")
+					p.Do(`await page.setViewportSize({ width: 320, height: 568 })`)
+				}
 				p.Tap(".rt-tool-watch")
 				p.CheckLayout(game + "-question")
 				p.Tap(".rt-tool-watch") // which is no answer

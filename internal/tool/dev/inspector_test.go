@@ -37,7 +37,10 @@ func TestTheInspectorWorksOnTheRoomThatIsChosen(t *testing.T) {
 	p.Until(dots, 1)
 	p.Tap("text=Add 5")
 	p.Until(dots, 6)
-	p.Tap("text=Add 5")
+	p.Do(`await page.focus("[aria-label=Room]")`)
+	for _, key := range []string{"Tab", "Tab", "Tab", "Enter"} { // Watch, Add a bot, Add 5
+		p.Press(key)
+	}
 	p.Shows("seats for only 4")
 	p.Until(dots, 10)
 	p.Shows(public + " · 1 seated")
