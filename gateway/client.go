@@ -31,6 +31,8 @@ type client struct {
 	conn    *ws.Conn
 	id      uint64
 	address netip.Addr
+	// admitted is whether the gateway's load counts it. The gateway's mutex guards it.
+	admitted bool
 }
 
 // accept accepts even the sockets that it then refuses, because a browser can
@@ -80,6 +82,11 @@ func (c *client) join(viewerID string) bool {
 	request, refusal := g.api.CheckJoin(data, text, c.address)
 	if refusal != nil {
 		c.close(refusal)
+		return false
+	}
+	g.step(func(time.Duration) { c.admitted = g.load.admit(request) })
+	if !c.admitted {
+		c.close(errBusy)
 		return false
 	}
 	if request.Role == proto.RoleSpectator {
@@ -152,6 +159,9 @@ func (g *gateway) remove(c *client) {
 	g.mu.Lock()
 	defer g.unlock()
 	c.viewer.Exit()
+	if c.admitted {
+		g.load.viewers--
+	}
 	delete(g.clients, c.id)
 	g.hub.SetLoad(len(g.clients))
 	g.sockets.Dec()

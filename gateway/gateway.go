@@ -47,19 +47,23 @@ var openAPI []byte
 // them is held while waiting for the network.
 type gateway struct {
 	*process.Env
-	flags   config.Gateway
-	life    context.Context // ends when the last client has gone
-	api     *httpapi.API
-	hub     *ws.Hub
-	metrics *relay.Metrics
-	sockets prometheus.Gauge
-	lastID  atomic.Uint64
+	flags     config.Gateway
+	life      context.Context // ends when the last client has gone
+	api       *httpapi.API
+	hub       *ws.Hub
+	metrics   *relay.Metrics
+	sockets   prometheus.Gauge
+	loadGauge prometheus.Gauge
+	lastID    atomic.Uint64
+	// receiving is the time spent on the bus's batches so far.
+	receiving atomic.Int64
 	// serving waits for the clients, and asking for the goroutines that ask the relay's questions.
 	serving, asking sync.WaitGroup
 
 	mu       sync.Mutex // held for each step of the relay; release it with unlock
 	relay    *relay.Relay
 	clients  map[uint64]*client
+	load     load
 	draining bool
 }
 
@@ -83,11 +87,15 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 	if err != nil {
 		return err
 	}
+	var httpLimit int
+	flags.MaxConnections, httpLimit = shareDescriptors(env, flags.MaxConnections)
 	m := metric.In(env.Registry)
 	m.Gauge("connections_limit", "The most WebSockets that this gateway takes.").WithLabelValues().Set(float64(flags.MaxConnections))
 	g := &gateway{
 		Env: env, flags: flags, life: life, api: api, hub: hub, clients: map[uint64]*client{},
 		metrics: relay.NewMetrics(env.Registry), sockets: m.Gauge("connections", "Open WebSockets.").WithLabelValues(),
+		load:      load{limit: env.Capacity.MaxLoad},
+		loadGauge: m.Gauge("gateway_load", "The share of this gateway's cores, or of its busiest goroutine, that its viewers take.").WithLabelValues(),
 	}
 	g.relay = relay.New(relay.Config{
 		Outbox: outbox, Lookups: g, Metrics: g.metrics, Log: env.Log, PongTimeout: flags.PongTimeout,
@@ -98,6 +106,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 	defer loop.Start(ctx,
 		func(ctx context.Context) { inbox.Run(ctx, g.receive) },
 		loop.Every(env.Clock, relay.MaintainEvery, func(context.Context) { g.step(g.relay.Maintain) }),
+		loop.Every(env.Clock, measureEvery, g.measureLoad),
 		loop.Every(env.Clock, reportEvery, g.reportSpectators),
 		loop.Every(env.Clock, time.Minute, api.Addresses.ForgetIdle),
 	)()
@@ -105,7 +114,8 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 	server := &http.Server{
 		Handler: api.Handler(g.accept, pages, openAPI), MaxHeaderBytes: 32 << 10,
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: 60 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
+		ConnState: api.NewConnections(httpLimit).Track,
+		ErrorLog:  slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -129,6 +139,21 @@ func Run(ctx context.Context, env *process.Env, flags config.Gateway, listener n
 	return err
 }
 
+// shareDescriptors returns the most WebSockets and HTTP connections. They leave enough descriptors for Redis, NATS and the ops listener.
+func shareDescriptors(env *process.Env, wanted int) (sockets, connections int) {
+	const kept, leastConnections = 256, 1024
+	sockets, connections = wanted, max(wanted, leastConnections)
+	if have := env.Descriptors(); have > 0 && sockets+connections+kept > have {
+		spare := max(have-kept, have/2)
+		sockets = min(wanted, spare-spare/8)
+		connections = spare - sockets
+	}
+	if sockets < wanted {
+		env.Log.Warn("the limit on open files allows fewer sockets than --max-connections", "open_files", env.Descriptors(), "sockets", sockets)
+	}
+	return sockets, connections
+}
+
 // step runs one step of the relay.
 func (g *gateway) step(f func(now time.Duration)) {
 	g.mu.Lock()
@@ -145,6 +170,7 @@ func (g *gateway) unlock() {
 // receive takes a batch from the bus, one room's items at a time. So each client's
 // messages share a write, and inputs need not wait for the whole batch.
 func (g *gateway) receive(batch *bus.Batch) {
+	defer func(began time.Duration) { g.receiving.Add(int64(g.Clock.Now() - began)) }(g.Clock.Now())
 	item, more := batch.Next()
 	for more {
 		room := batch.RoomID

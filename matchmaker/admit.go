@@ -73,9 +73,21 @@ func (m *matchmaker) announceRoom(room string, owner ident.Owner) {
 
 // announceLeft tells a worker of a seat that Redis has freed. If the message is lost, the worker's next save tells it.
 func (m *matchmaker) announceLeft(left store.LeftSeat) {
-	if left.Worker != "" {
+	if left.Ended != nil {
+		m.announceEnd(left.Room, left.Worker, left.Ended, store.RoomEmptied)
+	} else if left.Worker != "" {
 		m.outbox.SendJSON(bus.Worker(left.Worker), bus.Room{ID: left.Room}, bus.Leave, 0, bus.Departure{
 			Session: left.Session, Generation: left.Generation, Reason: wire.Errorf(proto.CodeSeatLost, "the player joined another room"),
 		})
+	}
+}
+
+// announceEnd tells everyone of a room that Redis has ended.
+func (m *matchmaker) announceEnd(room, worker string, reason *proto.Error, change store.ChangeKind) {
+	m.Log.Info("room ended", "room", room, "reason", reason.Message, "change", change)
+	m.outbox.SendJSON(bus.Gateways, bus.Room{ID: room}, bus.Ended, 0, reason)
+	m.outbox.SendJSON(bus.Witnesses, bus.Room{ID: room}, bus.Ended, 0, reason)
+	if worker != "" {
+		m.outbox.SendJSON(bus.Worker(worker), bus.Room{ID: room}, bus.Ended, 0, reason)
 	}
 }

@@ -22,9 +22,10 @@ const catalogAge = time.Second
 
 // catalog caches the games that workers have described to Redis. It is safe for concurrent use.
 type catalog struct {
-	clock  clock.Clock
-	store  *store.Store
-	cached atomic.Pointer[listing]
+	clock   clock.Clock
+	store   *store.Store
+	regions regions
+	cached  atomic.Pointer[listing]
 }
 
 type listing struct {
@@ -66,7 +67,7 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 	if err != nil {
 		return spec, wire.Errorf(proto.CodeBadRequest, "%v", err)
 	}
-	spec.Region = region
+	spec.Region = c.regions.resolve(c.clock.Now(), region)
 	return spec, nil
 }
 

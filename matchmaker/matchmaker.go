@@ -33,7 +33,7 @@ type matchmaker struct {
 func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease time.Duration) error {
 	m := &matchmaker{
 		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),
-		catalog: catalog{clock: env.Clock, store: env.Store}, metrics: newMetrics(env.Registry),
+		catalog: catalog{clock: env.Clock, store: env.Store, regions: regions{used: map[string]time.Duration{}}}, metrics: newMetrics(env.Registry),
 	}
 	inbox, err := env.Bus.Listen(bus.Witnesses)
 	if err != nil {
@@ -44,7 +44,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease t
 	defer loop.Start(ctx,
 		func(ctx context.Context) { inbox.Run(ctx, o.receive) }, o.watchWorkers, (&sweeper{observer: o}).run,
 		loop.Every(m.Clock, time.Minute, o.forgetOldTails),
-		loop.Every(m.Clock, time.Second, m.measureFleet),
+		loop.Every(m.Clock, time.Second, m.surveyFleet),
 		loop.Every(m.Clock, checkQueuesEvery, m.matchQueues),
 	)()
 	for _, serve := range []func() (func(), error){
@@ -62,4 +62,17 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease t
 	<-ctx.Done()
 	env.Draining()
 	return nil
+}
+
+// surveyFleet reads the workers, for all that depends on them.
+func (m *matchmaker) surveyFleet(ctx context.Context) {
+	workers, err := m.Store.Directory.Workers(ctx)
+	if err != nil {
+		return
+	}
+	m.catalog.regions.noteWorkers(workers)
+	m.measureFleet(ctx, workers)
+	if m.flags.Rebalance {
+		m.rebalance(ctx, workers)
+	}
 }

@@ -49,11 +49,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 
 // measureFleet sets the gauges, which every matchmaker reports alike. They keep
 // their values while Redis is unreachable.
-func (m *matchmaker) measureFleet(ctx context.Context) {
-	workers, err := m.Store.Directory.Workers(ctx)
-	if err != nil {
-		return
-	}
+func (m *matchmaker) measureFleet(ctx context.Context, workers []store.Worker) {
 	games, err := m.Store.Directory.Games(ctx)
 	if err != nil {
 		return

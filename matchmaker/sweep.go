@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
@@ -89,11 +88,6 @@ func (s *sweeper) announce(c store.Change) {
 		s.Log.Info("room rehomed", "room", c.Room, "worker", c.Owner.Worker)
 		s.announceRoom(c.Room, c.Owner)
 	default:
-		s.Log.Info("room ended", "room", c.Room, "reason", c.Reason.Message, "change", c.Kind)
-		s.outbox.SendJSON(bus.Gateways, bus.Room{ID: c.Room}, bus.Ended, 0, c.Reason)
-		s.outbox.SendJSON(bus.Witnesses, bus.Room{ID: c.Room}, bus.Ended, 0, c.Reason)
-		if c.Owner.Worker != "" {
-			s.outbox.SendJSON(bus.Worker(c.Owner.Worker), bus.Room{ID: c.Room}, bus.Ended, 0, c.Reason)
-		}
+		s.announceEnd(c.Room, c.Owner.Worker, c.Reason, c.Kind)
 	}
 }

@@ -9,8 +9,8 @@ type Code string
 const (
 	CodeUnavailable Code = "unavailable"  // Redis, NATS, a matchmaker or a worker did not answer
 	CodeDraining    Code = "draining"     // the gateway is shutting down
-	CodeOverloaded  Code = "overloaded"   // the gateway is at its connection cap
-	CodeFleetFull   Code = "fleet_full"   // no worker has a free slot
+	CodeOverloaded  Code = "overloaded"   // the gateway is at its limit of connections or of load
+	CodeFleetFull   Code = "fleet_full"   // no worker has a free slot, or the CPU to spare
 	CodeRateLimited Code = "rate_limited" // too many messages, sockets or requests
 	CodeTimeout     Code = "timeout"      // the client did not join, read or answer in time
 )

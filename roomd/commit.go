@@ -66,6 +66,7 @@ func (d *driver) count(ready persist.Ready) {
 		d.game.metrics.checkpointErrors.Inc()
 	} else if ready.Checkpoint != nil {
 		d.game.metrics.checkpointBytes.Observe(float64(ready.StateSize))
+		d.room.stateBytes.Store(int64(ready.StateSize))
 	}
 }
 

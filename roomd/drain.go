@@ -63,7 +63,7 @@ func (w *worker) moveSome(ctx context.Context, rooms []*room, park bool) error {
 	var moves errgroup.Group
 	moves.SetLimit(movesAtOnce)
 	for _, r := range rooms {
-		moves.Go(func() error { r.move(ctx, park); return nil })
+		moves.Go(func() error { r.move(ctx, destination{mayWait: park}); return nil })
 	}
 	return moves.Wait()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/internal/fair"
 	"github.com/roomtide/roomtide/roomd/internal/persist"
 	"github.com/roomtide/roomtide/roomd/internal/roster"
 )
@@ -35,7 +36,7 @@ type driver struct {
 	// awaitsRedis asks the saver for news.
 	awaitsRedis atomic.Bool
 
-	// Owned by the room's goroutine.
+	// Owned by the holder of the room's lock.
 	timeline string
 	forked   bool // the timeline must end with this epoch
 	core     engine.Room
@@ -46,6 +47,8 @@ type driver struct {
 	held     []heldEffect
 	round    int64         // the tick group's round that the last tick was for
 	now      time.Duration // when the last tick's sending began
+	ended    time.Duration // when the last turn did
+	shown    time.Duration // when a viewer was last sent a frame
 	// callsAwaited is since when a game that is over has waited only for running calls.
 	callsAwaited time.Duration
 	usage        usage
@@ -58,7 +61,7 @@ func newDriver(now time.Duration, r *room, a *arrival) *driver {
 		seating.HostGrace = w.flags.HostGrace
 	}
 	d := &driver{
-		room: r, worker: w, game: r.game, timeline: timeline, core: r.core, round: r.group.Round(now), now: now,
+		room: r, worker: w, game: r.game, timeline: timeline, core: r.core, round: r.group.Round(now), now: now, ended: now, shown: now,
 		queue:  persist.NewQueue(now, r.id, r.claim, a.saved, a.Whole),
 		roster: roster.New(now, r.core, seating, a.seats, a.Header.Away, a.memory),
 	}
@@ -83,15 +86,24 @@ func (d *driver) tick() {
 	if current <= d.round {
 		return
 	}
+	waited := start - max(d.room.group.Due(d.round+1), d.ended)
 	d.read(start)
 	read := clock.Now()
-	steps, stepped := d.step(current, read, start+d.game.period)
+	steps, stepped := d.step(current, read, start)
 	d.send(stepped)
 	sent := clock.Now()
 	d.save(sent)
 	end := clock.Now()
 
+	d.ended = end
+	if d.round < current {
+		d.worker.scheduler.Submit(&d.room.task)
+	}
+
 	work := (end - start) / time.Duration(steps)
+	if d.room.demand.add(work, steps, waited > d.game.period) {
+		loop.Wake(d.worker.renewNow)
+	}
 	d.game.metrics.duration.Observe(work.Seconds())
 	d.usage.addTick(end, work)
 	if work > d.game.period {
@@ -125,14 +137,13 @@ func (d *driver) readMail(now time.Duration) {
 	}
 }
 
-// step runs the rules up to a round. It stops at the deadline, so that a room
-// that is too slow to catch up still sends once a period or so.
-func (d *driver) step(round int64, now, deadline time.Duration) (steps int, end time.Duration) {
+// step runs the rules up to a round, or until the turn that began at start is over.
+func (d *driver) step(round int64, now, start time.Duration) (steps int, end time.Duration) {
 	if skipped := round - d.round - max(int64(maxCatchUp/d.game.period), 2); skipped > 0 {
 		d.round += skipped
 		d.game.metrics.skipped.Add(float64(skipped))
 	}
-	for ; steps == 0 || d.round < round && now < deadline; steps++ {
+	for ; steps == 0 || d.round < round && !d.turnIsOver(now-start); steps++ {
 		d.core.Step(now)
 		d.round++
 		d.game.metrics.lateness.Observe((now - d.room.group.Due(d.round)).Seconds())
@@ -140,6 +151,15 @@ func (d *driver) step(round int64, now, deadline time.Duration) (steps int, end 
 	}
 	return steps, now
 }
+
+// turnIsOver is true after a slice if other rooms wait. Otherwise it is after a
+// period, so that a room that is too slow to catch up still sends about that often.
+func (d *driver) turnIsOver(spent time.Duration) bool {
+	return spent >= d.game.period || spent >= fair.Slice && d.worker.scheduler.Contended()
+}
+
+// atRest reports whether viewers have had nothing for so long that they would not notice a missed tick.
+func (d *driver) atRest() bool { return d.now-d.shown > time.Second }
 
 // send lets out a tick's frames and effects. A welcome goes ahead of its stream's frames.
 func (d *driver) send(now time.Duration) {
@@ -197,6 +217,7 @@ func (d *driver) Frame(id engine.ViewerID, kind wire.FrameKind, number uint32, m
 		return
 	}
 	d.game.metrics.addFrame(kind, len(message))
+	d.shown = d.now
 	d.usage.filling.bytes += len(message)
 	d.worker.outbox.Send(to.Gateway, d.addressFor(to.Gateway), bus.Item{Kind: bus.Kind(kind), Stream: to.Stream, Number: uint64(number), Data: message})
 }

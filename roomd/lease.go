@@ -12,6 +12,8 @@ import (
 
 const (
 	renewalsPerLease = 5
+	// earlyRenewalSpacing is the least time between early renewals.
+	earlyRenewalSpacing = 25 * time.Millisecond
 	// heartbeatEvery is how often witnesses hear from a worker whose rooms send them nothing.
 	heartbeatEvery = 50 * time.Millisecond
 )
@@ -32,6 +34,17 @@ func (w *worker) heartbeat() func(context.Context) {
 	})
 }
 
+// keepLeased renews at a steady pace. It does so early once new rooms have been measured, since more may wait for that.
+func (w *worker) keepLeased(ctx context.Context) {
+	loop.EveryAndWhen(w.Clock, min(w.lease.Length/renewalsPerLease, loadWindow), w.renewNow, func(ctx context.Context, woken bool) {
+		began := w.Clock.Now()
+		_ = w.renew(ctx) // the next one tries again
+		if woken {
+			w.Clock.Sleep(ctx, min(earlyRenewalSpacing+4*(w.Clock.Now()-began), w.lease.Length/renewalsPerLease/4))
+		}
+	})(ctx)
+}
+
 // renew extends the lease if the worker can do its job, and starts any room that
 // Redis has assigned to it, since the message that said so may have been lost.
 // Rooms play on when it fails: they stop only on learning of a higher owner.
@@ -50,6 +63,7 @@ func (w *worker) renew(ctx context.Context) (err error) {
 	}
 	lease := w.lease
 	lease.Draining = w.draining.Load()
+	lease.Load = w.measure()
 	renewal, err := w.Store.Directory.Renew(ctx, lease)
 	if err != nil {
 		return err

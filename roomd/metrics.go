@@ -31,14 +31,16 @@ var (
 )
 
 type metrics struct {
-	journalLag, releaseFailing prometheus.Gauge
-	mailDropped                prometheus.Counter
+	journalLag, releaseFailing, load, late prometheus.Gauge
+	mailDropped                            prometheus.Counter
 }
 
 func newMetrics(registry prometheus.Registerer, slots int) metrics {
 	m := metric.In(registry)
 	m.Gauge("room_slots", "Rooms that this worker can run.").With(nil).Set(float64(slots))
 	return metrics{
+		load:           m.Gauge("worker_load", "The cores that this worker needs for its rooms' full tick rates, as a share of those that it can count on.").With(nil),
+		late:           m.Gauge("worker_late_share", "The share of the last second's ticks that waited for a core for over a period.").With(nil),
 		journalLag:     m.Gauge("journal_lag_seconds", "How far Redis is behind this worker's least saved room.").With(nil),
 		releaseFailing: m.Gauge("release_failing", "1 while so many rooms have failed on this worker's release that it is not ready.").With(nil),
 		mailDropped:    m.Counter("mailbox_drops_total", "Records dropped because a room was too far behind in reading them.").With(nil),
@@ -50,7 +52,7 @@ type gameMetrics struct {
 	rooms, players, spectators, unsaveable                         prometheus.Gauge
 	duration, lateness, deltaBytes, keyframeBytes, checkpointBytes prometheus.Observer
 	overruns, skipped, eventBytes, applied, dropped                prometheus.Counter
-	divergences, checkpointErrors, refusals                        prometheus.Counter
+	divergences, checkpointErrors, refusals, rebalanced            prometheus.Counter
 	parts                                                          []prometheus.Counter
 	starts, stops, departures, breaks                              *prometheus.CounterVec
 }
@@ -77,6 +79,7 @@ func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetric
 		skipped:          m.Counter("ticks_skipped_total", "Periods that a room was too far behind to make up for.").With(nil),
 		eventBytes:       m.Counter("event_bytes_total", "Bytes of reliable events and acknowledgements, resends included.").With(nil),
 		refusals:         m.Counter("players_refused_total", "Players whom the Admit of a game turned away.").With(nil),
+		rebalanced:       m.Counter("rooms_rebalanced_total", "Rooms that this worker moved to a less loaded one.").With(nil),
 		divergences:      m.Counter("replay_divergences_total", "Recoveries whose replay differed from the recorded play.").With(nil),
 		checkpointErrors: m.Counter("checkpoint_errors_total", "Checkpoints that a game's state did not allow.").With(nil),
 		applied:          inputs.WithLabelValues("applied"), dropped: inputs.WithLabelValues("dropped"),
@@ -131,6 +134,8 @@ func (r *roomGauges) set(g *gameMetrics, players, spectators int, unsaveable boo
 		setShare(g.unsaveable, &r.unsaveable, 0)
 	}
 }
+
+func (r *roomGauges) isUnsaveable() bool { return r.unsaveable.Load() != 0 }
 
 // usageWindow is the time that an operator's figures for a room cover.
 const usageWindow = 5 * time.Second

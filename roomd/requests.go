@@ -25,6 +25,7 @@ func (w *worker) serveRequests() (stop func(), err error) {
 	}
 	serve(bus.Inspect.Serve(w.Bus, self, w.inspect))
 	serve(bus.MoveRoom.Serve(w.Bus, self, w.moveRoom))
+	serve(bus.Shed.Serve(w.Bus, self, w.shed))
 	serve(bus.EndRoom.Serve(w.Bus, self, w.endRoom))
 	serve(bus.Offer.Serve(w.Bus, self, w.offer))
 	serve(bus.Probe.Serve(w.Bus, self, func(context.Context, struct{}) (struct{}, *proto.Error) { return struct{}{}, nil }))
@@ -44,7 +45,7 @@ func (w *worker) serveRequests() (stop func(), err error) {
 
 var errNotHere = wire.Errorf(proto.CodeUnavailable, "the room is between workers, or busy")
 
-// inRoom runs f on a room's goroutine. What f writes may be read only if it returns nil.
+// inRoom runs f between two of a room's ticks. What f writes may be read only if it returns nil.
 func (w *worker) inRoom(ctx context.Context, id string, f func(*room)) *proto.Error {
 	if r := w.rooms.find([]byte(id)); r == nil || !r.do(ctx, func() { f(r) }) {
 		return errNotHere
@@ -101,7 +102,7 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 		return "", wire.Errorf(proto.CodeUnavailable, "%v", err)
 	case free == 0:
 		return "", full
-	case !r.move(ctx, false):
+	case !r.move(ctx, destination{}):
 		return "", errNotHere
 	case r.movedTo == w.ID:
 		return "", full

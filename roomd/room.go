@@ -14,6 +14,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/internal/fair"
 	"github.com/roomtide/roomtide/roomd/internal/persist"
 )
 
@@ -60,36 +61,42 @@ func (l *lifecycle) isPlaying() bool {
 }
 
 // room takes one room through its phases on one goroutine, from the claim to the
-// end or the handover. Its driver runs the ticks.
+// end or the handover. Its driver runs the ticks, in the turns that the scheduler gives it.
 type room struct {
 	// Safe for any goroutine.
 	lifecycle
 	worker        *worker
 	id            string
 	log           *slog.Logger
-	wake          chan struct{} // a tick is due
-	news          chan struct{} // answers have come, or while it plays, Redis has more of its journal
-	requests      chan func()
+	task          fair.Task
+	lock          lock          // held from the start until the room plays
+	news          chan struct{} // answers have come, or while it plays, Redis has more of its journal or a turn has stopped it
+	requests      chan request
 	mail, answers mailbox
 	// onTrial is true while a failure of the room is its release's fault.
 	onTrial atomic.Bool
 	// inRules is odd while the game's code runs, and changes with every entry.
-	inRules   atomic.Uint64
-	transfers sync.WaitGroup // goroutines that end with ctx
-	released  sync.Once
-	gauges    roomGauges
+	inRules    atomic.Uint64
+	transfers  sync.WaitGroup // goroutines that end with ctx
+	released   sync.Once
+	gauges     roomGauges
+	demand     demand
+	stateBytes atomic.Int64 // of the last checkpoint
 
 	// Set while claiming and restoring, and constant once the room plays.
 	claim   store.Claim
 	address bus.Room
 	game    *hostedGame
 	group   *tickGroup
-	core    engine.Room // only the room's goroutine calls it
+	core    engine.Room
 	driver  *driver
+	// tickAtOnce is for a room that has missed ticks, and restsUntil is when it may be moved for balance.
+	tickAtOnce bool
+	restsUntil time.Duration
 
-	// Owned by the room's goroutine. Others may read them once done is closed.
+	// Owned by the room's goroutine, or while it plays by the holder of the lock. Others may read them once done is closed.
 	endReason *proto.Error // set when returning or ending
-	mayWait   bool         // set when moving: without a free worker, the room waits for one
+	bound     destination  // set when moving
 	lastWrite persist.Save // set when moving
 	movedTo   string
 	exit      engine.Exit
@@ -100,11 +107,15 @@ type room struct {
 
 func newRoom(w *worker, id string) *room {
 	ctx, lose := context.WithCancel(w.life)
-	return &room{
+	r := &room{
 		lifecycle: lifecycle{ctx: ctx, lose: lose, done: make(chan struct{})},
 		exit:      engine.Dropped,
-		worker:    w, id: id, log: w.Log.With("room", id), wake: make(chan struct{}, 1), news: make(chan struct{}, 1), requests: make(chan func()),
+		worker:    w, id: id, log: w.Log.With("room", id), lock: make(lock, 1), news: make(chan struct{}, 1), requests: make(chan request),
 	}
+	r.task.Turn = r.turn
+	r.demand.perTick.Store(-1)
+	r.lock.acquire()
+	return r
 }
 
 func (r *room) run() {
@@ -141,45 +152,6 @@ func (r *room) run() {
 	}
 }
 
-// play runs ticks, and requests between them, for as long as the room plays.
-func (r *room) play() {
-	r.game.metrics.rooms.Inc()
-	r.group.add(r)
-	defer r.stopTicking()
-	for r.isPlaying() {
-		select {
-		case <-r.ctx.Done():
-			return
-		case request := <-r.requests:
-			r.guard(request)
-		case <-r.news:
-			r.driver.commit()
-		case <-r.wake:
-			if r.isPlaying() {
-				r.guard(r.driver.tick)
-			}
-			if r.group.pending.Add(-1) <= 0 {
-				r.worker.outbox.Flush()
-			}
-			if r.phase() == lastTick {
-				r.worker.outbox.Flush()
-				r.guard(r.stopForMove)
-			}
-		}
-		if r.endReason == nil {
-			r.guard(r.driver.sendEffects) // those of a request
-		}
-	}
-}
-
-// stopTicking takes the room off the schedule and out of the gauges. It may be called twice.
-func (r *room) stopTicking() {
-	if r.group.remove(r) {
-		r.game.metrics.rooms.Dec()
-		r.gauges.set(&r.game.metrics, 0, 0, false)
-	}
-}
-
 // guard runs code that may enter the game's rules, in sight of the watchdog. A
 // panic stops this room only.
 func (r *room) guard(f func()) {
@@ -193,6 +165,9 @@ func (r *room) guard(f func()) {
 	}()
 	f()
 }
+
+// inTurn is guard for a room that is starting. Its replay may be long, so it shares the cores with the rooms that play.
+func (r *room) inTurn(f func()) { r.worker.scheduler.Do(func() { r.guard(f) }) }
 
 // end makes the room stop for good, before its next tick.
 func (r *room) end(reason *proto.Error) {
@@ -216,18 +191,6 @@ func (r *room) stopFailed(reason *proto.Error) {
 func (r *room) fail(format string, args ...any) {
 	r.stopFailed(wire.Errorf(proto.CodeRoomFailed, format, args...))
 	r.log.Error("the room failed", "game", r.claim.Game, "error", r.endReason.Message)
-}
-
-// do runs f on the room's goroutine between ticks, and reports whether it did.
-func (r *room) do(ctx context.Context, f func()) bool {
-	ran := make(chan struct{})
-	select {
-	case r.requests <- func() { defer close(ran); f() }:
-		return await(ctx, ran)
-	case <-r.done:
-	case <-ctx.Done():
-	}
-	return false
 }
 
 // await reports whether a signal came before ctx ended.

@@ -49,7 +49,7 @@ var stillGame = game.Define[still, struct{}](game.Config{Name: "still", TickRate
 
 // testEnv connects to embedded servers. Nothing below waits for them.
 func testEnv(t testing.TB) *process.Env {
-	env := &process.Env{ID: "w", Clock: clock.System(), Log: slog.New(slog.DiscardHandler), Registry: prometheus.NewRegistry()}
+	env := &process.Env{ID: "w", Capacity: config.Capacity{Cores: 1}, Clock: clock.System(), Log: slog.New(slog.DiscardHandler), Registry: prometheus.NewRegistry()}
 	natsURL, stopNATS, err := embedded.StartNATS()
 	must(t, err)
 	t.Cleanup(stopNATS)

@@ -5,22 +5,22 @@ import (
 	"hash/crc32"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
+	"github.com/roomtide/roomtide/roomd/internal/fair"
 )
 
 // groupsPerPeriod trades the size of batches against the wait within one.
 const groupsPerPeriod = 8
 
-// schedule wakes rooms in a few staggered groups for each tick rate, so that a group's
+// schedule ticks rooms in a few staggered groups for each tick rate, so that a group's
 // snapshots share one bus message. The groups are fixed before the worker starts.
 type schedule []*tickGroup
 
 // groupsAt returns the groups of a tick rate, and makes them if need be.
-func (s *schedule) groupsAt(c clock.Clock, rate int) []*tickGroup {
+func (s *schedule) groupsAt(c clock.Clock, scheduler *fair.Scheduler, rate int) []*tickGroup {
 	// A period has this many instants to choose from: those that all processes share, if the rate allows.
 	instants := groupsPerPeriod
 	if clock.SyncRate%rate == 0 {
@@ -32,7 +32,7 @@ func (s *schedule) groupsAt(c clock.Clock, rate int) []*tickGroup {
 	}
 	for i := range count {
 		offset := time.Second * time.Duration(i*instants/count) / time.Duration(rate*instants)
-		*s = append(*s, &tickGroup{clock: c, Grid: clock.Grid{Rate: int64(rate), Phase: offset}, joined: make(chan struct{}, 1)})
+		*s = append(*s, &tickGroup{clock: c, scheduler: scheduler, Grid: clock.Grid{Rate: int64(rate), Phase: offset}, joined: make(chan struct{}, 1)})
 	}
 	return (*s)[len(*s)-count:]
 }
@@ -53,13 +53,12 @@ func groupOf(room string, groups []*tickGroup) *tickGroup {
 // tickGroup is the rooms that tick at the same instants. It is safe for concurrent use.
 type tickGroup struct {
 	clock.Grid
-	clock clock.Clock
-	// pending counts the rooms that have yet to finish the current round.
-	pending atomic.Int32
-	joined  chan struct{}
+	clock     clock.Clock
+	scheduler *fair.Scheduler
+	joined    chan struct{}
 
 	mu    sync.Mutex
-	rooms []*room
+	rooms []*fair.Task
 	fired time.Duration
 }
 
@@ -70,7 +69,7 @@ func (g *tickGroup) stalled(slack time.Duration) bool {
 	return len(g.rooms) > 0 && g.clock.Now()-g.fired > time.Second/time.Duration(g.Rate)+slack
 }
 
-func (g *tickGroup) add(r *room) {
+func (g *tickGroup) add(r *fair.Task) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.rooms = append(g.rooms, r)
@@ -81,11 +80,11 @@ func (g *tickGroup) add(r *room) {
 }
 
 // remove reports whether the room was in the group.
-func (g *tickGroup) remove(r *room) bool {
+func (g *tickGroup) remove(r *fair.Task) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	before := len(g.rooms)
-	g.rooms = slices.DeleteFunc(g.rooms, func(other *room) bool { return other == r })
+	g.rooms = slices.DeleteFunc(g.rooms, func(other *fair.Task) bool { return other == r })
 	return len(g.rooms) < before
 }
 
@@ -100,14 +99,11 @@ func (g *tickGroup) run(ctx context.Context, sleepUntil func(time.Duration)) {
 	}
 }
 
-// fire wakes the rooms without waiting for any, and reports whether there are some.
+// fire asks for a turn for each room, and reports whether there are some.
 func (g *tickGroup) fire(now time.Duration) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.fired = now
-	g.pending.Store(int32(len(g.rooms)))
-	for _, r := range g.rooms {
-		loop.Wake(r.wake)
-	}
+	g.scheduler.Submit(g.rooms...)
 	return len(g.rooms) > 0
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/roomd/internal/persist"
 	"github.com/roomtide/roomtide/roomd/internal/roster"
@@ -74,7 +73,7 @@ func (r *room) rebuild(a *arrival) {
 	if r.claim.Returned {
 		var returned bool
 		if kept, ok := r.load(store.Kept); ok {
-			r.guard(func() { returned = a.FromKept(kept, latest) })
+			r.inTurn(func() { returned = a.FromKept(kept, latest) })
 		}
 		ok = !returned && r.phase() == restoring
 	}
@@ -82,11 +81,11 @@ func (r *room) rebuild(a *arrival) {
 		return
 	}
 	var damage error
-	r.guard(func() { damage = a.FromLatest(latest) })
+	r.inTurn(func() { damage = a.FromLatest(latest) })
 	if errors.Is(damage, persist.ErrNeedsPrevious) {
 		damage = nil // a panic ends the room with its own reason
 		if previous, ok := r.load(store.Previous); ok {
-			r.guard(func() { damage = a.FromPrevious(previous) })
+			r.inTurn(func() { damage = a.FromPrevious(previous) })
 		}
 	}
 	if damage != nil {
@@ -114,7 +113,7 @@ func (r *room) recall(a *arrival) {
 			if m.Kind == bus.Shown {
 				recovery.Shown(m.From, m.Stream, m.Number)
 			} else {
-				r.guard(func() { recovery.Recalled(m.Data) })
+				r.inTurn(func() { recovery.Recalled(m.Data) })
 			}
 			_, mayMend = recovery.Break()
 			return mayMend && r.phase() == restoring
@@ -152,7 +151,7 @@ func (r *room) ready(a *arrival) {
 		r.game.metrics.divergences.Inc()
 		r.log.Warn("the replay diverged", "game", r.game.name, "ticks", a.Diverged, "saved_by_build", a.Header.Build, "build", r.game.build)
 	}
-	r.guard(func() {
+	r.inTurn(func() {
 		now := r.worker.Clock.Now()
 		missed := r.worker.Clock.Wall().Sub(a.Header.LastTick) - time.Duration(r.core.Tick()-a.HeaderTick)*r.game.period
 		if a.Origin == persist.Created || a.broken != persist.Unbroken {
@@ -162,11 +161,13 @@ func (r *room) ready(a *arrival) {
 		r.driver = newDriver(now, r, a)
 		if r.claim.Crashes > 0 && missed >= 2*r.game.period { // its viewers have attached already, so it ticks at once
 			r.driver.round--
-			loop.Wake(r.wake)
+			r.tickAtOnce = true
 		}
 		if missed < maxMissed {
 			for range (missed - (now - r.group.Due(r.driver.round)) + r.game.period/2) / r.game.period {
-				r.core.Step(now)
+				if r.worker.Clock.Now()-now < maxCatchUp { // a heavy room gives up sooner
+					r.core.Step(now)
+				}
 			}
 		}
 	})
@@ -179,7 +180,7 @@ func (r *room) saveFirst(a *arrival) {
 		return
 	}
 	var first persist.Save
-	r.guard(func() { first, _ = r.driver.takeWhole() }) // a room that cannot be saved plays all the same
+	r.inTurn(func() { first, _ = r.driver.takeWhole() }) // a room that cannot be saved plays all the same
 	var outcomes []store.Outcome
 	if first.Seq != 0 && r.ask(func() (err error) {
 		outcomes, err = r.worker.Store.RoomState.Save(r.ctx, r.worker.ID, r.worker.lease.Length, []store.Write{first.Write})
@@ -195,6 +196,7 @@ func (r *room) saveFirst(a *arrival) {
 func (r *room) begin(a *arrival) {
 	if a.Origin != persist.Created || r.claim.Crashes > 0 {
 		r.announce(bus.Gateways, r.address, bus.Moved, r.worker.ID)
+		r.restsUntil = r.worker.Clock.Now() + restAfterMove
 	}
 	if a.broken != persist.Unbroken {
 		r.noteBreak(a.broken)

@@ -21,14 +21,22 @@ const (
 	lastEventsPoll = 10 * time.Millisecond
 )
 
+// destination is where a move may take a room.
+type destination struct {
+	// worker is the only one, or empty for the best.
+	worker string
+	// mayWait means that without a free worker the room waits for one.
+	mayWait bool
+}
+
 // move hands the room over, and reports whether it had gone before ctx ended. The room stops
 // just after its next tick, which leaves the move a whole period before any snapshot is missed.
 // If no other worker is free by then, it starts again here, unless it may wait.
-func (r *room) move(ctx context.Context, mayWait bool) bool {
+func (r *room) move(ctx context.Context, to destination) bool {
 	r.do(ctx, func() {
-		r.mayWait = mayWait
+		r.bound = to
 		r.enter(lastTick)
-		if r.game.period > longestMoveWait {
+		if r.game.period > longestMoveWait || r.driver.atRest() {
 			r.stopForMove()
 		}
 	})
@@ -49,7 +57,7 @@ func (r *room) handOver() {
 	w := r.worker
 	var next ident.Owner
 	request := func() (err error) {
-		next, err = w.Store.RoomState.Handover(r.ctx, w.ID, w.lease.Length, r.lastWrite.Write, r.mayWait)
+		next, err = w.Store.RoomState.Handover(r.ctx, w.ID, w.lease.Length, r.lastWrite.Write, r.bound.worker, r.bound.mayWait)
 		return err
 	}
 	err := r.retry(request)

@@ -10,7 +10,7 @@ import (
 )
 
 // watchdogLooks is how often a room must be seen at one entry into its rules to count as hung.
-// Counting looks, not time, keeps a paused process from blaming its rooms.
+// Counting looks, not time, keeps a paused process from blaming its rooms. A room that waits for its turn is not in its rules.
 const watchdogLooks = 10
 
 var errHung = errors.New("a room's tick never returned, so the worker drained")
@@ -43,6 +43,7 @@ func (w *worker) abandon(r *room) {
 	r.log.Error("a tick has not returned", "game", r.game.name, "build", r.game.build, "after", w.flags.Watchdog.String())
 	r.enter(hung)
 	r.stopTicking()
+	r.gauges.set(&r.game.metrics, 0, 0, false)
 	w.startDrain(errHung)
 	if !r.onTrial.Load() || !r.giveBack(false) {
 		r.remove(wire.Errorf(proto.CodeRoomFailed, "the game stopped responding in this room"))

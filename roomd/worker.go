@@ -21,6 +21,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/roomd/internal/fair"
 )
 
 const (
@@ -44,14 +45,16 @@ type hostedGame struct {
 // worker's fields are set before any goroutine starts, and each is safe for concurrent use.
 type worker struct {
 	*process.Env
-	flags    config.Worker
-	lease    store.Lease
-	games    map[string]*hostedGame // lease.Games has their order
-	rooms    roomSet
-	schedule schedule
-	gateways gateways
-	outbox   *bus.Outbox
-	metrics  metrics
+	flags     config.Worker
+	lease     store.Lease
+	games     map[string]*hostedGame // lease.Games has their order
+	rooms     roomSet
+	schedule  schedule
+	scheduler *fair.Scheduler
+	meter     meter
+	gateways  gateways
+	outbox    *bus.Outbox
+	metrics   metrics
 
 	// life ends when the worker is about to exit, which is after its drain.
 	life       context.Context
@@ -62,7 +65,9 @@ type worker struct {
 	// leased is false during an outage of the bus or Redis.
 	leased atomic.Bool
 
-	saveNow     chan struct{}       // wakes the saver
+	saveNow     chan struct{} // wakes the saver
+	renewNow    chan struct{} // has the load reported early
+	sheds       *rate.Limiter
 	redisTurns  chan struct{}       // a semaphore for rooms that start or stop
 	probation   *semaphore.Weighted // see awaitProbation
 	provenAt    atomic.Int64        // when the rooms that were last recovered will have run well
@@ -97,7 +102,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 	for w.renew(ctx) != nil && w.Clock.Sleep(ctx, lease/renewalsPerLease) {
 		continue
 	}
-	stopRenewing := loop.Start(ctx, loop.Every(w.Clock, lease/renewalsPerLease, func(ctx context.Context) { _ = w.renew(ctx) }))
+	stopRenewing := loop.Start(ctx, w.keepLeased)
 	env.Started("rooms", flags.Rooms, "games", slices.Sorted(maps.Keys(w.games)))
 
 	<-ctx.Done()
@@ -124,13 +129,16 @@ func newWorker(life context.Context, env *process.Env, flags config.Worker, leas
 		lease: store.Lease{Worker: env.ID, Host: host, Release: env.Release, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
 		games: map[string]*hostedGame{}, metrics: newMetrics(env.Registry, flags.Rooms),
 		rooms: roomSet{byID: map[string]*room{}}, gateways: gateways{heard: map[bus.Peer]time.Duration{}},
+		meter:    meter{cores: env.Capacity.Cores, capacity: env.Capacity.Cores, from: env.Clock.Now(), cpuThen: env.CPUTime()},
+		renewNow: make(chan struct{}, 1), sheds: rate.NewLimiter(rate.Every(shedEvery), 1),
 		saveNow: make(chan struct{}, 1), redisTurns: make(chan struct{}, redisTurns), probation: semaphore.NewWeighted(probationRoom),
 	}
+	w.scheduler = fair.New(env.Clock, env.Cores(), func() { w.outbox.Flush() })
 	for _, game := range games {
 		info := game.Info()
 		hosted := &hostedGame{
 			Game: game, name: info.Name, build: builds[info.Name], rate: info.TickRate,
-			period: time.Second / time.Duration(info.TickRate), groups: w.schedule.groupsAt(env.Clock, info.TickRate),
+			period: time.Second / time.Duration(info.TickRate), groups: w.schedule.groupsAt(env.Clock, w.scheduler, info.TickRate),
 		}
 		hosted.metrics = newGameMetrics(env.Registry, hosted)
 		w.games[info.Name] = hosted

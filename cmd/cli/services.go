@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
 
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
@@ -28,7 +29,9 @@ func serve(c *invocation, flags config.Common, run func(*process.Process) error,
 	if err := cmp.Or(append(checks, flags.Check())...); err != nil {
 		return err
 	}
-	p, err := process.New(flags, c.stderr, process.Platform{Clock: clock.System(), Listen: net.Listen})
+	p, err := process.New(flags, c.stderr, process.Platform{
+		Clock: clock.System(), Listen: net.Listen, Cores: runtime.GOMAXPROCS(0), Descriptors: process.Descriptors(), CPUTime: process.CPUTime,
+	})
 	if err != nil {
 		return err
 	}
@@ -49,8 +52,9 @@ func withRelease(flags config.Common) config.Common {
 }
 
 type gatewayCommand struct {
-	config.Gateway `embed:""`
-	config.Common  `embed:""`
+	config.Gateway  `embed:""`
+	config.Capacity `embed:""`
+	config.Common   `embed:""`
 }
 
 func (g *gatewayCommand) Run(c *invocation) error {
@@ -59,8 +63,9 @@ func (g *gatewayCommand) Run(c *invocation) error {
 		if err != nil {
 			return err
 		}
+		p.Capacity = g.Capacity
 		return prepareGateway(p, g.Gateway, listener, pages)(c.ctx)
-	}, g.Gateway.Check())
+	}, g.Gateway.Check(), g.Capacity.Check())
 }
 
 func listen(address string, games catalog, dev bool) (net.Listener, http.Handler, error) {
@@ -84,9 +89,10 @@ func prepareGateway(p *process.Process, flags config.Gateway, listener net.Liste
 }
 
 type roomdCommand struct {
-	config.Worker `embed:""`
-	config.Lease  `embed:""`
-	config.Common `embed:""`
+	config.Worker   `embed:""`
+	config.Capacity `embed:""`
+	config.Lease    `embed:""`
+	config.Common   `embed:""`
 }
 
 func (r *roomdCommand) Run(c *invocation) error {
@@ -96,9 +102,12 @@ func (r *roomdCommand) Run(c *invocation) error {
 			return err
 		}
 		defer host.close()
+		// Rooms take at most p.Cores threads, so one more is always free for the lease, the bus and the saver.
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(p.Cores + 1))
+		p.Capacity = r.Capacity
 		env := p.Add("roomd", bus.Worker)
 		return env.Run(c.ctx, func(ctx context.Context) error { return host.serve(ctx, env) })
-	}, r.Worker.Check(), r.Lease.Check())
+	}, r.Worker.Check(), r.Capacity.Check(), r.Lease.Check())
 }
 
 type matchmakerCommand struct {

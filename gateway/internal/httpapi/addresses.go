@@ -33,24 +33,33 @@ type Addresses struct {
 type addressUsage struct {
 	sockets  int
 	requests *rate.Limiter
+	listed   *rate.Limiter // rooms that its listings look at
 }
 
 func newAddresses(c clock.Clock, limit int, proxies []netip.Prefix) *Addresses {
 	return &Addresses{clock: c, limit: limit, proxies: proxies, usage: map[netip.Addr]*addressUsage{}}
 }
 
-// Of returns a request's client: the last hop that is not a trusted proxy. An
-// IPv6 client is its /64, which one household commonly has to itself.
+// Of returns a request's client: the last hop that is not a trusted proxy.
 func (a *Addresses) Of(r *http.Request) netip.Addr {
 	client := parseHop(r.RemoteAddr)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
 		next := parseHop(strings.TrimSpace(hop))
-		if !next.IsValid() || !slices.ContainsFunc(a.proxies, func(p netip.Prefix) bool { return p.Contains(client) }) {
+		if !next.IsValid() || !a.isProxy(client) {
 			break
 		}
 		client = next
 	}
+	return household(client)
+}
+
+func (a *Addresses) isProxy(peer netip.Addr) bool {
+	return slices.ContainsFunc(a.proxies, func(p netip.Prefix) bool { return p.Contains(peer) })
+}
+
+// household turns an IPv6 address into its /64, which one household commonly has to itself.
+func household(client netip.Addr) netip.Addr {
 	if client.Is6() {
 		return netip.PrefixFrom(client, 64).Masked().Addr()
 	}
@@ -75,14 +84,7 @@ func (a *Addresses) take(client netip.Addr, sockets int) *proto.Error {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	u := a.usage[client]
-	if u == nil {
-		if len(a.usage) >= maxAddresses {
-			a.forget(func(*addressUsage) bool { return true })
-		}
-		u = &addressUsage{requests: rate.NewLimiter(rate.Limit(a.limit), max(4*a.limit, 20))}
-		a.usage[client] = u
-	}
+	u := a.usageOf(client)
 	if !u.requests.AllowN(time.Unix(0, int64(a.clock.Now())), 1) {
 		return wire.Errorf(proto.CodeRateLimited, "more than %d requests a second from this address (--max-per-address)", a.limit)
 	}
@@ -91,6 +93,30 @@ func (a *Addresses) take(client netip.Addr, sockets int) *proto.Error {
 	}
 	u.sockets += sockets
 	return nil
+}
+
+func (a *Addresses) usageOf(client netip.Addr) *addressUsage {
+	if a.usage[client] == nil {
+		if len(a.usage) >= maxAddresses {
+			a.forget(func(*addressUsage) bool { return true })
+		}
+		a.usage[client] = &addressUsage{requests: rate.NewLimiter(rate.Limit(a.limit), max(4*a.limit, 20))}
+	}
+	return a.usage[client]
+}
+
+// listingBudget returns what an address may have listings look at, or nil if that has no limit.
+func (a *Addresses) listingBudget(client netip.Addr) *rate.Limiter {
+	if a.limit == 0 {
+		return nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	u := a.usageOf(client)
+	if u.listed == nil {
+		u.listed = rate.NewLimiter(rate.Limit(max(listedPerSocket*a.limit, leastListed)), listedBurst)
+	}
+	return u.listed
 }
 
 // Release says that a socket has closed.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
@@ -35,8 +36,11 @@ type API struct {
 	originLogs *rate.Limiter
 	// listings lets equal requests share one call to Redis, so that a full lobby costs about as much as one visitor.
 	listings singleflight.Group
+	// browsing admits one listing of rooms at a time, so that each is charged before the next begins.
+	browsing *semaphore.Weighted
+	listed   *rate.Limiter
 
-	sessions, requestsRefused, tokensRefused, ticketsCancelled prometheus.Counter
+	sessions, requestsRefused, tokensRefused, ticketsCancelled, connectionsClosed prometheus.Counter
 }
 
 // New returns the API. It keeps the operator's keys fresh until ctx ends.
@@ -56,12 +60,14 @@ func New(ctx context.Context, env *process.Env, flags config.Gateway, outbox *bu
 	return &API{
 		env: env, flags: flags, Tokens: tokens, outbox: outbox,
 		origins: origins, originLogs: rate.NewLimiter(0.1, 5),
-		Addresses:        newAddresses(env.Clock, flags.MaxPerAddress, proxies),
-		Waiters:          &Waiters{clock: env.Clock, bySession: map[string][]chan struct{}{}},
-		sessions:         m.Counter("sessions_total", "Guest sessions issued.").WithLabelValues(),
-		requestsRefused:  m.Counter("requests_limited_total", "HTTP requests refused by the per-address limit.").WithLabelValues(),
-		tokensRefused:    m.Counter("tokens_refused_total", "Tokens that were missing, expired, forged or not for this fleet.").WithLabelValues(),
-		ticketsCancelled: m.Counter("tickets_cancelled_total", "Tickets that a player cancelled.").WithLabelValues(),
+		browsing: semaphore.NewWeighted(1), listed: rate.NewLimiter(listedPerGateway, 2*listedBurst),
+		connectionsClosed: m.Counter("http_connections_shed_total", "HTTP connections closed because an address, or the gateway, had too many.").WithLabelValues(),
+		Addresses:         newAddresses(env.Clock, flags.MaxPerAddress, proxies),
+		Waiters:           &Waiters{clock: env.Clock, bySession: map[string][]chan struct{}{}},
+		sessions:          m.Counter("sessions_total", "Guest sessions issued.").WithLabelValues(),
+		requestsRefused:   m.Counter("requests_limited_total", "HTTP requests refused by the per-address limit.").WithLabelValues(),
+		tokensRefused:     m.Counter("tokens_refused_total", "Tokens that were missing, expired, forged or not for this fleet.").WithLabelValues(),
+		ticketsCancelled:  m.Counter("tickets_cancelled_total", "Tickets that a player cancelled.").WithLabelValues(),
 	}, err
 }
 

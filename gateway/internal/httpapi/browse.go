@@ -8,13 +8,27 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"golang.org/x/time/rate"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
+
+// How many rooms listings may look at in a second. Each costs Redis four commands.
+const (
+	listedPerGateway = 5000
+	// An address has listedPerSocket for each socket that it may have, and at least leastListed.
+	listedPerSocket, leastListed = 4, 200
+	listedBurst                  = 5 * store.MaxPage
+)
+
+var errListingsBusy = wire.Errorf(proto.CodeOverloaded, "this gateway is listing too many rooms just now")
 
 type gameList struct {
 	Games   []proto.GameInfo `json:"games"`
@@ -61,11 +75,42 @@ func (a *API) getRooms(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	now := time.Unix(0, int64(a.env.Clock.Now()))
+	own := a.Addresses.listingBudget(a.Addresses.Of(r))
+	if own != nil && own.TokensAt(now) < 1 {
+		a.requestsRefused.Inc()
+		return nil, wire.Errorf(proto.CodeRateLimited, "this address has listed too many rooms: wait a second")
+	}
 	page, err, _ := a.listings.Do("rooms?"+query.Encode(), func() (any, error) {
-		rooms, next, err := a.env.Store.Directory.Browse(context.WithoutCancel(r.Context()), game, query.Get("cursor"), limit, keep)
-		return roomPage{rooms, next}, err
+		return a.browse(store.Browsing{Game: game, Cursor: query.Get("cursor"), Limit: limit, Keep: keep}, own)
 	})
 	return page, err
+}
+
+// browse looks at no more rooms than the budgets of the gateway and the address allow, so its page may be short.
+func (a *API) browse(b store.Browsing, own *rate.Limiter) (page roomPage, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), bus.RequestTimeout)
+	defer cancel()
+	if a.browsing.Acquire(ctx, 1) != nil {
+		return page, errListingsBusy
+	}
+	defer a.browsing.Release(1)
+	now, budgets := time.Unix(0, int64(a.env.Clock.Now())), []*rate.Limiter{a.listed}
+	if own != nil {
+		budgets = append(budgets, own)
+	}
+	b.Most = store.MaxPage
+	for _, budget := range budgets {
+		b.Most = min(b.Most, int(budget.TokensAt(now)))
+	}
+	if b.Most < 1 {
+		return page, errListingsBusy
+	}
+	found, err := a.env.Store.Directory.Browse(ctx, b)
+	for _, budget := range budgets {
+		budget.ReserveN(now, found.Looked)
+	}
+	return roomPage{found.Rooms, found.Next}, err
 }
 
 // roomFilter reads the parameters region, open and options[NAME].

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
@@ -18,6 +19,14 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/token"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	// A join that needs a new room waits at most longestMeasuring for workers to report their load.
+	longestMeasuring = time.Second
+	measuringRetry   = 100 * time.Millisecond
+	// roomsPerSocket is how many rooms an address may make in a minute, for each socket that it may have.
+	roomsPerSocket = 2
 )
 
 // tokenCheck is a method of token.Authority.
@@ -34,19 +43,26 @@ func (a *API) identify(ctx context.Context, check tokenCheck, text string, resum
 	return who, refusal
 }
 
-// readCode returns a typed code as Redis has it, and who is charged if it is wrong:
-// the address, which is not stored as it is, or the session if addresses have no limits.
+// pseudonym stands for an address in Redis. It is empty if addresses have no limits.
+func (a *API) pseudonym(address netip.Addr) string {
+	if a.flags.MaxPerAddress == 0 {
+		return ""
+	}
+	mac := hmac.New(sha256.New, []byte(a.flags.Secret))
+	mac.Write([]byte("guesser " + address.String()))
+	return hex.EncodeToString(mac.Sum(nil)[:12])
+}
+
+// readCode returns a typed code as Redis has it, and who is charged if it is wrong: the address, or else the session.
 func (a *API) readCode(typed string, address netip.Addr, session string) (code, guesser string, refusal *proto.Error) {
 	code, ok := ident.ParseCode(typed)
 	if !ok && typed != "" {
 		return "", "", wire.Errorf(proto.CodeUnknownCode, "a code is %d letters and digits", ident.CodeLength)
 	}
-	if typed == "" || a.flags.MaxPerAddress == 0 {
+	if typed == "" {
 		return code, session, nil
 	}
-	mac := hmac.New(sha256.New, []byte(a.flags.Secret))
-	mac.Write([]byte("guesser " + address.String()))
-	return code, hex.EncodeToString(mac.Sum(nil)[:12]), nil
+	return code, cmp.Or(a.pseudonym(address), session), nil
 }
 
 // requestFor turns a client's join into a request to a matchmaker. The join travels whole,
@@ -56,7 +72,7 @@ func (a *API) requestFor(join proto.Join, who token.Identity, address netip.Addr
 	join.Token = ""
 	join.Code = code
 	join.Region = cmp.Or(join.Region, a.flags.DefaultRegion)
-	return admission.Request{Join: join, Profile: who.Profile, Guesser: guesser}, refusal
+	return admission.Request{Join: join, Profile: who.Profile, Guesser: guesser, Address: a.pseudonym(address), RoomsPerAddress: roomsPerSocket * a.flags.MaxPerAddress}, refusal
 }
 
 // CheckJoin checks a socket's first message.
@@ -100,12 +116,18 @@ func parseJoin(data []byte, text bool) (*proto.Join, *proto.Error) {
 func (a *API) Admit(ctx context.Context, request admission.Request) (admission.Place, *proto.Error) {
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout)
 	defer cancel()
-	for request.Replaces = admission.NoSeat; ; {
+	request.Replaces = admission.NoSeat
+	for waitUntil := a.env.Clock.Now() + longestMeasuring; ; {
+		request.MayWait = a.env.Clock.Now() < waitUntil
 		place, refusal := bus.Admit.Request(ctx, a.env.Bus, bus.Matchmakers, request)
-		if refusal == nil || refusal.Code != admission.CodeSeated {
+		switch {
+		case refusal != nil && refusal.Code == admission.CodeSeated:
+			request.Replaces = refusal.Message
+		case refusal != nil && refusal.Code == admission.CodeMeasuring:
+			a.env.Clock.Sleep(ctx, measuringRetry)
+		default:
 			return place, refusal
 		}
-		request.Replaces = refusal.Message
 	}
 }
 
@@ -141,6 +163,7 @@ func (a *API) postSeat(r *http.Request, who token.Identity) (any, error) {
 func (a *API) reserve(request admission.Request) (any, error) {
 	request.Role = proto.RolePlayer // only a socket can watch or resume
 	request.Resume = false
+	request.Reservation = true
 	place, refusal := a.Admit(context.Background(), request)
 	if refusal != nil {
 		return nil, refusal

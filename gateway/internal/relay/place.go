@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/store"
@@ -131,7 +133,10 @@ func (v *Viewer) changePlace(now time.Duration, place admission.Place, role prot
 	v.enter(now, place, role, first)
 }
 
-func (v *Viewer) become(role proto.Role) {
+func (v *Viewer) become(now time.Duration, role proto.Role) {
+	if v.roleChanges == nil {
+		v.roleChanges = rate.NewLimiter(rate.Every(roleChangeEvery), roleChangeBurst)
+	}
 	switch {
 	case v.state != active || v.lookup != nil:
 		v.refuse(wire.Errorf(proto.CodeUnavailable, "the viewer's place is changing just now"))
@@ -139,6 +144,8 @@ func (v *Viewer) become(role proto.Role) {
 		v.refuse(wire.Errorf(proto.CodeBadRequest, "the viewer is a %s already", role))
 	case v.watchOnly:
 		v.refuse(wire.Errorf(proto.CodeUnauthorized, "the token is good only for watching: join again"))
+	case !v.roleChanges.AllowN(time.Unix(0, int64(now)), 1):
+		v.refuse(wire.Errorf(proto.CodeRateLimited, "more than one change of role in %v", roleChangeEvery))
 	default:
 		v.askForRole(role, nil)
 	}

@@ -17,6 +17,9 @@ const (
 	messageRate     = 200
 	messageBurst    = 600
 	bytesPerMessage = 256
+	// A change of role costs a matchmaker, Redis and the room far more than a message.
+	roleChangeEvery = 2 * time.Second
+	roleChangeBurst = 10
 )
 
 // state is where a viewer stands with its room. A change of room or role starts again
@@ -81,8 +84,9 @@ type Viewer struct {
 	timeline   string       // of that event
 	commands   commands     // a player's
 
-	watchOnly bool
-	quickJoin *admission.Request // while quickJoining
+	watchOnly   bool
+	roleChanges *rate.Limiter      // nil until the first
+	quickJoin   *admission.Request // while quickJoining
 
 	enteredAt time.Duration // when the wait for the first welcome began
 	leftAt    time.Duration // when giving up the seat last made progress
@@ -153,7 +157,7 @@ func (v *Viewer) receiveText(now time.Duration, data []byte) {
 	var message wire.ClientMessage
 	switch err := json.Unmarshal(data, &message); {
 	case err == nil && (message.Become == proto.RolePlayer || message.Become == proto.RoleSpectator):
-		v.become(message.Become)
+		v.become(now, message.Become)
 	case err == nil && message.Leave != nil:
 		v.leave(now)
 	default:

@@ -38,6 +38,8 @@ type Hub struct {
 	clock  clock.Clock
 	poller *poller // nil if there is none
 	busy   atomic.Bool
+	// polling is the time that the poller has worked so far.
+	polling atomic.Int64
 	// Each role has its own flushers, so that no player waits behind spectators.
 	flushers  map[proto.Role][]*flusher
 	buffers   sync.Pool // of *writeBuffer
@@ -64,6 +66,15 @@ func NewHub(c clock.Clock, poll bool, outbox Batcher) (h *Hub, err error) {
 // SetLoad says how many sockets are open.
 func (h *Hub) SetLoad(sockets int) { h.busy.Store(h.poller != nil && sockets >= busySockets) }
 
+// Busy returns how long the poller and each of the players' flushers have worked so far, always in the same order.
+func (h *Hub) Busy() []time.Duration {
+	busy := []time.Duration{time.Duration(h.polling.Load())}
+	for _, f := range h.flushers[proto.RolePlayer] {
+		busy = append(busy, time.Duration(f.worked.Load()))
+	}
+	return busy
+}
+
 // Flush has all that Send has queued written, with one system call for each client. It does not wait.
 func (h *Hub) Flush() {
 	for _, c := range h.unflushed {
@@ -77,9 +88,10 @@ func (h *Hub) Flush() {
 // falls behind, later messages join those that wait and share their call, so a
 // saturated gateway delays a message by one round of its sockets and no more.
 type flusher struct {
-	clock clock.Clock
-	wake  chan struct{}
-	rests bool // after a long round, which leaves a third of the time to others
+	clock  clock.Clock
+	wake   chan struct{}
+	rests  bool // after a long round, which leaves a third of the time to others
+	worked atomic.Int64
 
 	mu      sync.Mutex
 	waiting []*socket // each at most once
@@ -110,7 +122,9 @@ func (f *flusher) run(ctx context.Context) {
 			s.flush()
 		}
 		clear(round)
-		if took := f.clock.Now() - start; f.rests && took > longRound {
+		took := f.clock.Now() - start
+		f.worked.Add(int64(took))
+		if f.rests && took > longRound {
 			f.clock.Sleep(ctx, min(took/2, longestRest))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -29,6 +30,7 @@ type poller struct {
 	epoll   int
 	outbox  Batcher
 	adopted chan struct{}
+	worked  *atomic.Int64
 
 	mu    sync.Mutex
 	conns []*polledConn // by descriptor
@@ -45,7 +47,7 @@ func (h *Hub) addPoller(outbox Batcher) error {
 	if err != nil {
 		return fmt.Errorf("create a poller: %w", err)
 	}
-	h.poller = &poller{clock: h.clock, epoll: epoll, outbox: outbox, adopted: make(chan struct{}, 1)}
+	h.poller = &poller{clock: h.clock, epoll: epoll, outbox: outbox, adopted: make(chan struct{}, 1), worked: &h.polling}
 	h.Loops = append(h.Loops, h.poller.run)
 	return nil
 }
@@ -105,6 +107,7 @@ func (p *poller) run(ctx context.Context) {
 			continue
 		}
 		now := p.clock.Now()
+		p.worked.Add(int64(now - start))
 		work += (min(now-start, 4*time.Millisecond) - work) / 8
 		round = max(round+1, ticks.Round(now+busLead+work)+1)
 		sleepUntil(ticks.Due(round) - busLead - work)

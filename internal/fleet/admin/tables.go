@@ -57,7 +57,7 @@ func millis(ms float64) string { return fmt.Sprintf("%.2fms", ms) }
 
 // String is a table of the workers.
 func (l WorkerList) String() string {
-	t := table{{"WORKER", "HOST", "STATE", "ROOMS", "AGE", "GAMES", "RELEASE"}}
+	t := table{{"WORKER", "HOST", "STATE", "ROOMS", "AGE", "GAMES", "RELEASE", "LOAD"}}
 	for _, w := range l.Workers {
 		state := "ready"
 		switch {
@@ -72,7 +72,7 @@ func (l WorkerList) String() string {
 		for _, name := range slices.Sorted(maps.Keys(w.Games)) {
 			games = append(games, name+"@"+w.Games[name])
 		}
-		t.add(w.ID, w.Host, state, share(w.Rooms, w.Slots), age(w.Started), strings.Join(games, ","), cmp.Or(w.Release, "-"))
+		t.add(w.ID, w.Host, state, share(w.Rooms, w.Slots), age(w.Started), strings.Join(games, ","), cmp.Or(w.Release, "-"), fmt.Sprintf("%.0f%%", 100*w.Load))
 	}
 	return t.String()
 }

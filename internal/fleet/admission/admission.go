@@ -32,6 +32,13 @@ type Request struct {
 	Replaces string `json:"replaces,omitempty"`
 	// Avoid is the rooms that have turned this quick join away.
 	Avoid []string `json:"avoid,omitempty"`
+	// MayWait allows a CodeMeasuring refusal.
+	MayWait bool `json:"may_wait,omitempty"`
+	// Reservation means that no socket waits for the seat.
+	Reservation bool `json:"reservation,omitempty"`
+	// Address stands for the client's, which may make RoomsPerAddress rooms a minute. It is empty if addresses have no limits.
+	Address         string `json:"address,omitempty"`
+	RoomsPerAddress int    `json:"rooms_per_address,omitempty"`
 }
 
 // MaxAvoided is how many running rooms a quick join tries before it asks for a new one.
@@ -42,6 +49,9 @@ const NoSeat = "none"
 
 // CodeSeated refuses a request that would replace a seat which it does not name. Clients never see it.
 const CodeSeated proto.Code = "seated"
+
+// CodeMeasuring refuses a new room until a worker has reported what its last ones cost, which takes a few ticks. Clients never see it.
+const CodeMeasuring proto.Code = "measuring"
 
 // Place is a viewer's place in a room.
 type Place struct {

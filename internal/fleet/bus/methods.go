@@ -28,6 +28,18 @@ func (c *Conn) Probe(ctx context.Context, worker Peer) error {
 	return err
 }
 
+// Shed asks a worker to move some rooms to another, and answers with how many it chose.
+var Shed = Method[ShedOrder, int]{"shed"}
+
+// ShedOrder allows a worker to move at most so many Rooms, which together need at most so many Cores.
+type ShedOrder struct {
+	To    string  `json:"to"`
+	Rooms int     `json:"rooms"`
+	Cores float64 `json:"cores"`
+	// Urgent means that the worker is over its limit.
+	Urgent bool `json:"urgent,omitempty"`
+}
+
 // An operator's requests to one worker.
 var (
 	// Inspect describes one room in full, or all of the worker's in brief if Room is empty.

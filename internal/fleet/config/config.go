@@ -54,6 +54,17 @@ func (c Common) Check() error {
 	return longEnough("--admin-token", c.AdminToken, MinAdminToken)
 }
 
+// Capacity holds the flags by which a gateway or a worker judges its load.
+type Capacity struct {
+	Cores   float64 `placeholder:"N" help:"The CPU that this process can count on, such as 0.5 or 2. By default, all the cores that it may use."`
+	MaxLoad float64 `default:"0.8" help:"The share of --cores past which a worker gets no new room, and a gateway tells newcomers to retry. 0 turns that off."`
+}
+
+// Check reports the first flag that is out of range.
+func (c Capacity) Check() error {
+	return cmp.Or(within("cores", c.Cores, 0, 4096), within("max-load", c.MaxLoad, 0, 1))
+}
+
 // Gateway holds a gateway's flags.
 type Gateway struct {
 	Listen         string        `default:"127.0.0.1:8080" help:"Address for players: pages, the HTTP API and WebSockets."`
@@ -166,6 +177,7 @@ type Matchmaker struct {
 	RatingWindow  int           `default:"100" help:"How far apart the ratings in a match may be at first."`
 	RatingGrowth  int           `default:"25" help:"How much that window widens for each second of the longest wait."`
 	FillWait      time.Duration `default:"500ms" help:"How long a match that has enough players waits for more."`
+	Rebalance     bool          `default:"true" negatable:"" help:"Move running rooms from busy workers to idle ones."`
 	MaxQueue      int           `default:"100000" help:"Tickets in one queue. Past it players are told to retry."`
 }
 

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/roomtide/roomtide/internal/fleet/admin"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
@@ -35,8 +37,11 @@ type Env struct {
 	Registry prometheus.Registerer
 	Bus      *bus.Conn
 	Store    *store.Store
+	// Capacity has its Cores filled in.
+	Capacity config.Capacity
 
 	process *Process
+	machine Platform
 	role    string
 	self    bus.Peer
 	// unready says why the service takes no work, and is nil once it has started.
@@ -46,12 +51,27 @@ type Env struct {
 // Add declares a service, which keeps the process unready until it calls Started.
 func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
 	id := ident.New()
-	env := &Env{ID: id, Release: p.flags.Release, Clock: p.Clock, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, role: role, self: peer(id)}
+	env := &Env{ID: id, Release: p.flags.Release, Clock: p.Clock, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, machine: p.Platform, role: role, self: peer(id)}
+	env.Capacity = config.Capacity{Cores: cmp.Or(p.Capacity.Cores, float64(env.Cores())), MaxLoad: p.Capacity.MaxLoad}
 	env.unready.Store(&errStarting)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.services = append(p.services, env)
 	return env
+}
+
+// Cores returns how many the process may use.
+func (e *Env) Cores() int { return max(e.machine.Cores, 1) }
+
+// Descriptors returns how many the process may have open, or zero for no limit.
+func (e *Env) Descriptors() int { return e.machine.Descriptors }
+
+// CPUTime returns what the process has used so far.
+func (e *Env) CPUTime() time.Duration {
+	if e.machine.CPUTime == nil {
+		return 0
+	}
+	return e.machine.CPUTime()
 }
 
 // ready returns nil if the service has started and NATS and Redis work.

@@ -33,6 +33,10 @@ type Platform struct {
 	// DialRedis and Bus are nil for the real network and NATS.
 	DialRedis func(ctx context.Context, network, address string) (net.Conn, error)
 	Bus       bus.Transport
+	// Cores and Descriptors are how many the process may use. Zero is one core, and no limit on descriptors.
+	Cores, Descriptors int
+	// CPUTime is what the process has used so far. Nil is none.
+	CPUTime func() time.Duration
 }
 
 // Process is what the services of one process share. Only dev has several.
@@ -43,6 +47,8 @@ type Process struct {
 	// Ops has the routes of the ops listener, and OpsAddress is where that is.
 	Ops        *http.ServeMux
 	OpsAddress string
+	// Capacity is for the services that are added next. Its zero value, as under dev, refuses nobody for load.
+	Capacity config.Capacity
 
 	flags  config.Common
 	server *http.Server

@@ -27,6 +27,9 @@ type Placement struct {
 	Stamp   int64
 }
 
+// roomsPerSession is how many rooms one session may make in a minute.
+const roomsPerSession = 60
+
 // Place is a viewer's place in a room, and what granting it changed.
 type Place struct {
 	admission.Place
@@ -42,6 +45,8 @@ type Place struct {
 type LeftSeat struct {
 	Session, Room, Worker string
 	Generation            uint64
+	// Ended is set if the room had been made for that seat and never used, and so has gone with it.
+	Ended *proto.Error
 }
 
 // Admit gives a viewer a place in the room that the request names. If it names none, a
@@ -60,6 +65,7 @@ func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules
 	return p.grant(ctx, s, r.Profile, spec, rules, args{
 		"room": r.Room, "code": r.Code, "guesser": r.Guesser, "resume": r.Resume, "inside": r.Inside, "create": r.Create != "",
 		"avoid": r.Avoid, "only_new": len(r.Avoid) >= admission.MaxAvoided,
+		"may_wait": r.MayWait, "reservation": r.Reservation, "address": r.Address, "rooms_per_address": r.RoomsPerAddress,
 		"replaces": r.Replaces, "spectator": Spectator{Session: r.Profile.Session, Connection: r.Spectator}.member(),
 	})
 }
@@ -73,7 +79,8 @@ func (p Places) grant(ctx context.Context, s script, who wire.Profile, spec Spec
 		reply, err := run[placeReply](ctx, p.client, s, args{
 			"request": request, "session": who.Session, "profile": asJSON{who}, "spec": spec.args(), "new_room": ident.New(),
 			"reserve_ms": rules.ReserveFor.Milliseconds(), "spare_share": rules.SpareShare, "sweeper": rules.Sweeper, "stamp": rules.Stamp,
-			"max_spectators": rules.MaxSpectators, "spectator_ms": SpectatorTTL.Milliseconds(),
+			"max_spectators": rules.MaxSpectators, "spectator_ms": SpectatorTTL.Milliseconds(), "rooms_per_session": roomsPerSession,
+			"unused": asJSON{wire.Errorf(proto.CodeRoomEnded, "the room's maker went elsewhere before anyone came")},
 		})
 		if !errors.Is(err, errCodeTaken) {
 			return reply.place(), err

@@ -129,7 +129,7 @@ func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
 		_, code := r.ask("a", proto.Join{Room: a.Room})
 		r.equal(code, proto.CodeRoomEnded)
 		r.must(r.Retire(r.Context(), "w"))
-		r.equal(slices.Sorted(slices.Values(r.Store.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:clock", "t:ended:" + a.Room, "t:games", "t:games:seen", "t:generation", "t:sweeper:"})
+		r.equal(slices.Sorted(slices.Values(r.Store.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:clock", "t:ended:" + a.Room, "t:games", "t:games:seen", "t:generation", "t:made:a", "t:sweeper:"})
 	})
 }
 
@@ -170,8 +170,8 @@ func TestAPrivateRoomDoesNotExistWithoutItsCode(t *testing.T) {
 		again, _ := r.admit("a", request, spec, patient)
 		r.equal(again.Room, made.Room)
 
-		listed, _, err := r.Browse(r.Context(), "", "", 10, func(proto.RoomInfo) bool { return true })
-		r.equal(fmt.Sprint(listed, err), "[] <nil>")
+		listed, err := r.Browse(r.Context(), Browsing{Limit: 10, Most: 10, Keep: func(proto.RoomInfo) bool { return true }})
+		r.equal(fmt.Sprint(listed.Rooms, err), "[] <nil>")
 		for _, join := range []proto.Join{{}, {Room: made.Room}, {Room: made.Room, Resume: true}} {
 			_, code = r.watch("1", join, 9)
 			r.equal(code, proto.CodeUnknownRoom)

@@ -30,27 +30,37 @@ func (x RoomIndex) Rooms(ctx context.Context, game, cursor string, limit int) (r
 	return x.page(ctx, "rooms", game, cursor, limit)
 }
 
-// maxBrowsed is how many rooms one call of Browse looks at.
-const maxBrowsed = 5 * MaxPage
+// Browsing asks for up to Limit rooms that Keep accepts, among at Most so many after a cursor.
+type Browsing struct {
+	Game, Cursor string
+	Limit, Most  int
+	Keep         func(proto.RoomInfo) bool
+}
 
-// Browse is Rooms for players: it has no private room, and only those that keep
-// accepts. A page may be short, or empty, before the last.
-func (x RoomIndex) Browse(ctx context.Context, game, cursor string, limit int, keep func(proto.RoomInfo) bool) ([]proto.RoomInfo, string, error) {
-	found := []proto.RoomInfo{}
-	for size, seen := limit, 0; ; size = min(4*size, MaxPage) {
-		rooms, next, err := x.page(ctx, "listed", game, cursor, size)
+// Browsed is a page, which may be short or empty before the last. Looked is how many rooms it took to fill.
+type Browsed struct {
+	Rooms  []proto.RoomInfo
+	Next   string
+	Looked int
+}
+
+// Browse is Rooms for players: it has no private room.
+func (x RoomIndex) Browse(ctx context.Context, b Browsing) (Browsed, error) {
+	found := Browsed{Rooms: []proto.RoomInfo{}, Next: b.Cursor}
+	for size := b.Limit; ; size *= 4 {
+		rooms, next, err := x.page(ctx, "listed", b.Game, found.Next, min(size, b.Most-found.Looked))
+		found.Looked += len(rooms)
 		for _, room := range rooms {
-			if keep(room.RoomInfo) {
-				if len(found) == limit {
-					return found, cursor, err
+			if b.Keep(room.RoomInfo) {
+				if len(found.Rooms) == b.Limit {
+					return found, err
 				}
-				found = append(found, room.RoomInfo)
+				found.Rooms = append(found.Rooms, room.RoomInfo)
 			}
-			cursor = room.cursor()
+			found.Next = room.cursor()
 		}
-		seen += size
-		if next == "" || len(found) == limit || seen >= maxBrowsed {
-			return found, next, err
+		if found.Next = next; next == "" || len(found.Rooms) == b.Limit || found.Looked >= b.Most {
+			return found, err
 		}
 	}
 }

@@ -19,6 +19,16 @@ type Lease struct {
 	Started      time.Time
 	Draining     bool
 	Games        []HostedGame
+	Load         Load
+}
+
+// Load is how busy a worker is. Its zero value is no report, and rooms are then placed by slots alone.
+type Load struct {
+	// Share is the CPU that the worker needs, as a share of its Cores. Past a Limit that is not zero, it gets no new room.
+	Share, Cores, Limit float64
+	// Measured is how many rooms Share covers, and Costs the cores that the mean one needs, by game.
+	Measured int
+	Costs    map[string]float64
 }
 
 // HostedGame is a game that a worker can run.
@@ -42,10 +52,14 @@ func (f Fleet) Renew(ctx context.Context, l Lease) (Renewal, error) {
 	games := make([]args, len(l.Games))
 	for i, g := range l.Games {
 		games[i] = args{"name": g.Info.Name, "build": g.Build, "info": asJSON{g.Info}}
+		if cost, known := l.Load.Costs[g.Info.Name]; known {
+			games[i]["cost"] = cost
+		}
 	}
 	renewal, err := run[Renewal](ctx, f.client, renewLease, args{
 		"worker": l.Worker, "host": l.Host, "region": l.Region, "release": l.Release, "lease_ms": l.Length.Milliseconds(),
 		"slots": l.Slots, "started": l.Started.UnixMilli(), "draining": l.Draining, "games": games,
+		"load": l.Load.Share, "cores": l.Load.Cores, "limit": l.Load.Limit, "measured": l.Load.Measured,
 	})
 	slices.Sort(renewal.Rooms)
 	return renewal, err
@@ -83,6 +97,13 @@ type Worker struct {
 	ReleaseFailing bool   `json:"release_failing"`
 	// Games gives the build of each game that it hosts.
 	Games map[string]string `json:"games"`
+	// Load is Load.Share, and the next three are the rest of that report. Cores is zero for a worker of release 6278f7a.
+	Load     float64 `json:"load"`
+	Cores    float64 `json:"-"`
+	Limit    float64 `json:"-"`
+	Measured int     `json:"-"`
+	// Age is how long Redis has known it.
+	Age time.Duration `json:"-"`
 }
 
 // Workers lists the fleet, oldest first.

@@ -133,10 +133,10 @@ func TestOnlyTheFirstClaimAfterAHandoverContinuesTheTimeline(t *testing.T) {
 		r.worker("older", 9)
 		r.worker("newest", 1)
 		w.Seq = 2
-		next, err := r.Handover(r.Context(), "a", time.Hour, w, true)
+		next, err := r.Handover(r.Context(), "a", time.Hour, w, "", true)
 		r.must(err)
 		r.equal(next.Worker, "newest")
-		_, err = r.Handover(r.Context(), "a", time.Hour, w, true)
+		_, err = r.Handover(r.Context(), "a", time.Hour, w, "", true)
 		r.equal(err, ErrLost)
 
 		first := r.claim(w.Room, "newest")

@@ -103,15 +103,15 @@ func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration,
 	return outcomes, nil
 }
 
-// Handover stores a stopped room's last write, and assigns the room to another worker. With none
+// Handover stores a stopped room's last write, and assigns the room to the named worker, or else the best. With none
 // free, it has no worker if it may wait, and otherwise the same one. It returns ErrLost
 // if the room has another owner, as it has when the handover is repeated.
-func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write, mayWait bool) (ident.Owner, error) {
+func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write, to string, mayWait bool) (ident.Owner, error) {
 	list, err := last.appendTo(nil)
 	if err != nil {
 		return ident.Owner{}, fmt.Errorf("encode the roster of room %s: %w", last.Room, err)
 	}
-	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds(), "may_wait": mayWait}, list...)
+	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds(), "to": to, "may_wait": mayWait}, list...)
 }
 
 // RollbackWait is how much longer than other rooms one waits that no release in the fleet can run.

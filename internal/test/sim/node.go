@@ -47,6 +47,7 @@ type settings struct {
 	config.Worker     `embed:""`
 	config.Matchmaker `embed:""`
 	config.Lease      `embed:""`
+	config.Capacity   `embed:""`
 }
 
 type callerKey struct{}
@@ -75,6 +76,7 @@ func (f *Fleet) launch(kind cluster.Kind, name string, flags []string) *Node {
 	if err != nil {
 		f.t.Fatalf("start %s: %v", name, err)
 	}
+	p.Capacity = s.Capacity
 	asker := f.operator.HTTPClient()
 	asker.Timeout = 10 * time.Second
 	n := &Node{

@@ -5,7 +5,10 @@ if banned(args.session) then return refuse('banned') end
 if request.room == '' and request.code == '' then
   request.room = call('ZREVRANGE', P .. 'busy:' .. args.spec.game, 0, 0)[1]
   if not request.room and (cap == 0 or not has_bots(args.spec.game)) then return refuse('unknown_room') end
-  if not request.room and not place_new_room(args.new_room, args.spec, args.spare_share) then return refuse('fleet_full') end
+  if not request.room then
+    local made, refusal = place_new_room(args.new_room, args.spec, args.spare_share)
+    if not made then return refusal end
+  end
   request.room = request.room or args.new_room
 end
 local room, refusal = find_room(request)
@@ -18,6 +21,7 @@ call('ZREMRANGEBYSCORE', key, '-inf', int(now))
 if call('ZCARD', key) >= cap and not call('ZSCORE', key, request.spectator) then return refuse('spectators_full') end
 call('ZADD', key, int(now + args.spectator_ms), request.spectator)
 call('HSET', room.key, 'watched', int(now))
+call('HDEL', room.key, 'unused')
 
 local party, followers = led_by(args.session)
 if not party or request.inside or request.resume then return reply_place(room) end

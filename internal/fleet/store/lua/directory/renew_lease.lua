@@ -10,11 +10,14 @@ for i, game in ipairs(args.games) do
   -- The newest worker describes a game, and any worker restores a lost description.
   call(known and 'HSETNX' or 'HSET', P .. 'games', game.name, game.info)
   call('ZADD', P .. 'games:seen', int(now), game.name)
+  if game.cost then note_room_cost(game.name, game.cost) end
 end
 call('SETNX', P .. 'born', int(now))
 call('HSET', key, 'v', 1, 'slots', int(args.slots), 'started', int(args.started), 'draining', args.draining and 1 or 0,
   'host', args.host, 'region', args.region, 'release', args.release,
-  'games', table.concat(names, ','), 'builds', table.concat(builds, ','))
+  'games', table.concat(names, ','), 'builds', table.concat(builds, ','),
+  'load', args.load, 'cores', args.cores, 'limit', args.limit, 'measured', args.measured)
+if not known then call('HSET', key, 'joined', int(now)) end
 call('ZADD', P .. 'workers', int(now + args.lease_ms), args.worker)
 keep_release(args.release)
 return reply({ Rooms = call('SMEMBERS', key .. ':rooms'), ReleaseFailing = release_failing(args.release), Crowded = crowded() })

@@ -42,6 +42,27 @@ local function leaders_room()
   return room and room.pool == spec.pool and room.access == 'public' and not contains(avoid, room.id) and held_in(room) and room
 end
 
+-- Makes a room, unless the session or its address has made too many in this minute.
+local function make_room()
+  local quotas = { { key = P .. 'made:' .. session, most = args.rooms_per_session } }
+  if request.address ~= '' then quotas[2] = { key = P .. 'made:@' .. request.address, most = request.rooms_per_address } end
+  for _, quota in ipairs(quotas) do
+    if tonumber(call('GET', quota.key) or 0) >= quota.most then return nil, refuse('rate_limited', 'too many new rooms: wait a minute') end
+  end
+  local room, refusal = place_new_room(args.new_room, spec, args.spare_share, request.may_wait)
+  for _, quota in ipairs(room and quotas or {}) do
+    if call('INCR', quota.key) == 1 then call('PEXPIRE', quota.key, 60000) end
+  end
+  return room, refusal
+end
+
+-- Ends a room that was made for a reservation, if its maker has gone elsewhere before anyone came. Returns why.
+local function end_if_unused(room)
+  if not call('HGET', room.key, 'unused') or seat.seen > 0 or count_players(room) > 0 then return false end
+  remove_room(room.id, room, args.unused)
+  return args.unused
+end
+
 local stays = current and returning()
 local room, refusal, matched_team
 if stays and request.resume and current.id ~= request.room and being_repaired() then
@@ -63,6 +84,7 @@ elseif request.room ~= '' or request.code ~= '' then
   end
   refusal = not held_in(room) and refuse_newcomer(room)
   if refusal then return refusal end
+  if not held_in(room) and not matched_team and not takes_players(room.worker) then return refuse('fleet_full', "the room's worker is overloaded") end
 elseif rematch then
   room, refusal = rematch, not held_in(rematch) and refuse_newcomer(rematch)
   if refusal then return refusal end
@@ -70,15 +92,23 @@ else
   if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
   room = not request.create and not request.only_new and (leaders_room() or fullest_open_room(spec, 1 + #followers, avoid))
   if not room and refused_by_empty_room() then return refuse('room_full') end
-  room = room or place_new_room(args.new_room, spec, args.spare_share)
-  if not room then return refuse('fleet_full') end
+  if not room then room, refusal = make_room() end
+  if not room then return refusal end
 end
 
 local generation, left = next_generation(seat), nil
 if not stays then
-  if current then left = leave_room(current, session, generation - 1) end
+  if current then
+    left = leave_room(current, session, generation - 1)
+    left.Ended = end_if_unused(current)
+  end
   local held = held_in(room)
   seat = { seen = 0, team = held and held.team or pick_team(room, matched_team), profile = args.profile }
+end
+if room.id == args.new_room and request.reservation then
+  call('HSET', room.key, 'unused', 1)
+elseif not (stays and request.reservation) then
+  call('HDEL', room.key, 'unused')
 end
 seat.issued = generation
 seat.deadline = now + args.reserve_ms

@@ -32,10 +32,11 @@ if not seat then
   else
     room = fullest_open_room(spec, 1, { from })
   end
-  room = room or place_new_room(args.new_room, spec, args.spare_share)
-  if not room then return refuse('fleet_full') end
+  local refusal
+  if not room then room, refusal = place_new_room(args.new_room, spec, args.spare_share) end
+  if not room then return refusal end
   if room.id == from then return refuse('bad_request', 'the player is in that room already') end
-  local refusal = refuse_newcomer(room)
+  refusal = refuse_newcomer(room)
   if refusal then return refusal end
   seat = { issued = next_generation(current_seat), seen = 0, team = pick_team(room), profile = args.profile }
 end

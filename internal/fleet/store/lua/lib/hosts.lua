@@ -28,14 +28,14 @@ local function hosts_of(game)
     fleet = {}
     local releases = {}
     for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'workers', int(now), '+inf')) do
-      local f = read_fields(P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region', 'release')
+      local f = read_fields(P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region', 'release', 'load', 'cores', 'limit', 'measured')
       if f.draining == '0' then
         local name, started = f.release or '', tonumber(f.started)
         local release = releases[name] or { name = name, started = 0, failing = release_failing(name) }
         releases[name], release.started = release, math.max(release.started, started)
         table.insert(fleet, {
           id = id, slots = tonumber(f.slots), started = started, games = f.games, region = f.region, release = release,
-          rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'),
+          rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'), load = read_load(f),
         })
       end
     end
@@ -76,12 +76,15 @@ local function may_run(w, releases)
   return (name == '' or not listed(releases.failed, name)) and (not w.release.failing or name == releases.proven)
 end
 
--- A move prefers the newest release, so that a rollout moves each room once. After a crash the
--- room's own release comes first, since only that is sure to replay what its viewers saw.
-local function next_host(room, except, crashed)
+-- A move prefers the newest release, so that a rollout moves each room once, unless the room could not keep its
+-- rate there. After a crash the room's own release comes first, since only that is sure to replay what its viewers saw.
+local function next_host(room, except, crashed, only)
   local releases = load_releases(room)
   return best_host(room.game, function(w)
-    if w.id == except or not may_run(w, releases) then return nil end
-    return { in_region(w, room.region), score(crashed and w.release.name == releases.last), w.release.started, -w.rooms / w.slots, w.started }
+    if w.id == except or only and w.id ~= only or not may_run(w, releases) then return nil end
+    return {
+      in_region(w, room.region), score(crashed and w.release.name == releases.last), score(w.rooms == 0 or expected_load(w, room.game) <= 1),
+      w.release.started, -load_band(w, room.game), -w.rooms / w.slots, w.started,
+    }
   end)
 end

@@ -38,7 +38,7 @@ end
 local function leave_room(room, session, generation)
   free_seat(room, session)
   reindex(room)
-  return { Session = session, Room = room.id, Worker = room.worker, Generation = int(generation) }
+  return { Session = session, Room = room.id, Worker = room.worker, Generation = int(generation), Ended = false }
 end
 
 local function unassign(room)

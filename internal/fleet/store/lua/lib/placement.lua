@@ -1,18 +1,32 @@
 -- Choosing a room and a team for a newcomer.
 
--- A new room goes to the least loaded worker, in its region if one there has a slot, and to a failing release last.
--- It leaves the spare share of the slots free, and one more for each orphan.
-local function place_new_room(id, spec, spare_share)
-  local slots, free = 0, 0
-  for _, w in ipairs(hosts_of(spec.game)) do
+-- The cores that a room of a game which has never been measured is taken to need, while its maker can wait.
+local UNKNOWN_COST = 0.2
+local BUSY = 'every worker is at its load limit'
+
+-- Whether a worker that is full only by an estimate is about to report what its new rooms really cost.
+local function measuring(game)
+  return best_host(game, function(w) return w.rooms > w.load.measured and w.load.share < w.load.limit and { 0 } end)
+end
+
+-- A new room goes to the least loaded worker, in its region if one there can take it, and to a failing release last.
+-- It leaves the spare share of the slots free, and one more for each orphan. Returns the room, or nil and a refusal.
+local function place_new_room(id, spec, spare_share, may_wait)
+  local game, slots, free = spec.game, 0, 0
+  for _, w in ipairs(hosts_of(game)) do
     slots = slots + w.slots
     free = free + math.max(w.slots - w.rooms, 0)
   end
-  local best = best_host(spec.game, function(w) return { score(not w.release.failing), in_region(w, spec.region), -w.rooms / w.slots } end)
-  for _, game in ipairs(best and split(best.games) or {}) do free = free - call('ZCARD', P .. 'orphans:' .. game) end
+  local best = best_host(game, function(w)
+    local fits = within_limit(w, expected_load(w, game, may_wait and UNKNOWN_COST))
+    return { score(fits), score(not w.release.failing), in_region(w, spec.region), -load_band(w, game), -w.rooms / w.slots }
+  end)
+  for _, hosted in ipairs(best and split(best.games) or {}) do free = free - call('ZCARD', P .. 'orphans:' .. hosted) end
   if not best or free <= math.floor(slots * spare_share + 1e-9) then
     if slots > 0 then call('HSET', P .. 'clock', 'crowded', int(now)) end
-    return nil
+    return nil, refuse('fleet_full')
+  elseif not within_limit(best, expected_load(best, game, may_wait and UNKNOWN_COST)) then
+    return nil, refuse(may_wait and measuring(game) and 'measuring' or 'fleet_full', BUSY)
   end
   local room = create_room(id, spec, now)
   assign(room, best.id, now, 0)
@@ -48,12 +62,21 @@ local function pick_team(room, preferred)
 end
 
 -- Returns the fullest open room with seats for some players, who are on one team if one can hold them.
+-- It passes over the rooms of busy workers, which may be many.
 local function fullest_open_room(spec, players, except)
-  local MAX_MISSES = 8
+  local MAX_MISSES, MAX_BUSY = 8, 256
   local most = players > 1 and math.max(spec.seats - players, 0) or '+inf'
-  for _, id in ipairs(call('ZRANGE', P .. 'open:' .. spec.pool, most, 0, 'BYSCORE', 'REV', 'LIMIT', 0, #except + MAX_MISSES)) do
-    local room = not contains(except, id) and load_room(id)
-    local size = room and team_size(room)
-    if room and (players == 1 or players > size or math.min(unpack(team_counts(room))) + players <= size) then return room end
-  end
+  local page, busy = #except + MAX_MISSES, 0
+  repeat
+    local busy_before = busy
+    for _, id in ipairs(call('ZRANGE', P .. 'open:' .. spec.pool, most, 0, 'BYSCORE', 'REV', 'LIMIT', busy, page)) do
+      local room = not contains(except, id) and load_room(id)
+      local size = room and team_size(room)
+      if room and not takes_players(room.worker) then
+        busy = busy + 1
+      elseif room and (players == 1 or players > size or math.min(unpack(team_counts(room))) + players <= size) then
+        return room
+      end
+    end
+  until busy == busy_before or busy >= MAX_BUSY
 end

@@ -4,7 +4,7 @@
 allow_when_full()
 local stored, room = write_room(args.worker, args.lease_ms, read_write(FIRST_WRITE))
 if not room then return refuse(stored.Behind and 'behind' or 'lost') end
-local target = next_host(room, args.worker)
+local target = next_host(room, args.worker, false, args.to ~= '' and args.to)
 assign(room, target and target.id or args.may_wait and '' or args.worker, next_epoch(room), 0)
 call('HSET', room.key, 'handed', 'open')
 return reply(describe_owner(room))

@@ -1,0 +1,69 @@
+package gateway
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/roomtide/roomtide/internal/fleet/admission"
+	"github.com/roomtide/roomtide/internal/wire"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	measureEvery = 250 * time.Millisecond
+	// fewViewers are always admitted. What the process uses beside them says little about their cost.
+	fewViewers = 100
+)
+
+var errBusy = wire.Errorf(proto.CodeOverloaded, "this gateway is at its load limit")
+
+// load decides whether a gateway can carry one more viewer.
+type load struct {
+	limit   float64 // zero for none
+	viewers int     // those that it has admitted, and that have not gone
+	// perViewer is the share of the busiest resource that each takes.
+	perViewer float64
+
+	// As of the last measurement.
+	at          time.Duration
+	busy        []time.Duration
+	viewersThen int
+}
+
+// measure takes how long each of the gateway's resources has been busy so far.
+func (l *load) measure(now time.Duration, busy []time.Duration) {
+	if l.busy != nil && now > l.at {
+		var busiest time.Duration
+		for i := range busy {
+			busiest = max(busiest, busy[i]-l.busy[i])
+		}
+		viewers := max(float64(l.viewers+l.viewersThen)/2, fewViewers)
+		l.perViewer += (min(busiest.Seconds()/(now-l.at).Seconds(), 1)/viewers - l.perViewer) / 2
+	}
+	l.at, l.busy, l.viewersThen = now, busy, l.viewers
+}
+
+func (l *load) share() float64 { return l.perViewer * float64(l.viewers) }
+
+// admit counts a viewer in, if there is room. A player who returns to a seat may go halfway from the limit to full.
+func (l *load) admit(request admission.Request) bool {
+	limit := l.limit
+	if request.Resume && request.Role == proto.RolePlayer {
+		limit = (limit + 1) / 2
+	}
+	admitted := l.limit == 0 || l.viewers < fewViewers || l.share() < limit
+	if admitted {
+		l.viewers++
+	}
+	return admitted
+}
+
+// measureLoad looks at the CPU, and at each goroutine that could be full while other cores are idle.
+func (g *gateway) measureLoad(context.Context) {
+	cpu := time.Duration(float64(g.CPUTime()) / g.Capacity.Cores)
+	g.step(func(now time.Duration) {
+		g.load.measure(now, slices.Concat(g.hub.Busy(), []time.Duration{cpu, time.Duration(g.receiving.Load())}))
+		g.loadGauge.Set(g.load.share())
+	})
+}

@@ -1,0 +1,67 @@
+package roomd
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomtide/roomtide/internal/fleet/bus"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
+	"github.com/roomtide/roomtide/proto"
+)
+
+const (
+	// shedEvery is the least time between two orders that a worker obeys, however many matchmakers send them.
+	shedEvery = 900 * time.Millisecond
+	// restAfterMove is how long a room that has changed workers is left where it is.
+	restAfterMove = 30 * time.Second
+	// largeState is the size in bytes from which a room's move is too long a pause to cause only for evenness.
+	largeState = 1 << 20
+)
+
+// shed moves the costliest rooms that an order allows to another worker, and answers with their number.
+func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (int, *proto.Error) {
+	if w.draining.Load() || !w.sheds.AllowN(time.Unix(0, int64(w.Clock.Now())), 1) {
+		return 0, nil
+	}
+	defer loop.Wake(w.renewNow)
+	rooms := w.sheddable(o)
+	var moves errgroup.Group
+	moves.SetLimit(movesAtOnce)
+	for _, r := range rooms {
+		moves.Go(func() error {
+			if r.move(ctx, destination{worker: o.To}) && r.movedTo == o.To {
+				r.game.metrics.rebalanced.Inc()
+			}
+			return nil
+		})
+	}
+	_ = moves.Wait() // none fails
+	return len(rooms), nil
+}
+
+func (w *worker) sheddable(o bus.ShedOrder) (chosen []*room) {
+	type candidate struct {
+		*room
+		cores float64
+	}
+	var candidates []candidate
+	now := w.Clock.Now()
+	for _, r := range w.rooms.all() {
+		cost, measured := r.cost()
+		if measured && now >= r.restsUntil && !r.onTrial.Load() && !r.gauges.isUnsaveable() && (o.Urgent || r.stateBytes.Load() < largeState) {
+			candidates = append(candidates, candidate{r, cost})
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.cores, a.cores) })
+	for _, c := range candidates {
+		if len(chosen) < o.Rooms && c.cores <= o.Cores {
+			chosen = append(chosen, c.room)
+			o.Cores -= c.cores
+		}
+	}
+	return chosen
+}
