@@ -47,6 +47,9 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease t
 		loop.Every(m.Clock, time.Second, m.surveyFleet),
 		loop.Every(m.Clock, checkQueuesEvery, m.matchQueues),
 	)()
+	if m.Store.Sharded() {
+		defer loop.Start(ctx, loop.Every(m.Clock, time.Second, func(ctx context.Context) { _ = m.Store.RoomState.DiscardEnded(ctx) }))() // counted by the store
+	}
 	for _, serve := range []func() (func(), error){
 		func() (func(), error) { return bus.Admit.Serve(env.Bus, bus.Matchmakers, m.admit) },
 		func() (func(), error) { return bus.Enqueue.Serve(env.Bus, bus.Matchmakers, m.enqueue) },

@@ -37,11 +37,7 @@ func (m *matchmaker) rebalance(ctx context.Context, workers []store.Worker) {
 	var asking sync.WaitGroup
 	defer asking.Wait()
 	for _, order := range planMoves(workers) {
-		asking.Go(func() {
-			if moved, _ := bus.Shed.Request(ctx, m.Bus, bus.Worker(order.from), order.ShedOrder); moved > 0 { // the next plan asks again
-				m.Log.Info("rebalancing", "worker", order.from, "target", order.To, "rooms", moved)
-			}
-		})
+		asking.Go(func() { _, _ = bus.Shed.Request(ctx, m.Bus, bus.Worker(order.from), order.ShedOrder) }) // the next plan asks again
 	}
 }
 
@@ -64,25 +60,25 @@ func planMoves(workers []store.Worker) (orders []shedding) {
 }
 
 // pair matches the highest by some measure with the lowest, and so on inwards.
-func pair(workers []store.Worker, measure func(store.Worker) float64, even func(from, to store.Worker) (cores float64, rooms int)) (orders []shedding, unpaired []store.Worker) {
+func pair(workers []store.Worker, measure func(store.Worker) float64, even func(from, to store.Worker) bus.ShedOrder) (orders []shedding, unpaired []store.Worker) {
 	slices.SortStableFunc(workers, func(a, b store.Worker) int { return cmp.Compare(measure(a), measure(b)) })
 	for len(workers) > 1 {
 		to, from := workers[0], workers[len(workers)-1]
-		urgent := from.Load > cmp.Or(from.Limit, 1)
-		cores, rooms := even(from, to)
+		order := even(from, to)
+		order.To, order.Urgent = to.ID, from.Load > cmp.Or(from.Limit, 1)
 		if to.Rooms > 0 {
-			cores = min(cores, (cmp.Or(to.Limit, 1)-to.Load)*to.Cores)
+			order.Cores = min(order.Cores, (cmp.Or(to.Limit, 1)-to.Load)*to.Cores)
 		}
-		switch settled := to.Age >= settleTime || urgent && to.Age >= urgentSettleTime; {
+		switch settled := to.Age >= settleTime || order.Urgent && to.Age >= urgentSettleTime; {
 		case !settled || to.Rooms >= to.Slots || to.Rooms > to.Measured+to.Rooms/roomsPerMove:
 			unpaired = append(unpaired, to)
 			workers = workers[1:]
-		case from.Rooms < 2 || cores <= 0 || rooms == 0:
+		case from.Rooms < 2 || order.Cores <= 0:
 			unpaired = append(unpaired, from)
 			workers = workers[:len(workers)-1]
 		default:
-			rooms = min(rooms, 1+from.Rooms/roomsPerMove, to.Slots-to.Rooms)
-			orders = append(orders, shedding{from.ID, bus.ShedOrder{To: to.ID, Cores: cores, Rooms: rooms, Urgent: urgent}})
+			order.Rooms = min(order.Rooms, 1+from.Rooms/roomsPerMove, to.Slots-to.Rooms)
+			orders = append(orders, shedding{from.ID, order})
 			workers = workers[1 : len(workers)-1]
 		}
 	}
@@ -95,18 +91,18 @@ func closing(amount float64, from, to store.Worker) float64 {
 }
 
 // evenLoads may overshoot by a fifth, or rooms of half the gap would stay where they are.
-func evenLoads(from, to store.Worker) (cores float64, rooms int) {
+func evenLoads(from, to store.Worker) bus.ShedOrder {
 	if gap := from.Load - to.Load; gap > loadTolerance {
-		return closing(1.2*gap, from, to), from.Rooms
+		return bus.ShedOrder{Cores: closing(1.2*gap, from, to), Worthwhile: closing(loadTolerance/4, from, to), Rooms: from.Rooms}
 	}
-	return 0, 0
+	return bus.ShedOrder{}
 }
 
 // evenCounts leaves a difference of two rooms, or of a tenth.
-func evenCounts(from, to store.Worker) (cores float64, rooms int) {
+func evenCounts(from, to store.Worker) bus.ShedOrder {
 	surplus := float64(from.Rooms*to.Slots-to.Rooms*from.Slots) / float64(from.Slots+to.Slots)
 	if surplus < max(1.5, float64(from.Rooms)/20) {
-		return 0, 0
+		return bus.ShedOrder{}
 	}
-	return closing(from.Load-to.Load+countTolerance, from, to), int(surplus)
+	return bus.ShedOrder{Cores: closing(from.Load-to.Load+countTolerance, from, to), Rooms: int(surplus)}
 }

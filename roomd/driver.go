@@ -74,6 +74,9 @@ func newDriver(now time.Duration, r *room, a *arrival) *driver {
 		Every: w.flags.CheckpointEvery, Stagger: time.Duration(ident.Rand.Int64N(int64(w.flags.CheckpointEvery / 2))),
 		Trial: r.claim.Trial, Journal: a.unsaved, Journaled: a.JournalBytes,
 	}
+	if w.Store.Sharded() {
+		d.cutter.Unsettled = func() bool { return r.unsettled.Swap(false) }
+	}
 	return d
 }
 

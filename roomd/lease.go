@@ -71,6 +71,9 @@ func (w *worker) renew(ctx context.Context) (err error) {
 	for _, id := range renewal.Rooms {
 		w.host(id)
 	}
+	for _, id := range renewal.Unsettled {
+		w.host(id).unsettled.Store(true)
+	}
 	w.crowded.Store(renewal.Crowded)
 	w.setFailing(renewal.ReleaseFailing)
 	return nil

@@ -26,6 +26,7 @@ type saver struct {
 	batch    []roomSave
 	writes   []store.Write
 	warnings *rate.Limiter
+	beats    int // as Redis last counted them, or -1 after a failure
 }
 
 type roomSave struct {
@@ -73,6 +74,24 @@ func (s *saver) saveAll(ctx context.Context) {
 		s.worker.Log.Warn("rooms play on unsaved", "error", err)
 	}
 	s.worker.metrics.journalLag.Set(worstLag.Seconds())
+	if s.worker.Store.Sharded() && len(rooms) > 0 {
+		s.beat(ctx, rooms)
+	}
+}
+
+// beat has every room write itself back if a Cluster's directory may have lost writes, which no journal's write would show.
+func (s *saver) beat(ctx context.Context, rooms []*room) {
+	beats, err := s.worker.Store.Directory.Beat(ctx, s.worker.ID)
+	if err != nil {
+		s.beats = -1
+		return
+	}
+	for _, r := range rooms {
+		if beats != s.beats+1 && r.isPlaying() {
+			r.driver.queue.Done(persist.Save{}, store.Outcome{Behind: true})
+		}
+	}
+	s.beats = beats
 }
 
 func (s *saver) add(r *room, save persist.Save) {

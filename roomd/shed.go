@@ -22,13 +22,16 @@ const (
 	largeState = 1 << 20
 )
 
-// shed moves the costliest rooms that an order allows to another worker, and answers with their number.
-func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (int, *proto.Error) {
+// shed moves the costliest rooms that an order allows to another worker.
+func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (struct{}, *proto.Error) {
 	if w.draining.Load() || !w.sheds.AllowN(time.Unix(0, int64(w.Clock.Now())), 1) {
-		return 0, nil
+		return struct{}{}, nil
 	}
 	defer loop.Wake(w.renewNow)
 	rooms := w.sheddable(o)
+	if len(rooms) > 0 {
+		w.Log.Info("moving rooms for balance", "rooms", len(rooms), "target", o.To)
+	}
 	var moves errgroup.Group
 	moves.SetLimit(movesAtOnce)
 	for _, r := range rooms {
@@ -40,7 +43,7 @@ func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (int, *proto.Error) 
 		})
 	}
 	_ = moves.Wait() // none fails
-	return len(rooms), nil
+	return struct{}{}, nil
 }
 
 func (w *worker) sheddable(o bus.ShedOrder) (chosen []*room) {
@@ -49,12 +52,17 @@ func (w *worker) sheddable(o bus.ShedOrder) (chosen []*room) {
 		cores float64
 	}
 	var candidates []candidate
+	var total float64
 	now := w.Clock.Now()
 	for _, r := range w.rooms.all() {
 		cost, measured := r.cost()
-		if measured && now >= r.restsUntil && !r.onTrial.Load() && !r.gauges.isUnsaveable() && (o.Urgent || r.stateBytes.Load() < largeState) {
+		if measured && cost <= o.Cores && r.mayMoveForBalance(now, o.Urgent) {
+			total += cost
 			candidates = append(candidates, candidate{r, cost})
 		}
+	}
+	if total < o.Worthwhile {
+		return nil
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.cores, a.cores) })
 	for _, c := range candidates {
@@ -64,4 +72,8 @@ func (w *worker) sheddable(o bus.ShedOrder) (chosen []*room) {
 		}
 	}
 	return chosen
+}
+
+func (r *room) mayMoveForBalance(now time.Duration, urgent bool) bool {
+	return now >= r.restsUntil && !r.onTrial.Load() && !r.gauges.isUnsaveable() && (urgent || r.stateBytes.Load() < largeState)
 }

@@ -250,6 +250,9 @@ func (v *Viewer) Admitted(now time.Duration, place admission.Place, refusal *pro
 	case refusal != nil:
 		v.refuse(refusal)
 	case v.role == proto.RoleSpectator:
+		if v.stream != nil && place.Room != v.stream.room.id { // the game had sent the player on
+			v.sendResumeToken(now, place.Room)
+		}
 		v.changePlace(now, place, proto.RolePlayer, takingSeat)
 	case v.state == active: // there is a place to watch from, so the seat can go
 		v.giveUpSeat(now, steppingOut)

@@ -28,14 +28,16 @@ func (c *Conn) Probe(ctx context.Context, worker Peer) error {
 	return err
 }
 
-// Shed asks a worker to move some rooms to another, and answers with how many it chose.
-var Shed = Method[ShedOrder, int]{"shed"}
+// Shed asks a worker to move some rooms to another.
+var Shed = Method[ShedOrder, struct{}]{"shed"}
 
 // ShedOrder allows a worker to move at most so many Rooms, which together need at most so many Cores.
 type ShedOrder struct {
 	To    string  `json:"to"`
 	Rooms int     `json:"rooms"`
 	Cores float64 `json:"cores"`
+	// Worthwhile is how many cores all the rooms that would fit must need, for any to move.
+	Worthwhile float64 `json:"worthwhile,omitempty"`
 	// Urgent means that the worker is over its limit.
 	Urgent bool `json:"urgent,omitempty"`
 }

@@ -32,7 +32,7 @@ type Common struct {
 	NATS       string        `name:"nats" default:"${nats}" placeholder:"URL" help:"NATS servers, separated by commas. A login goes in the URL."`
 	NATSCreds  string        `name:"nats-creds" placeholder:"FILE" help:"NATS credentials file."`
 	NATSTLS    dial.TLSFiles `embed:"" prefix:"nats-"`
-	Redis      string        `default:"${redis}" placeholder:"URL" help:"Redis, or its Sentinels if the URL has master_name=NAME."`
+	Redis      string        `default:"${redis}" placeholder:"URL" help:"Redis: one server, its Sentinels if the URL has master_name=NAME, or a Cluster as redis+cluster://HOST:PORT?addr=HOST:PORT."`
 	RedisTLS   dial.TLSFiles `embed:"" prefix:"redis-"`
 	Prefix     string        `default:"roomtide" help:"Starts every NATS subject and Redis key, so that fleets can share servers."`
 	Release    string        `placeholder:"NAME" help:"Names this executable, such as a version or a commit. A hash of the file by default."`

@@ -33,7 +33,7 @@ const (
 // The client's own log repeats, on stderr, errors that it also returns.
 var silenceClient = sync.OnceFunc(logging.Disable)
 
-// Config says how to reach Redis. A URL with a master_name parameter names Sentinels.
+// Config says how to reach Redis. A URL with a master_name parameter names Sentinels, and one whose scheme ends in +cluster a Cluster.
 type Config struct {
 	URL    string
 	TLS    dial.TLSFiles
@@ -64,13 +64,15 @@ func (c Config) namesSentinels() bool {
 	return err == nil && u.Query().Has("master_name")
 }
 
-func (c Config) pool() (pool *redis.Client, address string, err error) {
+func (c Config) pool() (pool redis.UniversalClient, address string, err error) {
 	silenceClient()
-	raw := c.url()
+	scheme, rest, _ := strings.Cut(c.url(), "://")
+	scheme, isCluster := strings.CutSuffix(strings.ToLower(scheme), "+cluster")
+	raw := scheme + "://" + rest
 	u, err := url.Parse(raw)
 	if err != nil || u.Hostname() == "" || u.Scheme != "redis" && u.Scheme != "rediss" {
 		// The parser's own error would repeat the password.
-		return nil, "", errors.New("--redis must be like redis://HOST:6379 or rediss://HOST:6379")
+		return nil, "", errors.New("--redis must be like redis://HOST:6379 or rediss://HOST:6379, or redis+cluster://HOST:6379?addr=HOST:6379")
 	}
 	if c.TLS.Given() && u.Scheme != "rediss" {
 		return nil, "", errors.New("certificates for Redis need a rediss:// URL")
@@ -81,6 +83,9 @@ func (c Config) pool() (pool *redis.Client, address string, err error) {
 	dialer := c.dialer(u.Scheme == "rediss")
 
 	// The client does not retry: every caller has a loop of its own, with fresher data.
+	if isCluster {
+		return clusterPool(raw, dialer)
+	}
 	if c.namesSentinels() {
 		o, err := redis.ParseFailoverURL(raw)
 		if err != nil {
@@ -118,6 +123,30 @@ func (c Config) pool() (pool *redis.Client, address string, err error) {
 	return redis.NewClient(o), o.Addr, nil
 }
 
+// clusterPool's client does repeat a command, after a redirection or a broken connection.
+func clusterPool(url string, dialer func(ctx context.Context, network, address string) (net.Conn, error)) (redis.UniversalClient, string, error) {
+	o, err := redis.ParseClusterURL(url)
+	if err != nil {
+		return nil, "", fmt.Errorf("--redis: %w", err)
+	}
+	if o.ReadOnly || o.RouteByLatency || o.RouteRandomly {
+		return nil, "", errors.New("--redis: a replica may be behind, so read_only, route_by_latency and route_randomly cannot be used")
+	}
+	o.Dialer = dialer
+	o.MaxRetries = -1
+	o.DialerRetries = 1
+	o.PoolSize = max(o.PoolSize, poolSize)
+	o.DialTimeout = ioTimeout
+	o.ReadTimeout = ioTimeout
+	o.WriteTimeout = ioTimeout
+	o.ContextTimeoutEnabled = true
+	o.DisableIdentity = true
+	o.DisableRoutingPolicies = true // every command has a key, or is sent to one node
+	o.MaxConcurrentDials = concurrentDials
+	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return redis.NewClusterClient(o), strings.Join(o.Addrs, ","), nil
+}
+
 // dialer reads the certificates at each connection, so that renewed ones are used.
 func (c Config) dialer(secure bool) func(ctx context.Context, network, address string) (net.Conn, error) {
 	if c.Dial != nil {
@@ -142,7 +171,7 @@ func (s *Store) findPrimary(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, findTimeout)
 	defer cancel()
-	o := s.redis.Options()
+	o := s.redis.(*redis.Client).Options()
 	if conn, err := o.Dialer(ctx, o.Network, o.Addr); err == nil {
 		_ = conn.Close()
 	}

@@ -35,7 +35,11 @@ func (b BanList) Bans(ctx context.Context, cursor string, limit int) (bans []Ban
 	const step = 1000
 	prefix := b.prefix + "ban:"
 	var sessions []string
-	keys := b.redis.Scan(ctx, 0, prefix+"*", step).Iterator()
+	node, err := b.directoryNode(ctx)
+	if err != nil {
+		return nil, "", b.failed("list bans", err)
+	}
+	keys := node.Scan(ctx, 0, prefix+"*", step).Iterator()
 	for key := range keys.Vals(ctx) {
 		if session := key[len(prefix):]; session > cursor {
 			sessions = append(sessions, session)
@@ -51,7 +55,7 @@ func (b BanList) Bans(ctx context.Context, cursor string, limit int) (bans []Ban
 		next = sessions[limit-1]
 	}
 
-	pipe := b.redis.TxPipeline()
+	pipe := node.TxPipeline()
 	now := pipe.Time(ctx)
 	reasons, lives := make([]*redis.StringCmd, len(sessions)), make([]*redis.DurationCmd, len(sessions))
 	for i, session := range sessions {

@@ -6,7 +6,7 @@ import (
 )
 
 func TestBansAreListedInPagesWithTheirReasonsAndEnds(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 1)
 		r.seat("innocent")
 		for session, length := range map[string]time.Duration{"c": 0, "a": 0, "b": time.Hour, "d": 0} {

@@ -42,10 +42,17 @@ type Claimant struct {
 
 // Claim starts a new epoch in a room that is assigned to the worker. It may return ErrLost, ErrOutdated or a SuspectError.
 func (f Fleet) Claim(ctx context.Context, room string, c Claimant) (Claim, error) {
-	return run[Claim](ctx, f.client, claimRoom, args{
+	reply, err := run[struct {
+		Claim
+		Keeps bool
+	}](ctx, f.client, claimRoom, args{
 		"room": room, "worker": c.Worker, "release": c.Release, "nonce": c.Nonce, "last_epoch": c.LastEpoch,
 		"take_suspect": c.TakeSuspect, "take_outdated": c.TakeOutdated,
 	})
+	if err == nil && f.Sharded() {
+		err = f.raiseFence(ctx, room, reply.Claim, reply.Keeps)
+	}
+	return reply.Claim, err
 }
 
 // Orphans counts a game's rooms that have no worker.

@@ -15,7 +15,7 @@ import (
 )
 
 func TestRacingJoinsFillRoomsOneByOneOnTheLeastLoadedWorkers(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("big", 30)
 		r.worker("small", 10)
 		var joining sync.WaitGroup
@@ -43,7 +43,7 @@ func TestRacingJoinsFillRoomsOneByOneOnTheLeastLoadedWorkers(t *testing.T) {
 }
 
 func TestASessionHoldsOneSeat(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 5)
 		first := r.seat("a")
 		again := r.seat("a")
@@ -68,7 +68,7 @@ func TestASessionHoldsOneSeat(t *testing.T) {
 }
 
 func TestARequestTakesAwayOnlyTheSeatThatItNames(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 5)
 		create := func(replaces string) proto.Code {
 			_, code := r.admit("a", admission.Request{Create: proto.AccessPrivate, Replaces: replaces}, spec, patient)
@@ -84,7 +84,7 @@ func TestARequestTakesAwayOnlyTheSeatThatItNames(t *testing.T) {
 }
 
 func TestSpareSlotsAndOrphansComeBeforeNewRooms(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("old", 4)
 		sparing := Placement{ReserveFor: time.Hour, SpareShare: 0.4}
 		for i := range 6 {
@@ -104,7 +104,7 @@ func TestSpareSlotsAndOrphansComeBeforeNewRooms(t *testing.T) {
 }
 
 func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 1)
 		a := r.seat("a")
 		r.admit("never", admission.Request{}, spec, Placement{ReserveFor: -time.Second})
@@ -129,12 +129,13 @@ func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
 		_, code := r.ask("a", proto.Join{Room: a.Room})
 		r.equal(code, proto.CodeRoomEnded)
 		r.must(r.Retire(r.Context(), "w"))
-		r.equal(slices.Sorted(slices.Values(r.Store.redis.Keys(r.Context(), "*").Val())), []string{"t:born", "t:clock", "t:ended:" + a.Room, "t:games", "t:games:seen", "t:generation", "t:made:a", "t:sweeper:"})
+		r.must(r.DiscardEnded(r.Context()))
+		r.equal(r.keys("*"), []string{"born", "clock", "ended:" + a.Room, "games", "games:seen", "generation", "made:a", "sweeper:"})
 	})
 }
 
 func TestSpectatorsAreCappedAndTakeNoSeat(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 1)
 		room := r.seat("a").Room
 		place, _ := r.watch("1", proto.Join{}, 1)
@@ -149,7 +150,7 @@ func TestSpectatorsAreCappedAndTakeNoSeat(t *testing.T) {
 }
 
 func TestABanRefusesJoinsUntilLifted(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 1)
 		r.must(r.Ban(r.Context(), "a", "", 0))
 		_, code := r.ask("a", proto.Join{})
@@ -162,7 +163,7 @@ func TestABanRefusesJoinsUntilLifted(t *testing.T) {
 }
 
 func TestAPrivateRoomDoesNotExistWithoutItsCode(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 5)
 		request := admission.Request{Create: proto.AccessPrivate}
 		made, code := r.admit("a", request, spec, patient)
@@ -192,7 +193,7 @@ func TestAPrivateRoomDoesNotExistWithoutItsCode(t *testing.T) {
 }
 
 func TestNewRoomsPreferWorkersOfTheirRegion(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("anywhere", 9)
 		r.renew(Lease{Worker: "eu", Region: "eu", Slots: 2, Length: time.Hour})
 		european := spec
@@ -209,7 +210,7 @@ func TestNewRoomsPreferWorkersOfTheirRegion(t *testing.T) {
 }
 
 func TestAPlaceIsWholeHoweverItIsGranted(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 5)
 		from := r.seat("a").Room
 		who := wire.Profile{Session: "a", Name: `Zoë "\\`, Claims: []byte(`{"n":12345678901234567890}`), Arrival: wire.Arrival{From: from, Payload: []byte(`[]`)}}
@@ -231,7 +232,7 @@ func TestAPlaceIsWholeHoweverItIsGranted(t *testing.T) {
 }
 
 func TestTheSpectatorFieldDecidesTheRoleWithOrWithoutRole(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 1)
 		room := r.seat("a").Room
 		for _, c := range []struct{ body, playersAndSpectators string }{
@@ -249,7 +250,7 @@ func TestTheSpectatorFieldDecidesTheRoleWithOrWithoutRole(t *testing.T) {
 }
 
 func TestASpectatorGetsTheGamesFullestRoomInAnyRegion(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 2)
 		european := spec
 		european.Region = "eu"
@@ -262,7 +263,7 @@ func TestASpectatorGetsTheGamesFullestRoomInAnyRegion(t *testing.T) {
 }
 
 func TestAllWhoAskForARematchMeetInOnePrivateRoom(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 9)
 		rematch := func(session, of string) (Place, proto.Code) {
 			return r.admit(session, admission.Request{Create: proto.AccessPrivate, Rematch: of}, spec, patient)

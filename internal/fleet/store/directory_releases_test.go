@@ -31,7 +31,7 @@ func (r *rig) handOver(w Write, from, to string) Write {
 }
 
 func TestWhatATrialKeptIsForgottenOnceTheFirstReleaseHasPlayedOn(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onOneServer(t, func(r *rig) {
 		w := onTrial(r)
 		r.equal(r.saved(w.Room, Kept), "one\x00\xff [x]")
 		back, err := r.Return(r.Context(), "b", w.Room, w.Claim, false)
@@ -39,7 +39,7 @@ func TestWhatATrialKeptIsForgottenOnceTheFirstReleaseHasPlayedOn(t *testing.T) {
 		r.equal(back.Worker, "a")
 
 		// That release knows none of a trial's keys and fields.
-		key := "t:room:" + w.Room
+		key := r.key("room:") + w.Room
 		r.must(r.Store.redis.Set(r.Context(), key+":checkpoint", "much later", 0).Err())
 		r.lapse("a")
 		r.worker("fixed", 1)
@@ -50,7 +50,7 @@ func TestWhatATrialKeptIsForgottenOnceTheFirstReleaseHasPlayedOn(t *testing.T) {
 }
 
 func TestCrashesOnTrialCountAgainstTheReleaseAndNotAgainstTheNext(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := onTrial(r)
 		for crashes := 1; crashes <= 3; crashes++ {
 			w.Claim = r.claim(w.Room, "b")
@@ -67,7 +67,7 @@ func TestCrashesOnTrialCountAgainstTheReleaseAndNotAgainstTheNext(t *testing.T) 
 }
 
 func TestAReleaseThatHasFailedARoomDoesNotTakeItAgain(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := onTrial(r)
 		r.worker("c", 1)
 		r.lapse("a")
@@ -76,8 +76,18 @@ func TestAReleaseThatHasFailedARoomDoesNotTakeItAgain(t *testing.T) {
 		r.equal([]any{waiting.Worker, r.sweep(SweepRules{})}, "[ []]")
 
 		// A matchmaker of release 6278f7a assigns it all the same.
-		r.must(r.Store.redis.HSet(r.Context(), "t:room:"+w.Room, "worker", "c").Err())
+		r.must(r.Store.redis.HSet(r.Context(), r.key("room:")+w.Room, "worker", "c").Err())
 		_, err = r.Claim(r.Context(), w.Room, Claimant{Worker: "c", Release: "v2", Nonce: ident.NewNonce()})
 		r.equal([]any{err, r.room(w.Room).Owner.Worker}, []any{ErrLost, ""})
+	})
+}
+
+func TestARoomThatIsGivenBackToAnOlderRedisIsRecoveredAndNotTakenAsMoved(t *testing.T) {
+	onEach(t, func(r *rig) {
+		w := onTrial(r)
+		w.Claim.Fence.Epoch++ // a claim that Redis has lost
+		_, err := r.Return(r.Context(), "b", w.Room, w.Claim, true)
+		r.must(err)
+		r.equal(r.claim(w.Room, "a").Moved, false)
 	})
 }

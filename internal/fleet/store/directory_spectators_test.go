@@ -26,7 +26,7 @@ func (r *rig) lasts(room string, stays time.Duration) (waited time.Duration) {
 }
 
 func TestASpectatorGetsANewRoomOnlyOfAGameWithBots(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.hostWithBots(true)
 		_, refused := r.watch("c", proto.Join{}, 0)
 		r.equal(refused, proto.CodeUnknownRoom)
@@ -49,7 +49,7 @@ func TestSpectatorsKeepARoomThatIsPrivateOrHasBots(t *testing.T) {
 		"watched without pause": {true, proto.AccessPublic, time.Hour, 10 * time.Minute, 620 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onBoth(t, func(r *rig) {
+			onEach(t, func(r *rig) {
 				r.hostWithBots(c.bots)
 				p := r.enter("s", admission.Request{Create: c.access}, spec)
 				r.enter("s", admission.Request{Join: proto.Join{Room: p.Room}, Inside: true, Spectator: "c"}, spec)
@@ -64,7 +64,7 @@ func TestSpectatorsKeepARoomThatIsPrivateOrHasBots(t *testing.T) {
 }
 
 func TestARoomThatOnlySpectatorsKeepGivesWayWhenSlotsRunOut(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.hostWithBots(true)
 		watched, _ := r.watch("c", proto.Join{}, 9)
 		rules := SweepRules{EnforceTimeouts: true, WatchedFor: time.Hour, WaitForWorker: time.Hour}

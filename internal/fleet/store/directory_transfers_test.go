@@ -47,7 +47,7 @@ func (s *sender) joins(to Place) Outcome {
 }
 
 func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		from, to := s.Profile.From, s.start()
 		r.equal(s.start().Generation, to.Generation)
@@ -68,7 +68,7 @@ func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 }
 
 func TestATransferIsNotGivenUpWhileTheNextRoomMayHaveThePlayer(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		to := s.start()
 		r.equal(s.finish(0, false), "unknown")
@@ -79,7 +79,7 @@ func TestATransferIsNotGivenUpWhileTheNextRoomMayHaveThePlayer(t *testing.T) {
 }
 
 func TestAnArrivalCountsThoughThePlayerHasSatDownElsewhere(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		to := s.start()
 		other, err := r.Admit(r.Context(), admission.Request{Profile: wire.Profile{Session: "a"}, Create: proto.AccessPrivate}, spec.Keyed("attic"), patient)
@@ -90,7 +90,7 @@ func TestAnArrivalCountsThoughThePlayerHasSatDownElsewhere(t *testing.T) {
 }
 
 func TestALateCopyOfAFailedAttemptStartsNothing(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		r.equal(s.finish(0, false), false)
 		if place, err := s.try(); err == nil {
@@ -100,7 +100,7 @@ func TestALateCopyOfAFailedAttemptStartsNothing(t *testing.T) {
 }
 
 func TestAnArrivalFromAnEarlierSeatDoesNotDecideALaterTransfer(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		r.equal(s.finish(s.start().Generation, true), true)
 		r.equal(r.seat("a").Room, s.Profile.From)
@@ -110,7 +110,7 @@ func TestAnArrivalFromAnEarlierSeatDoesNotDecideALaterTransfer(t *testing.T) {
 }
 
 func TestAReleasedWorkerCanTryAgainAfterAFailure(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		s.Player, s.Tick = 0, 0
 		r.equal(s.finish(s.start().Generation, false), false)
@@ -119,7 +119,7 @@ func TestAReleasedWorkerCanTryAgainAfterAFailure(t *testing.T) {
 }
 
 func TestGenerationsStillRiseAfterRedisClockStepsBack(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		const reached = uint64(1e13) // by the clock, before it stepped back
 		r.must(r.Store.redis.Set(r.Context(), r.Store.prefix+"generation", reached, 0).Err())
 		s := newSender(r)
@@ -128,7 +128,7 @@ func TestGenerationsStillRiseAfterRedisClockStepsBack(t *testing.T) {
 }
 
 func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		from, to := s.Profile.From, s.start()
 		r.equal(s.finish(to.Generation, true), true)
@@ -148,7 +148,7 @@ func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 }
 
 func TestAPayloadIsNotKeptForAPlayerWhoLeftAndComesBack(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		to := s.start()
 		r.equal(s.finish(to.Generation, true), true)
@@ -160,14 +160,31 @@ func TestAPayloadIsNotKeptForAPlayerWhoLeftAndComesBack(t *testing.T) {
 }
 
 func TestATransferThatAnOlderMatchmakerFailedMayBeTriedAgain(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		s := newSender(r)
 		first := s.start()
 		r.equal(s.start().Generation, first.Generation)
-		r.must(r.Store.redis.HDel(r.Context(), "t:session:a", "next").Err())
+		r.must(r.Store.redis.HDel(r.Context(), r.key("session:a"), "next").Err())
 		time.Sleep(3 * time.Millisecond) // generations follow the clock, and a worker asks again no sooner than its next tick
 		second := s.start()
 		r.equal(second.Generation > first.Generation, true)
 		r.equal(s.finish(second.Generation, true), true)
+	})
+}
+
+func TestAPlayerWhoWasSentOnTwiceResumesWithTheFirstRoom(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		first, second := s.Profile.From, s.start()
+		s.finish(second.Generation, true)
+		s.Profile.From = second.Room
+		third, err := s.StartTransfer(s.Context(), s.Transfer, spec.Keyed("attic"), patient)
+		r.must(err)
+		s.finish(third.Generation, true)
+
+		resumed, code := r.ask("a", proto.Join{Room: first, Resume: true})
+		r.equal([]any{resumed.Room, code}, []any{third.Room, ""})
+		joined, _ := r.ask("a", proto.Join{Room: first})
+		r.equal(joined.Room, first)
 	})
 }

@@ -41,6 +41,8 @@ type HostedGame struct {
 type Renewal struct {
 	// Rooms are those that are assigned to it.
 	Rooms []string
+	// Unsettled are those whose seats a Cluster's directory has changed, or holds for someone.
+	Unsettled []string
 	// ReleaseFailing means that several rooms have failed on coming to its release.
 	ReleaseFailing bool
 	// Crowded means that a new room has just been refused for want of a slot.

@@ -55,10 +55,13 @@ type health struct {
 	probeFailed bool // at the last check, and only checks read it
 }
 
-// Ping makes a round trip to Redis. It succeeds on a Redis that is full.
+// Ping makes a round trip to Redis, or to a Cluster's directory. It succeeds on a Redis that is full.
 func (s *Store) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
+	if s.Sharded() {
+		return s.failed("ping", s.redis.Exists(ctx, s.prefix+"nothing").Err())
+	}
 	return s.redis.Ping(ctx).Err()
 }
 
@@ -86,7 +89,7 @@ func (s *Store) check(ctx context.Context) condition {
 	if err := s.Ping(ctx); err != nil {
 		return condition{unreachable, fmt.Errorf("no answer from Redis: %w", err)}
 	}
-	err := probe.Run(ctx, s.redis, nil, s.prefix).Err()
+	err := probe.Run(ctx, s.redis, s.declaredKeys(), s.prefix).Err()
 	if err != nil || s.health.probeFailed {
 		s.health.denials.last.Store(nil) // the probe shows their cause, and shows at once when it is mended
 	}
@@ -96,6 +99,8 @@ func (s *Store) check(ctx context.Context) condition {
 	switch last := *s.health.current.Load(); {
 	case redis.IsOOMError(err):
 		return condition{full, fmt.Errorf("no memory left in Redis: %w", err)}
+	case answered && !s.Sharded() && strings.Contains(err.Error(), "cluster"):
+		return condition{refusing, fmt.Errorf("this Redis is a Cluster, so --redis must start with redis+cluster: %w", err)}
 	case answered:
 		return condition{refusing, fmt.Errorf("refused by Redis: %w", err)}
 	case err != nil && last.state != unreachable:

@@ -41,9 +41,9 @@ func (r *rig) permit(rules ...string) {
 }
 
 func TestTheProbeLeavesNoKey(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.expect("")
-		r.equal(r.Store.redis.Keys(r.Context(), "*").Val(), "[]")
+		r.equal(r.keys("*"), "[]")
 	})
 }
 

@@ -10,8 +10,8 @@ import (
 
 // later moves the time that scripts see.
 func (r *rig) later(d time.Duration) {
-	last, _ := r.Matchmaking.redis.HGet(r.Context(), "t:clock", "last").Int64()
-	r.must(r.Matchmaking.redis.HSet(r.Context(), "t:clock", "last", max(last, time.Now().UnixMilli())+d.Milliseconds()).Err())
+	last, _ := r.Matchmaking.redis.HGet(r.Context(), r.key("clock"), "last").Int64()
+	r.must(r.Matchmaking.redis.HSet(r.Context(), r.key("clock"), "last", max(last, time.Now().UnixMilli())+d.Milliseconds()).Err())
 }
 
 // friends makes a party, which the first leads.
@@ -44,7 +44,7 @@ func (r *rig) teamOf(room, session string) int {
 func (r *rig) view(session string) proto.Party { return r.party(ReadParty, session, "", "") }
 
 func TestAPartyFollowsItsLeaderIntoARoomWithSeatsOnOneTeam(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b")
 		split := r.enter("x", admission.Request{}, squads).Room
 		r.equal(r.enter("y", admission.Request{}, squads).Room, split) // one seat is left on each team
@@ -58,7 +58,7 @@ func TestAPartyFollowsItsLeaderIntoARoomWithSeatsOnOneTeam(t *testing.T) {
 }
 
 func TestAPartyFollowsIntoAPrivateRoomAsFarAsItsSeatsGo(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b", "c", "d", "e")
 		place := r.enter("a", admission.Request{Create: proto.AccessPrivate}, squads)
 		r.equal(r.teamOf(place.Room, "b") != place.Profile.Team, true)
@@ -70,14 +70,14 @@ func TestAPartyFollowsIntoAPrivateRoomAsFarAsItsSeatsGo(t *testing.T) {
 }
 
 func TestAMemberGoesAloneAndBringsNobody(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b", "c")
 		r.equal([]any{r.seat("b").Changed, r.seatOf("a"), r.seatOf("c"), r.view("c").Room == nil}, "[[]   true]")
 	})
 }
 
 func TestAMemberWhoIsPlayingKeepsTheSeatAndMayFollow(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b")
 		own := r.seat("b")
 		r.play("b", own)
@@ -92,7 +92,7 @@ func TestAMemberWhoIsPlayingKeepsTheSeatAndMayFollow(t *testing.T) {
 }
 
 func TestAMemberWhoSitsWithTheLeaderKeepsTheSeatAndHasOneHeld(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b")
 		hall := r.seat("a")
 		seats := []Seat{seated("a", hall), seated("b", r.seat("b"))}
@@ -104,7 +104,7 @@ func TestAMemberWhoSitsWithTheLeaderKeepsTheSeatAndHasOneHeld(t *testing.T) {
 }
 
 func TestAPartyFollowsALeaderWhoWatches(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b")
 		room := r.seat("x").Room
 		r.equal(r.enter("a", admission.Request{Spectator: "c1"}, spec).Changed, "[b]")
@@ -116,7 +116,7 @@ func TestAPartyFollowsALeaderWhoWatches(t *testing.T) {
 }
 
 func TestTheNextMemberLeadsWhileTheLeaderIsAway(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b", "c")
 		r.later(6 * time.Second)
 		r.view("c")
@@ -129,7 +129,7 @@ func TestTheNextMemberLeadsWhileTheLeaderIsAway(t *testing.T) {
 }
 
 func TestALeaderWhoPlaysIsAwayOnlyIfItsPageHasStoppedAsking(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b")
 		r.play("a", r.seat("a"))
 		r.later(time.Minute)
@@ -141,7 +141,7 @@ func TestALeaderWhoPlaysIsAwayOnlyIfItsPageHasStoppedAsking(t *testing.T) {
 }
 
 func TestALeaderWhoWaitsOnATicketIsNotAwayAndOneWhoIsGetsNoSeat(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b")
 		ticket := r.enqueue("a", "")
 		r.later(8 * time.Second)
@@ -153,7 +153,7 @@ func TestALeaderWhoWaitsOnATicketIsNotAwayAndOneWhoIsGetsNoSeat(t *testing.T) {
 }
 
 func TestALeaderWhoReturnsToItsSeatBringsTheParty(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a")
 		first := r.seat("a")
 		r.party(JoinParty, "b", "", r.view("a").Code)
@@ -162,7 +162,7 @@ func TestALeaderWhoReturnsToItsSeatBringsTheParty(t *testing.T) {
 }
 
 func TestAMembersPrivateRoomStaysPrivateWhenItComesToLead(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b", "c")
 		r.enter("b", admission.Request{Create: proto.AccessPrivate}, spec)
 		r.later(8 * time.Second)
@@ -172,7 +172,7 @@ func TestAMembersPrivateRoomStaysPrivateWhenItComesToLead(t *testing.T) {
 }
 
 func TestATicketSaysHowManyOthersItNeeds(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.friends("a", "b")
 		r.equal(r.enqueue("a", "").Needs, 1) // an opponent
 		four := squads

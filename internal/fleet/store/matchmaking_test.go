@@ -70,7 +70,7 @@ func (r *rig) seatOf(session string) string {
 }
 
 func TestAPartyQueuesAsOneWithItsMeanRating(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 5)
 		code := r.party(CreateParty, "a", "", "").Code
 		alone := r.enqueue("a", "")
@@ -104,27 +104,27 @@ func TestAPartyQueuesAsOneWithItsMeanRating(t *testing.T) {
 		r.party(LeaveParty, "a", "", "")
 		r.equal(r.party(ReadParty, "b", "", "").Members, "[{b true false false}]")
 		r.party(LeaveParty, "b", "", "")
-		r.equal(r.Store.redis.Keys(r.Context(), "t:party*").Val(), "[]")
+		r.equal(r.keys("party*"), "[]")
 		_, err = r.LookUp(r.Context(), code, "x")
 		r.equal(codeOf(err), proto.CodeUnknownCode)
 	})
 }
 
 func TestATicketThatNobodyAsksAfterExpires(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 5)
-		ticket, key := r.enqueue("a", ""), "t:queue:"+squads.pool()
+		ticket, key := r.enqueue("a", ""), r.key("queue:")+squads.pool()
 		r.must(r.Store.redis.ZAdd(r.Context(), key, redis.Z{Score: 1, Member: r.Store.redis.ZRange(r.Context(), key, 0, 0).Val()[0]}).Err())
 		r.equal(r.match("", 1, ticket).Room, "")
 		r.equal(r.queue() == nil, true)
 		ticket, _ = r.Ticket(r.Context(), "a", ticket.ID)
 		r.equal(ticket.State, proto.TicketExpired)
-		r.equal(r.Store.redis.Keys(r.Context(), "t:queue[s:]*").Val(), "[]")
+		r.equal(r.keys("queue[s:]*"), "[]")
 	})
 }
 
 func TestAQueuesVacanciesComeInOrderOfRoom(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 20)
 		var want, got []string
 		for i := range 20 {

@@ -107,6 +107,8 @@ var (
 	ErrBehind = errors.New("the room's journal has a gap")
 	// ErrNoOtherRelease means that a new room has failed, and has no other release to try.
 	ErrNoOtherRelease = errors.New("no worker of another release is free")
+	// errDiscarded means that a room's state has been removed, since the room had ended.
+	errDiscarded = errors.New("the room's state has been discarded")
 	// errCodeTaken means that a new room or party needs another code.
 	errCodeTaken = errors.New("the code is in use")
 )
@@ -152,6 +154,8 @@ func refusal(code proto.Code, message string) error {
 		return ErrBehind
 	case "no_other_release":
 		return ErrNoOtherRelease
+	case "discarded":
+		return errDiscarded
 	case "code_taken":
 		return errCodeTaken
 	case "ended":

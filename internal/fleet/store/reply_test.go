@@ -34,7 +34,7 @@ func (r *rig) replySample(change string) (sample, error) {
 }
 
 func TestAReplyIsReadByName(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		got, err := r.replySample("s.Unknown = 1")
 		r.must(err)
 		r.equal(got, sample{
@@ -45,7 +45,7 @@ func TestAReplyIsReadByName(t *testing.T) {
 }
 
 func TestAReplyThatLacksAFieldIsAnError(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		for _, field := range strings.Fields("Worker Epoch Nonce Alive Created Options Profile Left Rooms") {
 			got, err := r.replySample("s." + field + " = nil")
 			if err == nil || !strings.HasSuffix(err.Error(), field+": missing") {
@@ -59,9 +59,9 @@ func TestAReplyThatLacksAFieldIsAnError(t *testing.T) {
 }
 
 func TestAReplyWithAWrongValueIsAnError(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		for field, value := range map[string]string{
-			"Worker":  "call('GET', 'nothing')",
+			"Worker":  "call('GET', P .. 'nothing')",
 			"Epoch":   "2^52 + 1", // cjson rounds it
 			"Nonce":   "-1",
 			"Alive":   "1",
@@ -79,10 +79,10 @@ func TestAReplyWithAWrongValueIsAnError(t *testing.T) {
 }
 
 func TestARecordThatLacksAFieldIsAnError(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		r.worker("w", 1)
 		room := r.seat("a").Room
-		r.must(r.Store.redis.HDel(r.Context(), "t:room:"+room, "region").Err())
+		r.must(r.Store.redis.HDel(r.Context(), r.key("room:")+room, "region").Err())
 		_, err := r.Locate(r.Context(), room)
 		r.equal(err, "redis directory/describe_rooms: Record: RoomInfo: Region: missing")
 	})

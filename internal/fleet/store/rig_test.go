@@ -5,8 +5,13 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"os/exec"
+	"slices"
 	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,6 +19,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/need"
 	"github.com/roomtide/roomtide/internal/tool/embedded"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -31,18 +37,89 @@ type rig struct {
 	releases map[string]string
 }
 
-// onBoth runs a test on the embedded Redis and on a real one.
-func onBoth(t *testing.T, test func(r *rig)) {
+// onEach runs a test on the embedded Redis, on a real one, and on a real Cluster.
+func onEach(t *testing.T, test func(r *rig)) { on(t, test, "embedded", "real", "cluster") }
+
+// onOneServer leaves the Cluster out.
+func onOneServer(t *testing.T, test func(r *rig)) { on(t, test, "embedded", "real") }
+
+var prefixes atomic.Int64
+
+func on(t *testing.T, test func(r *rig), servers ...string) {
 	t.Parallel()
-	for name, start := range map[string]func(*testing.T) string{"embedded": embeddedRedis, "real": realRedis} {
+	for _, name := range servers {
 		t.Run(name, func(t *testing.T) {
-			s, err := Open(t.Context(), Config{URL: start(t), Prefix: "t"}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+			start := map[string]func(*testing.T) string{"embedded": embeddedRedis, "real": realRedis, "cluster": sharedCluster}[name]
+			config := Config{URL: start(t), Prefix: "t"}
+			if name == "cluster" {
+				config.Prefix = fmt.Sprint("t", prefixes.Add(1))
+			}
+			s, err := Open(t.Context(), config, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
 			if err != nil {
 				t.Fatal(err)
 			}
 			t.Cleanup(s.Close)
 			test(&rig{T: t, Store: s, Directory: s.Directory, RoomState: s.RoomState, Matchmaking: s.Matchmaking})
 		})
+	}
+}
+
+// The Cluster takes seconds to form, so the tests share one, each under its own prefix.
+var (
+	testsOver   = make(chan struct{})
+	clusterRuns sync.WaitGroup
+	clusterURL  = sync.OnceValues(func() (string, error) {
+		url, failed := make(chan string), make(chan error, 1)
+		clusterRuns.Go(func() {
+			failed <- cluster.Run(os.Stderr, func(t cluster.T) {
+				url <- cluster.New(t, cluster.Config{Cold: true, Sharded: true}).Shards.URL()
+				<-testsOver
+			})
+		})
+		select {
+		case url := <-url:
+			return url, nil
+		case err := <-failed:
+			return "", err
+		}
+	})
+)
+
+func TestMain(m *testing.M) {
+	defer clusterRuns.Wait()
+	defer close(testsOver)
+	m.Run()
+}
+
+func sharedCluster(t *testing.T) string {
+	need.Program(t, "redis-server")
+	url, err := clusterURL()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return url
+}
+
+func (r *rig) key(name string) string { return r.Store.prefix + name }
+
+// keys lists the directory's keys that match a pattern, sorted and without their prefix.
+func (r *rig) keys(pattern string) []string {
+	node, err := r.Store.directoryNode(r.Context())
+	r.must(err)
+	keys := node.Keys(r.Context(), r.key(pattern)).Val()
+	for i, key := range keys {
+		keys[i] = strings.TrimPrefix(key, r.key(""))
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// forget deletes every key that has a prefix and is in its slot.
+func (r *rig) forget(c *client) {
+	node, err := c.directoryNode(r.Context())
+	r.must(err)
+	if keys := node.Keys(r.Context(), c.prefix+"*").Val(); len(keys) > 0 {
+		r.must(node.Del(r.Context(), keys...).Err())
 	}
 }
 

@@ -20,7 +20,7 @@ func (s RoomState) End(ctx context.Context, room string, owner Claim, reason *pr
 		text, _ = json.Marshal(wire.Errorf(proto.CodeRoomFailed, "the room's result is not JSON"))
 	}
 	stands, err := run[string](ctx, s.client, endRoom, args{
-		"room": room, "game": owner.Game, "fence": args{"epoch": owner.Fence.Epoch, "nonce": owner.Fence.Nonce},
+		"room": room, "game": owner.Game, "fence": fenceArgs(owner.Fence),
 		"reason": string(text), "result": string(reason.Result), "result_ms": resultTTL.Milliseconds(),
 	})
 	if err != nil {
@@ -46,7 +46,11 @@ func (s RoomState) Results(ctx context.Context, cursor string, limit int) (resul
 	if cursor != "" && !resultCursor.MatchString(cursor) {
 		return nil, "", wire.Errorf(proto.CodeBadRequest, "cursor must be one that an earlier answer gave")
 	}
-	now, err := s.redis.Time(ctx).Result()
+	node, err := s.directoryNode(ctx)
+	if err != nil {
+		return nil, "", s.failed("read results", err)
+	}
+	now, err := node.Time(ctx).Result()
 	if err != nil {
 		return nil, "", s.failed("read results", err)
 	}

@@ -30,7 +30,7 @@ func (w Write) journal(seq uint64, text string) Write {
 }
 
 func TestTheJournalHasNoRepeatAndNoHole(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		r.save("a", w.journal(2, "x"))
 		r.save("a", w.journal(2, "x"))
@@ -46,7 +46,7 @@ func TestTheJournalHasNoRepeatAndNoHole(t *testing.T) {
 
 // A stable room's plain pieces of journal take a shorter way through the script.
 func TestAStableRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		save := func(worker string, seq uint64, text string, change func(*ident.Fence)) Outcome {
 			next := w.journal(seq, text)
@@ -59,7 +59,9 @@ func TestAStableRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
 			r.equal(save("a", seq, "x", same), Outcome{})
 		}
 		r.equal(save("a", 5, "hole", same).Behind, true)
-		r.equal(save("b", 4, "stranger", same).Behind, true)
+		if !r.Sharded() { // a shard knows only the fence
+			r.equal(save("b", 4, "stranger", same).Behind, true)
+		}
 		r.equal(save("a", 4, "older", func(f *ident.Fence) { f.Epoch-- }).Lost, true)
 		r.equal(save("a", 4, "rival", func(f *ident.Fence) { f.Nonce-- }).Lost, true)
 		r.equal(save("a", 4, "y", same), Outcome{})
@@ -68,7 +70,7 @@ func TestAStableRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
 }
 
 func TestACheckpointWithoutARosterMendsNoHole(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		w.Seq, w.Checkpoint, w.Roster = 3, []byte("two"), nil
 		r.equal(r.save("a", w).Behind, true)
@@ -79,7 +81,7 @@ func TestACheckpointWithoutARosterMendsNoHole(t *testing.T) {
 }
 
 func TestADeposedOwnerWritesNothing(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		r.lapse("a")
 		r.worker("b", 1)
@@ -92,16 +94,18 @@ func TestADeposedOwnerWritesNothing(t *testing.T) {
 		r.equal(err, ErrLost)
 		_, err = r.Claim(r.Context(), w.Room, Claimant{Worker: "a", Nonce: 5, TakeSuspect: true})
 		r.equal(err, ErrLost)
-		r.equal(r.saved(w.Room, Latest), "one\x00\xff []")
 		next := r.claim(w.Room, "b")
+		r.equal(r.save("a", w.journal(2, "late")).Lost, true)
+		r.equal(r.saved(w.Room, Latest), "one\x00\xff []")
 		r.equal([]any{next.Fence.Above(w.Claim.Fence), next.Moved, next.Crashes}, []any{true, false, 1})
 	})
 }
 
 func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
-		r.must(r.Store.redis.FlushAll(r.Context()).Err())
+		r.forget(r.Store.client)
+		r.forget(r.Store.stateOf(w.Room))
 		_, code := r.ask("s", proto.Join{Room: w.Room, Resume: true})
 		r.equal(code, proto.CodeUnavailable)
 		r.equal(r.save("a", w.journal(2, "x")).Behind, true)
@@ -116,7 +120,7 @@ func TestAnOwnerWritesItsRoomBackToAnEmptyRedis(t *testing.T) {
 }
 
 func TestASlowWorkerGetsBackARoomThatFoundNoOtherOwner(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		r.lapse("a")
 		r.sweep(enforcing)
@@ -128,7 +132,7 @@ func TestASlowWorkerGetsBackARoomThatFoundNoOtherOwner(t *testing.T) {
 }
 
 func TestOnlyTheFirstClaimAfterAHandoverContinuesTheTimeline(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		r.worker("older", 9)
 		r.worker("newest", 1)
@@ -149,13 +153,13 @@ func TestOnlyTheFirstClaimAfterAHandoverContinuesTheTimeline(t *testing.T) {
 
 		_, err = r.Claim(r.Context(), w.Room, Claimant{Worker: "newest", Nonce: 2})
 		r.equal(err, SuspectError(1))
-		r.save("newest", Write{Room: w.Room, Claim: second, Seq: 1, Stable: true, Journal: []byte("x")})
+		r.save("newest", Write{Room: w.Room, Claim: second, Seq: 1, Stable: true, Journal: []byte("x"), Roster: w.Roster})
 		r.equal(r.claim(w.Room, "newest").Crashes, 1)
 	})
 }
 
 func TestAResultIsStoredOnceAndExpires(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		end := func(room, result string, ttl time.Duration) string {
 			stands, err := r.End(r.Context(), room, w.Claim, &proto.Error{Code: proto.CodeRoomEnded, Result: []byte(result)}, ttl)
@@ -164,7 +168,7 @@ func TestAResultIsStoredOnceAndExpires(t *testing.T) {
 		}
 		r.equal(end(w.Room, `{"won":1}`, time.Hour), `{"won":1}`)
 		r.equal(end(w.Room, `{"won":2}`, time.Hour), `{"won":1}`)
-		r.must(r.Store.redis.Del(r.Context(), "t:ended:"+w.Room).Err())
+		r.must(r.Store.redis.Del(r.Context(), r.key("ended:")+w.Room).Err())
 		end(w.Room, `{"won":3}`, time.Hour)
 		end("other", `2`, time.Hour)
 
@@ -176,7 +180,7 @@ func TestAResultIsStoredOnceAndExpires(t *testing.T) {
 		r.equal([]any{len(rest), rest[0].Room}, []any{1, "other"})
 
 		end("brief", `3`, 20*time.Millisecond)
-		r.must(r.Store.redis.Persist(r.Context(), "t:results").Err())
+		r.must(r.Store.redis.Persist(r.Context(), r.key("results")).Err())
 		time.Sleep(30 * time.Millisecond)
 		rest, _, err = r.Results(r.Context(), cursor, 10)
 		r.must(err)
@@ -193,7 +197,7 @@ func TestAMalformedURLIsExplainedWithoutItsPassword(t *testing.T) {
 }
 
 func TestAPieceOfJournalCostsRedisThreeCommands(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onOneServer(t, func(r *rig) {
 		next := started(r).journal(2, "x")
 		next.Stable = true
 		if strings.HasSuffix(r.Name(), "/embedded") {
@@ -209,7 +213,7 @@ func TestAPieceOfJournalCostsRedisThreeCommands(t *testing.T) {
 }
 
 func TestARosterThatOverfillsItsRoomIsSeatedInOrder(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		w.Seq = 2
 		for _, session := range strings.Fields("z y x w v u") {
@@ -223,7 +227,7 @@ func TestARosterThatOverfillsItsRoomIsSeatedInOrder(t *testing.T) {
 }
 
 func TestAnEpochKeepsMoreThanFourteenDigits(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		w.Claim.Fence.Epoch = 1<<52 + 1
 		r.equal(r.save("a", w), Outcome{})
@@ -233,7 +237,7 @@ func TestAnEpochKeepsMoreThanFourteenDigits(t *testing.T) {
 }
 
 func TestASeatedPlayerWinsOverAReservationOfTheLastSeat(t *testing.T) {
-	onBoth(t, func(r *rig) {
+	onEach(t, func(r *rig) {
 		w := started(r)
 		_, err := r.Admit(r.Context(), admission.Request{Join: proto.Join{Room: w.Room}, Profile: wire.Profile{Session: "promised"}}, Spec{}, patient)
 		r.must(err)

@@ -75,9 +75,22 @@ func (w Write) details() args {
 	return details
 }
 
+// writer is the worker that writes. If Redis has forgotten it, a write registers it for a Lease.
+type writer struct {
+	Worker string
+	Lease  time.Duration
+}
+
 // Save applies each write that its fence allows, and returns an outcome for each.
 // A write with a checkpoint and a roster also restores a room that Redis has lost.
-func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration, writes []Write) (outcomes []Outcome, err error) {
+func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration, writes []Write) ([]Outcome, error) {
+	if s.Sharded() {
+		return s.saveSharded(ctx, writer{worker, lease}, writes)
+	}
+	return s.saveTogether(ctx, writer{worker, lease}, writes)
+}
+
+func (s RoomState) saveTogether(ctx context.Context, by writer, writes []Write) (outcomes []Outcome, err error) {
 	list := make([]any, 0, 8*len(writes))
 	for _, w := range writes {
 		list, err = w.appendTo(list)
@@ -85,7 +98,7 @@ func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration,
 			return nil, fmt.Errorf("encode the roster of room %s: %w", w.Room, err)
 		}
 	}
-	reply, err := s.eval(ctx, save, args{"worker": worker, "lease_ms": lease.Milliseconds()}, list...)
+	reply, err := s.eval(ctx, save, args{"worker": by.Worker, "lease_ms": by.Lease.Milliseconds()}, list...)
 	replies, _ := reply.([]any)
 	if err != nil || len(replies) != len(writes) {
 		return nil, cmp.Or(err, fmt.Errorf("redis %s: %d outcomes for %d writes", save.name, len(replies), len(writes)))
@@ -107,6 +120,17 @@ func (s RoomState) Save(ctx context.Context, worker string, lease time.Duration,
 // free, it has no worker if it may wait, and otherwise the same one. It returns ErrLost
 // if the room has another owner, as it has when the handover is repeated.
 func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write, to string, mayWait bool) (ident.Owner, error) {
+	if s.Sharded() { // the state must be there before the next owner is
+		switch outcomes, err := s.Save(ctx, worker, lease, []Write{last}); {
+		case err != nil:
+			return ident.Owner{}, err
+		case outcomes[0].Lost:
+			return ident.Owner{}, ErrLost
+		case outcomes[0].Behind:
+			return ident.Owner{}, ErrBehind
+		}
+		last = last.withoutState()
+	}
 	list, err := last.appendTo(nil)
 	if err != nil {
 		return ident.Owner{}, fmt.Errorf("encode the roster of room %s: %w", last.Room, err)
@@ -121,7 +145,7 @@ const RollbackWait = time.Hour
 // none. An untouched room is as a planned move left it. It may return ErrLost or ErrNoOtherRelease.
 func (s RoomState) Return(ctx context.Context, worker, room string, claim Claim, untouched bool) (ident.Owner, error) {
 	return run[ident.Owner](ctx, s.client, returnRoom, args{
-		"worker": worker, "room": room, "release": claim.Release, "fence": args{"epoch": claim.Fence.Epoch, "nonce": claim.Fence.Nonce},
+		"worker": worker, "room": room, "release": claim.Release, "fence": fenceArgs(claim.Fence),
 		"untouched": untouched, "rollback_ms": RollbackWait.Milliseconds(),
 	})
 }
@@ -144,7 +168,7 @@ type Saved struct {
 
 // Load reads a copy of a room. It returns ErrLost unless Redis still has the claim, which it may have lost with later writes.
 func (s RoomState) Load(ctx context.Context, room string, claim Claim, which Copy) (Saved, error) {
-	key, suffix := s.prefix+"room:"+room, string(which)
+	key, suffix := s.stateOf(room).prefix+"room:"+room, string(which)
 	pipe := s.redis.Pipeline()
 	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)
 	checkpoint := pipe.Get(ctx, key+":checkpoint"+suffix)

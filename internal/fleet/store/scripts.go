@@ -10,6 +10,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/roomtide/roomtide/internal/fleet/ident"
 )
 
 //go:embed lua
@@ -17,33 +19,38 @@ var luaFiles embed.FS
 
 // Every script, with the libraries in lua/lib that it needs. A library may use those before it.
 var (
-	renewLease          = newScript("directory/renew_lease", "load hosts")
-	noteOffline         = newScript("directory/note_offline", "")
-	retireWorker        = newScript("directory/retire_worker", "room seat index removal")
-	countFreeSlots      = newScript("directory/count_free_slots", "room load hosts")
-	listWorkers         = newScript("directory/list_workers", "load hosts")
-	claimRoom           = newScript("directory/claim_room", "room seat index load hosts")
-	sweep               = newScript("directory/sweep", "clock room seat index removal load hosts")
-	describeRooms       = newScript("directory/describe_rooms", "room")
-	lookUpCode          = newScript("directory/look_up_code", "code")
-	reserveSeat         = newScript("directory/reserve_seat", "room seat index removal transfer load hosts placement code repair admission party follow")
-	admitSpectator      = newScript("directory/admit_spectator", "room seat index load hosts placement code repair admission party follow")
-	listSeats           = newScript("directory/list_seats", "room seat")
-	reportSpectators    = newScript("directory/report_spectators", "")
-	startTransfer       = newScript("directory/start_transfer", "room seat index transfer load hosts placement code repair admission")
-	finishTransfer      = newScript("directory/finish_transfer", "room seat index transfer")
-	findTransferredSeat = newScript("directory/find_transferred_seat", "room seat index transfer code repair admission")
+	renewLease          = newScript("directory/renew_lease", "directory load hosts")
+	beat                = newScript("directory/beat", "directory")
+	noteOffline         = newScript("directory/note_offline", "directory")
+	retireWorker        = newScript("directory/retire_worker", "directory state room seat index removal")
+	countFreeSlots      = newScript("directory/count_free_slots", "directory room load hosts")
+	listWorkers         = newScript("directory/list_workers", "directory load hosts")
+	claimRoom           = newScript("directory/claim_room", "directory state room seat index load hosts")
+	sweep               = newScript("directory/sweep", "directory state clock room seat index removal load hosts")
+	describeRooms       = newScript("directory/describe_rooms", "directory room")
+	lookUpCode          = newScript("directory/look_up_code", "directory code")
+	reserveSeat         = newScript("directory/reserve_seat", "directory state room seat index removal transfer load hosts placement code repair admission party follow")
+	admitSpectator      = newScript("directory/admit_spectator", "directory room seat index load hosts placement code repair admission party follow")
+	listSeats           = newScript("directory/list_seats", "directory room seat")
+	reportSpectators    = newScript("directory/report_spectators", "directory")
+	startTransfer       = newScript("directory/start_transfer", "directory room seat index transfer load hosts placement code repair admission")
+	finishTransfer      = newScript("directory/finish_transfer", "directory room seat index transfer")
+	findTransferredSeat = newScript("directory/find_transferred_seat", "directory room seat index transfer code repair admission")
 
-	save       = newScript("roomstate/save", "room seat index transfer write")
-	handOver   = newScript("roomstate/hand_over", "room seat index transfer write load hosts")
-	returnRoom = newScript("roomstate/return_room", "room seat index load hosts")
-	endRoom    = newScript("roomstate/end_room", "room seat index removal")
+	save       = newScript("roomstate/save", "directory state room seat index transfer write")
+	handOver   = newScript("roomstate/hand_over", "directory state room seat index transfer write load hosts")
+	returnRoom = newScript("roomstate/return_room", "directory state room seat index load hosts")
+	endRoom    = newScript("roomstate/end_room", "directory state room seat index removal")
 
-	enqueue      = newScript("matchmaking/enqueue", "room seat ticket party")
-	updateTicket = newScript("matchmaking/update_ticket", "ticket")
-	updateParty  = newScript("matchmaking/update_party", "room seat code ticket party")
-	claimQueue   = newScript("matchmaking/claim_queue", "")
-	match        = newScript("matchmaking/match", "room seat index load hosts placement repair ticket")
+	raiseFence   = newScript("shard/raise_fence", "state shard")
+	writeState   = newScript("shard/write_state", "state shard")
+	discardState = newScript("shard/discard_state", "state shard")
+
+	enqueue      = newScript("matchmaking/enqueue", "directory room seat ticket party")
+	updateTicket = newScript("matchmaking/update_ticket", "directory ticket")
+	updateParty  = newScript("matchmaking/update_party", "directory room seat code ticket party")
+	claimQueue   = newScript("matchmaking/claim_queue", "directory")
+	match        = newScript("matchmaking/match", "directory room seat index load hosts placement repair ticket")
 )
 
 type script struct {
@@ -77,12 +84,19 @@ type asJSON struct{ value any }
 // MarshalText returns that string.
 func (j asJSON) MarshalText() ([]byte, error) { return json.Marshal(j.value) }
 
+// MarshalBinary lets it be a whole argument of a command too.
+func (j asJSON) MarshalBinary() ([]byte, error) { return j.MarshalText() }
+
+func fenceArgs(f ident.Fence) args { return args{"epoch": f.Epoch, "nonce": f.Nonce} }
+
 // client is what the parts of a store share.
 type client struct {
-	redis    *redis.Client
-	prefix   string
-	failures prometheus.Counter
-	duration prometheus.Observer
+	redis   redis.UniversalClient
+	cluster *redis.ClusterClient // the same, if it is one
+	// fleet is --prefix, and prefix starts every key that this client uses.
+	fleet, prefix string
+	failures      prometheus.Counter
+	duration      prometheus.Observer
 }
 
 // eval runs a script and returns its reply as it came. Only writes have more arguments.
@@ -91,8 +105,13 @@ func (c *client) eval(ctx context.Context, s script, a args, more ...any) (any, 
 	if err != nil {
 		return nil, fmt.Errorf("encode the arguments of %s: %w", s.name, err)
 	}
+	if c.Sharded() { // whose client would wait ioTimeout for each of its attempts
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, ioTimeout)
+		defer cancel()
+	}
 	start := time.Now()
-	reply, err := s.Run(ctx, c.redis, nil, append([]any{c.prefix, text}, more...)...).Result()
+	reply, err := s.Run(ctx, c.redis, c.declaredKeys(), append([]any{c.prefix, text}, more...)...).Result()
 	c.duration.Observe(time.Since(start).Seconds())
 	return reply, c.failed(s.name, err)
 }
@@ -103,5 +122,8 @@ func (c *client) failed(operation string, err error) error {
 		return nil
 	}
 	c.failures.Inc()
+	if c.Sharded() {
+		c.cluster.ReloadState(context.Background()) // in the background, in case a replica has taken over
+	}
 	return fmt.Errorf("redis %s: %w", operation, err)
 }

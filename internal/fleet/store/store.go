@@ -8,6 +8,7 @@ package store
 import (
 	"context"
 	"log/slog"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
@@ -58,9 +59,12 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 	}
 	m := metric.In(registry)
 	c := &client{
-		redis: pool, prefix: config.Prefix + ":",
+		redis: pool, fleet: config.Prefix, prefix: config.Prefix + ":",
 		failures: m.Counter("redis_errors_total", "Redis calls that failed.").With(nil),
 		duration: m.Histogram("redis_duration_seconds", "Time that a Redis script took, network included.", prometheus.ExponentialBuckets(0.00025, 2, 14)).With(nil),
+	}
+	if c.cluster, _ = pool.(*redis.ClusterClient); c.Sharded() {
+		c.prefix = slotPrefix(c.fleet, c.fleet)
 	}
 	s := &Store{
 		Directory: Directory{Fleet{c}, RoomIndex{c}, Places{c}, BanList{c}}, RoomState: RoomState{c}, Matchmaking: Matchmaking{c},
@@ -74,17 +78,26 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 	s.health.current.Store(&condition{})
 	pool.AddHook(&s.health.denials)
 	err = dial.Wait(ctx, log, "Redis", address, func() error { return s.Ping(ctx) }, func(err error) bool {
-		return redis.IsAuthError(err) || redis.IsPermissionError(err)
+		return redis.IsAuthError(err) || redis.IsPermissionError(err) || strings.Contains(err.Error(), "cluster support disabled")
 	})
 	if err != nil {
 		s.Close()
 		return nil, err
 	}
 	s.health.record(s.check(ctx))
-	if policy := pool.ConfigGet(ctx, "maxmemory-policy").Val()["maxmemory-policy"]; policy != "" && policy != "noeviction" {
+	if policy := s.evictionPolicy(ctx); policy != "" && policy != "noeviction" {
 		log.Warn("Redis may evict rooms and seats: set maxmemory-policy to noeviction", "policy", policy)
 	}
 	return s, nil
+}
+
+// evictionPolicy is empty if Redis does not say.
+func (s *Store) evictionPolicy(ctx context.Context) string {
+	node, err := s.directoryNode(ctx)
+	if err != nil {
+		return ""
+	}
+	return node.ConfigGet(ctx, "maxmemory-policy").Val()["maxmemory-policy"]
 }
 
 // Close disconnects.

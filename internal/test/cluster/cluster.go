@@ -43,6 +43,8 @@ type Config struct {
 	NATSNodes int
 	// Sentinel adds a Redis replica and a Sentinel, through which services connect.
 	Sentinel bool
+	// Sharded makes services use a Redis Cluster, in place of Redis.
+	Sharded bool
 	// Secure makes NATS and Redis ask for a password and for TLS with a client certificate.
 	Secure bool
 	// Cold leaves NATS and Redis stopped until their Start is called.
@@ -55,6 +57,8 @@ type Cluster struct {
 	Redis *Redis
 	// Replica is nil without Config.Sentinel.
 	Replica *Redis
+	// Shards is nil without Config.Sharded.
+	Shards *Shards
 	// Certs is nil without Config.Secure.
 	Certs *Certs
 	// Binary is what Start runs. Change it to roll out another build.
@@ -85,6 +89,9 @@ func New(t T, config Config) *Cluster {
 			node.Start()
 		}
 		c.Redis.Start()
+	}
+	if config.Sharded {
+		c.Shards = c.StartShards()
 	}
 	if config.Sentinel {
 		c.addSentinel()

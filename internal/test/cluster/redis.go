@@ -48,6 +48,8 @@ func (r *Redis) URL() string {
 
 func (c *Cluster) redisURL() string {
 	switch {
+	case c.Shards != nil:
+		return c.Shards.URL()
 	case c.sentinel == "":
 		return c.Redis.URL()
 	case c.Certs != nil:

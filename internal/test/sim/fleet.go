@@ -29,6 +29,8 @@ type Config struct {
 	Flags map[cluster.Kind][]string
 	// Skew is the most by which a machine's clock is wrong, Redis's too.
 	Skew time.Duration
+	// Sharded makes Redis a Cluster.
+	Sharded bool
 	// Backend is for the games' backend calls, which get it from Caller.
 	Backend any
 }
@@ -37,10 +39,12 @@ type Config struct {
 // cluster.Cluster, call its methods from the T's goroutine, whatever goes wrong is
 // fatal to the T, and everything stops when the T ends.
 type Fleet struct {
-	Net   *simnet.Net
-	Bus   *simnet.Broker
-	Redis *simredis.Server
-	Log   *Log
+	Net *simnet.Net
+	Bus *simnet.Broker
+	// Redis holds the directory, and is the first of Shards. There are more only in a Cluster.
+	Redis  *simredis.Server
+	Shards []*simredis.Server
+	Log    *Log
 	// Release is what Start runs. Change it to roll out another.
 	Release Release
 
@@ -59,7 +63,12 @@ func New(t cluster.T, config Config) *Fleet {
 		Net: net, Bus: net.NewBroker("nats"), Log: &Log{net: net}, Release: config.Release,
 		t: t, config: config, operator: net.Host("operator", simnet.Machine{}),
 	}
-	f.Redis = simredis.Start(net, f.machine("redis"))
+	if config.Sharded {
+		f.Shards = simredis.StartCluster(net, f.machine)
+	} else {
+		f.Shards = append(f.Shards, simredis.Start(net, f.machine("redis")))
+	}
+	f.Redis = f.Shards[0]
 	t.Cleanup(f.close)
 	for _, kind := range slices.Concat(
 		slices.Repeat([]cluster.Kind{cluster.Matchmaker}, config.Matchmakers),
@@ -134,9 +143,24 @@ func (f *Fleet) Metric(kind cluster.Kind, name string, labels ...string) (sum fl
 	return sum
 }
 
+// Key returns the full name of one of the directory's keys.
+func (f *Fleet) Key(name string) string {
+	if f.config.Sharded {
+		return cluster.DirectoryKey + name
+	}
+	return "roomtide:" + name
+}
+
+func (f *Fleet) redisURL() string {
+	if f.config.Sharded {
+		return simredis.ClusterURL
+	}
+	return simredis.URL
+}
+
 // Owner returns the running worker that Redis names as a room's owner, or nil.
 func (f *Fleet) Owner(room string) *Node {
-	id, _ := f.Redis.Do("HGET", "roomtide:room:"+room, "worker") // nil for no such room
+	id, _ := f.Redis.Do("HGET", f.Key("room:"+room), "worker") // nil for no such room
 	for _, n := range f.Running(cluster.Worker) {
 		if n.ID == id {
 			return n
@@ -155,7 +179,9 @@ func (f *Fleet) close() {
 		n.Kill()
 	}
 	f.Sleep(time.Minute)
-	f.Redis.Close()
+	for _, shard := range f.Shards {
+		shard.Close()
+	}
 	f.Sleep(25 * time.Hour)
 	f.Net.Close()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -17,7 +18,6 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/sim/simnet"
-	"github.com/roomtide/roomtide/internal/test/sim/simredis"
 	"github.com/roomtide/roomtide/matchmaker"
 	"github.com/roomtide/roomtide/roomd"
 )
@@ -33,11 +33,12 @@ type Node struct {
 	// Host is for faults: freeze it, partition it, or step its clock.
 	Host *simnet.Host
 
-	fleet  *Fleet
-	flags  []string
-	stop   context.CancelCauseFunc
-	exited chan struct{}
-	err    error // once it has exited
+	fleet    *Fleet
+	flags    []string
+	stop     context.CancelCauseFunc
+	exited   chan struct{}
+	tickCost atomic.Int64
+	err      error // once it has exited
 }
 
 // settings are the flags of all three services.
@@ -63,7 +64,7 @@ func (f *Fleet) launch(kind cluster.Kind, name string, flags []string) *Node {
 	f.t.Helper()
 	var s settings
 	_, err := kong.Must(&s, kong.Vars(config.Defaults), kong.Vars{"ops": name + ":8081"}).Parse(slices.Concat([]string{
-		"--redis=" + simredis.URL, "--release=" + f.Release.Build, "--log-format=json", "--admin-token=" + cluster.AdminToken,
+		"--redis=" + f.redisURL(), "--release=" + f.Release.Build, "--log-format=json", "--admin-token=" + cluster.AdminToken,
 		"--listen=" + name + ":8080", "--secret=" + cluster.Secret, "--max-per-address=0", "--no-poller",
 	}, f.config.Flags[kind], flags))
 	if err != nil {
@@ -110,10 +111,10 @@ func (n *Node) service(p *process.Process, s settings, release Release) (env *pr
 		return env, func(ctx context.Context) error { return matchmaker.Run(ctx, env, s.Matchmaker, s.Lease.Lease) }
 	}
 	env = p.Add("roomd", bus.Worker)
-	return env, func(ctx context.Context) error { return serveRooms(ctx, env, s, release) }
+	return env, func(ctx context.Context) error { return n.serveRooms(ctx, env, s, release) }
 }
 
-func serveRooms(ctx context.Context, env *process.Env, s settings, release Release) error {
+func (n *Node) serveRooms(ctx context.Context, env *process.Env, s settings, release Release) error {
 	life, exit := context.WithCancel(context.WithoutCancel(ctx))
 	defer exit()
 	calls := backend.New(life, env.Log, env.Registry)
@@ -121,7 +122,7 @@ func serveRooms(ctx context.Context, env *process.Env, s settings, release Relea
 	builds := map[string]string{}
 	for _, definition := range release.Games {
 		g := engine.GameOf(definition)
-		games, builds[g.Info().Name] = append(games, calls.Wrap(g)), release.Build
+		games, builds[g.Info().Name] = append(games, slowGame{calls.Wrap(g), &n.tickCost}), release.Build
 	}
 	err := roomd.Run(ctx, env, s.Worker, s.Lease.Lease, games, builds)
 	if !errors.Is(context.Cause(ctx), process.ErrKilled) {

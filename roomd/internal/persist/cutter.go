@@ -30,6 +30,8 @@ const (
 	slowestRetry   = time.Minute
 	longestJournal = 5 * time.Minute
 	largestJournal = 8 << 20
+	// slowestRepair is the longest that a Cluster's directory goes without a room's roster.
+	slowestRepair = 5 * time.Minute
 	// TrialTime is how long a room must run on another release before that is trusted with it.
 	TrialTime = 30 * time.Second
 	// ProvingTime is how long a recovered room must run before the crash is no
@@ -71,6 +73,9 @@ type Cutter struct {
 	Log    *slog.Logger
 	// OnCut is given each piece of journal as it is cut. The piece may be empty.
 	OnCut func(now time.Duration, piece []byte)
+	// Unsettled is set on a Cluster, whose directory hears only of writes with a roster. A checkpoint
+	// then comes with one only if the directory has something to learn, or Unsettled returns true.
+	Unsettled func() bool
 	// Started is when the room came to this worker.
 	Started time.Duration
 	// Every is the time between checkpoints. The first such time is shorter by
@@ -86,6 +91,10 @@ type Cutter struct {
 	// passed is how much of Journal has gone to OnCut. So the first piece has all that Redis lacks.
 	passed    int
 	lastReady time.Duration
+
+	// lastRepair is when a checkpoint last came with a roster, and repairedOnTrial what Trial was then.
+	lastRepair      time.Duration
+	repairedOnTrial bool
 
 	lastCheckpoint, nextCheckpoint time.Duration
 	stateSize                      int           // of the last checkpoint
@@ -124,9 +133,13 @@ func (c *Cutter) Step(now time.Duration, queue State, redisUp bool) (ready Ready
 	justProven := c.lastReady-c.Started < ProvingTime && now-c.Started >= ProvingTime
 	if len(c.Journal) > 0 || due || early || justProven || c.Seats.Changed() || now-c.lastReady >= quietJournalEvery {
 		// A checkpoint that is due repairs Redis's seats as well. An early one need not.
-		c.fill(now, &ready, c.Seats.Changed() || due)
+		c.fill(now, &ready, c.Seats.Changed() || due && c.repairsSeats(now, queue) || justProven && c.Unsettled != nil)
 	}
 	return ready
+}
+
+func (c *Cutter) repairsSeats(now time.Duration, queue State) bool {
+	return c.Unsettled == nil || c.Unsettled() || queue != Appending || c.Trial != c.repairedOnTrial || c.lastRepair == 0 || now-c.lastRepair >= slowestRepair
 }
 
 // Whole returns a checkpoint with the roster, as an epoch's first write and its last need.
@@ -149,6 +162,9 @@ func (c *Cutter) fill(now time.Duration, ready *Ready, withRoster bool) {
 	ready.Stable = now-c.Started >= ProvingTime
 	if withRoster {
 		ready.Roster = c.Seats.TakeUpdate()
+	}
+	if withRoster && ready.Checkpoint != nil {
+		c.lastRepair, c.repairedOnTrial = now, c.Trial
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/sim"
 	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+	"github.com/roomtide/roomtide/internal/test/sim/simredis"
 )
 
 const (
@@ -101,11 +102,8 @@ var lastingKeys = []string{"born", "clock", "games", "games:seen", "generation",
 
 func (r *run) checkLeaks() {
 	r.within(cleanupBound, nothingLeaks, func() string {
-		for _, key := range r.fleet.Redis.Keys("*") {
-			life, _ := r.fleet.Redis.Do("PTTL", key) // cannot fail
-			name := strings.TrimPrefix(key, "roomtide:")
-			isWorker := func(n *sim.Node) bool { return name == "worker:"+n.ID }
-			if life == -1 && !slices.Contains(lastingKeys, name) && !slices.ContainsFunc(r.fleet.Running(cluster.Worker), isWorker) {
+		for _, shard := range r.fleet.Shards {
+			if key := r.leakedKey(shard); key != "" {
 				return "Redis still has " + key
 			}
 		}
@@ -119,6 +117,21 @@ func (r *run) checkLeaks() {
 		}
 		return ""
 	})
+}
+
+func (r *run) leakedKey(shard *simredis.Server) string {
+	// A shard or a directory that has lost a room's end leaves its state to expire.
+	mayExpire := history{faults: r.faults}.of(losesWrites...).any()
+	for _, key := range shard.Keys("*") {
+		life, _ := shard.Do("PTTL", key) // cannot fail
+		name := strings.TrimPrefix(key, r.fleet.Key(""))
+		isWorker := func(n *sim.Node) bool { return name == "worker:"+n.ID }
+		isState := strings.HasSuffix(key, ":checkpoint") || strings.HasSuffix(key, ":journal")
+		if isState && !mayExpire || life == -1 && !slices.Contains(lastingKeys, name) && !slices.ContainsFunc(r.fleet.Running(cluster.Worker), isWorker) {
+			return key
+		}
+	}
+	return ""
 }
 
 // watchEndedRooms looks in Redis, until stopped, for rooms that a service has said it ended.
@@ -135,7 +148,7 @@ func (r *run) watchEndedRooms() (stop func()) {
 		}
 		read = len(entries)
 		for _, e := range ended {
-			if exists, _ := r.fleet.Redis.Do("EXISTS", "roomtide:room:"+e.Text("room")); exists == 1 {
+			if exists, _ := r.fleet.Redis.Do("EXISTS", r.fleet.Key("room:"+e.Text("room"))); exists == 1 {
 				r.report(Violation{Invariant: staysEnded, Room: e.Text("room"), Since: e.At, Detail: "it is in Redis again"})
 			}
 		}

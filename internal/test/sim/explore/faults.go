@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+	"github.com/roomtide/roomtide/internal/test/sim/simredis"
 )
 
 // kind is one way to disturb a run.
@@ -46,6 +48,7 @@ var kinds = []kind{
 	{name: "deploy-broken", targets: [][]string{anyWorker}, duration: lasting, apply: deploy},
 	{name: "deploy-faulty", targets: [][]string{anyWorker}, duration: lasting, apply: deploy},
 	{name: "freeze", targets: [][]string{anyNode}, duration: lasting, apply: freeze},
+	{name: "overload", targets: [][]string{anyWorker}, duration: lasting, apply: overload},
 	{name: "isolate", targets: [][]string{anyNode}, duration: lasting, apply: func(_ *run, _ Fault, on []*simnet.Host) func() {
 		return on[0].Isolate()
 	}},
@@ -73,19 +76,19 @@ var kinds = []kind{
 		}
 	}},
 
-	{name: "redis-cut-before", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.CutScripts(false) }},
-	{name: "redis-cut-after", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.CutScripts(true) }},
-	{name: "redis-stall", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.Host.Freeze() }},
-	{name: "redis-down", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.Stop() }},
-	{name: "redis-full", duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Redis.Fill() }},
-	{name: "redis-empty", apply: func(r *run, _ Fault, _ []*simnet.Host) func() {
-		r.fleet.Redis.Rewind(time.Hour)
-		return nil
-	}},
-	{name: "redis-older", duration: lasting, apply: func(r *run, f Fault, _ []*simnet.Host) func() {
-		r.fleet.Redis.Rewind(f.For)
-		return nil
-	}},
+	redisFault("redis-cut-before", lasting, func(s *simredis.Server, _ Fault) func() { return s.CutScripts(false) }),
+	redisFault("redis-cut-after", lasting, func(s *simredis.Server, _ Fault) func() { return s.CutScripts(true) }),
+	redisFault("redis-stall", lasting, func(s *simredis.Server, _ Fault) func() { return s.Host.Freeze() }),
+	redisFault("redis-down", lasting, func(s *simredis.Server, _ Fault) func() { return s.Stop() }),
+	redisFault("redis-full", lasting, func(s *simredis.Server, _ Fault) func() { return s.Fill() }),
+	redisFault("redis-empty", instant, func(s *simredis.Server, _ Fault) func() {
+		s.Rewind(time.Hour)
+		return func() {}
+	}),
+	redisFault("redis-older", lasting, func(s *simredis.Server, f Fault) func() {
+		s.Rewind(f.For)
+		return func() {}
+	}),
 
 	{name: "stall", targets: aPlayer, byPlayer: true, duration: lasting, apply: freeze},
 	{name: "drop", targets: aPlayer, byPlayer: true, apply: func(_ *run, _ Fault, on []*simnet.Host) func() {
@@ -113,6 +116,36 @@ func kindNamed(name string) *kind {
 func lag(f Fault) time.Duration { return min(f.For/2, 3*time.Second) }
 
 func freeze(_ *run, _ Fault, on []*simnet.Host) func() { return on[0].Freeze() }
+
+// overload makes each room on a worker need from a third of its core to one and a half.
+func overload(r *run, f Fault, on []*simnet.Host) func() {
+	for _, n := range r.fleet.Running(cluster.Worker) {
+		if n.Host == on[0] {
+			return n.SlowDown(logUniform(r.fleet.Net.Rand(f.String()), 11*time.Millisecond, 50*time.Millisecond))
+		}
+	}
+	return nil
+}
+
+// redisFault strikes one shard of a Cluster, or all of them.
+func redisFault(name string, duration durationUse, strike func(*simredis.Server, Fault) (end func())) kind {
+	return kind{name: name, duration: duration, apply: func(r *run, f Fault, _ []*simnet.Host) func() {
+		shards := r.fleet.Shards
+		if i := r.fleet.Net.Rand("shard of " + f.String()).IntN(len(shards) + 1); i < len(shards) {
+			shards = shards[i : i+1]
+		}
+		var ends []func()
+		for _, s := range shards {
+			r.fleet.Log.Note("plan", "that is at %s", s.Host.Name)
+			ends = append(ends, strike(s, f))
+		}
+		return func() {
+			for _, end := range ends {
+				end()
+			}
+		}
+	}}
+}
 
 // deploy replaces a worker as a rollout does. A bad release is rolled back when the fault ends.
 func deploy(r *run, f Fault, on []*simnet.Host) func() {

@@ -51,7 +51,7 @@ type history struct {
 
 func (r *run) history() history {
 	h := history{
-		faults: r.faults, workers: map[string][]string{}, releases: map[string]string{},
+		faults: slices.Clone(r.faults), workers: map[string][]string{}, releases: map[string]string{},
 		rehomed: map[string]int{}, gaps: map[string]bool{}, failed: map[string]time.Duration{}, ends: map[string]sim.Entry{},
 	}
 	names, last := map[string]string{}, map[string]*restart{}
@@ -61,6 +61,9 @@ func (r *run) history() history {
 	for _, e := range r.fleet.Log.Entries() {
 		room := e.Text("room")
 		h.noteMishap(room, e)
+		if e.Message == "moving rooms for balance" { // as planned as a deploy's moves
+			h.faults = append(h.faults, applied{Fault{At: e.At, Kind: "deploy", Targets: []string{e.From}}})
+		}
 		switch next := last[room]; {
 		case next != nil && strings.HasPrefix(e.Message, "the room starts a new timeline"):
 			next.reason = e.Text("reason")

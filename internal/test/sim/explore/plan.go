@@ -17,11 +17,13 @@ const (
 	faultPhase                     = 20 * time.Second
 )
 
-// Plan is all that decides a run. Its text is a line "seed N" and then a line for
-// each fault; lines that start with # are comments.
+// Plan is all that decides a run. Its text is a line "seed N", perhaps a line "sharded", and
+// then a line for each fault; lines that start with # are comments.
 type Plan struct {
-	Seed   uint64
-	Faults []Fault
+	Seed uint64
+	// Sharded makes Redis a Cluster.
+	Sharded bool
+	Faults  []Fault
 }
 
 // Fault is something that happens to the fleet or to a player. Its text is the
@@ -45,6 +47,9 @@ func (f Fault) String() string {
 
 func (p Plan) String() string {
 	text := fmt.Sprintln("seed", p.Seed)
+	if p.Sharded {
+		text += "sharded\n"
+	}
 	for _, f := range p.Faults {
 		text += fmt.Sprintln(f)
 	}
@@ -58,6 +63,8 @@ func ParsePlan(text string) (p Plan, err error) {
 		case len(words) == 0 || strings.HasPrefix(words[0], "#"):
 		case words[0] == "seed" && len(words) == 2:
 			p.Seed, err = strconv.ParseUint(words[1], 10, 64)
+		case words[0] == "sharded" && len(words) == 1:
+			p.Sharded = true
 		default:
 			var f Fault
 			f, err = parseFault(words)
@@ -108,7 +115,7 @@ func RandomPlan(seed uint64) Plan {
 		}
 	}
 	longest := []time.Duration{time.Second, 4 * time.Second, 4 * time.Second, 15 * time.Second}[r.IntN(4)]
-	p, focus := Plan{Seed: seed}, 1
+	p, focus := Plan{Seed: seed, Sharded: seed%3 == 0}, 1
 	var at time.Duration
 	for range 20 + r.IntN(130) {
 		// Half of the faults follow the last one closely and concern the same player, since that is where races are.

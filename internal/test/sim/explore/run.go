@@ -84,7 +84,7 @@ func Run(t *testing.T, plan Plan) (outcome Outcome) {
 
 func (r *run) play(t cluster.T, plan Plan) {
 	r.fleet = sim.New(t, sim.Config{
-		Seed: plan.Seed, Release: releases["deploy"], Gateways: gateways, Workers: workers, Matchmakers: matchmakers, Backend: r.bank,
+		Seed: plan.Seed, Sharded: plan.Sharded, Release: releases["deploy"], Gateways: gateways, Workers: workers, Matchmakers: matchmakers, Backend: r.bank,
 		Skew: []time.Duration{0, 5 * time.Millisecond, 5 * time.Millisecond, 3 * time.Second}[plan.Seed%4],
 		Flags: map[cluster.Kind][]string{
 			cluster.Gateway:    {"--drain-time=1s", "--jwt-issuer=" + jwtIssuer, "--jwt-secret=" + jwtSecret},

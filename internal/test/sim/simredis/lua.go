@@ -21,7 +21,9 @@ type interpreter struct {
 	state *lua.LState
 	// loaded is the scripts that this server knows, by hash.
 	loaded map[string]*lua.LFunction
-	data   *database // of the script that is running
+	// Of the script that is running. slot starts its declared keys, up to the end of their hash tag.
+	data *database
+	slot string
 }
 
 func newInterpreter() *interpreter {
@@ -52,7 +54,10 @@ func (in *interpreter) run(data *database, peer *server.Peer, byHash bool, args 
 	keys, _ := strconv.Atoi(args[1])
 	l.G.Global.RawSetString("KEYS", table(l, args[2:2+keys]))
 	l.G.Global.RawSetString("ARGV", table(l, args[2+keys:]))
-	in.data = data
+	in.data, in.slot = data, ""
+	if keys > 0 {
+		in.slot, _, _ = strings.Cut(args[2], "}")
+	}
 	l.Push(script)
 	if err := l.PCall(0, 1, nil); err != nil {
 		text, _, _ := strings.Cut(err.Error(), "\n")
@@ -83,6 +88,9 @@ func (in *interpreter) call(l *lua.LState) int {
 	args := make([]string, l.GetTop())
 	for i := range args {
 		args[i] = l.CheckString(i + 1)
+	}
+	if len(args) > 1 && !strings.HasPrefix(args[1], in.slot) {
+		panic("simredis: a script of the slot " + in.slot + "} used " + args[1])
 	}
 	reply, err := in.data.call(args)
 	if err != nil {

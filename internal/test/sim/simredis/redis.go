@@ -15,10 +15,14 @@ import (
 	"github.com/roomtide/roomtide/internal/test/sim/simnet"
 )
 
-// URL is the value for --redis.
-const URL = "redis://" + address
+// URL is the value for --redis, and ClusterURL that for the servers of StartCluster.
+const (
+	URL        = "redis://redis:6379"
+	ClusterURL = "redis+cluster://redis:6379?addr=redis-2:6379"
+)
 
-const address = "redis:6379"
+// shardNames each have half of the slots. The first half has the directory of a fleet with the default prefix.
+var shardNames = []string{"redis", "redis-2"}
 
 // Server is safe for concurrent use.
 type Server struct {
@@ -35,9 +39,33 @@ type Server struct {
 }
 
 // Start starts an empty server.
-func Start(n *simnet.Net, m simnet.Machine) *Server {
-	s := &Server{Host: n.Host("redis", m), net: n, data: newDatabase(), scripts: newInterpreter(), random: n.Rand("redis")}
-	listener, _ := s.Host.Listen("tcp", address) // cannot fail
+func Start(n *simnet.Net, m simnet.Machine) *Server { return start(n, shardNames[0], m) }
+
+// StartCluster starts the shards of a Cluster, which fail apart. Their slots never move.
+func StartCluster(n *simnet.Net, machine func(name string) simnet.Machine) (shards []*Server) {
+	for _, name := range shardNames {
+		shards = append(shards, start(n, name, machine(name)))
+	}
+	return shards
+}
+
+func writeSlots(peer *server.Peer) {
+	const half = 8192
+	peer.WriteLen(len(shardNames))
+	for i, name := range shardNames {
+		peer.WriteLen(3)
+		peer.WriteInt(i * half)
+		peer.WriteInt(i*half + half - 1)
+		peer.WriteLen(3)
+		peer.WriteBulk(name)
+		peer.WriteInt(6379)
+		peer.WriteBulk(name)
+	}
+}
+
+func start(n *simnet.Net, name string, m simnet.Machine) *Server {
+	s := &Server{Host: n.Host(name, m), net: n, data: newDatabase(), scripts: newInterpreter(), random: n.Rand(name)}
+	listener, _ := s.Host.Listen("tcp", name+":6379") // cannot fail
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go s.serve(conn)
@@ -76,6 +104,10 @@ func (s *Server) handle(peer *server.Peer, args []string) bool {
 	if s.outages > 0 || isScript && s.cutsBefore > 0 && s.random.IntN(3) == 0 {
 		return false
 	}
+	if name == "CLUSTER" {
+		writeSlots(peer)
+		return true
+	}
 	s.data.begin(s.net.Elapsed(), s.Host.Wall(), s.fulls > 0)
 	if !isScript {
 		s.data.run(peer, args)
@@ -100,6 +132,18 @@ func (s *Server) Keys(pattern string) (keys []string) {
 		keys = append(keys, key.(string))
 	}
 	return keys
+}
+
+// Writes lists the commands that have written since a time, those in scripts too.
+func (s *Server) Writes(since time.Duration) (commands [][]string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, w := range s.data.log {
+		if w.at >= since {
+			commands = append(commands, w.args)
+		}
+	}
+	return commands
 }
 
 // Stop drops every connection, and any new one until restart is called. The data stays.

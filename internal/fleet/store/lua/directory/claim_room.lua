@@ -4,7 +4,7 @@ allow_when_full()
 local room = load_room(args.room)
 if not room or room.worker ~= args.worker then return refuse('lost') end
 
-local f = read_fields(room.key, 'options', 'handed', 'claimed', 'strikes', 'suspects', 'trial', 'trial_crashes', 'returned')
+local f = read_fields(room.key, 'options', 'handed', 'claimed', 'strikes', 'suspects', 'trial', 'trial_crashes', 'returned', 'stored')
 local nonce, handed, crashes, trial = int(args.nonce), f.handed or '', tonumber(f.strikes or 0), f.trial == '1'
 local suspects, trial_crashes, releases = tonumber(f.suspects or 1), tonumber(f.trial_crashes or 0), load_releases(room)
 
@@ -35,9 +35,9 @@ local function starts_trial()
   elseif args.release == releases.last then
     return trial
   end
-  local state = call('GET', checkpoint)
-  if state then call('SETNX', checkpoint .. ':kept', state) end
-  return state ~= false
+  if not SHARDED then return keep_checkpoint(room.key) end
+  if f.stored then call('HSET', room.key, 'keeps', 1) end -- for raise_fence.lua
+  return f.stored ~= nil
 end
 
 if room.nonce ~= args.nonce then
@@ -64,7 +64,7 @@ if room.nonce ~= args.nonce then
   trial = starts_trial()
   if trial then
     count_release(args.release, 'tried')
-    expire_kept(room)
+    expire_kept(room.key)
   end
   room.epoch = math.max(next_epoch(room), args.last_epoch + 1)
   call('HSET', room.key, 'epoch', int(room.epoch), 'token', nonce, 'seq', 0, 'claimed', 1, 'handed', handed, 'strikes', crashes,
@@ -75,5 +75,6 @@ return reply({
   MaxSpectators = int(room.max_spectators), Access = room.access, Code = room.code, Alias = room.alias, Rating = room.rating,
   Created = room.created, Fence = { Epoch = int(room.epoch), Nonce = nonce }, Moved = handed == nonce, Crashes = crashes,
   Suspects = suspects, Release = args.release, Trial = trial, FailedTrial = trial and trial_crashes >= CRASHES_IN_A_TRIAL,
+  Keeps = trial and call('HGET', room.key, 'keeps') == '1',
   Returned = f.returned == '1', Hosts = releases.failed .. ' ' .. (trial and releases.proven or args.release),
 })

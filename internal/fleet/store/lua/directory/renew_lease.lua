@@ -20,4 +20,7 @@ call('HSET', key, 'v', 1, 'slots', int(args.slots), 'started', int(args.started)
 if not known then call('HSET', key, 'joined', int(now)) end
 call('ZADD', P .. 'workers', int(now + args.lease_ms), args.worker)
 keep_release(args.release)
-return reply({ Rooms = call('SMEMBERS', key .. ':rooms'), ReleaseFailing = release_failing(args.release), Crowded = crowded() })
+return reply({
+  Rooms = call('SMEMBERS', key .. ':rooms'), Unsettled = SHARDED and call('SMEMBERS', key .. ':unsettled') or {},
+  ReleaseFailing = release_failing(args.release), Crowded = crowded(),
+})

@@ -15,7 +15,7 @@ local function returning()
     local unshared = count_players(current) == 1 or party and call('HGET', party.key, 'room') == current.id and count_players(current) <= 1 + #followers
     return current.pool == spec.pool and current.access == spec.access and seat.seen == 0 and unshared
   end
-  if request.room ~= '' then return current.id == request.room or came_from(session, request.room) end
+  if request.room ~= '' then return current.id == request.room or came_from(session, request.room) or request.resume and came_through(session, request.room) end
   if request.code ~= '' then return current.code == request.code end
   local awaits_rollback = current.worker == '' and load_releases(current).failed ~= ''
   return current.pool == spec.pool and current.access == 'public' and not awaits_rollback and not contains(avoid, current.id)

@@ -21,19 +21,6 @@ local function read_fields(key, ...)
   return fields
 end
 
--- The time in ms. It follows Redis's clock, except that it does not step back: see advance_clock.
-local time, clock = call('TIME'), read_fields(P .. 'clock', 'last', 'ahead', 'rewound', 'unswept', 'crowded')
-local redis_now = time[1] * 1000 + math.floor(time[2] / 1000)
-local now = math.max(redis_now + (clock.ahead or 0), tonumber(clock.last or 0))
-
--- Whether the caller is a new matchmaker, and no other has swept lately. Nobody would then have noticed a loss of writes.
-local function after_unswept_time()
-  return args.sweeper ~= '' and args.stamp == 0 and now - (clock.last or call('GET', P .. 'born') or now) > 1000
-end
-
--- Whether a new room has just been refused for want of a slot. Rooms that only wait for someone then give way.
-local function crowded() return now - tonumber(clock.crowded or 0) < 30000 end
-
 -- A full Redis refuses a script whose first write adds data, and lets any other finish. Scripts
 -- that keep running rooms alive, or that free memory, start with this. Those that admit more do not.
 local function allow_when_full() call('DEL', P .. 'nothing') end
@@ -43,5 +30,3 @@ local function split(text)
   for part in string.gmatch(text .. ',', '([^,]*),') do table.insert(parts, part) end
   return parts
 end
-
-local function banned(session) return call('EXISTS', P .. 'ban:' .. session) == 1 end

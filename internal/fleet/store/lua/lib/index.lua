@@ -44,6 +44,7 @@ end
 local function unassign(room)
   if room.worker ~= '' then call('SREM', P .. 'worker:' .. room.worker .. ':rooms', room.id) end
   call('ZREM', P .. 'orphans:' .. room.game, room.id)
+  settle(room)
 end
 
 -- Names the room's owner. An empty worker makes the room an orphan, which waits for one.

@@ -7,6 +7,7 @@ local function remove_room(id, room, reason)
   local lost_a_worker = room and call('HGET', room.key, 'suspects')
   call('SET', P .. 'ended:' .. id, reason, 'PX', int(lost_a_worker and LASTING_TOMBSTONE_MS or TOMBSTONE_MS))
   call('ZREM', P .. 'empty', id)
+  if SHARDED then call('ZADD', P .. 'discarded', int(now), id) end
   if not room then return end
   for _, session in ipairs(call('HKEYS', room.key .. ':seats')) do
     local sits = read_fields(P .. 'session:' .. session, 'room', 'via')
@@ -20,9 +21,8 @@ local function remove_room(id, room, reason)
   call('HDEL', P .. 'backfill:' .. room.pool, id)
   call('ZREM', P .. 'busy:' .. room.game, id)
   call('ZREM', P .. 'open:' .. room.pool, id)
-  local k = room.key
-  call('DEL', k, k .. ':matched', k .. ':spectators', k .. ':checkpoint', k .. ':checkpoint:previous', k .. ':checkpoint:kept',
-    k .. ':journal', k .. ':journal:previous', k .. ':journal:kept')
+  call('DEL', room.key, room.key .. ':matched', room.key .. ':spectators')
+  if not SHARDED then delete_state(room.key) end
 end
 
 -- The worker's rooms keep their fences, so a worker that was only slow gets back those that
@@ -40,6 +40,6 @@ local function remove_worker(id)
     end
   end
   for _, room in ipairs(rooms) do call('HSET', room.key, 'suspects', suspects) end
-  call('DEL', key, key .. ':rooms')
+  call('DEL', key, key .. ':rooms', key .. ':unsettled', P .. 'beats:' .. id)
   call('ZREM', P .. 'workers', id)
 end

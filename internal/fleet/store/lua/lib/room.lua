@@ -22,14 +22,13 @@ local function has_bots(game) return cjson.decode(call('HGET', P .. 'games', gam
 local function count_players(room) return call('HLEN', room.key .. ':seats') end
 local function describe_owner(room) return { Worker = room.worker, Epoch = int(room.epoch), Nonce = room.nonce } end
 
--- Whether the room's fence is above a writer's.
-local function deposes(room, fence) return room.epoch > fence.epoch or room.epoch == fence.epoch and room.nonce > fence.nonce end
+-- On a Cluster, a worker sends a roster that has not changed only for the rooms that are marked so.
+local function unsettle(room)
+  if SHARDED and room.worker ~= '' then call('SADD', P .. 'worker:' .. room.worker .. ':unsettled', room.id) end
+end
 
--- What a room keeps during a trial expires, because release 6278f7a does not remove it with the room.
-local function expire_kept(room)
-  local KEEP_MS = 24 * 3600000
-  call('PEXPIRE', room.key .. ':checkpoint:kept', KEEP_MS)
-  call('PEXPIRE', room.key .. ':journal:kept', KEEP_MS)
+local function settle(room)
+  if SHARDED then call('SREM', P .. 'worker:' .. room.worker .. ':unsettled', room.id) end
 end
 
 -- Time bounds an epoch from below, so that it still rises when Redis loses writes.

@@ -14,6 +14,7 @@ end
 local function write_seat(room, session, seat)
   call('HSET', room.key .. ':seats', session,
     table.concat({ int(seat.issued), int(seat.seen), int(seat.deadline), int(seat.team), seat.profile }, ':'))
+  unsettle(room)
 end
 
 -- Writes a seat, and makes it the one in which the session sits.
@@ -25,6 +26,7 @@ end
 
 local function free_seat(room, session)
   call('HDEL', room.key .. ':seats', session)
+  unsettle(room)
   if call('HGET', P .. 'session:' .. session, 'room') == room.id then call('DEL', P .. 'session:' .. session) end
 end
 

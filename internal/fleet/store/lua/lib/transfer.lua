@@ -29,9 +29,14 @@ local function load_transfer(session, request)
 end
 
 -- During a transfer, a session's record names both its "room" and the "next" one. Afterwards
--- "via" lists the last rooms that sent it on, so that a join to one of them finds its seat.
+-- "via" names the room that sent it on, so that a join to that room finds its seat.
 local function came_from(session, id)
   return string.find(call('HGET', P .. 'session:' .. session, 'via') or '', ',' .. id .. ',', 1, true) ~= nil
+end
+
+-- A player who is away may be sent on several times, and then resumes with the first room's id.
+local function came_through(session, id)
+  return string.find(call('HGET', P .. 'session:' .. session, 'earlier') or '', ',' .. id .. ',', 1, true) ~= nil
 end
 
 -- Returns the room to which a session was sent from another, if it has ended with the session in it.
@@ -57,7 +62,7 @@ end
 -- Moves a session into the seat that is reserved for it in its next room.
 local function complete_transfer(room, session, seat)
   local key = P .. 'session:' .. session
-  local before = read_fields(key, 'room')
+  local before = read_fields(key, 'room', 'via', 'earlier')
   local from = load_room(before.room)
   if from then
     free_seat(from, session)
@@ -66,4 +71,5 @@ local function complete_transfer(room, session, seat)
   take_seat(room, session, seat)
   call('HDEL', key, 'next')
   note_sent_on(session, before.room, seat)
+  if before.via then call('HSET', key, 'earlier', string.sub((before.earlier or '') .. before.via, -256)) end
 end

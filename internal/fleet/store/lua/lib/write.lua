@@ -94,6 +94,8 @@ local function repair_seats(room, roster, in_order)
   table.sort(expected)
   while #expected > 0 and count_players(room) > room.seats do free_seat(room, table.remove(expected)) end
 
+  if #expected == 0 then settle(room) else unsettle(room) end
+
   if room.locks ~= roster.locks then call('HSET', room.key, 'locks', roster.locks) end
   room.locks = roster.locks
   reindex(room)
@@ -101,21 +103,13 @@ local function repair_seats(room, roster, in_order)
   return elsewhere
 end
 
-local function rotate(key)
-  if call('EXISTS', key) == 1 then call('RENAME', key, key .. ':previous') else call('DEL', key .. ':previous') end
-end
-
--- During a trial, all journal is kept that follows the checkpoint with which the room came.
-local function keep_for_trial(room, w)
-  local checkpoint, journal = room.key .. ':checkpoint:kept', room.key .. ':journal:kept'
+local function note_checkpoint(room, w)
   if not w.trial then
-    call('DEL', checkpoint, journal)
     call('HSET', room.key, 'release', w.release, 'proven', w.release, 'trial', 0)
-  elseif call('EXISTS', checkpoint) == 1 then
-    for _, chunk in ipairs(call('LRANGE', room.key .. ':journal', 0, -1)) do call('RPUSH', journal, chunk) end
-    expire_kept(room)
+    call('HDEL', room.key, 'keeps')
   end
   call('HDEL', room.key, 'returned')
+  if SHARDED then call('HSET', room.key, 'stored', 1) end
 end
 
 local function outcome(status, elsewhere) return { Lost = status == 'lost', Behind = status == 'behind', Elsewhere = elsewhere or {} } end
@@ -129,7 +123,9 @@ local function write_room(worker, lease_ms, w)
   local ours = room and room.worker == worker and room.epoch == w.epoch and room.nonce == w.nonce
   if ours and w.seq <= room.seq then return outcome('stored'), room end
   local in_order = ours and w.seq == room.seq + 1
-  if not in_order and not w.seats_only and (w.checkpoint == '' or not w.roster) then return outcome('behind') end
+  -- A Cluster's directory is sent only the writes that have a roster.
+  local follows = in_order or SHARDED and ours
+  if not follows and not w.seats_only and (w.checkpoint == '' or not w.roster) then return outcome('behind') end
 
   if not ours then
     -- Redis lost the room or its newest owner, or gave this worker up for dead.
@@ -138,14 +134,8 @@ local function write_room(worker, lease_ms, w)
     call('ZADD', P .. 'workers', 'NX', int(now + lease_ms), worker)
     assign(room, worker, w.epoch, w.nonce)
   end
-  -- With a checkpoint, the journal is the part that leads up to it.
-  if in_order and w.journal ~= '' then call('RPUSH', room.key .. ':journal', w.journal) end
-  if w.checkpoint ~= '' then
-    keep_for_trial(room, w)
-    rotate(room.key .. ':checkpoint')
-    rotate(room.key .. ':journal')
-    call('SET', room.key .. ':checkpoint', w.checkpoint)
-  end
+  if w.checkpoint ~= '' then note_checkpoint(room, w) end
+  if not SHARDED then store_state(room.key, w, in_order) end
   if w.stable then call('HSET', room.key, 'seq', int(w.seq), 'strikes', 0) else call('HSET', room.key, 'seq', int(w.seq)) end
   return outcome('stored', w.roster and repair_seats(room, w.roster, in_order)), room
 end

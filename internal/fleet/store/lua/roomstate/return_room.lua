@@ -5,7 +5,7 @@ local room = load_room(args.room)
 if not room or deposes(room, args.fence) then return refuse('lost') end
 
 local failed = load_releases(room).failed
-local repeated, kept = listed(failed, args.release), call('EXISTS', room.key .. ':checkpoint:kept') == 1
+local repeated, kept = listed(failed, args.release), call('EXISTS', room.key .. ':checkpoint:kept') == 1 or call('HGET', room.key, 'keeps') == '1'
 if not repeated then call('HSET', room.key, 'failed', failed .. ',' .. args.release) end
 local target = next_host(room, args.worker)
 -- A new room's failure says nothing against a release that is being replaced.
@@ -16,9 +16,11 @@ if not kept then
   call('HSET', room.key, 'proven', target.release.name) -- so that a second failure ends it
 end
 
+-- If Redis has lost the claim, it may have lost the move before it too.
+local as_moved = args.untouched and room.epoch == args.fence.epoch
 assign(room, target and target.id or '', next_epoch(room), 0)
 -- It waits longer than other rooms, and behind them.
 if not target then call('ZADD', P .. 'orphans:' .. room.game, int(now + args.rollback_ms), room.id) end
-call('HSET', room.key, 'strikes', 0, 'handed', args.untouched and 'open' or '')
+call('HSET', room.key, 'strikes', 0, 'handed', as_moved and 'open' or '')
 if not args.untouched then call('HSET', room.key, 'returned', 1) end
 return reply(describe_owner(room))

@@ -14,7 +14,7 @@ local function append_journal(at)
 end
 
 allow_when_full()
-if call('EXISTS', P .. 'worker:' .. args.worker) == 1 then call('HSET', P .. 'worker:' .. args.worker, 'saved', int(now)) end
+note_saved(args.worker)
 local outcomes = {}
 for at = FIRST_WRITE, #ARGV, WRITE_SIZE do
   outcomes[#outcomes + 1] = append_journal(at) or reply(write_room(args.worker, args.lease_ms, read_write(at)))

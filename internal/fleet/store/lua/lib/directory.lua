@@ -1,0 +1,23 @@
+-- Starts every script of the directory, after base.lua.
+
+-- On a Cluster these scripts cannot reach a room's state, which those in lua/shard look after.
+local SHARDED = KEYS[1] ~= nil
+
+-- The time in ms. It follows Redis's clock, except that it does not step back: see advance_clock.
+local time, clock = call('TIME'), read_fields(P .. 'clock', 'last', 'ahead', 'rewound', 'unswept', 'crowded')
+local redis_now = time[1] * 1000 + math.floor(time[2] / 1000)
+local now = math.max(redis_now + (clock.ahead or 0), tonumber(clock.last or 0))
+
+-- Whether the caller is a new matchmaker, and no other has swept lately. Nobody would then have noticed a loss of writes.
+local function after_unswept_time()
+  return args.sweeper ~= '' and args.stamp == 0 and now - (clock.last or call('GET', P .. 'born') or now) > 1000
+end
+
+-- Whether a new room has just been refused for want of a slot. Rooms that only wait for someone then give way.
+local function crowded() return now - tonumber(clock.crowded or 0) < 30000 end
+
+local function banned(session) return call('EXISTS', P .. 'ban:' .. session) == 1 end
+
+local function note_saved(worker)
+  if call('EXISTS', P .. 'worker:' .. worker) == 1 then call('HSET', P .. 'worker:' .. worker, 'saved', int(now)) end
+end
