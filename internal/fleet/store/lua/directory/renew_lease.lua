@@ -16,7 +16,7 @@ call('SETNX', P .. 'born', int(now))
 call('HSET', key, 'v', 1, 'slots', int(args.slots), 'started', int(args.started), 'draining', args.draining and 1 or 0,
   'host', args.host, 'region', args.region, 'release', args.release,
   'games', table.concat(names, ','), 'builds', table.concat(builds, ','),
-  'load', args.load, 'cores', args.cores, 'limit', args.limit, 'measured', args.measured)
+  'load', decimal(args.load), 'cores', decimal(args.cores), 'limit', decimal(args.limit), 'measured', args.measured)
 if not known then call('HSET', key, 'joined', int(now)) end
 call('ZADD', P .. 'workers', int(now + args.lease_ms), args.worker)
 keep_release(args.release)

@@ -3,6 +3,9 @@
 -- Loads in one band count as equal, so that noise does not decide between workers.
 local LOAD_BAND = 0.1
 
+-- The embedded Redis cannot read a number that has an exponent.
+local function decimal(n) return string.format('%.6f', n) end
+
 local function read_load(f)
   local cores = tonumber(f.cores or 0)
   return { share = tonumber(f.load or 0), cores = cores > 0 and cores or math.huge, limit = tonumber(f.limit or 0), measured = tonumber(f.measured or 0) }
@@ -11,7 +14,7 @@ end
 -- The cores that a game's mean room needs, over the workers that have lately run one.
 local function note_room_cost(game, cost)
   local key = P .. 'cost:' .. game
-  call('SET', key, (cost + (call('GET', key) or cost)) / 2, 'PX', 10000)
+  call('SET', key, decimal((cost + (call('GET', key) or cost)) / 2), 'PX', 10000)
 end
 
 local costs = {}
