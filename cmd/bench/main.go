@@ -19,6 +19,7 @@ type commands struct {
 	Compare  compareCommand  `cmd:"" help:"Measure CPU, bytes, memory and latency beside Colyseus. Use make bench."`
 	Failover failoverCommand `cmd:"" help:"Measure what players see when a worker, a gateway or Redis goes away."`
 	Gaps     gapsCommand     `cmd:"" help:"Measure how long one game's players wait when its worker is drained or killed."`
+	Overload overloadCommand `cmd:"" help:"Measure a fleet at and past its capacity, and what a large one asks of Redis, NATS and matchmakers."`
 	Sea      seaCommand      `cmd:"" help:"Measure the sea's ticks and snapshots, also at ten times its size."`
 	Serpent  serpentCommand  `cmd:"" help:"Measure the largest serpent world, and one ten times its size."`
 	Joins    joinsCommand    `cmd:"" help:"Measure whole joins a second."`

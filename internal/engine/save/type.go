@@ -36,6 +36,30 @@ type Type struct {
 	goType reflect.Type
 	size   uintptr
 	blob   *Blob
+	// numbers are all of a value that has nothing else, in order. A flag is written as a byte is.
+	numbers []number
+}
+
+type number struct {
+	kind         kind
+	offset, size uintptr
+}
+
+// findNumbers needs those of the type's fields.
+func (t *Type) findNumbers() (numbers []number) {
+	switch t.kind {
+	case kindBool, kindInt, kindUint, kindFloat:
+		return []number{{t.kind, 0, t.size}}
+	}
+	for _, f := range t.fields {
+		if f.typ.numbers == nil {
+			return nil
+		}
+		for _, n := range f.typ.numbers {
+			numbers = append(numbers, number{n.kind, f.offset + n.offset, n.size})
+		}
+	}
+	return numbers
 }
 
 type field struct {
@@ -115,6 +139,7 @@ func (c *compiler) compile(t reflect.Type, path string) (typ *Type, err error) {
 	default:
 		err = fmt.Errorf("%s cannot be saved, because its type is %s: %s", path, t, advice)
 	}
+	typ.numbers = typ.findNumbers()
 	return typ, err
 }
 

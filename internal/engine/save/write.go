@@ -2,6 +2,7 @@ package save
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -57,14 +58,16 @@ func (w *Writer) Bytes(b []byte) {
 }
 
 // Float writes a width of 0, 4 or 8 bytes, the least that loses nothing, and then those.
-func (w *Writer) Float(v float64) {
+func (w *Writer) Float(v float64) { w.Buf = appendFloat(w.Buf, v) }
+
+func appendFloat(dst []byte, v float64) []byte {
 	switch bits := math.Float64bits(v); {
 	case bits == 0:
-		w.Buf = append(w.Buf, 0)
+		return append(dst, 0)
 	case float64(float32(v)) == v:
-		w.Buf = binary.LittleEndian.AppendUint32(append(w.Buf, 4), math.Float32bits(float32(v)))
+		return binary.LittleEndian.AppendUint32(append(dst, 4), math.Float32bits(float32(v)))
 	default:
-		w.Buf = binary.LittleEndian.AppendUint64(append(w.Buf, 8), bits)
+		return binary.LittleEndian.AppendUint64(append(dst, 8), bits)
 	}
 }
 
@@ -86,9 +89,7 @@ func (w *Writer) Value(t *Type, p unsafe.Pointer) {
 	case kindList:
 		first, n, isNil := t.list(p)
 		w.optionalLen(n, isNil)
-		for i := range n {
-			w.Value(t.elem, unsafe.Add(first, uintptr(i)*t.elem.size))
-		}
+		w.elements(t.elem, first, n)
 	case kindMap:
 		w.entries(t, reflect.NewAt(t.goType, p).Elem())
 	case kindStruct:
@@ -99,6 +100,35 @@ func (w *Writer) Value(t *Type, p unsafe.Pointer) {
 			w.Value(t.fields[i].typ, unsafe.Add(p, t.fields[i].offset))
 		}
 	}
+}
+
+// elements writes n values that lie side by side. A large state is mostly lists of numbers or
+// of structs of numbers, and a room pauses while it is written, so those take a shorter way.
+func (w *Writer) elements(t *Type, first unsafe.Pointer, n int) {
+	if t.numbers == nil {
+		for i := range n {
+			w.Value(t, unsafe.Add(first, uintptr(i)*t.size))
+		}
+		return
+	}
+	buf := w.Buf
+	for i := range n {
+		element := unsafe.Add(first, uintptr(i)*t.size)
+		for _, number := range t.numbers {
+			switch p := unsafe.Add(element, number.offset); {
+			case number.kind == kindFloat:
+				buf = appendFloat(buf, LoadFloat(p, number.size))
+			case number.kind == kindInt:
+				buf = binary.AppendVarint(buf, LoadInt(p, number.size))
+			case number.size == 1: // one byte or two, without a branch that random data would defeat
+				b := *(*byte)(p)
+				buf = append(buf, b, 1)[:len(buf)+1+int(b>>7)]
+			default:
+				buf = binary.AppendUvarint(buf, LoadUint(p, number.size))
+			}
+		}
+	}
+	w.Buf = buf
 }
 
 // list returns the elements of the slice or array at p.
@@ -141,17 +171,30 @@ func (w *Writer) entries(t *Type, m reflect.Value) {
 		return
 	}
 	key, elem := reflect.New(t.key.goType), reflect.New(t.elem.goType)
-	entries := make([][]byte, 0, m.Len())
+	// An entry's first bytes decide nearly every comparison.
+	type entry struct {
+		first      uint64
+		start, end uint32
+	}
+	entries, all := make([]entry, 0, m.Len()), Writer{Err: w.Err}
 	for it := m.MapRange(); it.Next(); {
 		key.Elem().SetIterKey(it)
 		elem.Elem().SetIterValue(it)
-		entry := Writer{Err: w.Err}
-		entry.Value(t.key, key.UnsafePointer())
-		entry.Value(t.elem, elem.UnsafePointer())
-		entries, w.Err = append(entries, entry.Buf), entry.Err
+		start := len(all.Buf)
+		all.Value(t.key, key.UnsafePointer())
+		all.Value(t.elem, elem.UnsafePointer())
+		var first [8]byte
+		copy(first[:], all.Buf[start:])
+		entries = append(entries, entry{binary.BigEndian.Uint64(first[:]), uint32(start), uint32(len(all.Buf))})
 	}
-	slices.SortFunc(entries, bytes.Compare)
-	for _, entry := range entries {
-		w.Buf = append(w.Buf, entry...)
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.first != b.first {
+			return cmp.Compare(a.first, b.first)
+		}
+		return bytes.Compare(all.Buf[a.start:a.end], all.Buf[b.start:b.end])
+	})
+	for _, e := range entries {
+		w.Buf = append(w.Buf, all.Buf[e.start:e.end]...)
 	}
+	w.Err = all.Err
 }

@@ -175,19 +175,23 @@ func (c *Cutter) checkpoint(now time.Duration, regular bool) Ready {
 		c.nextCheckpoint = now + c.Every - c.Stagger
 		c.Stagger = 0
 	}
-	state, err := c.Core.AppendCheckpoint(make([]byte, 0, c.stateSize+c.stateSize/8))
-	if err == nil && len(state) > maxCheckpoint {
-		err = fmt.Errorf("its state is %d bytes, and the limit is %d", len(state), maxCheckpoint)
+	sealed, err := beginCheckpoint(c.Header(), c.stateSize+c.stateSize/8)
+	if err != nil {
+		return Ready{Err: err}
+	}
+	size := -len(sealed)
+	sealed, err = c.Core.AppendCheckpoint(sealed)
+	if size += len(sealed); err == nil && size > maxCheckpoint {
+		err = fmt.Errorf("its state is %d bytes, and the limit is %d", size, maxCheckpoint)
 	}
 	if err != nil {
 		c.backOff(now, err)
 		return Ready{Err: err}
 	}
 	c.failures = 0
-	c.stateSize = len(state)
+	c.stateSize = size
 	c.Journaled = 0
-	sealed, err := sealCheckpoint(c.Header(), state)
-	return Ready{Checkpoint: sealed, StateSize: len(state), Trial: c.Trial, Err: err}
+	return Ready{Checkpoint: endSeal(sealed, 0), StateSize: size, Trial: c.Trial}
 }
 
 func (c *Cutter) backOff(now time.Duration, err error) {

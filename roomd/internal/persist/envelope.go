@@ -23,6 +23,10 @@ func seal(dst []byte, parts ...[]byte) []byte {
 	for _, part := range parts {
 		dst = append(dst, part...)
 	}
+	return endSeal(dst, start)
+}
+
+func endSeal(dst []byte, start int) []byte {
 	return binary.LittleEndian.AppendUint32(dst, save.Checksum(dst[start:]))
 }
 
@@ -50,12 +54,13 @@ type Header struct {
 	Away map[string]time.Duration `json:"away,omitempty"`
 }
 
-func sealCheckpoint(h Header, state []byte) ([]byte, error) {
+// beginCheckpoint returns the start of a sealed checkpoint, with space for a state of some size. The
+// core appends to it, so that a large state is not copied, and endSeal finishes it.
+func beginCheckpoint(h Header, size int) ([]byte, error) {
 	text, err := json.Marshal(h)
-	if err != nil {
-		return nil, err
-	}
-	return seal(make([]byte, 0, len(text)+len(state)+16), binary.AppendUvarint(nil, uint64(len(text))), text, state), nil
+	out := save.Writer{Buf: append(make([]byte, 0, len(text)+size+16), envelopeVersion)}
+	out.Bytes(text)
+	return out.Buf, err
 }
 
 func unsealCheckpoint(sealed []byte) (h Header, state []byte, err error) {

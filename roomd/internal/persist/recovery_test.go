@@ -117,7 +117,8 @@ func TestWitnessesHearOfAGatewayAndOfTheRosterBeforeAnyFrame(t *testing.T) {
 
 func TestAReturnedRoomReplaysEverythingOnTheStateThatWasKept(t *testing.T) {
 	saved := func(tick int, journal ...string) (s store.Saved) {
-		s.Checkpoint, _ = sealCheckpoint(Header{Timeline: fmt.Sprint("at", tick), Position: uint64(tick)}, fmt.Append(nil, "tick ", tick))
+		s.Checkpoint, _ = beginCheckpoint(Header{Timeline: fmt.Sprint("at", tick), Position: uint64(tick)}, 0)
+		s.Checkpoint = endSeal(fmt.Append(s.Checkpoint, "tick ", tick), 0)
 		for _, piece := range journal {
 			s.Journal = append(s.Journal, seal(nil, []byte(piece)))
 		}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/roomtide/roomtide/internal/fleet/rawio"
+	"github.com/roomtide/roomtide/proto"
 )
 
 const period = time.Second / 30
@@ -54,6 +55,8 @@ type Clients struct {
 	// TimeOneIn, if set, leaves the others of so many players to count their snapshots
 	// without decoding them, which spares the machine and times fewer echoes.
 	TimeOneIn int
+	// Idle players send no inputs. With MayBeRefused, a join that is told to retry is no failure.
+	Idle, MayBeRefused bool
 
 	server Server
 	epoll  int
@@ -97,7 +100,7 @@ func (c *Clients) Add(ctx context.Context, game string, spectators bool, n int) 
 			}
 			cl.tag, cl.first, cl.phase = uint16(number), uint16(i*65536/n), rand.N(period)
 			cl.timed = !spectators && i%max(c.TimeOneIn, 1) == 0
-			return c.insert(cl, !spectators)
+			return c.insert(cl, !spectators && !c.Idle)
 		}
 		joins.Go(join)
 	}
@@ -119,6 +122,18 @@ func (c *Clients) insert(cl *client, player bool) error {
 
 // Size is the number of clients.
 func (c *Clients) Size() int { return c.size }
+
+// Seated counts the players who have been welcomed, and still have their sockets.
+func (c *Clients) Seated() (n int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, cl := range c.clients {
+		if cl.ready {
+			n++
+		}
+	}
+	return n
+}
 
 // Take returns the tally since the last call, and the first thing that went wrong, if any has.
 func (c *Clients) Take() (Tally, error) {
@@ -176,7 +191,11 @@ func (c *Clients) sendDue(from, to time.Duration) {
 }
 
 func (c *Clients) check(cl *client, err error) {
-	if err != nil {
+	if refusal, ok := errors.AsType[*proto.Error](err); ok && refusal.Retry && c.MayBeRefused && !cl.ready {
+		delete(c.clients, int32(cl.fd))
+		c.players = slices.DeleteFunc(c.players, func(other *client) bool { return other == cl })
+		_ = unix.Close(cl.fd)
+	} else if err != nil {
 		c.failure, cl.ready = cmp.Or(c.failure, err), false
 		_ = unix.EpollCtl(c.epoll, unix.EPOLL_CTL_DEL, cl.fd, nil)
 	}

@@ -82,8 +82,8 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-	cli.Main(
+	cli.Main(append(weights,
 		game.Define[arena, input](game.Config{Name: "arena", TickRate: 30, Seats: 10}),
 		game.Define[playback, input](game.Config{Name: "playback", TickRate: 30, Seats: 1}),
-	)
+	)...)
 }

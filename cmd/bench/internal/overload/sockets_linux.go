@@ -1,0 +1,74 @@
+package overload
+
+import (
+	"os"
+	"time"
+
+	"github.com/roomtide/roomtide/cmd/bench/internal/load"
+	"github.com/roomtide/roomtide/internal/test/cluster"
+)
+
+func (t *trial) clientsOf(gateway *cluster.Service) *load.Clients {
+	clients, err := load.NewClients(load.Roomtide{gateway.Addr})
+	t.check(err)
+	t.Cleanup(clients.Close)
+	clients.TimeOneIn, clients.MayBeRefused = 8, true
+	return clients
+}
+
+// offerPlayers offers 3,000 players to one gateway. Those who are refused try again every few
+// seconds. The servers share one core, of which the gateway counts on half, and the players the other.
+func (t *trial) offerPlayers() {
+	const offered, share = 3000, "--cores=0.5"
+	t.start()
+	t.Running(cluster.Gateway)[0].Kill()
+	gateway := t.Start(cluster.Gateway, share, "GOMAXPROCS=1")
+	t.pinFleet(0)
+	t.startOn(0, cluster.Worker)
+	t.pin(os.Getpid(), 1)
+	clients := t.clientsOf(gateway)
+	retry := func(d time.Duration) {
+		for began := time.Now(); time.Since(began) < d; t.sleep(100 * time.Millisecond) {
+			t.check(clients.Add(t.ctx, "arena", false, (offered-clients.Seated())/40))
+		}
+	}
+	t.check(clients.Add(t.ctx, "arena", false, offered))
+	retry(10 * time.Second)
+	_, _ = clients.Take() // a failure comes again below
+	before := clients.Seated()
+	retry(10 * time.Second)
+	tally, err := clients.Take()
+	t.check(err)
+	seated := float64(before+clients.Seated()) / 2
+	t.report("%d players offered to one gateway: %.0f play, at %.1f Hz, with a median echo of %.0f ms and a p99 of %.0f; %.0f refusals; load %.2f; %s",
+		offered, seated, float64(tally.Snapshots)/seated/tally.Seconds, tally.Echo(0.5), tally.Echo(0.99),
+		gateway.Metric("roomtide_join_refusals_total", "reason=overloaded"), gateway.Metric("roomtide_gateway_load"), t.harm())
+}
+
+// rest measures 5,000 rooms at 30 Hz, each with a connected player who does nothing.
+func (t *trial) rest() {
+	const rooms = 5000
+	t.start()
+	first := t.Start(cluster.Worker)
+	clients := t.clientsOf(t.Running(cluster.Gateway)[0])
+	clients.Idle = true
+	cluster.Eventually(t.T, "every room to start", func() bool {
+		t.check(clients.Add(t.ctx, "resting", false, rooms-clients.Seated()))
+		t.sleep(2 * time.Second)
+		return clients.Seated() == rooms
+	})
+	t.sleep(5 * time.Second)
+	worker, redis := t.cpu(first.Pid()), t.cpu(t.Redis.Pid())
+	t.sleep(10 * time.Second)
+	t.report("%.0f rooms at rest: the worker takes %.2f of a core, and Redis %.2f",
+		first.Metric("roomtide_rooms"), (t.cpu(first.Pid())-worker).Seconds()/10, (t.cpu(t.Redis.Pid())-redis).Seconds()/10)
+
+	second := t.Start(cluster.Worker)
+	began := time.Now()
+	first.Stop()
+	exited := time.Since(began)
+	cluster.Eventually(t.T, "every room to move", func() bool { return second.Metric("roomtide_rooms") == rooms })
+	t.report("  its drain takes %.1f s, and all run again after %.1f s; %s", exited.Seconds(), time.Since(began).Seconds(), t.harm())
+	_, err := clients.Take()
+	t.check(err)
+}
