@@ -47,8 +47,10 @@ type driver struct {
 	held     []heldEffect
 	round    int64         // the tick group's round that the last tick was for
 	now      time.Duration // when the last tick's sending began
-	ended    time.Duration // when the last turn did
-	shown    time.Duration // when a viewer was last sent a frame
+	// A room at rest may put its ticks off until the round restsUntil. owed is the first of this turn's that could not wait.
+	restsUntil, owed int64
+	ended            time.Duration // when the last turn did
+	shown            time.Duration // when a viewer was last sent a frame
 	// callsAwaited is since when a game that is over has waited only for running calls.
 	callsAwaited time.Duration
 	usage        usage
@@ -89,7 +91,12 @@ func (d *driver) tick() {
 	if current <= d.round {
 		return
 	}
-	waited := start - max(d.room.group.Due(d.round+1), d.ended)
+	d.owed = max(d.round+1, min(d.restsUntil, current))
+	waited := start - max(d.room.group.Due(d.owed), d.ended)
+	if d.atRest() { // before reading, so that mail which comes later undoes it
+		d.restsUntil = current + int64(restingTurn/d.game.period)
+		d.room.nextTurn.Store(d.restsUntil)
+	}
 	d.read(start)
 	read := clock.Now()
 	steps, stepped := d.step(current, read, start)
@@ -99,6 +106,10 @@ func (d *driver) tick() {
 	end := clock.Now()
 
 	d.ended = end
+	if d.restsUntil > current && !d.atRest() {
+		d.restsUntil = 0
+		d.room.nextTurn.Store(0)
+	}
 	if d.round < current {
 		d.worker.scheduler.Submit(&d.room.task)
 	}
@@ -149,7 +160,9 @@ func (d *driver) step(round int64, now, start time.Duration) (steps int, end tim
 	for ; steps == 0 || d.round < round && !d.turnIsOver(now-start); steps++ {
 		d.core.Step(now)
 		d.round++
-		d.game.metrics.lateness.Observe((now - d.room.group.Due(d.round)).Seconds())
+		if d.round >= d.owed {
+			d.game.metrics.lateness.Observe((now - d.room.group.Due(d.round)).Seconds())
+		}
 		now = d.worker.Clock.Now()
 	}
 	return steps, now

@@ -47,6 +47,8 @@ func (w *worker) dispatch(batch *bus.Batch) {
 			}
 		case !r.mail.put(roster.Message{From: batch.From, Arrived: now, Item: item}, mailboxBytes):
 			w.metrics.mailDropped.Inc()
+		case r.nextTurn.Load() != 0:
+			r.nextTurn.Store(0)
 		}
 	}
 }

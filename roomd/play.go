@@ -25,7 +25,7 @@ type request struct {
 func (r *room) play() {
 	r.game.metrics.rooms.Inc()
 	r.lock.release()
-	r.group.add(&r.task)
+	r.group.add(r)
 	if r.tickAtOnce {
 		r.worker.scheduler.Submit(&r.task)
 	}
@@ -56,6 +56,7 @@ func (r *room) between(f func()) bool {
 	if !r.isPlaying() {
 		return false
 	}
+	r.nextTurn.Store(0)
 	r.guard(f)
 	if r.endReason == nil {
 		r.guard(r.driver.sendEffects)
@@ -82,7 +83,7 @@ func (r *room) turn() {
 
 // stopTicking takes the room off the schedule. It may be called twice.
 func (r *room) stopTicking() {
-	if r.group.remove(&r.task) {
+	if r.group.remove(r) {
 		r.game.metrics.rooms.Dec()
 	}
 }

@@ -65,9 +65,11 @@ func (l *lifecycle) isPlaying() bool {
 type room struct {
 	// Safe for any goroutine.
 	lifecycle
-	worker        *worker
-	id            string
-	log           *slog.Logger
+	worker *worker
+	id     string
+	log    *slog.Logger
+	// nextTurn is the round before which a room at rest needs no turn. Whoever has news for it clears that.
+	nextTurn      atomic.Int64
 	task          fair.Task
 	lock          lock          // held from the start until the room plays
 	news          chan struct{} // answers have come, or while it plays, Redis has more of its journal or a turn has stopped it
@@ -92,9 +94,9 @@ type room struct {
 	group   *tickGroup
 	core    engine.Room
 	driver  *driver
-	// tickAtOnce is for a room that has missed ticks, and restsUntil is when it may be moved for balance.
+	// tickAtOnce is for a room that has missed ticks, and staysUntil is when it may be moved for balance.
 	tickAtOnce bool
-	restsUntil time.Duration
+	staysUntil time.Duration
 
 	// Owned by the room's goroutine, or while it plays by the holder of the lock. Others may read them once done is closed.
 	endReason *proto.Error // set when returning or ending

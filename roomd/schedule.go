@@ -12,8 +12,14 @@ import (
 	"github.com/roomtide/roomtide/roomd/internal/fair"
 )
 
-// groupsPerPeriod trades the size of batches against the wait within one.
-const groupsPerPeriod = 8
+const (
+	// groupsPerPeriod trades the size of batches against the wait within one.
+	groupsPerPeriod = 8
+	// In a group of crowdedGroup rooms or more, a room at rest runs its ticks together, each restingTurn or when
+	// mail comes. Most of such a tick's cost is fetching the room's memory, which they then share.
+	crowdedGroup = 64
+	restingTurn  = 100 * time.Millisecond
+)
 
 // schedule ticks rooms in a few staggered groups for each tick rate, so that a group's
 // snapshots share one bus message. The groups are fixed before the worker starts.
@@ -58,7 +64,8 @@ type tickGroup struct {
 	joined    chan struct{}
 
 	mu    sync.Mutex
-	rooms []*fair.Task
+	rooms []*room
+	due   []*fair.Task // scratch
 	fired time.Duration
 }
 
@@ -69,7 +76,7 @@ func (g *tickGroup) stalled(slack time.Duration) bool {
 	return len(g.rooms) > 0 && g.clock.Now()-g.fired > time.Second/time.Duration(g.Rate)+slack
 }
 
-func (g *tickGroup) add(r *fair.Task) {
+func (g *tickGroup) add(r *room) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.rooms = append(g.rooms, r)
@@ -80,11 +87,11 @@ func (g *tickGroup) add(r *fair.Task) {
 }
 
 // remove reports whether the room was in the group.
-func (g *tickGroup) remove(r *fair.Task) bool {
+func (g *tickGroup) remove(r *room) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	before := len(g.rooms)
-	g.rooms = slices.DeleteFunc(g.rooms, func(other *fair.Task) bool { return other == r })
+	g.rooms = slices.DeleteFunc(g.rooms, func(other *room) bool { return other == r })
 	return len(g.rooms) < before
 }
 
@@ -99,11 +106,18 @@ func (g *tickGroup) run(ctx context.Context, sleepUntil func(time.Duration)) {
 	}
 }
 
-// fire asks for a turn for each room, and reports whether there are some.
+// fire asks for a turn for each room that is due, and reports whether there are some.
 func (g *tickGroup) fire(now time.Duration) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.fired = now
-	g.scheduler.Submit(g.rooms...)
+	round := g.Round(now)
+	for _, r := range g.rooms {
+		if len(g.rooms) < crowdedGroup || round >= r.nextTurn.Load() {
+			g.due = append(g.due, &r.task)
+		}
+	}
+	g.scheduler.Submit(g.due...)
+	g.due = slices.Delete(g.due, 0, len(g.due))
 	return len(g.rooms) > 0
 }

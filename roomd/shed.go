@@ -16,8 +16,8 @@ import (
 const (
 	// shedEvery is the least time between two orders that a worker obeys, however many matchmakers send them.
 	shedEvery = 900 * time.Millisecond
-	// restAfterMove is how long a room that has changed workers is left where it is.
-	restAfterMove = 30 * time.Second
+	// stayAfterMove is how long a room that has changed workers is left where it is.
+	stayAfterMove = 30 * time.Second
 	// largeState is the size in bytes from which a room's move is too long a pause to cause only for evenness.
 	largeState = 1 << 20
 )
@@ -75,5 +75,5 @@ func (w *worker) sheddable(o bus.ShedOrder) (chosen []*room) {
 }
 
 func (r *room) mayMoveForBalance(now time.Duration, urgent bool) bool {
-	return now >= r.restsUntil && !r.onTrial.Load() && !r.gauges.isUnsaveable() && (urgent || r.stateBytes.Load() < largeState)
+	return now >= r.staysUntil && !r.onTrial.Load() && !r.gauges.isUnsaveable() && (urgent || r.stateBytes.Load() < largeState)
 }

@@ -196,7 +196,7 @@ func (r *room) saveFirst(a *arrival) {
 func (r *room) begin(a *arrival) {
 	if a.Origin != persist.Created || r.claim.Crashes > 0 {
 		r.announce(bus.Gateways, r.address, bus.Moved, r.worker.ID)
-		r.restsUntil = r.worker.Clock.Now() + restAfterMove
+		r.staysUntil = r.worker.Clock.Now() + stayAfterMove
 	}
 	if a.broken != persist.Unbroken {
 		r.noteBreak(a.broken)

@@ -35,7 +35,8 @@ type API struct {
 	origins    []string
 	originLogs *rate.Limiter
 	// listings lets equal requests share one call to Redis, so that a full lobby costs about as much as one visitor.
-	listings singleflight.Group
+	listings  singleflight.Group
+	admitting *semaphore.Weighted
 	// browsing admits one listing of rooms at a time, so that each is charged before the next begins.
 	browsing *semaphore.Weighted
 	listed   *rate.Limiter
@@ -60,7 +61,7 @@ func New(ctx context.Context, env *process.Env, flags config.Gateway, outbox *bu
 	return &API{
 		env: env, flags: flags, Tokens: tokens, outbox: outbox,
 		origins: origins, originLogs: rate.NewLimiter(0.1, 5),
-		browsing: semaphore.NewWeighted(1), listed: rate.NewLimiter(listedPerGateway, 2*listedBurst),
+		admitting: semaphore.NewWeighted(admissionsAtOnce), browsing: semaphore.NewWeighted(1), listed: rate.NewLimiter(listedPerGateway, 2*listedBurst),
 		connectionsClosed: m.Counter("http_connections_shed_total", "HTTP connections closed because an address, or the gateway, had too many.").WithLabelValues(),
 		Addresses:         newAddresses(env.Clock, flags.MaxPerAddress, proxies),
 		Waiters:           &Waiters{clock: env.Clock, bySession: map[string][]chan struct{}{}},

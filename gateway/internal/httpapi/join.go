@@ -22,6 +22,9 @@ import (
 )
 
 const (
+	// A gateway asks for at most admissionsAtOnce newcomers' places at a time. Others wait for at most longestQueueing.
+	admissionsAtOnce = 128
+	longestQueueing  = 2500 * time.Millisecond
 	// A join that needs a new room waits at most longestMeasuring for workers to report their load.
 	longestMeasuring = time.Second
 	measuringRetry   = 100 * time.Millisecond
@@ -112,8 +115,17 @@ func parseJoin(data []byte, text bool) (*proto.Join, *proto.Error) {
 	return join, nil
 }
 
-// Admit asks any matchmaker for a place.
+// Admit asks any matchmaker for a place. Newcomers queue here first, so that a crowd does not
+// fill the matchmakers' queues with requests that time out, nor hold up those who resume.
 func (a *API) Admit(ctx context.Context, request admission.Request) (admission.Place, *proto.Error) {
+	if !request.Resume || request.Role != proto.RolePlayer {
+		queued, cancel := context.WithTimeout(ctx, longestQueueing)
+		defer cancel()
+		if a.admitting.Acquire(queued, 1) != nil {
+			return admission.Place{}, wire.Errorf(proto.CodeOverloaded, "too many are joining through this gateway just now")
+		}
+		defer a.admitting.Release(1)
+	}
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout)
 	defer cancel()
 	request.Replaces = admission.NoSeat

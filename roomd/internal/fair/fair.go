@@ -144,7 +144,7 @@ func (s *Scheduler) finish(now time.Duration, t *Task) {
 
 // next begins the turn of the first task that waits, if it may have one now.
 func (s *Scheduler) next(now time.Duration) (t *Task) {
-	if len(s.waiting) > 0 && s.mayBegin(now, s.waiting[0]) {
+	if len(s.waiting) > 0 && s.mayBegin(now, s.waiting[0].task) {
 		t = heap.Pop(&s.waiting).(*Task)
 		t.waiting, t.running = false, true
 		t.began = now
@@ -172,17 +172,22 @@ func (s *Scheduler) mayBegin(now time.Duration, t *Task) bool {
 	return now-s.running[len(s.running)-1].began >= patience
 }
 
-// queue implements heap.Interface, with the lowest rank first.
-type queue []*Task
+// queue implements heap.Interface, with the lowest rank first. It has the ranks itself, since thousands of tasks do not stay in the cache.
+type queue []place
+
+type place struct {
+	rank time.Duration
+	task *Task
+}
 
 func (q queue) Len() int           { return len(q) }
 func (q queue) Less(i, j int) bool { return q[i].rank < q[j].rank }
 func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(t any)        { *q = append(*q, t.(*Task)) }
+func (q *queue) Push(t any)        { *q = append(*q, place{t.(*Task).rank, t.(*Task)}) }
 
 func (q *queue) Pop() any {
 	last := len(*q) - 1
-	t := (*q)[last]
+	t := (*q)[last].task
 	*q = slices.Delete(*q, last, last+1)
 	return t
 }

@@ -52,11 +52,11 @@ func (t *trial) rest() {
 	first := t.Start(cluster.Worker)
 	clients := t.clientsOf(t.Running(cluster.Gateway)[0])
 	clients.Idle = true
-	cluster.Eventually(t.T, "every room to start", func() bool {
-		t.check(clients.Add(t.ctx, "resting", false, rooms-clients.Seated()))
-		t.sleep(2 * time.Second)
-		return clients.Seated() == rooms
-	})
+	for range rooms / 250 {
+		t.check(clients.Add(t.ctx, "resting", false, 250))
+		t.sleep(400 * time.Millisecond)
+	}
+	cluster.Eventually(t.T, "every room to start", func() bool { return clients.Seated() == rooms })
 	t.sleep(5 * time.Second)
 	worker, redis := t.cpu(first.Pid()), t.cpu(t.Redis.Pid())
 	t.sleep(10 * time.Second)
