@@ -93,6 +93,7 @@ func (c *client) join(viewerID string) bool {
 		request.Spectator = viewerID
 	}
 	place, refusal := g.api.Admit(context.Background(), request)
+	g.step(func(time.Duration) { g.load.waiting-- })
 	if refusal != nil {
 		c.close(refusal)
 		return false

@@ -22,6 +22,7 @@ var errBusy = wire.Errorf(proto.CodeOverloaded, "this gateway is at its load lim
 type load struct {
 	limit   float64 // zero for none
 	viewers int     // those that it has admitted, and that have not gone
+	waiting int     // those of them that have no place yet, and so cost nothing so far
 	// perViewer is the share of the busiest resource that each takes.
 	perViewer float64
 
@@ -38,23 +39,29 @@ func (l *load) measure(now time.Duration, busy []time.Duration) {
 		for i := range busy {
 			busiest = max(busiest, busy[i]-l.busy[i])
 		}
-		viewers := max(float64(l.viewers+l.viewersThen)/2, fewViewers)
+		viewers := max(float64(l.viewers-l.waiting+l.viewersThen)/2, fewViewers)
 		l.perViewer += (min(busiest.Seconds()/(now-l.at).Seconds(), 1)/viewers - l.perViewer) / 2
 	}
-	l.at, l.busy, l.viewersThen = now, busy, l.viewers
+	l.at, l.busy, l.viewersThen = now, busy, l.viewers-l.waiting
 }
 
 func (l *load) share() float64 { return l.perViewer * float64(l.viewers) }
 
-// admit counts a viewer in, if there is room. A player who returns to a seat may go halfway from the limit to full.
+// admit counts a viewer in as waiting, if there is room. A player who returns to a seat may go halfway from
+// the limit to full. One who names a room, as after a ticket or an invitation, may go a quarter of the way.
 func (l *load) admit(request admission.Request) bool {
 	limit := l.limit
-	if request.Resume && request.Role == proto.RolePlayer {
-		limit = (limit + 1) / 2
+	switch {
+	case request.Role != proto.RolePlayer:
+	case request.Resume:
+		limit += (1 - limit) / 2
+	case request.Room != "" || request.Code != "":
+		limit += (1 - limit) / 4
 	}
 	admitted := l.limit == 0 || l.viewers < fewViewers || l.share() < limit
 	if admitted {
 		l.viewers++
+		l.waiting++
 	}
 	return admitted
 }

@@ -48,7 +48,7 @@ func (m *matchmaker) checkJoin(ctx context.Context, request admission.Request) (
 	case request.Game == "":
 		return spec, wire.Errorf(proto.CodeBadRequest, "name a game, a room or a code")
 	}
-	return m.catalog.spec(ctx, request.Game, request.Options, request.Region)
+	return m.clientSpec(ctx, request.Game, request.Options, request.Region)
 }
 
 // refusal keeps the details of Redis's failures from clients. It passes nil through.

@@ -22,10 +22,9 @@ const catalogAge = time.Second
 
 // catalog caches the games that workers have described to Redis. It is safe for concurrent use.
 type catalog struct {
-	clock   clock.Clock
-	store   *store.Store
-	regions regions
-	cached  atomic.Pointer[listing]
+	clock  clock.Clock
+	store  *store.Store
+	cached atomic.Pointer[listing]
 }
 
 type listing struct {
@@ -67,7 +66,7 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 	if err != nil {
 		return spec, wire.Errorf(proto.CodeBadRequest, "%v", err)
 	}
-	spec.Region = c.regions.resolve(c.clock.Now(), region)
+	spec.Region = region
 	return spec, nil
 }
 

@@ -22,6 +22,9 @@ type matchmaker struct {
 	outbox  *bus.Outbox
 	catalog catalog
 	metrics *metrics
+	// passedOver has when workers last had no room to shed. Only surveyFleet uses it.
+	passedOver map[string]time.Duration
+	regions    regions
 	// stamp is what Redis's clock read at the last sweep.
 	stamp atomic.Int64
 }
@@ -33,7 +36,8 @@ type matchmaker struct {
 func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease time.Duration) error {
 	m := &matchmaker{
 		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),
-		catalog: catalog{clock: env.Clock, store: env.Store, regions: regions{used: map[string]time.Duration{}}}, metrics: newMetrics(env.Registry),
+		catalog:    catalog{clock: env.Clock, store: env.Store},
+		passedOver: map[string]time.Duration{}, regions: regions{used: map[string]time.Duration{}}, metrics: newMetrics(env.Registry),
 	}
 	inbox, err := env.Bus.Listen(bus.Witnesses)
 	if err != nil {
@@ -73,7 +77,7 @@ func (m *matchmaker) surveyFleet(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	m.catalog.regions.noteWorkers(workers)
+	m.regions.noteWorkers(workers)
 	m.measureFleet(ctx, workers)
 	if m.flags.Rebalance {
 		m.rebalance(ctx, workers)

@@ -20,6 +20,8 @@ const (
 	// Loads within loadTolerance count as equal. Such workers even out their numbers of rooms instead, which
 	// may leave their loads apart by up to countTolerance. That is the smaller, so neither undoes the other.
 	loadTolerance, countTolerance = 0.1, 0.06
+	// passOverFor is how long a worker is left out that had no room to move, so that it keeps no other from a partner.
+	passOverFor = 3 * time.Second
 	// One order moves one room, and one more for each roomsPerMove that the worker has.
 	roomsPerMove = 50
 )
@@ -34,19 +36,28 @@ type shedding struct {
 func (m *matchmaker) rebalance(ctx context.Context, workers []store.Worker) {
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout)
 	defer cancel()
+	now := m.Clock.Now()
+	maps.DeleteFunc(m.passedOver, func(_ string, at time.Duration) bool { return now-at >= passOverFor })
+	orders := planMoves(workers, m.passedOver)
+	futile := make([]bool, len(orders))
 	var asking sync.WaitGroup
-	defer asking.Wait()
-	for _, order := range planMoves(workers) {
-		asking.Go(func() { _, _ = bus.Shed.Request(ctx, m.Bus, bus.Worker(order.from), order.ShedOrder) }) // the next plan asks again
+	for i, order := range orders {
+		asking.Go(func() { futile[i], _ = bus.Shed.Request(ctx, m.Bus, bus.Worker(order.from), order.ShedOrder) }) // the next plan asks again
+	}
+	asking.Wait()
+	for i, order := range orders {
+		if futile[i] {
+			m.passedOver[order.from] = now
+		}
 	}
 }
 
 // planMoves pairs workers that are alike in release, region and games. Each is in at most one pair.
-func planMoves(workers []store.Worker) (orders []shedding) {
+func planMoves(workers []store.Worker, passedOver map[string]time.Duration) (orders []shedding) {
 	rollout := slices.ContainsFunc(workers, func(w store.Worker) bool { return w.Alive && w.Draining })
 	alike := map[string][]store.Worker{}
 	for _, w := range workers {
-		if w.Alive && !w.Draining && !w.ReleaseFailing && w.Cores > 0 {
+		if _, skip := passedOver[w.ID]; !skip && w.Alive && !w.Draining && !w.ReleaseFailing && w.Cores > 0 {
 			kind := fmt.Sprint(w.Release, " ", w.Region, w.Games)
 			alike[kind] = append(alike[kind], w)
 		}
@@ -69,7 +80,7 @@ func pair(workers []store.Worker, measure func(store.Worker) float64, even func(
 		if to.Rooms > 0 {
 			order.Cores = min(order.Cores, (cmp.Or(to.Limit, 1)-to.Load)*to.Cores)
 		}
-		switch settled := to.Age >= settleTime || order.Urgent && to.Age >= urgentSettleTime; {
+		switch settled := to.Age >= settleTime && !to.Starved || order.Urgent && to.Age >= urgentSettleTime; {
 		case !settled || to.Rooms >= to.Slots || to.Rooms > to.Measured+to.Rooms/roomsPerMove:
 			unpaired = append(unpaired, to)
 			workers = workers[1:]

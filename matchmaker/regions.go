@@ -1,6 +1,8 @@
 package matchmaker
 
 import (
+	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -46,4 +48,11 @@ func (r *regions) resolve(now time.Duration, label string) string {
 	}
 	r.used[label] = now
 	return label
+}
+
+// clientSpec is catalog.spec for a region that a client names.
+func (m *matchmaker) clientSpec(ctx context.Context, game string, options json.RawMessage, region string) (store.Spec, error) {
+	spec, err := m.catalog.spec(ctx, game, options, region)
+	spec.Region = m.regions.resolve(m.Clock.Now(), spec.Region)
+	return spec, err
 }

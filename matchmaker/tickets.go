@@ -19,7 +19,7 @@ const (
 )
 
 func (m *matchmaker) enqueue(ctx context.Context, request bus.EnqueueRequest) (proto.Ticket, *proto.Error) {
-	spec, err := m.catalog.spec(ctx, request.Game, request.Options, request.Region)
+	spec, err := m.clientSpec(ctx, request.Game, request.Options, request.Region)
 	if err != nil {
 		return proto.Ticket{}, m.refusal(err)
 	}

@@ -52,7 +52,10 @@ func (d *driver) save(now time.Duration) {
 	if waiting {
 		d.cutter.Cut(now)
 	}
-	ready := d.cutter.Step(now, d.queue.State(), d.worker.Store.Reachable())
+	if d.room.forgotten.Load() && d.room.forgotten.Swap(false) {
+		d.cutter.Repair(now)
+	}
+	ready := d.cutter.Step(now, d.queue.State(), d.worker.Store.CanSave(d.room.id))
 	d.room.onTrial.Store(d.cutter.Trial)
 	d.count(ready)
 	// While Redis is away, the saver's usual pace is enough.

@@ -38,7 +38,7 @@ func (w *worker) heartbeat() func(context.Context) {
 func (w *worker) keepLeased(ctx context.Context) {
 	loop.EveryAndWhen(w.Clock, min(w.lease.Length/renewalsPerLease, loadWindow), w.renewNow, func(ctx context.Context, woken bool) {
 		began := w.Clock.Now()
-		_ = w.renew(ctx) // the next one tries again
+		_ = w.report(ctx, woken) // the next one tries again
 		if woken {
 			w.Clock.Sleep(ctx, min(earlyRenewalSpacing+4*(w.Clock.Now()-began), w.lease.Length/renewalsPerLease/4))
 		}
@@ -48,7 +48,10 @@ func (w *worker) keepLeased(ctx context.Context) {
 // renew extends the lease if the worker can do its job, and starts any room that
 // Redis has assigned to it, since the message that said so may have been lost.
 // Rooms play on when it fails: they stop only on learning of a higher owner.
-func (w *worker) renew(ctx context.Context) (err error) {
+func (w *worker) renew(ctx context.Context) error { return w.report(ctx, false) }
+
+// report is renew, without asking for the rooms if it is brief.
+func (w *worker) report(ctx context.Context, brief bool) (err error) {
 	defer func() { w.leased.Store(err == nil) }()
 	ctx, cancel := context.WithTimeout(ctx, max(w.lease.Length/2, time.Second))
 	defer cancel()
@@ -64,6 +67,7 @@ func (w *worker) renew(ctx context.Context) (err error) {
 	lease := w.lease
 	lease.Draining = w.draining.Load()
 	lease.Load = w.measure()
+	lease.Brief = brief
 	renewal, err := w.Store.Directory.Renew(ctx, lease)
 	if err != nil {
 		return err

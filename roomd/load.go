@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// ticksToMeasure is how many ticks show what a room costs.
-	ticksToMeasure = 3
+	// A sample of a room's cost has sampleTicks, or only leastTicks if it is the first or they have taken sampleWork.
+	sampleTicks, leastTicks = 16, 3
+	sampleWork              = 20 * time.Millisecond
 	// loadWindow is the time over which the process's own use of the CPU, and lateness, are measured.
 	loadWindow = time.Second
 	// A worker is starved of CPU once this share of its ticks have waited for over a period, in starvedWindows in a row.
@@ -19,12 +20,15 @@ const (
 	// A starved worker counts on fewer cores than it has, down to this share. Each window gives a little back.
 	leastCapacity    = 1.0 / 16
 	capacityRecovery = 1.02
+	// waryAfterStarving is how long it is then sent no running room just for evenness.
+	waryAfterStarving = 10 * time.Minute
 )
 
 // demand is what one room needs of the CPU. Its turns write it, and any goroutine may read the atomics.
 type demand struct {
-	last time.Duration
-	seen int
+	// Of the sample that is being taken.
+	sum, longest time.Duration
+	turns        int
 	// perTick is smoothed, and negative until it has been measured.
 	perTick atomic.Int64
 	// These count up until the meter takes them.
@@ -32,29 +36,35 @@ type demand struct {
 }
 
 // add notes the work of each of some ticks, and reports whether that has just made the room measured.
-// A single long tick counts for nothing, since it is most often a pause of the whole process.
+// A sample leaves out its longest tick, which may be a pause of the whole process.
 func (d *demand) add(work time.Duration, ticks int, late bool) (measured bool) {
 	d.ticks.Add(int32(ticks))
 	if late {
 		d.late.Add(int32(ticks))
 	}
-	sample := int64(min(work, d.last))
-	d.last = work
-	if d.seen++; d.seen == ticksToMeasure {
-		d.perTick.Store(sample)
-	} else if d.seen > ticksToMeasure {
-		d.perTick.Add((sample - d.perTick.Load()) / 4)
+	d.sum += work
+	d.longest = max(d.longest, work)
+	d.turns++
+	before := d.perTick.Load()
+	if d.turns < leastTicks || d.turns < sampleTicks && before >= 0 && d.sum < sampleWork {
+		return false
 	}
-	return d.seen == ticksToMeasure
+	sample := int64(d.sum-d.longest) / int64(d.turns-1)
+	d.sum, d.longest, d.turns = 0, 0, 0
+	if before >= 0 && sample < 2*before { // a jump counts at once
+		sample = (sample + before) / 2
+	}
+	d.perTick.Store(sample)
+	return before < 0
 }
 
-// cost returns the cores that a room needs at its full tick rate, if it plays and has been measured.
+// cost returns the cores that a room needs at its full tick rate, if it plays and has been measured. It cannot use more than one.
 func (r *room) cost() (cores float64, measured bool) {
 	perTick := time.Duration(r.demand.perTick.Load())
 	if perTick < 0 || !r.isPlaying() {
 		return 0, false
 	}
-	return perTick.Seconds() * float64(r.game.rate), true
+	return min(perTick.Seconds()*float64(r.game.rate), 1), true
 }
 
 // meter turns rooms' demands into a worker's load: the cores that it needs, as a share of those
@@ -69,7 +79,7 @@ type meter struct {
 	late     float64 // the share of ticks, in the last window
 	starved  int     // windows in a row
 
-	from, cpuThen time.Duration
+	from, cpuThen, waryUntil time.Duration
 }
 
 // window is what a worker's rooms did since the last one.
@@ -84,24 +94,23 @@ func (w *worker) measure() store.Load {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now, rooms := w.Clock.Now(), w.rooms.all()
-	load := store.Load{Limit: w.Capacity.MaxLoad, Costs: map[string]float64{}}
+	load := store.Load{Limit: w.Capacity.MaxLoad, Games: map[string]store.GameLoad{}}
 	var needed float64
-	counts := map[string]float64{}
 	for _, r := range rooms {
-		if cost, measured := r.cost(); measured {
-			needed += cost
+		cost, measured := r.cost()
+		if needed += cost; measured {
 			load.Measured++
-			load.Costs[r.game.name] += cost
-			counts[r.game.name]++
 		}
-	}
-	for game, count := range counts {
-		load.Costs[game] /= count
+		if measured && cost < 1 { // a room that overruns says nothing of the next one
+			g := load.Games[r.game.name]
+			load.Games[r.game.name] = store.GameLoad{Rooms: g.Rooms + 1, Cores: g.Cores + cost}
+		}
 	}
 	if now-m.from >= loadWindow {
 		m.endWindow(now, w.CPUTime(), takeWindow(rooms), needed)
 	}
 	load.Cores, load.Share = m.capacity, m.share(needed)
+	load.Starved = now < m.waryUntil
 	w.metrics.load.Set(load.Share)
 	w.metrics.late.Set(m.late)
 	return load
@@ -129,6 +138,7 @@ func (m *meter) endWindow(now, cpu time.Duration, w window, needed float64) {
 	}
 	if m.starved >= starvedWindows {
 		m.capacity = min(max(needed+m.overhead, leastCapacity*m.cores), m.capacity)
+		m.waryUntil = now + waryAfterStarving
 	} else {
 		m.capacity = min(m.capacity*capacityRecovery, m.cores)
 	}

@@ -77,8 +77,8 @@ type room struct {
 	mail, answers mailbox
 	// onTrial is true while a failure of the room is its release's fault.
 	onTrial atomic.Bool
-	// unsettled means that a Cluster's directory wants the roster with the next checkpoint.
-	unsettled atomic.Bool
+	// A Cluster's directory wants the roster with the next checkpoint if the room is unsettled, and both at once if it is forgotten.
+	unsettled, forgotten atomic.Bool
 	// inRules is odd while the game's code runs, and changes with every entry.
 	inRules    atomic.Uint64
 	transfers  sync.WaitGroup // goroutines that end with ctx

@@ -1,7 +1,9 @@
 package roomd
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -26,7 +28,7 @@ type saver struct {
 	batch    []roomSave
 	writes   []store.Write
 	warnings *rate.Limiter
-	beats    int // as Redis last counted them, or -1 after a failure
+	beats    int
 }
 
 type roomSave struct {
@@ -49,7 +51,7 @@ func (w *worker) keepSaved(ctx context.Context) {
 // a room whose writes always fail cannot starve the ones behind it.
 func (s *saver) saveAll(ctx context.Context) {
 	var worstLag time.Duration
-	var err error
+	var err, shardErr error
 	rooms := s.worker.rooms.all()
 	for next, end := s.first, s.first+len(rooms); next < end; {
 		now := s.worker.Clock.Now()
@@ -64,13 +66,15 @@ func (s *saver) saveAll(ctx context.Context) {
 		var outcomes []store.Outcome
 		if err == nil && len(s.batch) > 0 {
 			outcomes, err = s.worker.Store.RoomState.Save(ctx, s.worker.ID, s.worker.lease.Length, s.writes)
-			if err != nil {
+			if errors.Is(err, store.ErrShard) { // it holds up only its own rooms
+				shardErr, err = err, nil
+			} else if err != nil {
 				s.first = next % len(rooms)
 			}
 		}
 		s.finish(outcomes)
 	}
-	if err != nil && ctx.Err() == nil && s.warnings.AllowN(s.worker.Clock.Wall(), 1) {
+	if err = cmp.Or(err, shardErr); err != nil && ctx.Err() == nil && s.warnings.AllowN(s.worker.Clock.Wall(), 1) {
 		s.worker.Log.Warn("rooms play on unsaved", "error", err)
 	}
 	s.worker.metrics.journalLag.Set(worstLag.Seconds())
@@ -81,17 +85,17 @@ func (s *saver) saveAll(ctx context.Context) {
 
 // beat has every room write itself back if a Cluster's directory may have lost writes, which no journal's write would show.
 func (s *saver) beat(ctx context.Context, rooms []*room) {
-	beats, err := s.worker.Store.Directory.Beat(ctx, s.worker.ID)
+	s.beats++
+	last, err := s.worker.Store.Directory.Beat(ctx, s.worker.ID, s.beats)
 	if err != nil {
-		s.beats = -1
+		s.beats++ // so that the next one finds a gap: a failover may have lost the rosters just before
 		return
 	}
 	for _, r := range rooms {
-		if beats != s.beats+1 && r.isPlaying() {
-			r.driver.queue.Done(persist.Save{}, store.Outcome{Behind: true})
+		if last < s.beats-1 {
+			r.forgotten.Store(true)
 		}
 	}
-	s.beats = beats
 }
 
 func (s *saver) add(r *room, save persist.Save) {

@@ -23,15 +23,16 @@ const (
 )
 
 // shed moves the costliest rooms that an order allows to another worker.
-func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (struct{}, *proto.Error) {
+func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (futile bool, _ *proto.Error) {
 	if w.draining.Load() || !w.sheds.AllowN(time.Unix(0, int64(w.Clock.Now())), 1) {
-		return struct{}{}, nil
+		return false, nil
+	}
+	rooms := w.sheddable(o)
+	if len(rooms) == 0 {
+		return true, nil
 	}
 	defer loop.Wake(w.renewNow)
-	rooms := w.sheddable(o)
-	if len(rooms) > 0 {
-		w.Log.Info("moving rooms for balance", "rooms", len(rooms), "target", o.To)
-	}
+	w.Log.Info("moving rooms for balance", "rooms", len(rooms), "target", o.To)
 	var moves errgroup.Group
 	moves.SetLimit(movesAtOnce)
 	for _, r := range rooms {
@@ -43,7 +44,7 @@ func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (struct{}, *proto.Er
 		})
 	}
 	_ = moves.Wait() // none fails
-	return struct{}{}, nil
+	return false, nil
 }
 
 func (w *worker) sheddable(o bus.ShedOrder) (chosen []*room) {
@@ -61,7 +62,7 @@ func (w *worker) sheddable(o bus.ShedOrder) (chosen []*room) {
 			candidates = append(candidates, candidate{r, cost})
 		}
 	}
-	if total < o.Worthwhile {
+	if total < o.Worthwhile && !o.Urgent {
 		return nil
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.cores, a.cores) })

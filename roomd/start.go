@@ -70,6 +70,11 @@ func (r *room) load(which store.Copy) (saved store.Saved, ok bool) {
 func (r *room) rebuild(a *arrival) {
 	defer func() { r.core = a.Core }()
 	latest, ok := a.latest, true
+	if r.claim.HasState && latest.Checkpoint == nil {
+		r.onTrial.Store(false)
+		r.fail("Redis has lost the room's state")
+		return
+	}
 	if r.claim.Returned {
 		var returned bool
 		if kept, ok := r.load(store.Kept); ok {
@@ -98,7 +103,9 @@ func (r *room) rebuild(a *arrival) {
 func (r *room) recall(a *arrival) {
 	w := r.worker
 	a.saved = r.core.Position()
-	if a.Origin == persist.Created || a.Origin == persist.Moved && a.Diverged == 0 && a.Whole {
+	// A move nearly always leaves just a checkpoint. On a Cluster, a journal may mean that the room's shard has lost that.
+	doubtful := w.Store.Sharded() && a.JournalBytes > 0
+	if a.Origin == persist.Created || a.Origin == persist.Moved && a.Diverged == 0 && a.Whole && !doubtful {
 		if a.JournalBytes == 0 { // a journal may span later owners than its checkpoint's
 			a.follows = bus.Point{Epoch: a.Header.Epoch, Position: a.saved}
 		}

@@ -33,6 +33,10 @@ type destination struct {
 // just after its next tick, which leaves the move a whole period before any snapshot is missed.
 // If no other worker is free by then, it starts again here, unless it may wait.
 func (r *room) move(ctx context.Context, to destination) bool {
+	// It would stop, and then wait for its shard. Without a Cluster, the caller has just heard from all of Redis.
+	if w := r.worker; w.Store.Sharded() && w.Clock.Now()-r.driver.queue.Saved().At > time.Second {
+		return false
+	}
 	r.do(ctx, func() {
 		r.bound = to
 		r.enter(lastTick)

@@ -36,6 +36,7 @@ type API struct {
 	originLogs *rate.Limiter
 	// listings lets equal requests share one call to Redis, so that a full lobby costs about as much as one visitor.
 	listings  singleflight.Group
+	pages     pageCache
 	admitting *semaphore.Weighted
 	// browsing admits one listing of rooms at a time, so that each is charged before the next begins.
 	browsing *semaphore.Weighted
@@ -61,6 +62,7 @@ func New(ctx context.Context, env *process.Env, flags config.Gateway, outbox *bu
 	return &API{
 		env: env, flags: flags, Tokens: tokens, outbox: outbox,
 		origins: origins, originLogs: rate.NewLimiter(0.1, 5),
+		pages:     pageCache{pages: map[string]cachedPage{}},
 		admitting: semaphore.NewWeighted(admissionsAtOnce), browsing: semaphore.NewWeighted(1), listed: rate.NewLimiter(listedPerGateway, 2*listedBurst),
 		connectionsClosed: m.Counter("http_connections_shed_total", "HTTP connections closed because an address, or the gateway, had too many.").WithLabelValues(),
 		Addresses:         newAddresses(env.Clock, flags.MaxPerAddress, proxies),

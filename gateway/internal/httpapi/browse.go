@@ -75,20 +75,23 @@ func (a *API) getRooms(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	now := time.Unix(0, int64(a.env.Clock.Now()))
+	key, now := query.Encode(), time.Unix(0, int64(a.env.Clock.Now()))
+	if page, ok := a.pages.get(now, key); ok {
+		return page, nil
+	}
 	own := a.Addresses.listingBudget(a.Addresses.Of(r))
 	if own != nil && own.TokensAt(now) < 1 {
 		a.requestsRefused.Inc()
 		return nil, wire.Errorf(proto.CodeRateLimited, "this address has listed too many rooms: wait a second")
 	}
-	page, err, _ := a.listings.Do("rooms?"+query.Encode(), func() (any, error) {
-		return a.browse(store.Browsing{Game: game, Cursor: query.Get("cursor"), Limit: limit, Keep: keep}, own)
+	page, err, _ := a.listings.Do("rooms?"+key, func() (any, error) {
+		return a.browse(key, store.Browsing{Game: game, Cursor: query.Get("cursor"), Limit: limit, Keep: keep}, own)
 	})
 	return page, err
 }
 
 // browse looks at no more rooms than the budgets of the gateway and the address allow, so its page may be short.
-func (a *API) browse(b store.Browsing, own *rate.Limiter) (page roomPage, err error) {
+func (a *API) browse(key string, b store.Browsing, own *rate.Limiter) (page roomPage, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), bus.RequestTimeout)
 	defer cancel()
 	if a.browsing.Acquire(ctx, 1) != nil {
@@ -110,7 +113,11 @@ func (a *API) browse(b store.Browsing, own *rate.Limiter) (page roomPage, err er
 	for _, budget := range budgets {
 		budget.ReserveN(now, found.Looked)
 	}
-	return roomPage{found.Rooms, found.Next}, err
+	page = roomPage{found.Rooms, found.Next}
+	if err == nil && found.Looked >= costlyPage && b.Most == store.MaxPage {
+		a.pages.put(now, key, page)
+	}
+	return page, err
 }
 
 // roomFilter reads the parameters region, open and options[NAME].

@@ -28,8 +28,8 @@ func (c *Conn) Probe(ctx context.Context, worker Peer) error {
 	return err
 }
 
-// Shed asks a worker to move some rooms to another.
-var Shed = Method[ShedOrder, struct{}]{"shed"}
+// Shed asks a worker to move some rooms to another, and answers true if it has none that could go.
+var Shed = Method[ShedOrder, bool]{"shed"}
 
 // ShedOrder allows a worker to move at most so many Rooms, which together need at most so many Cores.
 type ShedOrder struct {

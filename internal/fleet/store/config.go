@@ -144,7 +144,22 @@ func clusterPool(url string, dialer func(ctx context.Context, network, address s
 	o.DisableRoutingPolicies = true // every command has a key, or is sent to one node
 	o.MaxConcurrentDials = concurrentDials
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	return redis.NewClusterClient(o), strings.Join(o.Addrs, ","), nil
+	client := redis.NewClusterClient(o)
+	client.OnNewNode(func(node *redis.Client) { node.AddHook(useClusterSlots{}) })
+	return client, strings.Join(o.Addrs, ","), nil
+}
+
+// useClusterSlots is a redis.Hook that makes the client learn the Cluster's layout from CLUSTER SLOTS. While a failed
+// primary stays away, Redis 7.0's CLUSTER SHARDS may show no slots for the replica that has taken over.
+type useClusterSlots struct{ plainHook }
+
+func (useClusterSlots) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if cmd.FullName() == "cluster shards" {
+			return errors.ErrUnsupported
+		}
+		return next(ctx, cmd)
+	}
 }
 
 // dialer reads the certificates at each connection, so that renewed ones are used.

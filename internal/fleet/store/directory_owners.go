@@ -14,6 +14,8 @@ type Claim struct {
 	Fence   ident.Fence
 	// Moved is true after a planned move: Redis has the room's last state.
 	Moved bool
+	// HasState means that a Cluster's directory knows of a checkpoint, so that a shard without one has lost it.
+	HasState bool
 	// Crashes counts the room's crashes since it last ran well, this one included. Suspects
 	// is how many rooms had not yet run well on the worker that died last.
 	Crashes, Suspects int
@@ -42,6 +44,11 @@ type Claimant struct {
 
 // Claim starts a new epoch in a room that is assigned to the worker. It may return ErrLost, ErrOutdated or a SuspectError.
 func (f Fleet) Claim(ctx context.Context, room string, c Claimant) (Claim, error) {
+	if f.Sharded() { // a claim that cannot be completed would count as a crash
+		if err := f.stateOf(room).touch(ctx); err != nil {
+			return Claim{}, err
+		}
+	}
 	reply, err := run[struct {
 		Claim
 		Keeps bool

@@ -20,15 +20,25 @@ type Lease struct {
 	Draining     bool
 	Games        []HostedGame
 	Load         Load
+	// Brief leaves the lists of rooms out of the Renewal.
+	Brief bool
 }
 
 // Load is how busy a worker is. Its zero value is no report, and rooms are then placed by slots alone.
 type Load struct {
 	// Share is the CPU that the worker needs, as a share of its Cores. Past a Limit that is not zero, it gets no new room.
 	Share, Cores, Limit float64
-	// Measured is how many rooms Share covers, and Costs the cores that the mean one needs, by game.
+	// Measured is how many rooms Share covers.
 	Measured int
-	Costs    map[string]float64
+	// Starved means that it has lately had less CPU than it should.
+	Starved bool
+	Games   map[string]GameLoad
+}
+
+// GameLoad is the cores that some of a game's rooms need together.
+type GameLoad struct {
+	Rooms int     `json:"rooms"`
+	Cores float64 `json:"cores"`
 }
 
 // HostedGame is a game that a worker can run.
@@ -53,15 +63,12 @@ type Renewal struct {
 func (f Fleet) Renew(ctx context.Context, l Lease) (Renewal, error) {
 	games := make([]args, len(l.Games))
 	for i, g := range l.Games {
-		games[i] = args{"name": g.Info.Name, "build": g.Build, "info": asJSON{g.Info}}
-		if cost, known := l.Load.Costs[g.Info.Name]; known {
-			games[i]["cost"] = cost
-		}
+		games[i] = args{"name": g.Info.Name, "build": g.Build, "info": asJSON{g.Info}, "load": l.Load.Games[g.Info.Name]}
 	}
 	renewal, err := run[Renewal](ctx, f.client, renewLease, args{
 		"worker": l.Worker, "host": l.Host, "region": l.Region, "release": l.Release, "lease_ms": l.Length.Milliseconds(),
 		"slots": l.Slots, "started": l.Started.UnixMilli(), "draining": l.Draining, "games": games,
-		"load": l.Load.Share, "cores": l.Load.Cores, "limit": l.Load.Limit, "measured": l.Load.Measured,
+		"load": l.Load.Share, "cores": l.Load.Cores, "limit": l.Load.Limit, "measured": l.Load.Measured, "starved": l.Load.Starved, "brief": l.Brief,
 	})
 	slices.Sort(renewal.Rooms)
 	return renewal, err
@@ -99,11 +106,12 @@ type Worker struct {
 	ReleaseFailing bool   `json:"release_failing"`
 	// Games gives the build of each game that it hosts.
 	Games map[string]string `json:"games"`
-	// Load is Load.Share, and the next three are the rest of that report. Cores is zero for a worker of release 6278f7a.
+	// Load is Load.Share, and the next four are the rest of that report. Cores is zero for a worker of release 6278f7a.
 	Load     float64 `json:"load"`
 	Cores    float64 `json:"-"`
 	Limit    float64 `json:"-"`
 	Measured int     `json:"-"`
+	Starved  bool    `json:"-"`
 	// Age is how long Redis has known it.
 	Age time.Duration `json:"-"`
 }

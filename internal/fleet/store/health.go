@@ -60,7 +60,7 @@ func (s *Store) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
 	if s.Sharded() {
-		return s.failed("ping", s.redis.Exists(ctx, s.prefix+"nothing").Err())
+		return s.touch(ctx)
 	}
 	return s.redis.Ping(ctx).Err()
 }
@@ -137,7 +137,10 @@ func oneIf(condition bool) float64 {
 
 // denials is a redis.Hook that notes when the ACL stops a script. It finds what the
 // probe cannot: an ACL that allows only some of the keys.
-type denials struct{ last atomic.Pointer[denial] }
+type denials struct {
+	plainHook
+	last atomic.Pointer[denial]
+}
 
 type denial struct {
 	err error
@@ -161,9 +164,12 @@ func (d *denials) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	}
 }
 
-func (*denials) DialHook(next redis.DialHook) redis.DialHook { return next }
+// plainHook is the part of a redis.Hook that changes nothing.
+type plainHook struct{}
 
-func (*denials) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+func (plainHook) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (plainHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return next
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
 
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/test/cluster"
@@ -104,6 +105,36 @@ func TestTheDocumentedACLIsEnough(t *testing.T) {
 	r.worker("w", 1)
 	r.seat("a")
 	r.expect("")
+}
+
+func TestTheDocumentedACLIsEnoughOnACluster(t *testing.T) {
+	on(t, func(r *rig) {
+		rules := strings.Fields("on >secret ~acl:* +@read +@write +@scripting +@connection +@transaction +time -@dangerous +cluster|slots")
+		r.must(r.Store.cluster.ForEachShard(r.Context(), func(ctx context.Context, node *redis.Client) error {
+			return node.ACLSetUser(ctx, "limited", rules...).Err()
+		}))
+		url := strings.Replace(sharedCluster(r.T), "://", "://limited:secret@", 1)
+		s, err := Open(r.Context(), Config{URL: url, Prefix: "acl"}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+		r.must(err)
+		defer s.Close()
+		limited := &rig{T: r.T, Store: s, Directory: s.Directory, RoomState: s.RoomState}
+		started(limited)
+		limited.expect("")
+	}, "cluster")
+}
+
+func TestAURLOfTheWrongKindIsExplained(t *testing.T) {
+	t.Parallel()
+	node, _, _ := strings.Cut(strings.Replace(sharedCluster(t), "+cluster", "", 1), "?")
+	// With this prefix the probe's key is not on the primary that the URL names.
+	openRig(t, node).expect("redis+cluster")
+
+	single := realRedis(t)
+	openRig(t, single)
+	_, err := Open(t.Context(), Config{URL: strings.Replace(single, "://", "+cluster://", 1), Prefix: "t"}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+	if err == nil || !strings.Contains(err.Error(), "cluster support disabled") {
+		t.Errorf("a Cluster's URL for one server gave %v", err)
+	}
 }
 
 func TestIdleConnectionsToAFrozenPrimaryAreNotWaitedOutOneByOne(t *testing.T) {

@@ -93,6 +93,7 @@ func fenceArgs(f ident.Fence) args { return args{"epoch": f.Epoch, "nonce": f.No
 type client struct {
 	redis   redis.UniversalClient
 	cluster *redis.ClusterClient // the same, if it is one
+	resting *restingShards
 	// fleet is --prefix, and prefix starts every key that this client uses.
 	fleet, prefix string
 	failures      prometheus.Counter

@@ -1,10 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 
 	"github.com/redis/go-redis/v9"
 
@@ -13,8 +14,11 @@ import (
 )
 
 // On a Redis Cluster the directory has one slot, and each room's state another. What one script does
-// elsewhere then takes two steps, always the directory's first. So the directory may be ahead of
-// a room's state, as it is anyway by its reservations, and is never behind it.
+// elsewhere then takes two steps, always the directory's first. So a crash leaves the directory
+// ahead of a room's state, as it is anyway by its reservations, and never behind it.
+
+// ErrShard is part of an error from a room's own shard, which says nothing of the others.
+var ErrShard = errors.New("a shard failed")
 
 // Sharded reports whether Redis is a Cluster.
 func (c *client) Sharded() bool { return c.cluster != nil }
@@ -40,6 +44,13 @@ func (c *client) declaredKeys() []string {
 	return []string{c.prefix + "nothing", c.prefix + "probe"}
 }
 
+// touch makes a round trip to the client's slot.
+func (c *client) touch(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
+	defer cancel()
+	return c.failed("ping", c.redis.Exists(ctx, c.prefix+"nothing").Err())
+}
+
 // raiseFence is a claim's second step.
 func (f Fleet) raiseFence(ctx context.Context, room string, claim Claim, keeps bool) error {
 	_, err := run[bool](ctx, f.stateOf(room), raiseFence, args{"room": room, "fence": fenceArgs(claim.Fence), "keeps": keeps})
@@ -60,8 +71,7 @@ func (w Write) withoutState() Write {
 	return w
 }
 
-// saveSharded is Save in two steps, of which only a write with a roster takes the first. A shard that is
-// down holds up only its own rooms, so there is an error only if nothing was answered or time ran out.
+// saveSharded is Save in two steps, of which only a write with a roster takes the first. Its outcomes hold even with an error.
 func (s RoomState) saveSharded(ctx context.Context, owner writer, writes []Write) ([]Outcome, error) {
 	outcomes, failure := s.saveRosters(ctx, owner, writes)
 	var calls []stateCall
@@ -69,7 +79,7 @@ func (s RoomState) saveSharded(ctx context.Context, owner writer, writes []Write
 	for i, w := range writes {
 		if !outcomes[i].Lost && !outcomes[i].Behind && !w.SeatsOnly {
 			a := args{"fence": fenceArgs(w.Claim.Fence), "seq": w.Seq, "trial": w.Trial, "confirmed": w.Roster != nil}
-			calls, indexes = append(calls, stateCall{w.Room, a, []any{w.Journal, w.Checkpoint}}), append(indexes, i)
+			calls, indexes = append(calls, stateCall{room: w.Room, args: a, more: []any{w.Journal, w.Checkpoint}}), append(indexes, i)
 		}
 	}
 	replies, err := s.evalEach(ctx, writeState, calls)
@@ -77,10 +87,7 @@ func (s RoomState) saveSharded(ctx context.Context, owner writer, writes []Write
 		outcomes[i].Lost = replies[j] == "lost"
 		outcomes[i].Behind = replies[j] == "behind" || replies[j] == ""
 	}
-	if slices.Contains(replies, "stored") && !errors.Is(errors.Join(failure, err), context.DeadlineExceeded) {
-		return outcomes, nil
-	}
-	return outcomes, errors.Join(failure, err)
+	return outcomes, cmp.Or(failure, err)
 }
 
 // saveRosters returns an outcome for every write, which is zero for one that has no roster.
@@ -105,43 +112,10 @@ func (s RoomState) saveRosters(ctx context.Context, owner writer, writes []Write
 	return outcomes, err
 }
 
-// stateCall is one run of a script on a room's state.
-type stateCall struct {
-	room string
-	args args
-	more []any
-}
-
-// evalEach runs a script for several rooms, with one round trip to each shard. A call that failed has an empty reply.
-func (c *client) evalEach(ctx context.Context, s script, calls []stateCall) (replies []string, failure error) {
-	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
-	defer cancel()
-	replies = make([]string, len(calls))
-	commands := make([]*redis.Cmd, len(calls))
-	for _, eval := range []func(context.Context, redis.Scripter, []string, ...any) *redis.Cmd{s.EvalSha, s.Eval} {
-		pipe := c.redis.Pipeline()
-		for i, call := range calls {
-			if commands[i] == nil || redis.HasErrorPrefix(commands[i].Err(), "NOSCRIPT") {
-				state := c.stateOf(call.room)
-				call.args["room"] = call.room
-				commands[i] = eval(ctx, pipe, state.declaredKeys(), append([]any{state.prefix, asJSON{call.args}}, call.more...)...)
-			}
-		}
-		_, _ = pipe.Exec(ctx) // each command has its own error
-	}
-	for i, command := range commands {
-		var err error
-		if replies[i], err = command.Text(); err != nil && failure == nil {
-			failure = c.failed(s.name, errors.Join(err, ctx.Err()))
-		}
-	}
-	return replies, failure
-}
-
-// Beat tells a Cluster's directory that a worker still saves. It returns one more than the last
-// time, unless the directory has since lost writes or given the worker up for dead.
-func (f Fleet) Beat(ctx context.Context, worker string) (int, error) {
-	return run[int](ctx, f.client, beat, args{"worker": worker})
+// Beat tells a Cluster's directory that a worker still saves. It returns the number of the last beat
+// that the directory has, which is lower if it has lost writes or given the worker up for dead.
+func (f Fleet) Beat(ctx context.Context, worker string, number int) (last int, err error) {
+	return run[int](ctx, f.client, beat, args{"worker": worker, "number": strconv.Itoa(number)})
 }
 
 // DiscardEnded removes the state of rooms that a Cluster's directory has ended. Any number of callers may do so at once.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/redis/go-redis/v9"
 )
 
 const (
@@ -109,14 +107,4 @@ func (s *Shards) MoveSlot(key string) {
 	for _, node := range slices.Concat([]*Redis{to, from}, all) {
 		check(s.t, node.Client.Do(ctx, "cluster", "setslot", slot, "node", to.id()).Err())
 	}
-}
-
-// Client returns a client of the whole Cluster.
-func (s *Shards) Client() *redis.ClusterClient {
-	o := s.Nodes[0].Client.Options()
-	client := redis.NewClusterClient(&redis.ClusterOptions{
-		Addrs: []string{s.Nodes[0].Addr, s.Nodes[1].Addr}, Password: o.Password, TLSConfig: o.TLSConfig, DisableIdentity: true,
-	})
-	s.t.Cleanup(func() { client.Close() })
-	return client
 }

@@ -93,12 +93,16 @@ func TestListingsThatMatchNothingAreChargedForTheRoomsThatTheyLookAt(t *testing.
 		f.idleRooms(100)
 		f.Sleep(5 * time.Second)
 		var err error
+		for range 200 { // a lobby's visitors share one page
+			_, _, err = f.API().Browse(f.Patient(), client.RoomFilter{})
+			must(t, err)
+		}
 		calls := 0
 		for ; err == nil; calls++ {
-			_, _, err = f.API().Browse(f.Patient(), client.RoomFilter{Region: "nowhere"})
+			_, _, err = f.API().Browse(f.Patient(), client.RoomFilter{Region: fmt.Sprint("nowhere-", calls)})
 		}
 		f.Refused(err, proto.CodeRateLimited)
-		within(t, "calls", 50, 56, calls)
+		within(t, "calls", 49, 56, calls)
 		f.Join(client.Config{Spectate: true, Game: testgame.Name})
 		f.Sleep(time.Second)
 		rooms, _, err := f.API().Browse(f.Patient(), client.RoomFilter{})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/game"
 )
 
 // heavyTick is 12% of a core at 30 Hz.
@@ -82,7 +84,7 @@ func TestOverloadSlowsOnlyTheHeavyRoomsAndEndsNone(t *testing.T) {
 				within(t, "their longest wait", 0, tick+hops, pauses(light...)...)
 				share := 1 / (float64(c.rooms) * c.work.Seconds())
 				within(t, "the heavy rooms' rate", 0.7*share, 1.3*share, f.rates(10*time.Second, heavy...)...)
-				needed := float64(c.rooms) * c.work.Seconds() * testgame.TickRate
+				needed := float64(c.rooms) * min(c.work.Seconds()*testgame.TickRate, 1)
 				within(t, "the load", 0.9*needed, 1.1*needed, f.Metric(worker, "roomtide_worker_load"))
 				f.nobodyDied()
 				f.Undisturbed(players...)
@@ -217,15 +219,73 @@ func TestARolloutMovesEachRoomOnce(t *testing.T) {
 	})
 }
 
-func TestRecoveringHeavyRoomsKillsNoFurtherWorker(t *testing.T) {
+func TestRecoveringHeavyRoomsKillsNoFurtherWorkerAndDelaysNoLightRoom(t *testing.T) {
 	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
 		players, first := f.idleRooms(30), f.Running(worker)[0]
 		f.weighDown(heavyTick, players...)
 		f.settle()
-		f.Start(worker)
+		f.Start(worker).SlowDown(300 * time.Microsecond)
+		bystander := f.idleRooms(1)
+		f.Sleep(time.Second)
+		pauses(bystander...)
 		first.Kill()
 		f.Sleep(15 * time.Second)
+		within(t, "a light room's longest wait", 0, 2*tick, pauses(bystander...)...)
 		f.Undisturbed(players...)
 		within(t, "workers declared dead", 1, 1, f.Metric(matchmaker, "roomtide_sweep_changes_total", "change=died"))
 	})
+}
+
+func TestOnACrowdedWorkerARestingRoomKeepsItsClockAndAnswersAtOnce(t *testing.T) {
+	release := sim.Release{Build: "first", Games: []game.Definition{game.Define[sleeper, struct{}](game.Config{Name: "sleeper", TickRate: 30, Seats: 1})}}
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		f.Running(worker)[0].Stop()
+		f.Release = release
+		w := f.Start(worker, "--rooms=700")
+		var shown atomic.Int64
+		var room *client.Room
+		var joins sync.WaitGroup
+		for i := range 700 {
+			config := client.Config{URLs: f.URLs(), HTTPClient: f.HTTP, Game: "sleeper"}
+			if i == 0 {
+				config.OnSnapshot = func(s *client.Snapshot) { shown.Store(s.Values().Int("wokenAt")) }
+			}
+			joins.Go(func() {
+				joined, err := client.Join(t.Context(), config)
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				if t.Cleanup(joined.Close); i == 0 {
+					room = joined
+				}
+			})
+		}
+		joins.Wait()
+		f.Sleep(1500 * time.Millisecond)
+		turns := -w.Metric("roomtide_tick_duration_seconds_count")
+		f.Sleep(time.Second)
+		within(t, "a room's turns in a second", 9, 13, (turns+w.Metric("roomtide_tick_duration_seconds_count"))/700)
+
+		var ticks []int64
+		for range 2 {
+			began, before := f.Net.Elapsed(), shown.Load()
+			must(t, room.Send("wake", func(client.Fields) {}))
+			within(t, "the answer", 0, tick+hops, f.timeUntil("the answer", func() bool { return shown.Load() != before }))
+			ticks = append(ticks, shown.Load())
+			f.Sleep(began + 38*tick - f.Net.Elapsed())
+		}
+		within(t, "ticks between the answers", 36, 40, ticks[1]-ticks[0])
+	})
+}
+
+type sleeper struct {
+	WokenAt int `net:"min=0,max=100000"`
+	Wake    game.Command[struct{}]
+}
+
+func (s *sleeper) Step(r *game.Room) {
+	for range s.Wake.All() {
+		s.WokenAt = int(r.Tick())
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/internal/test/sim/simredis"
 	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/proto"
@@ -66,27 +67,68 @@ func TestEitherShardMayComeBackEmptyAndAKillThenLosesNothing(t *testing.T) {
 	}
 }
 
-func TestAShardThatIsDownHoldsUpOnlyItsOwnRooms(t *testing.T) {
-	simulate(t, sim.Config{Sharded: true}, func(t *testing.T, f *fleet) {
-		players := f.idleRooms(70) // more than one batch
-		f.Sleep(time.Second)
-		near := f.Redis.Keys("*:checkpoint")
-		f.unaware(players, func() {
-			defer f.Shards[1].Stop()()
-			f.Sleep(time.Second)
-			since := f.Net.Elapsed()
-			f.Sleep(time.Second)
-			saved := map[string]bool{}
-			for _, write := range f.Redis.Writes(since) {
-				saved[strings.Replace(write[1], ":journal", ":checkpoint", 1)] = true
-			}
-			for _, key := range near {
-				if !saved[key] {
-					t.Errorf("%s was not saved", key)
+func TestAShardThatFailsHoldsUpOnlyItsOwnRooms(t *testing.T) {
+	for name, fail := range map[string]func(*simredis.Server) func(){
+		"down": (*simredis.Server).Stop, "frozen": func(s *simredis.Server) func() { return s.Host.Freeze() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, sim.Config{Sharded: true}, func(t *testing.T, f *fleet) {
+				players := f.idleRooms(70) // more than one batch
+				f.Sleep(time.Second)
+				near := f.Redis.Keys("*:checkpoint")
+				within(t, "rooms on the shard that stays up", 20, 50, len(near))
+				appends := map[string]int{}
+				f.unaware(players, func() {
+					defer fail(f.Shards[1])()
+					f.Sleep(3 * time.Second)
+					since := f.Net.Elapsed()
+					f.Sleep(2 * time.Second)
+					for _, write := range f.Redis.Writes(since) {
+						if write[0] == "RPUSH" {
+							appends[strings.Replace(write[1], ":journal", ":checkpoint", 1)]++
+						}
+					}
+				})
+				for _, key := range near {
+					within(t, "a room's saves in two seconds", 15, 21, appends[key])
 				}
-			}
+			})
 		})
-		within(t, "rooms on the shard that stayed up", 20, 50, len(near))
+	}
+}
+
+func TestARolloutDuringAShardsOutageStopsNoRoomAndEndsNone(t *testing.T) {
+	simulate(t, sim.Config{Sharded: true}, func(t *testing.T, f *fleet) {
+		players, first := f.soloRooms(8), f.Running(worker)[0]
+		f.Start(worker)
+		restart := f.Shards[1].Stop()
+		f.Sleep(2 * time.Second)
+		pauses(players...)
+		first.Terminate()
+		f.Sleep(10 * time.Second)
+		restart()
+		must(t, first.Wait())
+		f.Undisturbed(players...)
+		within(t, "the pause", 0, longestMove, pauses(players...)...)
+	})
+}
+
+func TestARoomWhoseShardLosesItsStateWhileItWaitsFailsInsteadOfStartingAgain(t *testing.T) {
+	simulate(t, sim.Config{Sharded: true}, func(t *testing.T, f *fleet) {
+		players := f.soloRooms(8)
+		f.Sleep(time.Second)
+		f.Running(worker)[0].Stop()
+		lost := strings.Join(f.Shards[1].Keys("*:checkpoint"), " ")
+		within(t, "rooms on the other shard", 1, 7, len(strings.Fields(lost)))
+		f.Shards[1].Rewind(time.Hour)
+		f.Start(worker)
+		for _, p := range players {
+			if strings.Contains(lost, p.RoomID()) {
+				f.Closed(p, proto.CodeRoomFailed)
+			} else {
+				f.Undisturbed(p)
+			}
+		}
 	})
 }
 

@@ -1,6 +1,6 @@
 // Package fair shares a worker's cores among its rooms. It runs about as many turns at once as
 // there are cores, so the worker's other goroutines never queue behind rooms. Of the tasks that
-// wait, the one that has lately used least goes first, so overload slows only the heavy ones.
+// wait, light ones and those that have lately used least go first, so overload slows only the heavy ones.
 package fair
 
 import (
@@ -16,8 +16,13 @@ import (
 const (
 	// memory is the time over which a task's use of the cores is forgotten, by a factor of e.
 	memory = time.Second
-	// Slice is the turn from which a task counts as heavy.
-	Slice = 2 * time.Millisecond
+	// A task is heavy once heavyTurns in a row have each taken a Slice or more.
+	Slice      = 2 * time.Millisecond
+	heavyTurns = 2
+	// lightsFavour lets a heavy task go before a light one only if it has used under a seventh as much.
+	lightsFavour = 2 * memory
+	// unknownUse is what a task that has never run is taken to have used.
+	unknownUse = 50 * time.Millisecond
 	// A turn cannot be interrupted, so a task that has waited for long starts beside it: a light one
 	// after a Slice, and a heavy one after heavyPatience. Each such extra turn doubles the next wait.
 	heavyPatience = 128 * Slice
@@ -53,11 +58,11 @@ type Scheduler struct {
 	cores int
 	idle  func()
 
-	mu      sync.Mutex
-	waiting queue
-	running []*Task     // in the order in which they began
-	review  *time.Timer // runs while tasks wait
-	armed   bool
+	mu           sync.Mutex
+	light, heavy queue       // the tasks that wait
+	running      []*Task     // in the order in which they began
+	review       *time.Timer // runs while tasks wait
+	armed        bool
 }
 
 // New returns a scheduler that calls idle, which must not wait, whenever its last turn has ended.
@@ -78,17 +83,18 @@ func (s *Scheduler) Submit(tasks ...*Task) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range tasks {
+		if t.rank == 0 {
+			t.rank = s.clock.Now() + time.Duration(math.Log(unknownUse.Seconds())*float64(memory))
+		}
 		s.enqueue(t)
 	}
 	s.dispatch()
 }
 
-// Do runs f in a turn, after the light tasks, and waits for it.
+// Do runs f as a heavy task's turn, and waits for it.
 func (s *Scheduler) Do(f func()) {
 	done := make(chan struct{})
-	t := &Task{Turn: func() { defer close(done); f() }, longTurns: 1}
-	t.charge(s.clock.Now(), Slice)
-	s.Submit(t)
+	s.Submit(&Task{Turn: func() { defer close(done); f() }, longTurns: heavyTurns})
 	<-done
 }
 
@@ -96,16 +102,22 @@ func (s *Scheduler) Do(f func()) {
 func (s *Scheduler) Contended() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.waiting) > 0
+	return s.backlog()
 }
 
+func (s *Scheduler) backlog() bool { return len(s.light)+len(s.heavy) > 0 }
+
 func (s *Scheduler) enqueue(t *Task) {
-	if t.running {
+	switch {
+	case t.running:
 		t.again = true
-	} else if !t.waiting {
-		t.waiting = true
-		heap.Push(&s.waiting, t)
+	case t.waiting:
+	case t.longTurns >= heavyTurns:
+		heap.Push(&s.heavy, t)
+	default:
+		heap.Push(&s.light, t)
 	}
+	t.waiting = !t.running
 }
 
 func (s *Scheduler) dispatch() {
@@ -144,32 +156,37 @@ func (s *Scheduler) finish(now time.Duration, t *Task) {
 
 // next begins the turn of the first task that waits, if it may have one now.
 func (s *Scheduler) next(now time.Duration) (t *Task) {
-	if len(s.waiting) > 0 && s.mayBegin(now, s.waiting[0].task) {
-		t = heap.Pop(&s.waiting).(*Task)
+	if q := s.choose(now); q != nil {
+		t = heap.Pop(q).(*Task)
 		t.waiting, t.running = false, true
 		t.began = now
 		s.running = append(s.running, t)
 	}
-	switch backlog := len(s.waiting) > 0; {
+	switch backlog := s.backlog(); {
 	case backlog && !s.armed:
 		s.review.Reset(Slice)
 	case !backlog && s.armed:
 		s.review.Stop()
 	}
-	s.armed = len(s.waiting) > 0
+	s.armed = s.backlog()
 	return t
 }
 
-func (s *Scheduler) mayBegin(now time.Duration, t *Task) bool {
-	extra := len(s.running) - s.cores
-	if extra < 0 {
-		return true
+// choose returns the queue whose first task may begin now, or nil.
+func (s *Scheduler) choose(now time.Duration) *queue {
+	lightMay, heavyMay := len(s.light) > 0, len(s.heavy) > 0
+	if extra := len(s.running) - s.cores; extra >= 0 {
+		waited := now - s.running[len(s.running)-1].began
+		lightMay = lightMay && waited >= Slice<<min(extra, mostDoublings)
+		heavyMay = heavyMay && waited >= heavyPatience<<min(extra, mostDoublings/2)
 	}
-	patience := Slice << min(extra, mostDoublings)
-	if t.longTurns >= 2 {
-		patience = heavyPatience << min(extra, mostDoublings/2)
+	switch {
+	case heavyMay && (!lightMay || s.heavy[0].rank+lightsFavour < s.light[0].rank):
+		return &s.heavy
+	case lightMay:
+		return &s.light
 	}
-	return now-s.running[len(s.running)-1].began >= patience
+	return nil
 }
 
 // queue implements heap.Interface, with the lowest rank first. It has the ranks itself, since thousands of tasks do not stay in the cache.

@@ -109,6 +109,9 @@ func (c *Cutter) Cut(now time.Duration) {
 	c.passed = len(c.Journal)
 }
 
+// Repair makes a checkpoint with the roster due.
+func (c *Cutter) Repair(now time.Duration) { c.nextCheckpoint, c.lastRepair = now, 0 }
+
 // Failing reports whether the last checkpoint could not be taken.
 func (c *Cutter) Failing() bool { return c.failures > 0 }
 

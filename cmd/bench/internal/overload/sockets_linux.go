@@ -27,19 +27,21 @@ func (t *trial) offerPlayers() {
 	t.startOn(0, cluster.Worker)
 	t.pin(os.Getpid(), 1)
 	clients := t.clientsOf(gateway)
-	retry := func(d time.Duration) {
-		for began := time.Now(); time.Since(began) < d; t.sleep(100 * time.Millisecond) {
+	retry := func(d time.Duration) (meanSeated float64) {
+		var rounds float64
+		for began := time.Now(); time.Since(began) < d; rounds++ {
 			t.check(clients.Add(t.ctx, "arena", false, (offered-clients.Seated())/40))
+			meanSeated += float64(clients.Seated())
+			t.sleep(100 * time.Millisecond)
 		}
+		return meanSeated / rounds
 	}
 	t.check(clients.Add(t.ctx, "arena", false, offered))
 	retry(10 * time.Second)
 	_, _ = clients.Take() // a failure comes again below
-	before := clients.Seated()
-	retry(10 * time.Second)
+	seated := retry(10 * time.Second)
 	tally, err := clients.Take()
 	t.check(err)
-	seated := float64(before+clients.Seated()) / 2
 	t.report("%d players offered to one gateway: %.0f play, at %.1f Hz, with a median echo of %.0f ms and a p99 of %.0f; %.0f refusals; load %.2f; %s",
 		offered, seated, float64(tally.Snapshots)/seated/tally.Seconds, tally.Echo(0.5), tally.Echo(0.99),
 		gateway.Metric("roomtide_join_refusals_total", "reason=overloaded"), gateway.Metric("roomtide_gateway_load"), t.harm())

@@ -75,6 +75,6 @@ return reply({
   MaxSpectators = int(room.max_spectators), Access = room.access, Code = room.code, Alias = room.alias, Rating = room.rating,
   Created = room.created, Fence = { Epoch = int(room.epoch), Nonce = nonce }, Moved = handed == nonce, Crashes = crashes,
   Suspects = suspects, Release = args.release, Trial = trial, FailedTrial = trial and trial_crashes >= CRASHES_IN_A_TRIAL,
-  Keeps = trial and call('HGET', room.key, 'keeps') == '1',
+  HasState = f.stored == 'sure', Keeps = trial and call('HGET', room.key, 'keeps') == '1',
   Returned = f.returned == '1', Hosts = releases.failed .. ' ' .. (trial and releases.proven or args.release),
 })

@@ -49,7 +49,7 @@ local function make_room()
   for _, quota in ipairs(quotas) do
     if tonumber(call('GET', quota.key) or 0) >= quota.most then return nil, refuse('rate_limited', 'too many new rooms: wait a minute') end
   end
-  local room, refusal = place_new_room(args.new_room, spec, args.spare_share, request.may_wait)
+  local room, refusal = place_new_room(args.new_room, spec, args.spare_share, request)
   for _, quota in ipairs(room and quotas or {}) do
     if call('INCR', quota.key) == 1 then call('PEXPIRE', quota.key, 60000) end
   end

@@ -33,7 +33,7 @@ if not seat then
     room = fullest_open_room(spec, 1, { from })
   end
   local refusal
-  if not room then room, refusal = place_new_room(args.new_room, spec, args.spare_share) end
+  if not room then room, refusal = place_new_room(args.new_room, spec, args.spare_share, { playing = true }) end
   if not room then return refusal end
   if room.id == from then return refuse('bad_request', 'the player is in that room already') end
   refusal = refuse_newcomer(room)

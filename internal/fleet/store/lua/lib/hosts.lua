@@ -33,6 +33,7 @@ local function hosts_of(game)
         local name, started = f.release or '', tonumber(f.started)
         local release = releases[name] or { name = name, started = 0, failing = release_failing(name) }
         releases[name], release.started = release, math.max(release.started, started)
+        loads_compare = loads_compare and f.load ~= nil
         table.insert(fleet, {
           id = id, slots = tonumber(f.slots), started = started, games = f.games, region = f.region, release = release,
           rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'), load = read_load(f),

@@ -11,10 +11,12 @@ local function read_load(f)
   return { share = tonumber(f.load or 0), cores = cores > 0 and cores or math.huge, limit = tonumber(f.limit or 0), measured = tonumber(f.measured or 0) }
 end
 
--- The cores that a game's mean room needs, over the workers that have lately run one.
-local function note_room_cost(game, cost)
-  local key = P .. 'cost:' .. game
-  call('SET', key, decimal((cost + (call('GET', key) or cost)) / 2), 'PX', 10000)
+-- Keeps the cores that a game's mean room has lately needed. A report counts for more the more rooms it covers.
+local function note_room_cost(game, load)
+  local HALF_WEIGHT_ROOMS = 8
+  local key, cost = P .. 'cost:' .. game, load.cores / load.rooms
+  local before = call('GET', key) or cost
+  call('SET', key, decimal(before + (cost - before) * load.rooms / (load.rooms + HALF_WEIGHT_ROOMS)), 'PX', 10000)
 end
 
 local costs = {}
@@ -30,7 +32,9 @@ local function expected_load(w, game, guess)
   return w.load.share + (math.max(w.rooms - w.load.measured, 0) * (cost or guess or 0) + (cost or 0)) / w.load.cores
 end
 
-local function load_band(w, game) return math.floor(expected_load(w, game) / LOAD_BAND) end
+-- Release 6278f7a reports no load. While it has a worker, slots decide, or that worker would seem the idlest.
+local loads_compare = true
+local function load_band(w, game) return loads_compare and math.floor(expected_load(w, game) / LOAD_BAND) or 0 end
 
 -- An empty worker takes any room, since none could do better.
 local function within_limit(w, load) return w.load.limit == 0 or w.rooms == 0 or load <= w.load.limit end

@@ -11,8 +11,10 @@ end
 
 -- A new room goes to the least loaded worker, in its region if one there can take it, and to a failing release last.
 -- It leaves the spare share of the slots free, and one more for each orphan. Returns the room, or nil and a refusal.
-local function place_new_room(id, spec, spare_share, may_wait)
+-- A maker may wait for a measurement, or be playing already, and then load is no reason to refuse it.
+local function place_new_room(id, spec, spare_share, maker)
   local game, slots, free = spec.game, 0, 0
+  local may_wait = maker and maker.may_wait
   for _, w in ipairs(hosts_of(game)) do
     slots = slots + w.slots
     free = free + math.max(w.slots - w.rooms, 0)
@@ -25,7 +27,7 @@ local function place_new_room(id, spec, spare_share, may_wait)
   if not best or free <= math.floor(slots * spare_share + 1e-9) then
     if slots > 0 then call('HSET', P .. 'clock', 'crowded', int(now)) end
     return nil, refuse('fleet_full')
-  elseif not within_limit(best, expected_load(best, game, may_wait and UNKNOWN_COST)) then
+  elseif not (maker and maker.playing) and not within_limit(best, expected_load(best, game, may_wait and UNKNOWN_COST)) then
     return nil, refuse(may_wait and measuring(game) and 'measuring' or 'fleet_full', BUSY)
   end
   local room = create_room(id, spec, now)

@@ -94,7 +94,7 @@ local function repair_seats(room, roster, in_order)
   table.sort(expected)
   while #expected > 0 and count_players(room) > room.seats do free_seat(room, table.remove(expected)) end
 
-  if #expected == 0 then settle(room) else unsettle(room) end
+  if #expected + #elsewhere == 0 then settle(room) else unsettle(room) end
 
   if room.locks ~= roster.locks then call('HSET', room.key, 'locks', roster.locks) end
   room.locks = roster.locks
@@ -108,8 +108,13 @@ local function note_checkpoint(room, w)
     call('HSET', room.key, 'release', w.release, 'proven', w.release, 'trial', 0)
     call('HDEL', room.key, 'keeps')
   end
+  if SHARDED then call('HSETNX', room.key, 'stored', 'perhaps') else call('HDEL', room.key, 'returned') end
+end
+
+-- A Cluster's directory hears of a checkpoint before it is stored. It is sure of an owner's first once the room is stable.
+local function note_stable(room)
+  if call('HGET', room.key, 'stored') then call('HSET', room.key, 'stored', 'sure') end
   call('HDEL', room.key, 'returned')
-  if SHARDED then call('HSET', room.key, 'stored', 1) end
 end
 
 local function outcome(status, elsewhere) return { Lost = status == 'lost', Behind = status == 'behind', Elsewhere = elsewhere or {} } end
@@ -134,6 +139,7 @@ local function write_room(worker, lease_ms, w)
     call('ZADD', P .. 'workers', 'NX', int(now + lease_ms), worker)
     assign(room, worker, w.epoch, w.nonce)
   end
+  if SHARDED and w.stable then note_stable(room) end
   if w.checkpoint ~= '' then note_checkpoint(room, w) end
   if not SHARDED then store_state(room.key, w, in_order) end
   if w.stable then call('HSET', room.key, 'seq', int(w.seq), 'strikes', 0) else call('HSET', room.key, 'seq', int(w.seq)) end
