@@ -153,5 +153,8 @@ func TestTheChartShipsTheDashboardsAndScopesTheAlertsToItsRelease(t *testing.T) 
 		if got := m["ScaledObject/eu-roomtide-"+role].Spec.Triggers[0].Metadata["threshold"]; got != want {
 			t.Errorf("KEDA adds a %s for each %s of load, want %s", role, got, want)
 		}
+		if got := m["ScaledObject/eu-roomtide-"+role].Spec.Triggers[1].Metadata["threshold"]; got != "0.6" {
+			t.Errorf("KEDA adds a %s for each %s of measured load", role, got)
+		}
 	}
 }

@@ -126,6 +126,9 @@ func TestEveryPanelHasDataAndASlowGameRaisesItsAlert(t *testing.T) {
 	// Two matchmakers must not make two rooms into four.
 	p.await(m["ScaledObject/roomtide-roomd"].Spec.Triggers[0].Metadata["query"], "", equals(2))
 	p.await(m["ScaledObject/roomtide-gateway"].Spec.Triggers[0].Metadata["query"], "", equals(24))
+	for _, role := range roles[:2] {
+		p.await(m["ScaledObject/roomtide-"+role].Spec.Triggers[1].Metadata["query"]+" > bool 0", "", equals(1))
+	}
 
 	panels := map[string]string{}
 	for _, text := range m["ConfigMap/roomtide-dashboards"].Data {

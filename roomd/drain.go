@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 // movesAtOnce keeps a packed worker from stopping more rooms than Redis and their
@@ -63,7 +65,7 @@ func (w *worker) moveSome(ctx context.Context, rooms []*room, park bool) error {
 	var moves errgroup.Group
 	moves.SetLimit(movesAtOnce)
 	for _, r := range rooms {
-		moves.Go(func() error { r.move(ctx, destination{mayWait: park}); return nil })
+		moves.Go(func() error { r.move(ctx, store.Destination{MayWait: park}); return nil })
 	}
 	return moves.Wait()
 }

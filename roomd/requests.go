@@ -102,7 +102,7 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 		return "", wire.Errorf(proto.CodeUnavailable, "%v", err)
 	case free == 0:
 		return "", full
-	case !r.move(ctx, destination{}):
+	case !r.move(ctx, store.Destination{}):
 		return "", errNotHere
 	case r.movedTo == w.ID:
 		return "", full

@@ -10,6 +10,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -37,7 +38,7 @@ func (w *worker) shed(ctx context.Context, o bus.ShedOrder) (futile bool, _ *pro
 	moves.SetLimit(movesAtOnce)
 	for _, r := range rooms {
 		moves.Go(func() error {
-			if r.move(ctx, destination{worker: o.To}) && r.movedTo == o.To {
+			if r.move(ctx, store.Destination{Worker: o.To}) && r.movedTo == o.To {
 				r.game.metrics.rebalanced.Inc()
 			}
 			return nil

@@ -21,18 +21,10 @@ const (
 	lastEventsPoll = 10 * time.Millisecond
 )
 
-// destination is where a move may take a room.
-type destination struct {
-	// worker is the only one, or empty for the best.
-	worker string
-	// mayWait means that without a free worker the room waits for one.
-	mayWait bool
-}
-
 // move hands the room over, and reports whether it had gone before ctx ended. The room stops
 // just after its next tick, which leaves the move a whole period before any snapshot is missed.
 // If no other worker is free by then, it starts again here, unless it may wait.
-func (r *room) move(ctx context.Context, to destination) bool {
+func (r *room) move(ctx context.Context, to store.Destination) bool {
 	// It would stop, and then wait for its shard. Without a Cluster, the caller has just heard from all of Redis.
 	if w := r.worker; w.Store.Sharded() && w.Clock.Now()-r.driver.queue.Saved().At > time.Second {
 		return false
@@ -61,10 +53,14 @@ func (r *room) handOver() {
 	w := r.worker
 	var next ident.Owner
 	request := func() (err error) {
-		next, err = w.Store.RoomState.Handover(r.ctx, w.ID, w.lease.Length, r.lastWrite.Write, r.bound.worker, r.bound.mayWait)
+		next, err = w.Store.RoomState.Handover(r.ctx, w.ID, w.lease.Length, r.lastWrite.Write, r.bound)
+		r.bound.Unsure = r.bound.Unsure || !store.Answered(err)
 		return err
 	}
 	err := r.retry(request)
+	if errors.Is(err, store.ErrOutdated) && w.Clock.Sleep(r.ctx, store.WriteBackTime) {
+		err = r.retry(func() error { r.bound.Unsure = false; return request() })
+	}
 	if errors.Is(err, store.ErrBehind) && w.Clock.Sleep(r.ctx, bus.RequestTimeout) { // it has no checkpoint, and overtook a write
 		err = r.retry(request)
 	}

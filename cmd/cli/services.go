@@ -102,8 +102,6 @@ func (r *roomdCommand) Run(c *invocation) error {
 			return err
 		}
 		defer host.close()
-		// Rooms take at most p.Cores threads, so one more is always free for the lease, the bus and the saver.
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(p.Cores + 1))
 		p.Capacity = r.Capacity
 		env := p.Add("roomd", bus.Worker)
 		return env.Run(c.ctx, func(ctx context.Context) error { return host.serve(ctx, env) })

@@ -67,6 +67,8 @@ gateway:
   replicas: 2
   # Past this, a gateway tells clients to retry.
   maxConnections: 2000 # about a core's worth of players at 30 Hz; see docs/performance.md
+  # The CPU against which a pod measures its load: set it to the request. 0 is all of its node's cores.
+  cores: 0
   # Sockets per client address. Behind a proxy it needs trustedProxies. 0 turns it off.
   maxPerAddress: 256
   # Networks of the proxies whose X-Forwarded-For counts, like [10.0.0.0/8].
@@ -88,13 +90,15 @@ gateway:
     enabled: false
     minReplicas: 2
     maxReplicas: 20
-    targetLoad: 0.6 # with KEDA: the share of maxConnections in use
+    targetLoad: 0.6 # with KEDA: the share of maxConnections, or of cores, in use
     targetCPU: 70 # without: percent of the request
 
 roomd:
   replicas: 2
   # Rooms on one worker.
   rooms: 100
+  # The CPU against which a pod measures its load: set it to the request. 0 is all of its node's cores.
+  cores: 0
   # How long a stopping worker's rooms play on while no other has a free slot, which should
   # cover the start of a new pod. After that they are saved and wait.
   drainWaitSeconds: 60
@@ -106,7 +110,7 @@ roomd:
     enabled: false
     minReplicas: 2
     maxReplicas: 20
-    targetLoad: 0.6 # with KEDA: the share of slots in use
+    targetLoad: 0.6 # with KEDA: the share of slots, or of cores, in use
     targetCPU: 60 # without: percent of the request
 
 matchmaker:
@@ -117,7 +121,7 @@ matchmaker:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 256Mi}
 
-# Autoscale on rooms and connections instead of CPU. Needs KEDA, and monitoring.serviceMonitor.
+# Autoscale on rooms, connections and measured load instead of CPU. Needs KEDA, and monitoring.serviceMonitor.
 keda:
   enabled: false
   prometheusURL: ""
@@ -139,7 +143,7 @@ nats:
 
 # With neither url nor urlFrom, the chart runs one Redis server, for a trial.
 redis:
-  url: "" # like rediss://redis:6379, or redis://sentinel:26379?master_name=main
+  url: "" # like rediss://redis:6379, redis://sentinel:26379?master_name=main, or redis+cluster://redis:6379
   urlFrom: {}
   tls:
     secret: ""

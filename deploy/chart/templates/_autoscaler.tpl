@@ -26,17 +26,20 @@ spec:
     horizontalPodAutoscalerConfig:
       {{- include "roomtide.scaleIn" . | nindent 6 }}
   triggers:
+    {{- /* The autoscaler follows whichever asks for more pods. */}}
+    {{- range .load }}
     - type: prometheus
       metricType: AverageValue
       metadata:
         serverAddress: {{ required "keda.enabled needs keda.prometheusURL" $root.Values.keda.prometheusURL | quote }}
-        query: {{ .load.query | quote }}
-        threshold: {{ mulf .load.capacity .scaling.targetLoad | quote }}
+        query: {{ .query | quote }}
+        threshold: {{ mulf .capacity $.scaling.targetLoad | quote }}
         # No data is an error, which holds the size, and not an idle fleet.
         ignoreNullValues: "false"
       {{- with $root.Values.keda.authenticationRef }}
       authenticationRef: {{ toJson . }}
       {{- end }}
+    {{- end }}
 {{- else -}}
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

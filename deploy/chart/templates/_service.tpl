@@ -5,7 +5,7 @@ The Deployment, disruption budget and autoscaler of one service. Takes a dict:
   flags         the flags that its values stand for
   secrets       optional: a list of (list VARIABLE KEY OPTIONAL)
   graceSeconds  time enough for its preStop and its drain
-  load          if it autoscales: a dict of the PromQL query, and one pod's capacity
+  load          if it autoscales: a list of dicts, each of a PromQL query and one pod's capacity
 */}}
 {{- define "roomtide.service" -}}
 {{- $root := .root }}

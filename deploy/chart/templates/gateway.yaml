@@ -23,7 +23,9 @@
   (list "ROOMTIDE_JWT_SECRET" "jwt-secret" true)
   (list "ROOMTIDE_JWT_PREVIOUS_SECRET" "jwt-previous-secret" true)
 }}
-{{- $load := dict "query" (printf "sum(roomtide_connections{%s})" (include "roomtide.series" .)) "capacity" $v.maxConnections -}}
+{{- $load := list (dict "query" (printf "sum(roomtide_connections{%s})" (include "roomtide.series" .)) "capacity" $v.maxConnections) }}
+{{- if $v.cores }}{{ $_ := set $flags "cores" $v.cores }}{{ end }}
+{{- $load = append $load (dict "query" (printf "sum(roomtide_gateway_load{%s})" (include "roomtide.series" .)) "capacity" 1) -}}
 {{ include "roomtide.service" (dict "root" . "role" "gateway" "flags" $flags "secrets" $secrets "load" $load "graceSeconds" (add $v.preStopSeconds $v.drainSeconds 15)) }}
 ---
 apiVersion: v1

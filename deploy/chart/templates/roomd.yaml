@@ -12,5 +12,7 @@
   "drain-timeout" (printf "%ds" $timeout)
 }}
 {{- /* Every matchmaker reports the whole fleet's rooms, those without a worker included. */}}
-{{- $load := dict "query" (printf "max(roomtide_fleet_rooms{%s})" (include "roomtide.series" .)) "capacity" $v.rooms -}}
+{{- $load := list (dict "query" (printf "max(roomtide_fleet_rooms{%s})" (include "roomtide.series" .)) "capacity" $v.rooms) }}
+{{- if $v.cores }}{{ $_ := set $flags "cores" $v.cores }}{{ end }}
+{{- $load = append $load (dict "query" (printf "sum(roomtide_worker_load{%s})" (include "roomtide.series" .)) "capacity" 1) -}}
 {{ include "roomtide.service" (dict "root" . "role" "roomd" "flags" $flags "load" $load "graceSeconds" (add $timeout 10)) }}

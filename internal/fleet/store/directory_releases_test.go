@@ -23,7 +23,7 @@ func onTrial(r *rig) Write {
 func (r *rig) handOver(w Write, from, to string) Write {
 	r.Helper()
 	w.Seq++
-	next, err := r.Handover(r.Context(), from, time.Hour, w, "", true)
+	next, err := r.Handover(r.Context(), from, time.Hour, w, Destination{MayWait: true})
 	r.must(err)
 	r.equal(next.Worker, to)
 	w.Claim, w.Seq = r.claim(w.Room, to), 1

@@ -101,7 +101,7 @@ func decode(value any, out reflect.Value) error {
 var (
 	// ErrLost means that the room has ended or belongs to a higher owner.
 	ErrLost = errors.New("the room is not this worker's")
-	// ErrOutdated means that Redis names a worker that has since given the room up.
+	// ErrOutdated means that Redis names a worker that has since given the room up, or may have.
 	ErrOutdated = errors.New("the room's record is older than its worker's memory")
 	// ErrBehind means that Redis lacks the journal that a handover follows on from.
 	ErrBehind = errors.New("the room's journal has a gap")

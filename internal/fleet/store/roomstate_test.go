@@ -59,7 +59,7 @@ func TestAStableRoomsJournalIsFencedLikeAnyOther(t *testing.T) {
 			r.equal(save("a", seq, "x", same), Outcome{})
 		}
 		r.equal(save("a", 5, "hole", same).Behind, true)
-		if !r.Sharded() { // a shard knows only the fence
+		if !r.Store.Sharded() { // a shard knows only the fence
 			r.equal(save("b", 4, "stranger", same).Behind, true)
 		}
 		r.equal(save("a", 4, "older", func(f *ident.Fence) { f.Epoch-- }).Lost, true)
@@ -137,10 +137,10 @@ func TestOnlyTheFirstClaimAfterAHandoverContinuesTheTimeline(t *testing.T) {
 		r.worker("older", 9)
 		r.worker("newest", 1)
 		w.Seq = 2
-		next, err := r.Handover(r.Context(), "a", time.Hour, w, "", true)
+		next, err := r.Handover(r.Context(), "a", time.Hour, w, Destination{MayWait: true})
 		r.must(err)
 		r.equal(next.Worker, "newest")
-		_, err = r.Handover(r.Context(), "a", time.Hour, w, "", true)
+		_, err = r.Handover(r.Context(), "a", time.Hour, w, Destination{MayWait: true})
 		r.equal(err, ErrLost)
 
 		first := r.claim(w.Room, "newest")
@@ -247,5 +247,19 @@ func TestASeatedPlayerWinsOverAReservationOfTheLastSeat(t *testing.T) {
 		seats, err := r.Seats(r.Context(), w.Room)
 		r.must(err)
 		r.equal(slices.Sorted(maps.Keys(seats)), "[s z]")
+	})
+}
+
+func TestARepeatedHandoverToAnEmptyRedisDoesNotDeposeTheRoomsNextOwner(t *testing.T) {
+	onOneServer(t, func(r *rig) {
+		last := started(r)
+		r.worker("b", 1)
+		next := r.handOver(last, "a", "b")
+		r.forget(r.Store.client)
+		r.worker("c", 1)
+		last.Seq++
+		_, err := r.Handover(r.Context(), "a", time.Hour, last, Destination{Unsure: true})
+		r.equal(err, ErrOutdated)
+		r.equal(r.save("b", next), Outcome{})
 	})
 }

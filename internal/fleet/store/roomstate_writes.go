@@ -116,10 +116,19 @@ func (s RoomState) saveTogether(ctx context.Context, by writer, writes []Write) 
 	return outcomes, nil
 }
 
-// Handover stores a stopped room's last write, and assigns the room to the named worker, or else the best. With none
-// free, it has no worker if it may wait, and otherwise the same one. It returns ErrLost
-// if the room has another owner, as it has when the handover is repeated.
-func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write, to string, mayWait bool) (ident.Owner, error) {
+// Destination is where a handover may take a room.
+type Destination struct {
+	// Worker is the only one that will do, or empty for the best.
+	Worker string
+	// MayWait means that with none free the room has no worker. Otherwise it goes back to the same one.
+	MayWait bool
+	// Unsure means that an earlier attempt got no answer, so that the room may have another owner already.
+	Unsure bool
+}
+
+// Handover stores a stopped room's last write, and assigns the room to its next worker. It returns ErrLost if the room has
+// another owner, as it has when the handover is repeated. If Redis may have forgotten that, an unsure one gets ErrOutdated.
+func (s RoomState) Handover(ctx context.Context, worker string, lease time.Duration, last Write, to Destination) (ident.Owner, error) {
 	if s.Sharded() { // the state must be there before the next owner is
 		switch outcomes, err := s.Save(ctx, worker, lease, []Write{last}); {
 		case err != nil:
@@ -135,7 +144,7 @@ func (s RoomState) Handover(ctx context.Context, worker string, lease time.Durat
 	if err != nil {
 		return ident.Owner{}, fmt.Errorf("encode the roster of room %s: %w", last.Room, err)
 	}
-	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds(), "to": to, "may_wait": mayWait}, list...)
+	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds(), "to": to.Worker, "may_wait": to.MayWait, "unsure": to.Unsure}, list...)
 }
 
 // RollbackWait is how much longer than other rooms one waits that no release in the fleet can run.

@@ -38,7 +38,7 @@ var (
 	findTransferredSeat = newScript("directory/find_transferred_seat", "directory room seat index transfer code repair admission")
 
 	save       = newScript("roomstate/save", "directory state room seat index transfer write")
-	handOver   = newScript("roomstate/hand_over", "directory state room seat index transfer write load hosts")
+	handOver   = newScript("roomstate/hand_over", "directory state room seat index transfer write load hosts repair")
 	returnRoom = newScript("roomstate/return_room", "directory state room seat index load hosts")
 	endRoom    = newScript("roomstate/end_room", "directory state room seat index removal")
 

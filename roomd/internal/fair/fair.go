@@ -6,6 +6,7 @@ package fair
 import (
 	"container/heap"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -129,7 +130,7 @@ func (s *Scheduler) dispatch() {
 
 // serve runs a turn, and then others for as long as it may.
 func (s *Scheduler) serve(t *Task) {
-	for t != nil {
+	for yielded := s.clock.Now(); t != nil; {
 		t.Turn()
 		now := s.clock.Now()
 		s.mu.Lock()
@@ -139,6 +140,9 @@ func (s *Scheduler) serve(t *Task) {
 		s.mu.Unlock()
 		if idle {
 			s.idle()
+		} else if now-yielded >= Slice/2 { // to the worker's other goroutines, sooner than Go would make it
+			yielded = now
+			runtime.Gosched()
 		}
 	}
 }

@@ -308,7 +308,7 @@ func (s *script) move() {
 	}
 	s.printf("last %s", s.describeWrite(last.Write))
 	s.release(last)
-	_, err := s.db.RoomState.Handover(s.t.Context(), "w", time.Minute, last.Write, "", true)
+	_, err := s.db.RoomState.Handover(s.t.Context(), "w", time.Minute, last.Write, store.Destination{MayWait: true})
 	must(s.t, err)
 }
 

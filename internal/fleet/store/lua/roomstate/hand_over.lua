@@ -2,8 +2,12 @@
 -- free, it waits for one if it may, and otherwise goes back to the same worker. Either way
 -- the epoch rises, so a second run answers "lost".
 allow_when_full()
-local stored, room = write_room(args.worker, args.lease_ms, read_write(FIRST_WRITE))
+local last = read_write(FIRST_WRITE)
+local known = call('HGET', P .. 'room:' .. last.id, 'epoch') == int(last.epoch)
+local stored, room = write_room(args.worker, args.lease_ms, last)
 if not room then return refuse(stored.Behind and 'behind' or 'lost') end
+-- A new epoch would depose the owner that the first attempt chose, before it has written the room back.
+if args.unsure and (not known or being_repaired()) then return refuse('outdated') end
 local target = next_host(room, args.worker, false, args.to ~= '' and args.to)
 assign(room, target and target.id or args.may_wait and '' or args.worker, next_epoch(room), 0)
 call('HSET', room.key, 'handed', 'open')
