@@ -99,9 +99,9 @@ type room struct {
 	staysUntil time.Duration
 
 	// Owned by the room's goroutine, or while it plays by the holder of the lock. Others may read them once done is closed.
-	endReason *proto.Error // set when returning or ending
-	bound     destination  // set when moving
-	lastWrite persist.Save // set when moving
+	endReason *proto.Error      // set when returning or ending
+	bound     store.Destination // set when moving
+	lastWrite persist.Save      // set when moving
 	movedTo   string
 	exit      engine.Exit
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -156,7 +157,7 @@ type useClusterSlots struct{ plainHook }
 func (useClusterSlots) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, cmd redis.Cmder) error {
 		if cmd.FullName() == "cluster shards" {
-			return errors.ErrUnsupported
+			return cmp.Or(next(ctx, cmd), errors.ErrUnsupported) // its own error says more
 		}
 		return next(ctx, cmd)
 	}

@@ -109,7 +109,7 @@ func TestTheDocumentedACLIsEnough(t *testing.T) {
 
 func TestTheDocumentedACLIsEnoughOnACluster(t *testing.T) {
 	on(t, func(r *rig) {
-		rules := strings.Fields("on >secret ~acl:* +@read +@write +@scripting +@connection +@transaction +time -@dangerous +cluster|slots")
+		rules := strings.Fields("on >secret ~acl:* +@read +@write +@scripting +@connection +@transaction +time -@dangerous +cluster|shards +cluster|slots")
 		r.must(r.Store.cluster.ForEachShard(r.Context(), func(ctx context.Context, node *redis.Client) error {
 			return node.ACLSetUser(ctx, "limited", rules...).Err()
 		}))

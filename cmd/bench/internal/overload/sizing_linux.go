@@ -192,7 +192,7 @@ func (s *sizing) saveAll(extras func(i int) (checkpoint, roster bool)) {
 			}
 		}
 		if s.store.Sharded() {
-			_, err := s.store.Directory.Beat(s.ctx, worker)
+			_, err := s.store.Directory.Beat(s.ctx, worker, 1)
 			s.check(err)
 		}
 	}
