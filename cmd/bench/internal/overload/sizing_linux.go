@@ -252,7 +252,9 @@ func (s *sizing) relayForATenth(gateways int) {
 			s.bus.SendNow(self, item)
 			sent++
 		}
-		s.check(s.ping())
+		for s.check(s.ping()); sent-received.Load() > 1000; { // or the receiver would drop some
+			s.sleep(time.Millisecond)
+		}
 	}
 	cluster.Eventually(s.T, "every message to arrive", func() bool { return received.Load() == sent })
 }
