@@ -188,3 +188,33 @@ func TestAPlayerWhoWasSentOnTwiceResumesWithTheFirstRoom(t *testing.T) {
 		r.equal(joined.Room, first)
 	})
 }
+
+// Redis has lost the transfer, and the player resumes the first seat before either room has written back.
+func TestAResumeOfASeatThatWasLeftDoesNotCostThePlayerTheNextOne(t *testing.T) {
+	onEach(t, func(r *rig) {
+		first := started(r)
+		r.worker("w", 1)
+		next, _ := r.admit("other", admission.Request{Create: proto.AccessPrivate}, spec, patient)
+		arrived := Seat{Profile: wire.Profile{Session: "s", Arrival: wire.Arrival{From: first.Room}}, Generation: first.Roster.Seats[0].Generation + 1}
+		time.Sleep(2 * time.Millisecond) // so that the resume's generation is the highest
+		r.ask("s", proto.Join{Room: first.Room, Resume: true})
+		first.Seq, first.Roster = 5, &Roster{}
+		r.save("a", first)
+		outcome := r.save("w", Write{Room: next.Room, Claim: r.claim(next.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{arrived}}})
+		r.equal([]any{outcome.Elsewhere, r.seatOf("s")}, []any{"[]", next.Room})
+	})
+}
+
+func TestAnOldEndOfTheNextRoomDoesNotUnseatAPlayerWhoHasComeBack(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		from, to := s.Profile.From, s.start()
+		s.joins(to)
+		_, err := r.End(r.Context(), to.Room, Claim{Fence: r.room(to.Room).Owner.Fence}, &proto.Error{Code: proto.CodeRoomEnded}, time.Hour)
+		r.must(err)
+		// Redis has lost the player's return, and the transfer's record.
+		r.must(r.Store.redis.Del(r.Context(), r.key("transfer:"+from+":a")).Err())
+		back := Seat{Profile: wire.Profile{Session: "a"}, Generation: to.Generation + 60_000, Player: 2}
+		r.equal(r.save("w", Write{Room: from, Claim: r.claim(from, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{back}}}).Elsewhere, "[]")
+	})
+}

@@ -113,6 +113,11 @@ end
 seat.issued = generation
 seat.deadline = now + args.reserve_ms
 take_seat(room, session, seat)
+if not request.resume then
+  call('HDEL', P .. 'session:' .. session, 'resumed')
+elseif seat.seen > 0 then
+  call('HSET', P .. 'session:' .. session, 'resumed', int(seat.seen)) -- see reseat in write.lua
+end
 local brings_party = party and (not stays or request.room == '' and request.code == '')
 if brings_party then hold_seats(party, followers, room, seat.team) end
 reindex(room)

@@ -11,7 +11,9 @@ local function remove_room(id, room, reason)
   if not room then return end
   for _, session in ipairs(call('HKEYS', room.key .. ':seats')) do
     local sits = read_fields(P .. 'session:' .. session, 'room', 'via')
-    if sits.room == id and sits.via then call('SET', P .. 'ended:via:' .. session, sits.via .. id, 'PX', TOMBSTONE_MS) end
+    if sits.room == id and sits.via then
+      call('SET', P .. 'ended:via:' .. session, (call('GET', P .. 'generation') or '') .. sits.via .. id, 'PX', TOMBSTONE_MS)
+    end
     free_seat(room, session)
   end
   unassign(room)

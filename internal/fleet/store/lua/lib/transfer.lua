@@ -39,10 +39,11 @@ local function came_through(session, id)
   return string.find(call('HGET', P .. 'session:' .. session, 'earlier') or '', ',' .. id .. ',', 1, true) ~= nil
 end
 
--- Returns the room to which a session was sent from another, if it has ended with the session in it.
+-- Returns the room to which a session was sent from another, if it has ended with the session in it,
+-- and the highest generation that had been granted by then.
 local function ended_after(session, from)
   local rooms = call('GET', P .. 'ended:via:' .. session) or ''
-  return string.find(rooms, ',' .. from .. ',', 1, true) and string.match(rooms, '[^,]*$')
+  return string.find(rooms, ',' .. from .. ',', 1, true) and string.match(rooms, '[^,]*$'), tonumber(string.match(rooms, '^%d+') or '') or math.huge
 end
 
 -- Notes that a room has run Join for a player, which decides the transfer that brought the player.

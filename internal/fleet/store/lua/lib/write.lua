@@ -25,8 +25,9 @@ local function reseat(room, player, seat)
   local from, other, other_seat = cjson.decode(player.profile).from, seat_of(session)
   if other and other.id ~= room.id then
     local sent_on = came_from(session, room.id) and call('HGET', transfer_key(room.id, session), 'player') == int(player.id)
-    -- A resume of the seat that the player was sent from does not make that seat newer.
-    local taken_at = other.id == from and other_seat.seen > 0 and other_seat.seen or other_seat.issued
+    -- A resume of the seat that the player was sent from does not make that seat newer, even once its worker has let it go.
+    local seen = other_seat.seen > 0 and other_seat.seen or tonumber(call('HGET', P .. 'session:' .. session, 'resumed') or '')
+    local taken_at = other.id == from and seen or other_seat.issued
     if sent_on or taken_at >= player.generation then return false end
     if other.id == from then
       local t = read_fields(transfer_key(other.id, session), 'state', 'generation')
@@ -83,7 +84,8 @@ local function repair_seats(room, roster, in_order)
     if players[session] and count_players(room) - #expected < room.seats then
       note_arrival(room, player)
       local seat = { issued = generation, seen = generation, deadline = 0, team = player.team, profile = player.profile }
-      if ended_after(session, room.id) and not came_back(room, player) or not reseat(room, player, seat) then
+      local ended, ended_at = ended_after(session, room.id)
+      if ended and generation <= ended_at and not came_back(room, player) or not reseat(room, player, seat) then
         table.insert(elsewhere, session)
       elseif room.access == 'match' then
         call('HSET', room.key .. ':matched', session, player.team)
