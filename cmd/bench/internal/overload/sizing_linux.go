@@ -48,6 +48,9 @@ func (t *trial) size(players int, sharded bool) {
 	t.report("%d players in %d rooms on %d workers; Cluster: %v", players, players/seats, len(s.workers), sharded)
 	s.measure("µs for a join, a tenth of which make a room", 1e6/float64(players), func() { s.join(players) })
 	s.measure("µs for a room's claim and first save", 1e6*seats/float64(players), s.startRooms)
+	s.measure("µs for a save with a roster, as each join and leave needs", 1e6*seats/float64(players), func() {
+		s.saveAll(func(int) (bool, bool) { return false, true })
+	})
 	s.measure("cores when nothing happens", 0.5, func() { t.sleep(2 * time.Second) })
 	s.measure("cores for saves and leases", 1, s.saveForASecond)
 	s.measure("cores for witnesses", 1, s.witnessForASecond)
@@ -225,23 +228,25 @@ func (s *sizing) witnessForASecond() {
 					outbox.Send(bus.Witnesses, address, bus.Item{Kind: bus.Journal, Stream: 1, Number: tick - tick%3, Data: journal})
 				}
 				outbox.Flush()
-				s.check(s.ping())
+				s.check(s.ping(s.bus))
 			}
 		}
 	}
 }
 
-func (s *sizing) ping() error {
+func (s *sizing) ping(conn *bus.Conn) error {
 	ctx, cancel := context.WithTimeout(s.ctx, bus.RequestTimeout)
 	defer cancel()
-	return s.bus.Ping(ctx)
+	return conn.Ping(ctx)
 }
 
 // relayForATenth sends the messages of every pair of a gateway and a worker, 240 a second each way, to one receiver.
 func (s *sizing) relayForATenth(gateways int) {
 	self := bus.Gateway(ident.New())
-	inbox, err := s.connect(self).Listen()
+	receiver := s.connect(self)
+	inbox, err := receiver.Listen()
 	s.check(err)
+	s.check(s.ping(receiver))
 	var received atomic.Int64
 	defer loop.Start(s.ctx, func(ctx context.Context) { inbox.Run(ctx, func(*bus.Batch) { received.Add(1) }) })()
 	perPair := float64(playersPerGateway) / float64(len(s.workers))
@@ -252,7 +257,7 @@ func (s *sizing) relayForATenth(gateways int) {
 			s.bus.SendNow(self, item)
 			sent++
 		}
-		for s.check(s.ping()); sent-received.Load() > 1000; { // or the receiver would drop some
+		for s.check(s.ping(s.bus)); sent-received.Load() > 1000; { // or the receiver would drop some
 			s.sleep(time.Millisecond)
 		}
 	}

@@ -26,7 +26,7 @@ end
 -- So is a new room, while there is another release that it could go to.
 local function starts_trial()
   if not f.claimed then
-    for _, w in ipairs(hosts_of(room.game)) do
+    for _, w in ipairs(some_hosts_of(room.game) or hosts_of(room.game)) do
       if w.release.name ~= args.release then return true end
     end
     return false

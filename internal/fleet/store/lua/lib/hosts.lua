@@ -19,40 +19,53 @@ end
 
 local function listed(list, name) return string.find(',' .. list .. ',', ',' .. name .. ',', 1, true) ~= nil end
 
--- Returns the workers that may take a room of a game: they host it, are alive and are not
--- draining. A script reads the fleet once, and adds to w.rooms as it assigns rooms.
--- The workers of a release share w.release, whose "started" is that of its newest worker.
-local fleet
-local function hosts_of(game)
-  if not fleet then
-    fleet = {}
-    local releases = {}
-    for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'workers', int(now), '+inf')) do
-      local f = read_fields(P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region', 'release', 'load', 'cores', 'limit', 'measured')
-      if f.draining == '0' then
-        local name, started = f.release or '', tonumber(f.started)
-        local release = releases[name] or { name = name, started = 0, failing = release_failing(name) }
-        releases[name], release.started = release, math.max(release.started, started)
-        loads_compare = loads_compare and f.load ~= nil
-        table.insert(fleet, {
-          id = id, slots = tonumber(f.slots), started = started, games = f.games, region = f.region, release = release,
-          rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'), load = read_load(f),
-        })
-      end
+-- Describes those of some workers that are alive and not draining. The workers of a
+-- release share w.release, whose "started" is that of its newest worker.
+local function read_workers(ids)
+  local workers, releases = {}, {}
+  for _, id in ipairs(ids) do
+    local f = read_fields(P .. 'worker:' .. id, 'slots', 'started', 'draining', 'games', 'region', 'release', 'load', 'cores', 'limit', 'measured')
+    if f.draining == '0' then
+      local name, started = f.release or '', tonumber(f.started)
+      local release = releases[name] or { name = name, started = 0, failing = release_failing(name) }
+      releases[name], release.started = release, math.max(release.started, started)
+      loads_compare = loads_compare and f.load ~= nil
+      table.insert(workers, {
+        id = id, slots = tonumber(f.slots), started = started, games = f.games, region = f.region, release = release,
+        rooms = call('SCARD', P .. 'worker:' .. id .. ':rooms'), load = read_load(f),
+      })
     end
   end
+  return workers
+end
+
+local function hosting(workers, game)
   local hosts = {}
-  for _, w in ipairs(fleet) do
+  for _, w in ipairs(workers) do
     if listed(w.games, game) then table.insert(hosts, w) end
   end
   return hosts
 end
 
--- Returns the worker with a free slot that ranks highest. rank gives a list of numbers, of which
--- the first that differs decides, or nil for a worker that will not do.
-local function best_host(game, rank)
+-- Returns the workers that may take a room of a game. A script reads the fleet once, and adds to w.rooms as it assigns rooms.
+local fleet
+local function hosts_of(game)
+  fleet = fleet or read_workers(call('ZRANGEBYSCORE', P .. 'workers', int(now), '+inf'))
+  return hosting(fleet, game)
+end
+
+-- Returns a few of them if the fleet is large, and otherwise nil. Renewals keep changing which come last.
+local function some_hosts_of(game)
+  local SAMPLE = 24
+  if fleet or call('ZCARD', P .. 'workers') <= 2 * SAMPLE then return nil end
+  return hosting(read_workers(call('ZRANGE', P .. 'workers', '+inf', int(now), 'BYSCORE', 'REV', 'LIMIT', 0, SAMPLE)), game)
+end
+
+-- Returns the worker with a free slot that ranks highest. rank gives a list of
+-- numbers, of which the first that differs decides, or nil for a worker that will not do.
+local function best_of(hosts, rank)
   local best, highest
-  for _, w in ipairs(hosts_of(game)) do
+  for _, w in ipairs(hosts) do
     local scores = w.rooms < w.slots and rank(w)
     if scores then
       local i = 1
@@ -62,6 +75,8 @@ local function best_host(game, rank)
   end
   return best
 end
+
+local function best_host(game, rank) return best_of(hosts_of(game), rank) end
 
 local function score(condition) return condition and 1 or 0 end
 local function in_region(w, region) return score(region ~= '' and w.region == region) end

@@ -9,26 +9,34 @@ local function measuring(game)
   return best_host(game, function(w) return w.rooms > w.load.measured and w.load.share < w.load.limit and { 0 } end)
 end
 
--- A new room goes to the least loaded worker, in its region if one there can take it, and to a failing release last.
--- It leaves the spare share of the slots free, and one more for each orphan. Returns the room, or nil and a refusal.
--- A maker may wait for a measurement, or be playing already, and then load is no reason to refuse it.
-local function place_new_room(id, spec, spare_share, maker)
+-- Returns the best of some workers for a new room, if that leaves a share of their slots free and one more for
+-- each orphan. It also returns whether that worker is within its load limit, sound and in the room's region.
+local function choose_host(hosts, spec, spare_share, may_wait)
   local game, slots, free = spec.game, 0, 0
-  local may_wait = maker and maker.may_wait
-  for _, w in ipairs(hosts_of(game)) do
+  for _, w in ipairs(hosts) do
     slots = slots + w.slots
     free = free + math.max(w.slots - w.rooms, 0)
   end
-  local best = best_host(game, function(w)
-    local fits = within_limit(w, expected_load(w, game, may_wait and UNKNOWN_COST))
-    return { score(fits), score(not w.release.failing), in_region(w, spec.region), -load_band(w, game), -w.rooms / w.slots }
+  local best = best_of(hosts, function(w)
+    w.fits = within_limit(w, expected_load(w, game, may_wait and UNKNOWN_COST))
+    return { score(w.fits), score(not w.release.failing), in_region(w, spec.region), -load_band(w, game), -w.rooms / w.slots }
   end)
   for _, hosted in ipairs(best and split(best.games) or {}) do free = free - call('ZCARD', P .. 'orphans:' .. hosted) end
-  if not best or free <= math.floor(slots * spare_share + 1e-9) then
-    if slots > 0 then call('HSET', P .. 'clock', 'crowded', int(now)) end
-    return nil, refuse('fleet_full')
-  elseif not (maker and maker.playing) and not within_limit(best, expected_load(best, game, may_wait and UNKNOWN_COST)) then
-    return nil, refuse(may_wait and measuring(game) and 'measuring' or 'fleet_full', BUSY)
+  if not best or free <= math.floor(slots * spare_share + 1e-9) then return nil end
+  return best, best.fits and not best.release.failing and (spec.region == '' or best.region == spec.region)
+end
+
+-- A new room goes to the least loaded worker, in its region if one there can take it, and to a failing release last.
+-- In a large fleet the best of a few will do, while they have slots to spare. Returns the room, or nil and a refusal.
+-- A maker may wait for a measurement, or be playing already, and then load is no reason to refuse it.
+local function place_new_room(id, spec, spare_share, maker)
+  local game, may_wait, playing = spec.game, maker and maker.may_wait, maker and maker.playing
+  local best, ideal = choose_host(some_hosts_of(game) or {}, spec, 1.5 * spare_share, may_wait)
+  if not ideal then best = choose_host(hosts_of(game), spec, spare_share, may_wait) end
+  if not best or not (best.fits or playing) then
+    if best and may_wait and measuring(game) then return nil, refuse('measuring') end
+    if not best and #hosts_of(game) > 0 then call('HSET', P .. 'clock', 'crowded', int(now)) end
+    return nil, refuse('fleet_full', best and BUSY)
   end
   local room = create_room(id, spec, now)
   assign(room, best.id, now, 0)
