@@ -5,6 +5,7 @@ package matchmaker
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -33,13 +34,13 @@ type matchmaker struct {
 // has received and returns.
 //
 // It is exported only for cmd/cli, and is no API: any release may change it.
-func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, lease time.Duration) error {
+func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, shared config.Lease) error {
 	m := &matchmaker{
-		Env: env, flags: flags, lease: lease, outbox: env.Bus.NewOutbox(time.Millisecond),
+		Env: env, flags: flags, lease: shared.Lease, outbox: env.Bus.NewOutbox(time.Millisecond),
 		catalog:    catalog{clock: env.Clock, store: env.Store},
 		passedOver: map[string]time.Duration{}, regions: regions{used: map[string]time.Duration{}}, metrics: newMetrics(env.Registry),
 	}
-	inbox, err := env.Bus.Listen(bus.Witnesses)
+	inbox, err := env.Bus.Listen(slices.Compact([]bus.Peer{bus.Witnesses, bus.WitnessGroup(shared.WitnessGroup)})...)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (w *worker) heartbeat() func(context.Context) {
 	return loop.Every(w.Clock, heartbeatEvery, func(ctx context.Context) {
 		switch now := w.Clock.Now(); {
 		case w.Bus.Ready() == nil:
-			w.outbox.Send(bus.Witnesses, bus.Room{}, bus.Item{Kind: bus.Alive})
+			w.outbox.Send(w.witnesses, bus.Room{}, bus.Item{Kind: bus.Alive})
 		case now-notedAt >= w.lease.Length/renewalsPerLease-heartbeatEvery && w.Store.Directory.NoteOffline(ctx, w.ID) == nil:
 			notedAt = now
 		}

@@ -75,7 +75,7 @@ func must(t testing.TB, err error) {
 // testRoom is a new room that is ready for its first tick.
 func testRoom(ctx context.Context, env *process.Env, definition game.Definition) *room {
 	g := engine.GameOf(definition)
-	w := newWorker(ctx, env, config.Worker{Rooms: 1, Grace: time.Minute, CheckpointEvery: time.Hour}, time.Second, []engine.Game{g}, nil)
+	w := newWorker(ctx, env, config.Worker{Rooms: 1, Grace: time.Minute, CheckpointEvery: time.Hour}, config.Lease{Lease: time.Second}, []engine.Game{g}, nil)
 	w.outbox = env.Bus.NewOutbox(time.Hour)
 	return addRoom(w, "room", g.Info().Name)
 }

@@ -53,6 +53,7 @@ type worker struct {
 	scheduler *fair.Scheduler
 	meter     meter
 	gateways  gateways
+	witnesses bus.Peer
 	outbox    *bus.Outbox
 	metrics   metrics
 
@@ -78,12 +79,12 @@ type worker struct {
 // and returns. builds gives each game's build by name.
 //
 // It is exported only for cmd/cli, and is no API: any release may change it.
-func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.Duration, games []engine.Game, builds map[string]string) error {
+func Run(ctx context.Context, env *process.Env, flags config.Worker, shared config.Lease, games []engine.Game, builds map[string]string) error {
 	ctx, startDrain := context.WithCancelCause(ctx)
 	defer startDrain(nil)
 	life, exit := context.WithCancel(context.WithoutCancel(ctx))
 	defer exit()
-	w := newWorker(life, env, flags, lease, games, builds)
+	w := newWorker(life, env, flags, shared, games, builds)
 	w.startDrain = startDrain
 
 	inbox, err := env.Bus.Listen()
@@ -99,7 +100,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 	defer loop.Start(ctx, append(w.schedule.loops(), w.keepSaved, w.watchdog(), w.heartbeat(),
 		func(ctx context.Context) { inbox.Run(ctx, w.dispatch) })...)()
 
-	for w.renew(ctx) != nil && w.Clock.Sleep(ctx, lease/renewalsPerLease) {
+	for w.renew(ctx) != nil && w.Clock.Sleep(ctx, shared.Lease/renewalsPerLease) {
 		continue
 	}
 	stopRenewing := loop.Start(ctx, w.keepLeased)
@@ -122,11 +123,12 @@ func Run(ctx context.Context, env *process.Env, flags config.Worker, lease time.
 	return nil
 }
 
-func newWorker(life context.Context, env *process.Env, flags config.Worker, lease time.Duration, games []engine.Game, builds map[string]string) *worker {
+func newWorker(life context.Context, env *process.Env, flags config.Worker, shared config.Lease, games []engine.Game, builds map[string]string) *worker {
 	host, _ := os.Hostname() // only shown to operators
 	w := &worker{
-		Env: env, flags: flags, life: life, outbox: env.Bus.NewOutbox(linger), overrunLogs: rate.NewLimiter(1, 10),
-		lease: store.Lease{Worker: env.ID, Host: host, Release: env.Release, Region: flags.Region, Length: lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
+		witnesses: bus.WitnessGroup(shared.WitnessGroup),
+		Env:       env, flags: flags, life: life, outbox: env.Bus.NewOutbox(linger), overrunLogs: rate.NewLimiter(1, 10),
+		lease: store.Lease{Worker: env.ID, Host: host, Release: env.Release, Region: flags.Region, Length: shared.Lease, Slots: flags.Rooms, Started: env.Clock.Wall()},
 		games: map[string]*hostedGame{}, metrics: newMetrics(env.Registry, flags.Rooms),
 		rooms: roomSet{byID: map[string]*room{}}, gateways: gateways{heard: map[bus.Peer]time.Duration{}},
 		meter:    meter{cores: env.Capacity.Cores, capacity: env.Capacity.Cores, from: env.Clock.Now(), cpuThen: env.CPUTime()},

@@ -54,7 +54,7 @@ func (h *host) serve(ctx context.Context, env *process.Env) error {
 		}
 		games = append(games, g)
 	}
-	err := roomd.Run(ctx, env, h.flags, h.lease.Lease, games, h.games.builds())
+	err := roomd.Run(ctx, env, h.flags, h.lease, games, h.games.builds())
 	if !errors.Is(context.Cause(ctx), process.ErrKilled) {
 		calls.Wait()
 	}

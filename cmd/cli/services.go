@@ -123,6 +123,6 @@ func (m *matchmakerCommand) Run(c *invocation) error {
 func prepareMatchmaker(p *process.Process, flags config.Matchmaker, lease config.Lease) runner {
 	env := p.Add("matchmaker", bus.Matchmaker)
 	return func(ctx context.Context) error {
-		return env.Run(ctx, func(ctx context.Context) error { return matchmaker.Run(ctx, env, flags, lease.Lease) })
+		return env.Run(ctx, func(ctx context.Context) error { return matchmaker.Run(ctx, env, flags, lease) })
 	}
 }

@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,11 @@ const (
 	maxBatch = 32 << 20
 	// keptBuffer is the largest buffer that is reused after a flush.
 	keptBuffer = 1 << 20
+	// A process with many peers spaces its batches of under smallBatch bytes, so as to send about mostMessages
+	// a second. No item waits for more than longestSpacing. With up to fewPeers, nothing waits.
+	mostMessages, fewPeers = 20_000, 80
+	smallBatch             = 1 << 10
+	longestSpacing         = 16 * time.Millisecond
 )
 
 // Outbox gathers items into one batch per peer and publishes them from its own
@@ -45,6 +51,8 @@ type queue struct {
 	data    []byte
 	spare   []byte // owned by Run
 	used    bool
+	direct  bool      // it is for one gateway or worker
+	sentAt  time.Time // only while batches are spaced
 }
 
 // NewOutbox returns an outbox in which an item waits at most linger for company.
@@ -61,7 +69,7 @@ func (o *Outbox) Send(to Peer, room Room, item Item) {
 	defer o.mu.Unlock()
 	q := o.queues[to]
 	if q == nil {
-		q = &queue{subject: o.conn.subject(to)}
+		q = &queue{subject: o.conn.subject(to), direct: to.IsWorker() || to.isGateway()}
 		o.queues[to] = q
 	}
 	if len(q.data)+len(item.Data)+256 > maxBatch {
@@ -73,7 +81,7 @@ func (o *Outbox) Send(to Peer, room Room, item Item) {
 		if o.filled = append(o.filled, q); len(o.filled) == 1 && !o.held.Load() {
 			loop.Wake(o.first)
 		}
-		if to == Witnesses { // a tick's journal goes ahead of its frames
+		if to.isWitnesses() { // a tick's journal goes ahead of its frames
 			copy(o.filled[1:], o.filled)
 			o.filled[0] = q
 		}
@@ -106,7 +114,7 @@ func (o *Outbox) Flush() {
 
 // Run publishes until ctx ends, and then once more.
 func (o *Outbox) Run(ctx context.Context) {
-	defer o.publish()
+	defer o.publish(false)
 	linger := time.NewTimer(0)
 	defer linger.Stop()
 	forget := time.NewTicker(time.Minute)
@@ -118,7 +126,7 @@ func (o *Outbox) Run(ctx context.Context) {
 		case <-forget.C:
 			o.forgetIdlePeers()
 		case <-o.hurry:
-			o.publish()
+			o.publish(true)
 		case <-o.first:
 			linger.Reset(o.linger)
 			select {
@@ -126,20 +134,26 @@ func (o *Outbox) Run(ctx context.Context) {
 			case <-o.hurry:
 				linger.Stop()
 			}
-			o.publish()
+			o.publish(true)
 		}
 	}
 }
 
-func (o *Outbox) publish() {
+func (o *Outbox) publish(spaced bool) {
 	o.mu.Lock()
 	o.sending, o.filled = o.filled, o.sending[:0]
+	if spaced && len(o.queues) > fewPeers {
+		o.keepBackSmallBatches()
+	}
 	for _, q := range o.sending {
 		q.spare, q.data = q.data, q.spare[:0]
 	}
 	select {
 	case <-o.first:
 	default:
+	}
+	if len(o.filled) > 0 {
+		loop.Wake(o.first)
 	}
 	o.mu.Unlock()
 
@@ -158,6 +172,23 @@ func (o *Outbox) publish() {
 			q.spare = nil
 		}
 	}
+}
+
+// keepBackSmallBatches moves them from sending to filled. News for all gateways must not overtake any, so then none is kept.
+func (o *Outbox) keepBackSmallBatches() {
+	if all := o.queues[Gateways]; all != nil && len(all.data) > 0 {
+		return
+	}
+	now, spacing := time.Now(), min(time.Duration(len(o.queues))*time.Second/mostMessages, longestSpacing-o.linger)
+	o.sending = slices.DeleteFunc(o.sending, func(q *queue) bool {
+		keep := q.direct && len(q.data) < smallBatch && now.Sub(q.sentAt) < spacing
+		if keep {
+			o.filled = append(o.filled, q)
+		} else {
+			q.sentAt = now
+		}
+		return keep
+	})
 }
 
 func (o *Outbox) forgetIdlePeers() {

@@ -22,6 +22,17 @@ const Gateways Peer = "gateways"
 // Witnesses reaches every matchmaker. An outbox sends to it before it sends to any other peer.
 const Witnesses Peer = "matchmakers.witness"
 
+// WitnessGroup is the same for the matchmakers that have a label. Without one it is all of them.
+func WitnessGroup(label string) Peer {
+	if label == "" {
+		return Witnesses
+	}
+	return Witnesses + Peer("-"+label)
+}
+
+func (p Peer) isWitnesses() bool { return strings.HasPrefix(string(p), string(Witnesses)) }
+func (p Peer) isGateway() bool   { return strings.HasPrefix(string(p), "gateway.") }
+
 // Worker returns the peer of the worker with that id.
 func Worker(id string) Peer { return Peer("worker." + id) }
 

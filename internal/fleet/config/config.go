@@ -122,13 +122,16 @@ func (g Gateway) Proxies() ([]netip.Prefix, error) {
 	return networks, nil
 }
 
-// Lease is the flag that workers and matchmakers must agree on.
+// Lease holds the flags that workers and matchmakers must agree on.
 type Lease struct {
-	Lease time.Duration `default:"2s" help:"How long a worker that Redis does not hear from keeps its rooms. One that is silent on NATS too keeps them for a third of that. The same on workers and matchmakers."`
+	Lease        time.Duration `default:"2s" help:"How long a worker that Redis does not hear from keeps its rooms. One that is silent on NATS too keeps them for a third of that. The same on workers and matchmakers."`
+	WitnessGroup string        `placeholder:"LABEL" help:"For a very large fleet: a worker sends its journals only to the matchmakers that have its label."`
 }
 
-// Check reports a lease that is out of range.
-func (l Lease) Check() error { return within("lease", l.Lease, 200*time.Millisecond, 5*time.Minute) }
+// Check reports the first flag that is out of range.
+func (l Lease) Check() error {
+	return cmp.Or(within("lease", l.Lease, 200*time.Millisecond, 5*time.Minute), region("witness-group", l.WitnessGroup))
+}
 
 // Worker holds a worker's flags.
 type Worker struct {

@@ -263,3 +263,12 @@ func TestARepeatedHandoverToAnEmptyRedisDoesNotDeposeTheRoomsNextOwner(t *testin
 		r.equal(r.save("b", next), Outcome{})
 	})
 }
+
+func TestAPlannedMoveEndsARunOfCrashes(t *testing.T) {
+	onEach(t, func(r *rig) {
+		w := started(r)
+		w.Claim = r.claim(w.Room, "a")
+		r.worker("b", 1)
+		r.equal([]int{w.Claim.Crashes, r.handOver(w, "a", "b").Claim.Crashes}, "[1 0]")
+	})
+}

@@ -108,7 +108,7 @@ func (n *Node) service(p *process.Process, s settings, release Release) (env *pr
 		}
 	case cluster.Matchmaker:
 		env = p.Add("matchmaker", bus.Matchmaker)
-		return env, func(ctx context.Context) error { return matchmaker.Run(ctx, env, s.Matchmaker, s.Lease.Lease) }
+		return env, func(ctx context.Context) error { return matchmaker.Run(ctx, env, s.Matchmaker, s.Lease) }
 	}
 	env = p.Add("roomd", bus.Worker)
 	return env, func(ctx context.Context) error { return n.serveRooms(ctx, env, s, release) }
@@ -124,7 +124,7 @@ func (n *Node) serveRooms(ctx context.Context, env *process.Env, s settings, rel
 		g := engine.GameOf(definition)
 		games, builds[g.Info().Name] = append(games, slowGame{calls.Wrap(g), &n.tickCost}), release.Build
 	}
-	err := roomd.Run(ctx, env, s.Worker, s.Lease.Lease, games, builds)
+	err := roomd.Run(ctx, env, s.Worker, s.Lease, games, builds)
 	if !errors.Is(context.Cause(ctx), process.ErrKilled) {
 		calls.Wait()
 	}

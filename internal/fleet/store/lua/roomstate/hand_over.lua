@@ -10,5 +10,5 @@ if not room then return refuse(stored.Behind and 'behind' or 'lost') end
 if args.unsure and (not known or being_repaired()) then return refuse('outdated') end
 local target = next_host(room, args.worker, false, args.to ~= '' and args.to)
 assign(room, target and target.id or args.may_wait and '' or args.worker, next_epoch(room), 0)
-call('HSET', room.key, 'handed', 'open')
+call('HSET', room.key, 'handed', 'open', 'strikes', 0) -- its worker has outlived it
 return reply(describe_owner(room))
