@@ -105,6 +105,8 @@ type room struct {
 	movedTo   string
 	exit      engine.Exit
 
+	// gone means that the worker has forgotten it. The roomSet's mutex guards it.
+	gone bool
 	// Owned by the watchdog.
 	sighting sighting
 }

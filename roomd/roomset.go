@@ -10,9 +10,10 @@ const epochsKept = 1 << 15
 
 // roomSet is a worker's rooms, in every phase. Its mutex guards every field.
 type roomSet struct {
-	mu      sync.RWMutex
-	byID    map[string]*room
-	ordered []*room // by arrival; a removal makes a copy, so a walk needs no lock
+	mu   sync.RWMutex
+	byID map[string]*room
+	// ordered is by arrival, and may still have some that are gone. Removing those makes a copy, so a walk needs no lock.
+	ordered []*room
 	// epochs are those in which rooms have played here. When it is full it becomes olderEpochs.
 	epochs, olderEpochs map[string]uint64
 }
@@ -40,8 +41,7 @@ func (w *worker) forget(r *room) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.byID, r.id)
-	i := slices.Index(s.ordered, r)
-	s.ordered = slices.Concat(s.ordered[:i], s.ordered[i+1:])
+	r.gone = true
 	if r.movedTo == w.ID {
 		s.start(newRoom(w, r.id))
 	}
@@ -55,8 +55,11 @@ func (s *roomSet) find(id []byte) *room {
 
 // all returns the rooms in the order of their arrival. The caller must not change the slice.
 func (s *roomSet) all() []*room {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.ordered) > len(s.byID) {
+		s.ordered = slices.DeleteFunc(slices.Clone(s.ordered), func(r *room) bool { return r.gone })
+	}
 	return s.ordered
 }
 

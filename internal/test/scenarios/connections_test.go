@@ -39,7 +39,7 @@ func (f *fleet) allRecover(logged string) {
 
 func TestEveryServiceQuotesAnACLThatLacksACommand(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{})
+	f := startExactly(t, cluster.Config{})
 	must(t, f.Redis.Client.ACLSetUser(t.Context(), "default", "-time").Err())
 	f.Launch(worker) // which cannot finish starting
 	f.allQuote("(TIME)", "Redis refuses")
@@ -49,7 +49,7 @@ func TestEveryServiceQuotesAnACLThatLacksACommand(t *testing.T) {
 
 func TestEveryServiceQuotesAFullRedis(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{})
+	f := startExactly(t, cluster.Config{})
 	gauges := func(full float64) {
 		for _, s := range f.services() {
 			if s.Metric("roomtide_redis_full") != full || s.Metric("roomtide_redis_up") != 1 {
@@ -67,7 +67,7 @@ func TestEveryServiceQuotesAFullRedis(t *testing.T) {
 
 func TestRenewedCertificatesAreUsedAtTheNextConnection(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{Secure: true})
+	f := startExactly(t, cluster.Config{Secure: true})
 	p := f.Join(client.Config{})
 	f.Playing(p)
 	f.NATS[0].Kill()

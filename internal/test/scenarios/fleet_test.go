@@ -44,8 +44,23 @@ type fleet struct {
 	t *testing.T
 }
 
-// start runs at least one of each service, with packed workers.
+// start runs at least one of each service, with packed workers. Under ROOMTIDE_SHARDED=1 their Redis is a Cluster.
 func start(t *testing.T, config cluster.Config) *fleet {
+	t.Helper()
+	config.Sharded = config.Sharded || os.Getenv("ROOMTIDE_SHARDED") == "1"
+	return startExactly(t, config)
+}
+
+// primaries returns the Redis servers that take the fleet's writes.
+func (f *fleet) primaries() []*cluster.Redis {
+	if f.Shards != nil {
+		return f.Shards.Primaries()
+	}
+	return []*cluster.Redis{f.Redis}
+}
+
+// startExactly is for the tests of one kind of Redis.
+func startExactly(t *testing.T, config cluster.Config) *fleet {
 	t.Helper()
 	config.Gateways, config.Workers, config.Matchmakers = max(config.Gateways, 1), max(config.Workers, 1), max(config.Matchmakers, 1)
 	config.Binary = probe.Binary(t)

@@ -30,8 +30,10 @@ func footprintOf(s *cluster.Service) footprint {
 }
 
 // lastingKeys lists the Redis keys that do not expire by themselves.
-func (f *fleet) lastingKeys() []string {
-	keys := slices.DeleteFunc(f.Redis.Keys("*"), func(key string) bool { return f.Redis.Client.PTTL(f.t.Context(), key).Val() != -1 })
+func (f *fleet) lastingKeys() (keys []string) {
+	for _, r := range f.primaries() {
+		keys = append(keys, slices.DeleteFunc(r.Keys("*"), func(key string) bool { return r.Client.PTTL(f.t.Context(), key).Val() != -1 })...)
+	}
 	slices.Sort(keys)
 	return keys
 }

@@ -51,7 +51,7 @@ func TestPlaySurvivesTheDeathOfEitherNATSNode(t *testing.T) {
 
 func TestRedisThatComesBackEmptyIsFilledAgain(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{Gateways: 2})
+	f := startExactly(t, cluster.Config{Gateways: 2})
 	services, viewers := f.Services(), f.FillTwoRooms(playersPerRoom())
 	f.Redis.Kill()
 	f.RefusesJoins(f.Session())
@@ -63,7 +63,7 @@ func TestRedisThatComesBackEmptyIsFilledAgain(t *testing.T) {
 // This one runs alone: a Redis that is starved of CPU falls behind the TLS handshakes
 // of clients that time out and dial again, and Sentinel then takes it for dead.
 func TestPlaySurvivesASentinelFailoverOverTLS(t *testing.T) {
-	f := start(t, cluster.Config{Gateways: 2, Workers: 2, Sentinel: true, Secure: true})
+	f := startExactly(t, cluster.Config{Gateways: 2, Workers: 2, Sentinel: true, Secure: true})
 	services, viewers := f.Services(), f.FillTwoRooms(playersPerRoom())
 	f.Redis.Kill()
 	f.Playing(viewers...)

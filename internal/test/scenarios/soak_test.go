@@ -40,7 +40,7 @@ func soakSettings(t *testing.T) (seed uint64, length time.Duration) {
 func TestSoak(t *testing.T) {
 	seed, length := soakSettings(t)
 	t.Logf("ROOMTIDE_SOAK_SEED=%d ROOMTIDE_SOAK_DURATION=%v", seed, length)
-	f := start(t, cluster.Config{Gateways: 3, Workers: 3, Matchmakers: 2, NATSNodes: 2, Flags: flags{
+	f := startExactly(t, cluster.Config{Gateways: 3, Workers: 3, Matchmakers: 2, NATSNodes: 2, Flags: flags{
 		gateway:    {eagerGC},
 		worker:     {eagerGC, "--grace=30s"},
 		matchmaker: {eagerGC, "--empty-after=2s"},

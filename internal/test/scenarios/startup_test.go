@@ -19,7 +19,7 @@ import (
 
 func TestServicesWaitForNATSAndRedis(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{Cold: true, Workers: 2})
+	f := startExactly(t, cluster.Config{Cold: true, Workers: 2})
 	services := f.services()
 	for _, s := range services {
 		f.Eventually(s.Name+" to be alive, and to say what it waits for", func() bool {
@@ -42,7 +42,7 @@ func TestServicesWaitForNATSAndRedis(t *testing.T) {
 
 func TestAWrongSettingIsExplainedInOneLine(t *testing.T) {
 	t.Parallel()
-	f := start(t, cluster.Config{Secure: true, NATSNodes: 2})
+	f := startExactly(t, cluster.Config{Secure: true, NATSNodes: 2})
 	f.Playing(f.Join(client.Config{}))
 	wrong := func(url string) string { return strings.Replace(url, cluster.Password, "hunter2", 1) }
 	for _, c := range []struct {

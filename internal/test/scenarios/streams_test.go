@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"net"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -147,4 +148,18 @@ func TestStatePastTheBusPayloadLimitDecodesExactlyOrEndsOnlyItsRoom(t *testing.T
 	t.Log(f.Closed(p, proto.CodeRoomFailed).Message)
 	f.Closed(watcher, proto.CodeRoomFailed)
 	f.Undisturbed(other)
+}
+
+func TestIdleConnectionsFromOneAddressAreCountedAtAccept(t *testing.T) {
+	t.Parallel()
+	f := start(t, cluster.Config{Flags: flags{gateway: {"--max-per-address=50"}}})
+	g, playing := f.Running(gateway)[0], f.Join(client.Config{})
+	idle := sized(500, 9000)
+	for range idle {
+		conn, err := net.Dial("tcp", g.Addr)
+		must(t, err)
+		defer conn.Close()
+	}
+	f.Eventually("all but 100 to be closed", func() bool { return g.Metric("roomtide_http_connections_shed_total") >= float64(idle-100) })
+	f.Undisturbed(playing, f.Join(client.Config{}))
 }

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -17,8 +18,15 @@ func playersPerRoom() int { return sized(3, 10) }
 
 // mentions lists the Redis keys whose name or content holds text.
 func (f *fleet) mentions(text string) (keys []string) {
-	ctx, r := f.t.Context(), f.Redis.Client
-	for _, key := range f.Redis.Keys("*") {
+	for _, primary := range f.primaries() {
+		keys = append(keys, mentionsOn(f.t.Context(), primary, text)...)
+	}
+	return keys
+}
+
+func mentionsOn(ctx context.Context, server *cluster.Redis, text string) (keys []string) {
+	r := server.Client
+	for _, key := range server.Keys("*") {
 		var content any
 		switch r.Type(ctx, key).Val() {
 		case "string":
@@ -94,7 +102,9 @@ func TestOnAFullRedisRoomsMoveRecoverAndEnd(t *testing.T) {
 	t.Parallel()
 	f := start(t, cluster.Config{Workers: 3})
 	p := f.Join(client.Config{})
-	must(t, f.Redis.Client.ConfigSet(t.Context(), "maxmemory", "1").Err())
+	for _, primary := range f.primaries() {
+		must(t, primary.Client.ConfigSet(t.Context(), "maxmemory", "1").Err())
+	}
 	f.Rewelcomed(f.Owner(p.RoomID()).Stop, p)
 	f.Rewelcomed(f.Owner(p.RoomID()).Kill, p)
 	f.EndAll([]*probe.Probe{p})

@@ -3,7 +3,6 @@ package sim_test
 import (
 	"fmt"
 	"log/slog"
-	"strings"
 	"testing"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/test/sim"
-	"github.com/roomtide/roomtide/internal/test/sim/simnet"
 )
 
 func TestWitnessGroupsShareTheJournalsAndACrashAcrossThemLosesNothing(t *testing.T) {
@@ -34,29 +32,34 @@ func TestWitnessGroupsShareTheJournalsAndACrashAcrossThemLosesNothing(t *testing
 	})
 }
 
+type watchedTransport struct {
+	bus.Transport
+	published func(subject string)
+}
+
+func (w watchedTransport) Publish(subject string, data []byte) error {
+	w.published(subject)
+	return w.Transport.Publish(subject, data)
+}
+
 // sendToMany sends an item to each of some gateways 240 times in a second, and then news to all of them.
 // It returns the messages to single gateways, and the longest that an item waited.
 func (f *fleet) sendToMany(gateways, size int) (messages int, longest time.Duration) {
-	host := f.device()
-	conn, err := bus.Connect(f.t.Context(), bus.Config{URL: "nats://nats", Prefix: "many", Transport: f.Bus.Connect(host)}, bus.Worker("w"), slog.New(slog.DiscardHandler), prometheus.NewRegistry())
-	must(f.t, err)
-	defer conn.Close()
 	var waitingSince time.Duration // of the first gateway's oldest item
 	var announced bool
-	defer f.Bus.Lose(func(m simnet.Message) bool {
-		switch {
-		case m.Subject == "many.gateways":
+	transport := watchedTransport{f.Bus.Connect(f.device()), func(subject string) {
+		if subject == "many.gateways" {
 			announced = true
-		case strings.HasPrefix(m.Subject, "many.gateway."):
-			if messages++; announced {
-				f.t.Errorf("news for all overtook a message to %s", m.Subject)
-			}
-			if m.Subject == "many.gateway.0" && waitingSince > 0 {
-				longest, waitingSince = max(longest, f.Net.Elapsed()-waitingSince), 0
-			}
+		} else if messages++; announced {
+			f.t.Errorf("news for all overtook a message to %s", subject)
 		}
-		return false
-	})()
+		if subject == "many.gateway.0" && waitingSince > 0 {
+			longest, waitingSince = max(longest, f.Net.Elapsed()-waitingSince), 0
+		}
+	}}
+	conn, err := bus.Connect(f.t.Context(), bus.Config{URL: "nats://nats", Prefix: "many", Transport: transport}, bus.Worker("w"), slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+	must(f.t, err)
+	defer conn.Close()
 	outbox := conn.NewOutbox(2 * time.Millisecond)
 	defer loop.Start(f.t.Context(), outbox.Run)()
 	for range 240 {
