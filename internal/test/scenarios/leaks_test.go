@@ -45,6 +45,7 @@ func (f *fleet) empty() {
 	for _, name := range []string{"roomtide_rooms", "roomtide_players", "roomtide_spectators"} {
 		f.Eventually(name+" to be zero", func() bool { return f.Metric(worker, name) == 0 })
 	}
+	f.Eventually("a Cluster to discard the rooms' state", func() bool { return !slices.Contains(f.lastingKeys(), cluster.DirectoryKey+"discarded") })
 }
 
 // shrinksTo waits until a service is back at its footprint, give or take slack bytes.

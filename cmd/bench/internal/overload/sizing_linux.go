@@ -52,7 +52,8 @@ func (t *trial) size(players int, sharded bool) {
 		s.saveAll(func(int) (bool, bool) { return false, true })
 	})
 	s.measure("cores when nothing happens", 0.5, func() { t.sleep(2 * time.Second) })
-	s.measure("cores for saves and leases", 1, s.saveForASecond)
+	s.measure("cores for journals and checkpoints", 1, s.saveForASecond)
+	s.measure("cores for leases", 0.5, s.renewForTwoSeconds)
 	s.measure("cores for witnesses", 1, s.witnessForASecond)
 	s.measure("cores for inputs and snapshots, from a tenth of a second", 10, func() { s.relayForATenth(players / playersPerGateway) })
 }
@@ -194,23 +195,26 @@ func (s *sizing) saveAll(extras func(i int) (checkpoint, roster bool)) {
 				s.Fatalf("a save failed: %v", err)
 			}
 		}
-		if s.store.Sharded() {
-			_, err := s.store.Directory.Beat(s.ctx, worker, 1)
-			s.check(err)
-		}
 	}
 }
 
-// saveForASecond gives each room one checkpoint. A roster comes every 5 s, or on a Cluster every 5 minutes.
+// saveForASecond gives each room one checkpoint.
 func (s *sizing) saveForASecond() {
-	rosterEvery := 50
-	if s.store.Sharded() {
-		rosterEvery = 3000
-	}
 	for round := range 10 {
-		s.saveAll(func(i int) (bool, bool) { return i%10 == round, i%rosterEvery == round })
+		s.saveAll(func(i int) (bool, bool) { return i%10 == round, false })
+	}
+}
+
+func (s *sizing) renewForTwoSeconds() {
+	for round := range 20 {
 		if round%4 == 0 {
 			s.renewAll()
+		}
+		for _, l := range s.workers {
+			if s.store.Sharded() {
+				_, err := s.store.Directory.Beat(s.ctx, l.Worker, round)
+				s.check(err)
+			}
 		}
 	}
 }
