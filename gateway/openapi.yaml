@@ -61,7 +61,7 @@ paths:
         - { name: cursor, in: query, schema: { type: string }, description: The next of the page before. }
       responses:
         "200":
-          description: A page. With filters it may be short or empty before the last, which has no next.
+          description: A page, which may be a second old. It may be short or empty before the last, which has no next.
           content:
             application/json:
               schema:

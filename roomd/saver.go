@@ -92,7 +92,7 @@ func (s *saver) beat(ctx context.Context, rooms []*room) {
 		return
 	}
 	for _, r := range rooms {
-		if last < s.beats-1 {
+		if last != s.beats-1 { // a beat that the client has sent twice may hide a gap
 			r.forgotten.Store(true)
 		}
 	}

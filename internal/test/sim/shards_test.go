@@ -148,3 +148,18 @@ func TestAnEndedRoomsStateIsDiscardedOnceItsShardIsBack(t *testing.T) {
 		within(t, "keys afterwards", 0, 0, states()+len(f.Redis.Keys("*discarded")))
 	})
 }
+
+func TestRoomsAreWrittenBackThoughTheAnswerThatShowedTheLossIsLost(t *testing.T) {
+	simulate(t, sim.Config{Sharded: true}, func(t *testing.T, f *fleet) {
+		f.idleRooms(1)
+		for range 15 {
+			f.Sleep(time.Second)
+			heal := f.Redis.CutScripts(true)
+			f.Redis.Rewind(time.Hour)
+			f.Sleep(saveEvery + hops)
+			heal()
+			f.Sleep(time.Second)
+			within(t, "rooms listed", 1, 1, len(f.Admin().Rooms()))
+		}
+	})
+}
