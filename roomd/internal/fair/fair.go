@@ -17,7 +17,7 @@ import (
 const (
 	// memory is the time over which a task's use of the cores is forgotten, by a factor of e.
 	memory = time.Second
-	// A task is heavy once heavyTurns in a row have each taken a Slice or more.
+	// Slice is a long turn. A task is heavy after heavyTurns of those in a row.
 	Slice      = 2 * time.Millisecond
 	heavyTurns = 2
 	// lightsFavour lets a heavy task go before a light one only if it has used under a seventh as much.

@@ -21,7 +21,7 @@ func onRedis(t *testing.T, test func(t *testing.T, s *Server, c *redis.Client)) 
 		s := Start(n, simnet.Machine{Skew: time.Hour})
 		defer s.Close()
 		c := redis.NewClient(&redis.Options{
-			Addr: address, Dialer: n.Host("client", simnet.Machine{}).Dial, MaxRetries: -1, DisableIdentity: true,
+			Addr: "redis:6379", Dialer: n.Host("client", simnet.Machine{}).Dial, MaxRetries: -1, DisableIdentity: true,
 			// Otherwise the client looks the address up in the real DNS.
 			MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 		})

@@ -30,11 +30,10 @@ func (h *heavy) Step(*game.Room) {
 		h.Micros = c.Micros
 	}
 	h.Ticks++
-	sink = compute(h.Micros * stepsPerMicro())
+	compute(h.Micros * stepsPerMicro())
 }
 
-var sink uint64
-
+//go:noinline
 func compute(steps int) (x uint64) {
 	for range steps {
 		x = x*x + 1442695040888963407
@@ -48,7 +47,7 @@ var stepsPerMicro = sync.OnceValue(func() int {
 	best := time.Hour
 	for range 20 {
 		began := time.Now()
-		sink = compute(steps)
+		compute(steps)
 		best = min(best, time.Since(began))
 	}
 	return int(steps * time.Microsecond / best)
