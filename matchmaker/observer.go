@@ -41,10 +41,10 @@ func (o *observer) receive(batch *bus.Batch) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	now := o.Clock.Now()
-	if batch.From.IsWorker() {
-		o.workers.Heard(now, batch.From.ID())
-	}
+	var heard bool
 	for item, ok := batch.Next(); ok; item, ok = batch.Next() {
+		// The other kinds also come from workers whose heartbeats go to another group.
+		heard = heard || item.Kind == bus.Alive || item.Kind == bus.Journal || item.Kind == bus.Summary
 		switch item.Kind {
 		case bus.Journal, bus.Summary:
 			o.witness(now, batch, item)
@@ -61,6 +61,9 @@ func (o *observer) receive(batch *bus.Batch) {
 				o.ends.Add(store.EndedRoom{ID: string(batch.RoomID), Reason: &reason})
 			}
 		}
+	}
+	if heard && batch.From.IsWorker() {
+		o.workers.Heard(now, batch.From.ID())
 	}
 	o.metrics.tailBytes.Set(float64(o.tails.Bytes()))
 }

@@ -41,7 +41,7 @@ func (w *worker) drain() {
 // movable returns the playing rooms, in groups that could go to the same workers.
 func (w *worker) movable() (groups [][]*room) {
 	for _, r := range w.rooms.all() {
-		if !r.isPlaying() {
+		if !r.isPlaying() || r.awaitsShard() {
 			continue
 		}
 		if i := slices.IndexFunc(groups, func(g []*room) bool { return g[0].game == r.game && g[0].claim.Hosts == r.claim.Hosts }); i >= 0 {

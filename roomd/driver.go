@@ -106,6 +106,7 @@ func (d *driver) tick() {
 	end := clock.Now()
 
 	d.ended = end
+	d.room.task.Steps = steps
 	if d.restsUntil > current && !d.atRest() {
 		d.restsUntil = 0
 		d.room.nextTurn.Store(0)

@@ -73,7 +73,7 @@ func (r *room) turn() {
 	}
 	r.guard(r.driver.tick)
 	if r.phase() == lastTick {
-		r.worker.outbox.Flush()
+		r.worker.outbox.FlushAll()
 		r.guard(r.stopForMove)
 	}
 	if !r.isPlaying() {

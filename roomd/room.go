@@ -69,12 +69,12 @@ type room struct {
 	id     string
 	log    *slog.Logger
 	// nextTurn is the round before which a room at rest needs no turn. Whoever has news for it clears that.
-	nextTurn      atomic.Int64
-	task          fair.Task
-	lock          lock          // held from the start until the room plays
-	news          chan struct{} // answers have come, or while it plays, Redis has more of its journal or a turn has stopped it
-	requests      chan request
-	mail, answers mailbox
+	nextTurn       atomic.Int64
+	starting, task fair.Task
+	lock           lock          // held from the start until the room plays
+	news           chan struct{} // answers have come, or while it plays, Redis has more of its journal or a turn has stopped it
+	requests       chan request
+	mail, answers  mailbox
 	// onTrial is true while a failure of the room is its release's fault.
 	onTrial atomic.Bool
 	// A Cluster's directory wants the roster with the next checkpoint if the room is unsettled, and both at once if it is forgotten.
@@ -119,6 +119,7 @@ func newRoom(w *worker, id string) *room {
 		worker:    w, id: id, log: w.Log.With("room", id), lock: make(lock, 1), news: make(chan struct{}, 1), requests: make(chan request),
 	}
 	r.task.Turn = r.turn
+	r.starting.Heavy = true
 	r.demand.perTick.Store(-1)
 	r.lock.acquire()
 	return r
@@ -173,7 +174,7 @@ func (r *room) guard(f func()) {
 }
 
 // inTurn is guard for a room that is starting. Its replay may be long, so it shares the cores with the rooms that play.
-func (r *room) inTurn(f func()) { r.worker.scheduler.Do(func() { r.guard(f) }) }
+func (r *room) inTurn(f func()) { r.worker.scheduler.Do(&r.starting, func() { r.guard(f) }) }
 
 // end makes the room stop for good, before its next tick.
 func (r *room) end(reason *proto.Error) {
@@ -229,5 +230,5 @@ func (r *room) retry(request func() error) error {
 // announce sends an item about the room without waiting for the end of a tick.
 func (r *room) announce(to bus.Peer, address bus.Room, kind bus.Kind, data string) {
 	r.worker.outbox.Send(to, address, bus.Item{Kind: kind, Data: []byte(data)})
-	r.worker.outbox.Flush()
+	r.worker.outbox.FlushAll()
 }

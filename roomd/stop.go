@@ -25,8 +25,7 @@ const (
 // just after its next tick, which leaves the move a whole period before any snapshot is missed.
 // If no other worker is free by then, it starts again here, unless it may wait.
 func (r *room) move(ctx context.Context, to store.Destination) bool {
-	// It would stop, and then wait for its shard. Without a Cluster, the caller has just heard from all of Redis.
-	if w := r.worker; w.Store.Sharded() && w.Clock.Now()-r.driver.queue.Saved().At > time.Second {
+	if r.awaitsShard() {
 		return false
 	}
 	r.do(ctx, func() {
@@ -37,6 +36,12 @@ func (r *room) move(ctx context.Context, to store.Destination) bool {
 		}
 	})
 	return await(ctx, r.done)
+}
+
+// awaitsShard reports whether a playing room's shard has stopped taking its writes, so that a
+// move would leave the room waiting. Without a Cluster, whoever moves it has just heard from all of Redis.
+func (r *room) awaitsShard() bool {
+	return r.worker.Store.Sharded() && r.worker.Clock.Now()-r.driver.queue.Saved().At > time.Second
 }
 
 func (r *room) stopForMove() {

@@ -67,7 +67,7 @@ gateway:
   replicas: 2
   # Past this, a gateway tells clients to retry.
   maxConnections: 2000 # about a core's worth of players at 30 Hz; see docs/performance.md
-  # The CPU against which a pod measures its load: set it to the request. 0 is all of its node's cores.
+  # The CPU against which a pod measures its load: its request as a number, like 0.5. 0 is all of its node's cores.
   cores: 0
   # Sockets per client address. Behind a proxy it needs trustedProxies. 0 turns it off.
   maxPerAddress: 256
@@ -97,7 +97,7 @@ roomd:
   replicas: 2
   # Rooms on one worker.
   rooms: 100
-  # The CPU against which a pod measures its load: set it to the request. 0 is all of its node's cores.
+  # The CPU against which a pod measures its load: its request as a number, like 0.5. 0 is all of its node's cores.
   cores: 0
   # How long a stopping worker's rooms play on while no other has a free slot, which should
   # cover the start of a new pod. After that they are saved and wait.

@@ -33,7 +33,7 @@ spec:
       metadata:
         serverAddress: {{ required "keda.enabled needs keda.prometheusURL" $root.Values.keda.prometheusURL | quote }}
         query: {{ .query | quote }}
-        threshold: {{ mulf .capacity $.scaling.targetLoad | quote }}
+        threshold: {{ mulf .capacity (minf $.scaling.targetLoad (.highest | default 1)) | quote }}
         # No data is an error, which holds the size, and not an idle fleet.
         ignoreNullValues: "false"
       {{- with $root.Values.keda.authenticationRef }}

@@ -5,7 +5,7 @@ The Deployment, disruption budget and autoscaler of one service. Takes a dict:
   flags         the flags that its values stand for
   secrets       optional: a list of (list VARIABLE KEY OPTIONAL)
   graceSeconds  time enough for its preStop and its drain
-  load          if it autoscales: a list of dicts, each of a PromQL query and one pod's capacity
+  load          if it autoscales: a list of dicts, each of a PromQL query one pod's capacity, and perhaps the highest share to aim for
 */}}
 {{- define "roomtide.service" -}}
 {{- $root := .root }}

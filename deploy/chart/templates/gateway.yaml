@@ -25,7 +25,7 @@
 }}
 {{- $load := list (dict "query" (printf "sum(roomtide_connections{%s})" (include "roomtide.series" .)) "capacity" $v.maxConnections) }}
 {{- if $v.cores }}{{ $_ := set $flags "cores" $v.cores }}{{ end }}
-{{- $load = append $load (dict "query" (printf "sum(roomtide_gateway_load{%s})" (include "roomtide.series" .)) "capacity" 1) -}}
+{{- $load = append $load (dict "query" (printf "sum(roomtide_gateway_load{%s})" (include "roomtide.series" .)) "capacity" 1 "highest" 0.65) -}}
 {{ include "roomtide.service" (dict "root" . "role" "gateway" "flags" $flags "secrets" $secrets "load" $load "graceSeconds" (add $v.preStopSeconds $v.drainSeconds 15)) }}
 ---
 apiVersion: v1

@@ -14,5 +14,5 @@
 {{- /* Every matchmaker reports the whole fleet's rooms, those without a worker included. */}}
 {{- $load := list (dict "query" (printf "max(roomtide_fleet_rooms{%s})" (include "roomtide.series" .)) "capacity" $v.rooms) }}
 {{- if $v.cores }}{{ $_ := set $flags "cores" $v.cores }}{{ end }}
-{{- $load = append $load (dict "query" (printf "sum(roomtide_worker_load{%s})" (include "roomtide.series" .)) "capacity" 1) -}}
+{{- $load = append $load (dict "query" (printf "sum(roomtide_worker_load{%s})" (include "roomtide.series" .)) "capacity" 1 "highest" 0.65) -}}
 {{ include "roomtide.service" (dict "root" . "role" "roomd" "flags" $flags "load" $load "graceSeconds" (add $timeout 10)) }}

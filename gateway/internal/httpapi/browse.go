@@ -106,7 +106,7 @@ func (a *API) browse(key string, b store.Browsing, own *rate.Limiter) (page room
 	for _, budget := range budgets {
 		b.Most = min(b.Most, int(budget.TokensAt(now)))
 	}
-	if b.Most < 1 {
+	if b.Most < 1 || a.listed.TokensAt(now) < float64(b.Limit) { // so that the budget refills for a whole page
 		return page, errListingsBusy
 	}
 	found, err := a.env.Store.Directory.Browse(ctx, b)
@@ -114,7 +114,7 @@ func (a *API) browse(key string, b store.Browsing, own *rate.Limiter) (page room
 		budget.ReserveN(now, found.Looked)
 	}
 	page = roomPage{found.Rooms, found.Next}
-	if err == nil && found.Looked >= costlyPage && b.Most == store.MaxPage {
+	if err == nil && found.Looked >= costlyPage && (b.Most == store.MaxPage || found.Looked < b.Most) {
 		a.pages.put(now, key, page)
 	}
 	return page, err

@@ -34,6 +34,7 @@ type Outbox struct {
 	first  chan struct{} // an item is waiting
 	hurry  chan struct{}
 	held   atomic.Bool
+	urgent atomic.Bool // the next flush keeps nothing back
 
 	mu     sync.Mutex
 	queues map[Peer]*queue
@@ -112,9 +113,16 @@ func (o *Outbox) Flush() {
 	loop.Wake(o.hurry)
 }
 
+// FlushAll is a Flush that keeps no small batch back, for items that must arrive before what another process then sends.
+func (o *Outbox) FlushAll() {
+	o.urgent.Store(true)
+	o.Flush()
+}
+
 // Run publishes until ctx ends, and then once more.
 func (o *Outbox) Run(ctx context.Context) {
-	defer o.publish(false)
+	defer o.publish()
+	defer o.urgent.Store(true)
 	linger := time.NewTimer(0)
 	defer linger.Stop()
 	forget := time.NewTicker(time.Minute)
@@ -126,7 +134,7 @@ func (o *Outbox) Run(ctx context.Context) {
 		case <-forget.C:
 			o.forgetIdlePeers()
 		case <-o.hurry:
-			o.publish(true)
+			o.publish()
 		case <-o.first:
 			linger.Reset(o.linger)
 			select {
@@ -134,15 +142,15 @@ func (o *Outbox) Run(ctx context.Context) {
 			case <-o.hurry:
 				linger.Stop()
 			}
-			o.publish(true)
+			o.publish()
 		}
 	}
 }
 
-func (o *Outbox) publish(spaced bool) {
+func (o *Outbox) publish() {
 	o.mu.Lock()
 	o.sending, o.filled = o.filled, o.sending[:0]
-	if spaced && len(o.queues) > fewPeers {
+	if !o.urgent.Swap(false) && len(o.queues) > fewPeers {
 		o.keepBackSmallBatches()
 	}
 	for _, q := range o.sending {

@@ -45,7 +45,7 @@ type Claimant struct {
 // Claim starts a new epoch in a room that is assigned to the worker. It may return ErrLost, ErrOutdated or a SuspectError.
 func (f Fleet) Claim(ctx context.Context, room string, c Claimant) (Claim, error) {
 	if f.Sharded() { // a claim that cannot be completed would count as a crash
-		if err := f.stateOf(room).touch(ctx); err != nil {
+		if err := f.reachState(ctx, room); err != nil {
 			return Claim{}, err
 		}
 	}

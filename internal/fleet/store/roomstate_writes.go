@@ -177,6 +177,11 @@ type Saved struct {
 
 // Load reads a copy of a room. It returns ErrLost unless Redis still has the claim, which it may have lost with later writes.
 func (s RoomState) Load(ctx context.Context, room string, claim Claim, which Copy) (Saved, error) {
+	if s.Sharded() && s.resting.any() {
+		if err := s.reachState(ctx, room); err != nil {
+			return Saved{}, err
+		}
+	}
 	key, suffix := s.stateOf(room).prefix+"room:"+room, string(which)
 	pipe := s.redis.Pipeline()
 	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)

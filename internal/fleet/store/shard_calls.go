@@ -74,10 +74,28 @@ func (c *client) evalOn(ctx context.Context, shard string, s script, calls []*st
 			}
 		}
 		_, err := pipe.Exec(ctx)
-		if _, answered := errors.AsType[redis.Error](err); err != nil && !answered || redis.IsClusterDownError(err) {
-			c.resting.add(shard, time.Now().Add(shardRest+2*time.Since(began)))
-		}
+		c.restIfSilent(shard, began, err)
 	}
+}
+
+func (c *client) restIfSilent(shard string, began time.Time, err error) {
+	_, answered := errors.AsType[redis.Error](err)
+	if err != nil && !answered && !errors.Is(err, context.Canceled) || redis.IsClusterDownError(err) {
+		c.resting.add(shard, time.Now().Add(shardRest+2*time.Since(began)))
+	}
+}
+
+// reachState makes a round trip to a room's shard. It fails at once for one that is resting,
+// so that rooms which wait for a frozen shard do not take up the worker's turns with Redis.
+func (c *client) reachState(ctx context.Context, room string) error {
+	shard, err := c.shardOf(ctx, room)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrShard, err)
+	}
+	began := time.Now()
+	err = c.stateOf(room).touch(ctx)
+	c.restIfSilent(shard, began, err)
+	return err
 }
 
 // shardOf returns the address of the primary that holds a room's state, unless that is resting.

@@ -3,14 +3,18 @@ package sim_test
 import (
 	"fmt"
 	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/internal/test/sim/simnet"
+	"github.com/roomtide/roomtide/internal/test/testgame"
 )
 
 func TestWitnessGroupsShareTheJournalsAndACrashAcrossThemLosesNothing(t *testing.T) {
@@ -20,6 +24,16 @@ func TestWitnessGroupsShareTheJournalsAndACrashAcrossThemLosesNothing(t *testing
 		players := f.soloRooms(4)
 		f.settle()
 		within(t, "journal in the other group", 0, 0, other.Metric("roomtide_witness_bytes"))
+		must(t, f.Join(client.Config{}).Do(testgame.OpEnd, 1)) // which every witness hears of
+		f.Sleep(time.Second)
+		stopLooking := f.Bus.Lose(func(m simnet.Message) bool {
+			if m.From == other.Host && strings.HasSuffix(m.Subject, ".probe") {
+				t.Error("a witness probes a worker of another group")
+			}
+			return false
+		})
+		f.Sleep(time.Second)
+		stopLooking()
 		for _, group := range []string{"b", "a", "b"} {
 			old := f.Running(worker)[0]
 			f.Start(worker, "--witness-group="+group)

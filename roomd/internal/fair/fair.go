@@ -17,7 +17,7 @@ import (
 const (
 	// memory is the time over which a task's use of the cores is forgotten, by a factor of e.
 	memory = time.Second
-	// Slice is a long turn. A task is heavy after heavyTurns of those in a row.
+	// Slice is a long step. A task is heavy after heavyTurns of those in a row.
 	Slice      = 2 * time.Millisecond
 	heavyTurns = 2
 	// lightsFavour lets a heavy task go before a light one only if it has used under a seventh as much.
@@ -34,6 +34,9 @@ const (
 type Task struct {
 	// Turn is called on one of the scheduler's goroutines.
 	Turn func()
+	// Steps may be set by a Turn that did the work of several. Heavy is for a task that may take long at any turn.
+	Steps int
+	Heavy bool
 
 	// The scheduler's mutex guards these.
 	waiting, running bool
@@ -48,7 +51,7 @@ type Task struct {
 func (t *Task) charge(now, spent time.Duration) {
 	used := math.Exp(float64(t.rank-now)/float64(memory)) + max(spent, time.Microsecond).Seconds()
 	t.rank = now + time.Duration(math.Log(used)*float64(memory))
-	if t.longTurns++; spent < Slice {
+	if t.longTurns++; spent < Slice*time.Duration(max(t.Steps, 1)) {
 		t.longTurns = 0
 	}
 }
@@ -92,10 +95,11 @@ func (s *Scheduler) Submit(tasks ...*Task) {
 	s.dispatch()
 }
 
-// Do runs f as a heavy task's turn, and waits for it.
-func (s *Scheduler) Do(f func()) {
+// Do runs f as a task's next turn, and waits for it. Only one goroutine may use that task.
+func (s *Scheduler) Do(t *Task, f func()) {
 	done := make(chan struct{})
-	s.Submit(&Task{Turn: func() { defer close(done); f() }, longTurns: heavyTurns})
+	t.Turn = func() { defer close(done); f() }
+	s.Submit(t)
 	<-done
 }
 
@@ -113,7 +117,7 @@ func (s *Scheduler) enqueue(t *Task) {
 	case t.running:
 		t.again = true
 	case t.waiting:
-	case t.longTurns >= heavyTurns:
+	case t.Heavy || t.longTurns >= heavyTurns:
 		heap.Push(&s.heavy, t)
 	default:
 		heap.Push(&s.light, t)

@@ -82,8 +82,9 @@ func TestATurnThatNeverEndsHoldsOthersUpOnlyOnce(t *testing.T) {
 		s := New(clock.System(), 1, func() {})
 		s.Submit(newTasks(1, time.Minute).all...)
 		began := time.Now()
+		heavy := &Task{Heavy: true}
 		for range 10 {
-			s.Do(func() {})
+			s.Do(heavy, func() {})
 		}
 		if waited := time.Since(began); waited < heavyPatience || waited > heavyPatience+Slice {
 			t.Errorf("ten turns waited for %v", waited)

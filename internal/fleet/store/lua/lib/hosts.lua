@@ -54,11 +54,12 @@ local function hosts_of(game)
   return hosting(fleet, game)
 end
 
--- Returns a few of them if the fleet is large, and otherwise nil. Renewals keep changing which come last.
+-- Returns a few of them if there are many, and otherwise nil. Renewals keep changing which come last.
 local function some_hosts_of(game)
   local SAMPLE = 24
   if fleet or call('ZCARD', P .. 'workers') <= 2 * SAMPLE then return nil end
-  return hosting(read_workers(call('ZRANGE', P .. 'workers', '+inf', int(now), 'BYSCORE', 'REV', 'LIMIT', 0, SAMPLE)), game)
+  local hosts = hosting(read_workers(call('ZRANGE', P .. 'workers', '+inf', int(now), 'BYSCORE', 'REV', 'LIMIT', 0, SAMPLE)), game)
+  return #hosts >= SAMPLE / 2 and hosts or nil
 end
 
 -- Returns the worker with a free slot that ranks highest. rank gives a list of

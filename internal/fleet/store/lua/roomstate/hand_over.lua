@@ -7,7 +7,9 @@ local known = call('HGET', P .. 'room:' .. last.id, 'epoch') == int(last.epoch)
 local stored, room = write_room(args.worker, args.lease_ms, last)
 if not room then return refuse(stored.Behind and 'behind' or 'lost') end
 -- A new epoch would depose the owner that the first attempt chose, before it has written the room back.
-if args.unsure and (not known or being_repaired()) then return refuse('outdated') end
+-- Without a recent sweep, nobody would have noticed a loss of writes yet.
+local swept_within = args.lease_ms / 4
+if args.unsure and (not known or being_repaired() or now - (clock.last or now) > swept_within) then return refuse('outdated') end
 local target = next_host(room, args.worker, false, args.to ~= '' and args.to)
 assign(room, target and target.id or args.may_wait and '' or args.worker, next_epoch(room), 0)
 call('HSET', room.key, 'handed', 'open', 'strikes', 0) -- its worker has outlived it
