@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
@@ -30,10 +31,9 @@ func (h *heavy) Step(*game.Room) {
 		h.Micros = c.Micros
 	}
 	h.Ticks++
-	compute(h.Micros * stepsPerMicro())
+	runtime.KeepAlive(compute(h.Micros * stepsPerMicro()))
 }
 
-//go:noinline
 func compute(steps int) (x uint64) {
 	for range steps {
 		x = x*x + 1442695040888963407
@@ -47,7 +47,7 @@ var stepsPerMicro = sync.OnceValue(func() int {
 	best := time.Hour
 	for range 20 {
 		began := time.Now()
-		compute(steps)
+		runtime.KeepAlive(compute(steps))
 		best = min(best, time.Since(began))
 	}
 	return int(steps * time.Microsecond / best)
