@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,22 +23,25 @@ func TestTheDocsListExactlyTheServicesFlags(t *testing.T) {
 			documented[name[1]] = true
 		}
 	}
+	exists := map[string]bool{}
 	for _, command := range newParser("roomtide", io.Discard, io.Discard).Model.Children {
 		for _, flag := range command.Flags {
 			if want := "ROOMTIDE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); len(flag.Envs) != 1 || flag.Envs[0] != want {
 				t.Errorf("%s --%s has the variables %v, not %s", command.Name, flag.Name, flag.Envs, want)
 			}
-			if command.Name != "dev" { // which has every service's flags
+			if !slices.Contains([]string{"gateway", "roomd", "matchmaker", "dev"}, command.Name) {
 				continue
 			}
+			exists[flag.Name] = true
 			if !documented[flag.Name] {
-				t.Errorf("--%s is not in docs/configuration.md", flag.Name)
+				t.Errorf("%s --%s is not in docs/configuration.md", command.Name, flag.Name)
 			}
-			delete(documented, flag.Name)
 		}
 	}
 	for name := range documented {
-		t.Errorf("docs/configuration.md has --%s, which does not exist", name)
+		if !exists[name] {
+			t.Errorf("docs/configuration.md has --%s, which does not exist", name)
+		}
 	}
 }
 
