@@ -109,6 +109,29 @@ func TestAnArrivalFromAnEarlierSeatDoesNotDecideALaterTransfer(t *testing.T) {
 	})
 }
 
+// A join that was granted before the transfer reaches the first room after it, and the rules send the player again.
+func TestATransferFromASeatThatRedisNeverHadFails(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		to := s.start()
+		r.equal(s.finish(to.Generation, true), true)
+		for _, tick := range []proto.Tick{50, 60} {
+			s.Player, s.Tick = 2, tick
+			r.equal([]any{s.finish(0, false), s.finish(0, false), r.seatOf("a")}, []any{false, false, to.Room})
+		}
+	})
+}
+
+func TestATransferThatAReleasedWorkerBeganCountsForTheNextOwner(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		s.Player, s.Tick = 0, 0
+		r.equal(s.finish(s.start().Generation, true), true)
+		s.Player, s.Tick = 1, 10
+		r.equal(s.finish(0, false), true)
+	})
+}
+
 func TestAReleasedWorkerCanTryAgainAfterAFailure(t *testing.T) {
 	onEach(t, func(r *rig) {
 		s := newSender(r)

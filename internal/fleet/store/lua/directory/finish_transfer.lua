@@ -5,7 +5,7 @@ local session, from = args.session, args.request.from
 local key, t = P .. 'session:' .. session, load_transfer(session, args.request)
 if t.state and t.state ~= 'pending' then return reply(t.state == 'arrived') end
 
-local sits = read_fields(key, 'room', 'next')
+local sits = read_fields(key, 'room', 'next', 'arrived')
 local room = load_room(t.state and t.room or sits.room == from and sits.next or '')
 if t.state and room and tonumber(t.generation) ~= args.generation then return refuse('unavailable') end
 
@@ -20,8 +20,10 @@ elseif not args.accepted then
 end
 if room then reindex(room) end
 
--- Without a record, a matchmaker of an older release may have moved the session.
-local arrived = args.accepted or not t.state and sits.room ~= from and came_from(session, from)
+-- Without a record, a matchmaker of an older release may have moved the session. A move that an earlier
+-- transfer's record explains is not this one: a late join has then seated the player here again for a moment.
+local explained = args.request.player ~= 0 and t.player ~= '0' and t.generation and t.generation == sits.arrived
+local arrived = args.accepted or not t.state and not explained and sits.room ~= from and came_from(session, from)
 write_transfer(t.key, 'state', arrived and 'arrived' or 'failed', 'player', args.request.player,
   'tick', t.stale and t.tick or args.request.tick)
 return reply(arrived)
