@@ -123,6 +123,13 @@ func (c *Clients) insert(cl *client, player bool) error {
 // Size is the number of clients.
 func (c *Clients) Size() int { return c.size }
 
+// Connected counts the clients that have not been refused.
+func (c *Clients) Connected() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.clients)
+}
+
 // Seated counts the players who have been welcomed, and still have their sockets.
 func (c *Clients) Seated() (n int) {
 	c.mu.Lock()

@@ -54,11 +54,12 @@ func (t *trial) rest() {
 	first := t.Start(cluster.Worker)
 	clients := t.clientsOf(t.Running(cluster.Gateway)[0])
 	clients.Idle = true
-	for range rooms / 250 {
-		t.check(clients.Add(t.ctx, "resting", false, 250))
-		t.sleep(400 * time.Millisecond)
+	for began := time.Now(); clients.Seated() < rooms; t.sleep(400 * time.Millisecond) { // those who are refused try again
+		if time.Since(began) > 2*time.Minute {
+			t.Fatalf("only %d rooms were admitted", clients.Seated())
+		}
+		t.check(clients.Add(t.ctx, "resting", false, min(250, rooms-clients.Connected())))
 	}
-	cluster.Eventually(t.T, "every room to start", func() bool { return clients.Seated() == rooms })
 	t.sleep(5 * time.Second)
 	worker, redis := t.cpu(first.Pid()), t.cpu(t.Redis.Pid())
 	t.sleep(10 * time.Second)
