@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
@@ -18,8 +19,12 @@ const movesAtOnce = 16
 // DrainWait and are then saved to wait for one. While Redis is unreachable they
 // play on until DrainTimeout, and then recover as from a crash.
 func (w *worker) drain() {
-	ctx, cancel := context.WithTimeout(w.life, max(w.flags.DrainTimeout, w.flags.DrainWait+time.Second))
+	timeout := max(w.flags.DrainTimeout, w.flags.DrainWait+time.Second)
+	ctx, cancel := context.WithTimeout(w.life, timeout)
 	defer cancel()
+	// Once half its time is gone, a drain no longer waits for slow workers. A longer pause is better than a crash.
+	patience, endPatience := context.WithTimeout(ctx, timeout/2)
+	defer endPatience()
 	w.draining.Store(true)
 	_ = w.renew(ctx) // so that no new room comes; the next renewal tries again
 
@@ -27,7 +32,7 @@ func (w *worker) drain() {
 	for len(w.rooms.all()) > 0 {
 		park := w.Clock.Now() >= parkAt
 		for _, rooms := range w.movable() {
-			if w.moveSome(ctx, rooms, park) != nil {
+			if w.moveSome(ctx, patience, rooms, park) != nil {
 				break
 			}
 		}
@@ -54,7 +59,8 @@ func (w *worker) movable() (groups [][]*room) {
 }
 
 // moveSome moves as many of a group as other workers have slots for, or all of them if park is set.
-func (w *worker) moveSome(ctx context.Context, rooms []*room, park bool) error {
+// Until patience ends, a move makes way for another only when its room plays again.
+func (w *worker) moveSome(ctx, patience context.Context, rooms []*room, park bool) error {
 	free, err := w.Store.Directory.Vacancies(ctx, rooms[0].id, w.ID)
 	if err != nil {
 		return err
@@ -64,8 +70,23 @@ func (w *worker) moveSome(ctx context.Context, rooms []*room, park bool) error {
 	}
 	var moves errgroup.Group
 	moves.SetLimit(movesAtOnce)
-	for _, r := range rooms {
-		moves.Go(func() error { r.move(ctx, store.Destination{MayWait: park}); return nil })
+	for i, r := range rooms {
+		moves.Go(func() error {
+			if r.move(ctx, store.Destination{MayWait: park}) && i+movesAtOnce < len(rooms) {
+				w.awaitStart(patience, r.id, r.movedTo)
+			}
+			return nil
+		})
 	}
 	return moves.Wait()
+}
+
+// awaitStart returns once a room plays on its next worker, or that worker has failed to say so.
+func (w *worker) awaitStart(ctx context.Context, room, next string) {
+	if next == "" || ctx.Err() != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout)
+	defer cancel()
+	_, _ = bus.Inspect.Request(ctx, w.Bus, bus.Worker(next), bus.RoomOrder{Room: room})
 }

@@ -55,6 +55,7 @@ func (w *worker) inRoom(ctx context.Context, id string, f func(*room)) *proto.Er
 
 func (w *worker) inspect(ctx context.Context, o bus.RoomOrder) ([]bus.RoomReport, *proto.Error) {
 	if o.Room != "" {
+		w.host(o.Room) // a drain asks right behind its Host, and may overtake it
 		var report bus.RoomReport
 		if err := w.inRoom(ctx, o.Room, func(r *room) {
 			report = r.driver.report()

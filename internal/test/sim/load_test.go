@@ -219,6 +219,28 @@ func TestARolloutMovesEachRoomOnce(t *testing.T) {
 	})
 }
 
+func TestADrainStopsRoomsNoFasterThanTheirNextWorkerStartsThem(t *testing.T) {
+	simulate(t, sim.Config{Flags: flags{worker: {"--rooms=150"}}}, func(t *testing.T, f *fleet) {
+		players, first := f.idleRooms(150), f.Running(worker)[0]
+		defer f.Net.Delay(f.Start(worker).Host, f.Redis.Host, 20*time.Millisecond)()
+		pauses(players...)
+		first.Stop()
+		f.Undisturbed(players...)
+		within(t, "the pause", 0, 400*time.Millisecond, pauses(players...)...)
+	})
+}
+
+func TestADrainToAVerySlowWorkerStillEndsInTime(t *testing.T) {
+	simulate(t, sim.Config{Flags: flags{worker: {"--rooms=100", "--drain-timeout=6s", "--drain-wait=1s"}}}, func(t *testing.T, f *fleet) {
+		players, first := f.idleRooms(100), f.Running(worker)[0]
+		defer f.Net.Delay(f.Start(worker).Host, f.Redis.Host, 200*time.Millisecond)()
+		first.Stop()
+		f.Sleep(10 * time.Second)
+		f.Undisturbed(players...)
+		within(t, "planned moves", 100, 100, len(f.moves()))
+	})
+}
+
 func TestRecoveringHeavyRoomsKillsNoFurtherWorkerAndDelaysNoLightRoom(t *testing.T) {
 	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
 		players, first := f.idleRooms(30), f.Running(worker)[0]
