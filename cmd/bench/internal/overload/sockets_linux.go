@@ -16,16 +16,25 @@ func (t *trial) clientsOf(gateway *cluster.Service) *load.Clients {
 	return clients
 }
 
-// offerPlayers offers 3,000 players to one gateway. Those who are refused try again every few
-// seconds. The servers share one core, of which the gateway counts on half, and the players the other.
+// offerPlayers offers 3,000 players to one gateway, and then those who were refused to a second. The servers
+// share one core, and the players and the second gateway the other. Each gateway counts on half of its core.
 func (t *trial) offerPlayers() {
 	const offered, share = 3000, "--cores=0.5"
 	t.start()
 	t.Running(cluster.Gateway)[0].Kill()
-	gateway := t.Start(cluster.Gateway, share, "GOMAXPROCS=1")
+	t.Start(cluster.Gateway, share, "GOMAXPROCS=1")
 	t.pinFleet(0)
 	t.startOn(0, cluster.Worker)
 	t.pin(os.Getpid(), 1)
+	first := t.offerTo(t.Running(cluster.Gateway)[0], offered)
+	t.offerTo(t.startOn(1, cluster.Gateway, share), offered-first.Seated())
+	tally, err := first.Take()
+	t.check(err)
+	t.report("  meanwhile the first one's players get %.1f Hz", float64(tally.Snapshots)/float64(first.Seated())/tally.Seconds)
+}
+
+// offerTo offers players to a gateway for 20 s. Those who are refused try again every few seconds.
+func (t *trial) offerTo(gateway *cluster.Service, offered int) *load.Clients {
 	clients := t.clientsOf(gateway)
 	retry := func(d time.Duration) (meanSeated float64) {
 		var rounds float64
@@ -42,9 +51,10 @@ func (t *trial) offerPlayers() {
 	seated := retry(10 * time.Second)
 	tally, err := clients.Take()
 	t.check(err)
-	t.report("%d players offered to one gateway: %.0f play, at %.1f Hz, with a median echo of %.0f ms and a p99 of %.0f; %.0f refusals; load %.2f; %s",
+	t.report("%d players offered to a gateway: %.0f play, at %.1f Hz, with a median echo of %.0f ms and a p99 of %.0f; %.0f refusals; load %.2f; %s",
 		offered, seated, float64(tally.Snapshots)/seated/tally.Seconds, tally.Echo(0.5), tally.Echo(0.99),
 		gateway.Metric("roomtide_join_refusals_total", "reason=overloaded"), gateway.Metric("roomtide_gateway_load"), t.harm())
+	return clients
 }
 
 // rest measures 5,000 rooms at 30 Hz, each with a connected player who does nothing.
