@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -111,10 +112,11 @@ func (r *room) attach(stream uint64, who wire.Profile) {
 // steppedClock moves only when a test moves it.
 type steppedClock struct {
 	clock.Clock
-	now time.Duration
+	stepped atomic.Int64
 }
 
-func (c *steppedClock) Now() time.Duration { return c.now }
+func (c *steppedClock) Now() time.Duration   { return time.Hour + time.Duration(c.stepped.Load()) }
+func (c *steppedClock) step(d time.Duration) { c.stepped.Add(int64(d)) }
 
 // playFor runs a room of stillGame on a stepped clock, and returns it stopped.
 func playFor(t *testing.T, d time.Duration, cost func(tick int) time.Duration) (r *room) {
@@ -156,7 +158,7 @@ func TestAfterAStallCatchUpIsBoundedAndTheOverrunIsCounted(t *testing.T) {
 // busyRoom returns a room of ten moving players, and a function that runs one tick
 // as the worker does: messages, rules, encoding, metrics, the outbox and the journal.
 func busyRoom(t testing.TB) (*room, func()) {
-	env, stepped := testEnv(t), &steppedClock{clock.System(), time.Hour}
+	env, stepped := testEnv(t), &steppedClock{Clock: clock.System()}
 	env.Clock = stepped
 	r := testRoom(t.Context(), env, dots.Game)
 	t.Cleanup(loop.Start(t.Context(), r.worker.outbox.Run))
@@ -168,8 +170,8 @@ func busyRoom(t testing.TB) (*room, func()) {
 	input := codec.Input{Record: schema.Input.NewRecord()}
 	var message []byte
 	return r, func() {
-		stepped.now += r.game.period
-		r.driver.round = r.group.Round(stepped.now) - 1
+		stepped.step(r.game.period)
+		r.driver.round = r.group.Round(stepped.Now()) - 1
 		input.Number++
 		schema.Input.Fields[0].SetFloat(input.Record, float64(input.Number/20%2*2)-1)
 		message = schema.AppendInput(message[:0], input)
@@ -177,7 +179,7 @@ func busyRoom(t testing.TB) (*room, func()) {
 			r.post(bus.Client, uint64(i+1), message)
 		}
 		r.driver.tick()
-		r.driver.queue.Take(stepped.now)
+		r.driver.queue.Take(stepped.Now())
 		r.worker.outbox.Flush()
 	}
 }
@@ -249,12 +251,12 @@ func TestARoomNeverGoesBackToAnEarlierPhase(t *testing.T) {
 }
 
 func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
-	env, stepped := testEnv(t), &steppedClock{clock.System(), time.Hour}
+	env, stepped := testEnv(t), &steppedClock{Clock: clock.System()}
 	env.Clock = stepped
 	first := testRoom(t.Context(), env, stillGame)
 	w := first.worker
 	// The store cannot encode this profile, so each batch that holds the room fails.
-	if refusal := first.driver.roster.Offer(stepped.now, store.Seat{Profile: wire.Profile{Session: "a", Claims: []byte("{")}, Generation: 1}, false); refusal != nil {
+	if refusal := first.driver.roster.Offer(stepped.Now(), store.Seat{Profile: wire.Profile{Session: "a", Claims: []byte("{")}, Generation: 1}, false); refusal != nil {
 		t.Fatal(refusal)
 	}
 	for i := range 2*roomsPerSave - 1 {
@@ -263,7 +265,7 @@ func TestARoomWhoseWritesFailDoesNotStarveTheRoomsBehindIt(t *testing.T) {
 	s := saver{worker: w, warnings: rate.NewLimiter(0, 0)}
 	last := w.rooms.all()[2*roomsPerSave-1]
 	for range 2 {
-		stepped.now += time.Second
+		stepped.step(time.Second)
 		for _, r := range w.rooms.all() {
 			r.driver.tick()
 		}

@@ -49,7 +49,9 @@ func TestHeavyTasksShareWhatLightOnesLeave(t *testing.T) {
 		s := New(clock.System(), 2, func() {})
 		play(s, 2, heavy) // they have yet to show that they are heavy
 		heavy.most.Store(0)
-		heavy.turns = make([]atomic.Int64, 50)
+		for i := range heavy.turns {
+			heavy.turns[i].Store(0)
+		}
 		play(s, 20, light, heavy)
 		for i := range light.turns {
 			if n := light.turns[i].Load(); n != 500 {
