@@ -72,7 +72,8 @@ func (w *worker) moveSome(ctx, patience context.Context, rooms []*room, park boo
 	moves.SetLimit(movesAtOnce)
 	for i, r := range rooms {
 		moves.Go(func() error {
-			if r.move(ctx, store.Destination{MayWait: park}) && i+movesAtOnce < len(rooms) {
+			awaited := i+movesAtOnce < len(rooms) // no move waits behind the last ones
+			if r.move(ctx, store.Destination{MayWait: park}) && awaited {
 				w.awaitStart(patience, r.id, r.movedTo)
 			}
 			return nil

@@ -22,11 +22,11 @@ func (t *trial) offerPlayers() {
 	const offered, share = 3000, "--cores=0.5"
 	t.start()
 	t.Running(cluster.Gateway)[0].Kill()
-	t.Start(cluster.Gateway, share, "GOMAXPROCS=1")
+	gateway := t.Start(cluster.Gateway, share, "GOMAXPROCS=1")
 	t.pinFleet(0)
 	t.startOn(0, cluster.Worker)
 	t.pin(os.Getpid(), 1)
-	first := t.offerTo(t.Running(cluster.Gateway)[0], offered)
+	first := t.offerTo(gateway, offered)
 	t.offerTo(t.startOn(1, cluster.Gateway, share), offered-first.Seated())
 	tally, err := first.Take()
 	t.check(err)
