@@ -29,6 +29,9 @@ endif
 $(MODULES): $(WEB)/package-lock.json
 	cd $(WEB) && npm ci --no-audit --no-fund
 
+# The linter caches findings by content but with their absolute paths, and reads `nolint` from those paths.
+# Two checkouts must therefore not share a cache.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 lint: $(MODULES)
 	golangci-lint run ./...
 	go mod tidy -diff
