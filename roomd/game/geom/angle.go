@@ -9,8 +9,7 @@ func Arc(from, to float64) float64 { return math.Remainder(to-from, 2*math.Pi) }
 // 65,536 directions of a 16-bit angle field. They are within 1e-6 of the truth.
 //
 // It uses only arithmetic that IEEE 754 defines to the bit, so every processor
-// and a line-by-line twin in JavaScript get the same result, which [math.Sincos]
-// does not promise. Use it in predicted rules.
+// and every browser get the same result, which [math.Sincos] does not promise.
 func SinCos(angle float64) (sin, cos float64) {
 	n := int(math.Floor(float64(angle*(32768/math.Pi)) + 0.5))
 	return sine(n), sine(n + 16384)

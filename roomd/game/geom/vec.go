@@ -1,9 +1,9 @@
 // Package geom has the three-dimensional vectors and ray casts that hit tests
 // and lines of sight need. Z is up. Nothing here allocates.
 //
-// Go may fuse a multiplication with an addition, so the last bits of these
-// results can differ between processors. Keep them out of predicted rules,
-// except for [SinCos].
+// [Sin], [Cos], [Atan2], [Exp], [Pow] and [Hypot] give the same bits on every
+// processor and in every browser, which those of package math do not. A predicted
+// rule may call anything here but [Direction] and [Vec.Angles].
 package geom
 
 import "math"
