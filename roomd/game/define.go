@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"reflect"
@@ -77,10 +78,11 @@ func Define[W, I any](c Config) Definition {
 			Teams: c.Teams, MinPlayers: c.MinPlayers, MaxSpectators: c.MaxSpectators, Bots: c.Bots,
 		},
 		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, IdleAfter: c.IdleAfter, Budget: c.SnapshotBudget,
-		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), New: bind[W, I], Handlers: handlersOf(c),
+		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), Rule: reflect.TypeFor[predictor[I]](),
+		New: bind[W, I], Handlers: handlersOf(c),
 	})
 	if err == nil {
-		err = checkMethods[W, I]()
+		err = cmp.Or(checkMethods[W, I](), checkPredict[I](g.Types()))
 	}
 	if err != nil {
 		panic(fmt.Errorf("game %q: %w", c.Name, err))
@@ -137,7 +139,10 @@ func checkMethods[W, I any]() error {
 // bind makes a zero world and ties its methods to a room.
 func bind[W, I any](host room.Host) room.Rules {
 	world, input, r, v := new(W), new(I), &Room{host}, new(View)
-	rules := room.Rules{World: state.Pointer(world), Input: state.Pointer(input), View: &v.view}
+	step := Step{new(state.Step)}
+	rules := room.Rules{World: state.Pointer(world), Input: state.Pointer(input), View: &v.view, RowStep: step.step}
+	rules.Predict = func(row any) { row.(predictor[I]).Predict(*input, step) }
+	rules.ClearInput = func() { *input = *new(I) }
 	if w, ok := any(world).(deriver); ok {
 		rules.Derive = func() { w.Derive(r) }
 	}
@@ -158,9 +163,7 @@ func bind[W, I any](host room.Host) room.Rules {
 	}
 	if w, ok := any(world).(applier[I]); ok {
 		rules.Apply = func(p Player, seen float64, filler bool) {
-			c := Cmd[I]{Player: p, Seen: seen, Filler: filler}
-			c.Input, *input = *input, c.Input
-			w.Apply(r, c)
+			w.Apply(r, Cmd[I]{Player: p, Input: *input, Seen: seen, Filler: filler})
 		}
 	}
 	if w, ok := any(world).(stepper); ok {

@@ -46,7 +46,21 @@ func (t *Table[T]) IDOf(p Player) ID { return t.rows.IDOf(p) }
 func (t *Table[T]) Owner(id ID) Player { return t.rows.Owner(id) }
 
 // SetOwner hands a row to p, who may be Nobody.
-func (t *Table[T]) SetOwner(id ID, p Player) { t.rows.SetOwner(id, p) }
+func (t *Table[T]) SetOwner(id ID, p Player) {
+	// A key counts its owner's inputs, so another player's page could mistake it for one of its own.
+	if _, ok := any((*T)(nil)).(spawnable); ok && t.Get(id) != nil && t.Owner(id) != p {
+		any(t.Get(id)).(spawnable).setSpawnKey(0)
+	}
+	t.rows.SetOwner(id, p)
+}
+
+// OwnedBy yields the rows that p owns, oldest first. For a player, its cost follows
+// their number. The loop may change the table as a loop over [Table.All] may.
+func (t *Table[T]) OwnedBy(p Player) iter.Seq2[ID, *T] {
+	return func(yield func(ID, *T) bool) {
+		t.rows.OwnedBy(p, func(row *state.Row) bool { return yield(row.ID, (*T)(row.Data)) })
+	}
+}
 
 // Len is the number of rows.
 func (t *Table[T]) Len() int { return t.rows.Len() }

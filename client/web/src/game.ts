@@ -75,14 +75,52 @@ export interface Step<G extends GameTypes = GameTypes> {
   teleport(): void;
 }
 
+/** The tables whose rows embed `game.Spawned`. */
+type Spawnable<W> = { [K in keyof Rows<W>]: Rows<W>[K] extends { spawnKey: number } ? K : never }[keyof Rows<W>];
+
+/** The twin of `game.Step`. Its `world` has the player's own rows as predicted so far. */
+export interface RuleStep<G extends GameTypes = GameTypes> extends Step<G> {
+  /** Ends this row, which is hidden at once. */
+  remove(): void;
+  /**
+   * Adds a row of the player's, which is drawn at once and first moves with the next input.
+   * A field that is left out is zero. One input may spawn 16 rows in each table.
+   */
+  spawn<K extends Spawnable<G["world"]>>(
+    table: K,
+    fields: Partial<Omit<Rows<G["world"]>[K], keyof Row | "spawnKey">>,
+  ): void;
+}
+
+/** The twins of a game's `Predict` methods, by table. */
+export type Rules<G extends GameTypes = GameTypes> = {
+  [K in keyof Rows<G["world"]>]?: (row: Rows<G["world"]>[K], input: Readonly<G["input"]>, step: RuleStep<G>) => void;
+};
+
 /** How the player's controls reach the game. A spectator's are ignored. */
 export interface Controls<G extends GameTypes = GameTypes> {
   /** Reads the controls. `Room.frame` calls it once for each tick that is due. */
   input?: (aim: Readonly<Aim<G>>) => G["input"];
   /**
-   * The twin of the game's `Apply`, by table: it changes the `predict` fields of
-   * the player's own row. The input comes rounded as the server will read it,
-   * and the row is rounded afterwards as the server rounds it.
+   * Predicts every row that the player owns in each of these tables. The input comes
+   * rounded as the server will read it, and the rows are rounded afterwards as the server
+   * rounds them. A rule that throws is reported once, and play goes on.
+   */
+  rules?: Rules<G>;
+  /**
+   * For sounds and effects, by table: hears how a new input changed each predicted row,
+   * one that it removed too. It is never called for a replay. Change none of the three.
+   */
+  stepped?: {
+    [K in keyof Rows<G["world"]>]?: (
+      row: Readonly<Rows<G["world"]>[K]>,
+      before: Readonly<Rows<G["world"]>[K]>,
+      input: Readonly<G["input"]>,
+    ) => void;
+  };
+  /**
+   * For a table that `rules` lacks, the twin of the game's `Apply`: it changes the
+   * `predict` fields of the player's first row, with the same rounding.
    */
   predict?: {
     [K in keyof Rows<G["world"]>]?: (row: Rows<G["world"]>[K], input: Readonly<G["input"]>, step: Step<G>) => void;

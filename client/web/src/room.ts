@@ -66,6 +66,7 @@ class JoinedRoom implements Room {
     const platform = (this.#platform = platformOf(options));
     const developing = gatewaysOf(options).some((url) => LOOPBACK.test(url));
     const send = (message: Uint8Array) => this.#connection.send(message as Uint8Array<ArrayBuffer>);
+    const thrown = new Set<string>();
     bindMembers(this, JoinedRoom);
     this.#game = game;
     this.#listeners = new Listeners(platform);
@@ -87,6 +88,10 @@ class JoinedRoom implements Room {
       },
       send,
       warn: (message) => developing && platform.warn(message),
+      threw(name, error) {
+        if (!thrown.has(name)) platform.warn(`${name} threw, which is reported only once: ${describe(error)}`);
+        thrown.add(name);
+      },
     };
     this.#connection = new Connection(platform, game, options, {
       welcome: (welcome, first) => this.#welcome(welcome, first),
@@ -265,6 +270,12 @@ class JoinedRoom implements Room {
     const { name, fields, tick } = decodeEvent(this.#stream!.schema, message);
     if (name && !this.#closed) this.#listeners.arrived({ name, fields, tick: this.#stream!.snapshotFor(tick), at });
   }
+}
+
+/** Words what was thrown. Only some engines start a stack with the message. */
+function describe(error: unknown): string {
+  const stack = (error as Error | undefined)?.stack ?? "";
+  return stack.startsWith(String(error)) ? stack : `${String(error)}\n${stack}`;
 }
 
 /** Returns whether an answer is to be sent now, and if so counts it as sent. */

@@ -4,22 +4,21 @@ import { copy, type Values } from "./fields";
 import type { Controls, Frame } from "./game";
 import type { Inputs, Pending } from "./inputs";
 import { Pacer } from "./pacer";
-import { Predictor, type Rule } from "./predictor";
+import { Predictor, type Reporter } from "./predictor";
 import { Scene } from "./scene";
 import { Decoder, encodeInput, roundFields, zeroFields } from "./wire/index";
 import type { Fields, Schema } from "./wire/types";
 
-/** How far, in ms beyond the round trip, prediction runs without a snapshot before the row stands still. */
+/** How far, in ms beyond the round trip, prediction runs without a snapshot before the rows stand still. */
 const MAX_UNCONFIRMED = 1000;
 
 /** What a stream shares with the streams before and after it. */
-export interface Seat {
+export interface Seat extends Reporter {
   readonly controls: Controls;
   readonly inputs: Inputs;
   readonly aim: LocalAim;
   readonly stats: { -readonly [K in keyof Stats]: number };
   send(message: Uint8Array): void;
-  warn(message: string): void;
 }
 
 /** Turns snapshots into frames and controls into inputs, for one schema, seat and timeline. */
@@ -32,7 +31,7 @@ export class Stream {
   readonly #decoder: Decoder;
   readonly #scene: Scene;
   readonly #pacer: Pacer;
-  readonly #predictors = new Map<string, Predictor>();
+  readonly #predictor: Predictor;
   readonly #frame: { world: Values; player: number | undefined; me: Record<string, Values | undefined>; tick: number };
   #lastFrame = -Infinity;
 
@@ -45,13 +44,7 @@ export class Stream {
     this.#scene = new Scene(schema, this.#tickMs);
     this.#pacer = new Pacer(this.#tickMs);
     this.#frame = { world: this.#scene.world, player, me: {}, tick: 0 };
-    const { predict = {}, correction } = seat.controls;
-    for (const table of player ? schema.tables : []) {
-      const rule = (predict as Record<string, Rule | undefined>)[table.name];
-      if (!rule) continue;
-      if (!table.fields.some((field) => field.predict)) seat.warn(`no field of ${table.name} is tagged predict`);
-      else this.#predictors.set(table.name, new Predictor(table, rule, 1 / tickRate, correction, seat.warn));
-    }
+    this.#predictor = new Predictor(schema, player ?? 0, tickRate, seat.controls, seat);
   }
 
   /** The tick of the last frame, which is -1 before the first. */
@@ -84,11 +77,7 @@ export class Stream {
       this.#pacer.report(this.#decoder.header.lead, applied.gained, now);
     }
     aim.observe(this.#own(world, {}));
-    const pending = inputs.pending.slice(0, this.#horizon()).map(({ values }) => values);
-    for (const [name, predictor] of this.#predictors) {
-      const sample = samples[name]!.find(({ values }) => values.owner === this.#player);
-      if (predictor.reconcile(sample, world, pending)) stats.corrections++;
-    }
+    stats.corrections += this.#predictor.reconcile(samples, world, inputs.pending.slice(0, this.#horizon()));
   }
 
   /** Sends the inputs that are due, if `playing`, and draws a frame, unless no snapshot has come yet. */
@@ -97,14 +86,14 @@ export class Stream {
     const { controls, aim, stats } = this.#seat;
     const scene = this.#scene;
     const elapsed = Math.max(now - this.#lastFrame, 0);
-    if (this.#lastFrame === -Infinity) scene.draw(now, this.#predictors); // The first input needs a tick on screen.
+    if (this.#lastFrame === -Infinity) scene.draw(now, this.#predictor.rows); // The first input needs a tick on screen.
     this.#lastFrame = Math.max(now, this.#lastFrame);
 
     if (playing && this.#player && controls.input) {
       for (let due = this.#pacer.advance(elapsed); due > 0; due--) this.#tick(controls.input, now);
     }
-    for (const predictor of this.#predictors.values()) predictor.fade(elapsed, this.#pacer.phase);
-    scene.draw(now, this.#predictors);
+    this.#predictor.fade(elapsed, this.#pacer.phase);
+    scene.draw(now, this.#predictor.rows);
     if (this.#player) aim.draw(this.#own(scene.world, this.#frame.me));
 
     if (scene.dry) stats.extrapolated++;
@@ -119,11 +108,10 @@ export class Stream {
     const { input } = this.schema;
     const values = copy(input.fields, read(aim.values) as Values, zeroFields(input));
     roundFields(input.fields, values as Fields);
-    this.#send(inputs.add({ values, seen: this.#scene.seen, sentAt: now, gained: this.#pacer.gained }));
-    for (const predictor of this.#predictors.values()) {
-      if (inputs.pending.length <= this.#horizon()) predictor.step(values);
-      else predictor.hold();
-    }
+    const added = inputs.add({ values, seen: this.#scene.seen, sentAt: now, gained: this.#pacer.gained });
+    this.#send(added);
+    if (inputs.pending.length <= this.#horizon()) this.#predictor.step(added);
+    else this.#predictor.hold();
   }
 
   #send({ number, seen, values }: Pending): void {

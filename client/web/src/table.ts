@@ -2,23 +2,51 @@ import { blend, type Channel, channelsOf, copy, positionOf, read, type Values } 
 import { DrawnTrail, type Path, pathOf } from "./trail";
 import type { Row, Table, TableSchema, Trail } from "./wire/types";
 
-/** A row in one snapshot. It never changes. */
+/** A row in one snapshot. Its values never change. */
 export interface Sample {
   readonly id: number;
   readonly values: Values;
   readonly cuts: number;
-  /** The row as the page gets it. Samples share it for as long as the row stays in view. */
-  readonly drawn: Values;
+  /**
+   * The row as the page gets it. Samples share it for as long as the row stays in view. The
+   * first sample of a predicted spawn is given the one that is already on the screen.
+   */
+  drawn: Values;
 }
 
-/** The player's own row, when it is drawn ahead of the snapshots. */
-export interface Predicted {
-  /** The row in the newest snapshot, if it is there. */
-  readonly sample: Sample | undefined;
-  /** Overwrites the predicted fields, and adds to `ahead` the x and y of the steps on the way to them. */
-  draw(out: Values, ahead: number[]): void;
+/** One of the player's rows, which is drawn ahead of the snapshots. */
+export interface OwnRow {
+  /** The row in the newest snapshot, or as it was spawned. */
+  readonly sample: Sample;
+  /** For a row that was spawned here, its first sample from the room. */
+  readonly origin: Sample | undefined;
+  /** Whether it is predicted to be gone. */
+  readonly removed: boolean;
   /** Whether a step since `sample` teleported. The way then starts from where that led. */
   readonly teleported: boolean;
+  /** Overwrites the predicted fields, and adds to `ahead` the x and y of the steps on the way to them. */
+  draw(out: Values, ahead: number[]): void;
+}
+
+/** The rows of one table that are drawn ahead of the snapshots. */
+export interface Predicted {
+  readonly rows: readonly OwnRow[];
+  /** Finds one of the room's rows among them. */
+  find(drawn: Values): OwnRow | undefined;
+  /** Whether the room has removed a row that was one of them. Drawn in the past, it would jump back. */
+  hasEnded(drawn: Values): boolean;
+}
+
+const NO_TRAIL: Trail = { length: 0, missing: 0, first: 0, x: () => 0, y: () => 0 };
+
+function trailsOf({ fields }: TableSchema): string[] {
+  return fields.filter(({ kind }) => kind === "trail").map(({ name }) => name);
+}
+
+/** Returns the sample of a row that no snapshot has yet. It takes `values` over, and gives it an empty trail. */
+export function unsentSample(table: TableSchema, values: Values): Sample {
+  for (const name of trailsOf(table)) values[name] = pathOf(NO_TRAIL, undefined);
+  return { id: values.id as number, values, cuts: 0, drawn: {} };
 }
 
 /** Whether a row can be drawn on its way from one sample to another. */
@@ -36,22 +64,19 @@ export class TableView {
   readonly #head: Channel[];
   readonly #trails: string[];
   readonly #latest = new WeakMap<Row, Sample>();
-  /** The predicted row, and earlier ones that were removed: drawn in the past, they would jump back. */
-  #own: Values | undefined;
-  readonly #removed = new WeakSet<Values>();
+  /** Within a frame, the predicted rows that are still to be drawn. */
+  readonly #waiting = new Set<OwnRow>();
   readonly #ahead: number[] = [];
 
   constructor(schema: TableSchema) {
     this.#schema = schema;
     this.#channels = channelsOf(schema.fields);
     this.#head = positionOf(schema).slice(0, 2);
-    this.#trails = schema.fields.filter(({ kind }) => kind === "trail").map(({ name }) => name);
+    this.#trails = trailsOf(schema);
   }
 
   /** Returns the decoder's rows as samples. Call it for every snapshot, as it reuses those that did not change. */
   sample(table: Table): Sample[] {
-    const own = this.#own;
-    if (own && !table.get(own.id as number)) this.#removed.add(own);
     for (const row of table.entered) this.#take(row);
     for (const row of table.changed) this.#take(row, this.#latest.get(row));
     return table.rows.map((row) => this.#latest.get(row) ?? this.#take(row));
@@ -70,37 +95,37 @@ export class TableView {
   /**
    * Draws the rows at the share `t` of the way between two snapshots; above 1,
    * past the second. A row enters, leaves and teleports when the snapshot that
-   * says so is reached. The predicted row does so at once.
+   * says so is reached. A predicted row does so at once.
    */
   draw(from: Sample[], to: Sample[], t: number, predicted?: Predicted): void {
-    const own = predicted?.sample;
-    this.#own = own?.drawn;
     const [reached, others] = t < 1 ? [from, to] : [to, from];
-    let ownDrawn = false;
+    const waiting = this.#waiting;
+    for (const own of predicted?.rows ?? []) if (!own.removed) waiting.add(own);
     let next = 0;
     this.rows.length = 0;
     for (const sample of reached) {
       while (next < others.length && others[next]!.id < sample.id) next++;
       const other = continues(sample, others[next]) ? others[next]! : sample;
       const [a, b] = t < 1 ? [sample, other] : [other, sample];
-      if (own && continues(own, sample)) {
-        this.#drawRow(own, a, b, t, predicted);
-        ownDrawn = true;
-      } else if (sample.drawn !== this.#own && !this.#removed.has(sample.drawn)) {
-        this.#drawRow(sample, a, b, t);
-      }
+      const own = predicted?.find(sample.drawn);
+      if (!own && !predicted?.hasEnded(sample.drawn)) this.#drawRow(sample, a, b, t);
+      else if (own && continues(own.sample, sample) && waiting.delete(own)) this.#drawRow(own.sample, a, b, t, own);
     }
-    if (own && !ownDrawn) {
-      this.#drawRow(own, own, own, 0, predicted);
-      this.rows.sort((a, b) => (a.id as number) - (b.id as number));
+    for (const own of waiting) {
+      // What is not predicted of a spawned row waits where it began, for the snapshots that will move it on.
+      const start = own.origin?.cuts === own.sample.cuts ? own.origin : own.sample;
+      this.#drawRow(own.sample, start, start, 0, own);
     }
+    if (waiting.size) this.rows.sort((a, b) => (a.id as number) - (b.id as number));
+    waiting.clear();
   }
 
   /** Takes what steps from `base`, and what is smooth from between `a` and `b`. */
-  #drawRow(base: Sample, a: Sample, b: Sample, t: number, own?: Predicted): void {
+  #drawRow(base: Sample, a: Sample, b: Sample, t: number, own?: OwnRow): void {
     const { drawn, values } = base;
     const ahead = this.#ahead;
     ahead.length = 0;
+    drawn.id = base.id;
     drawn.owner = values.owner;
     copy(this.#schema.fields, values, drawn);
     blend(this.#channels, a.values, b.values, t, drawn);

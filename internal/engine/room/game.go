@@ -41,6 +41,8 @@ type Spec struct {
 	Handlers                  map[string]Handler
 
 	World, Input reflect.Type
+	// Rule is the interface of a pointer to a row that has a Predict.
+	Rule reflect.Type
 	// New returns the rules of one room, with a zero world.
 	New func(Host) Rules
 }
@@ -48,9 +50,13 @@ type Spec struct {
 // Rules are a game's methods, bound to one world. Those that it lacks are nil.
 type Rules struct {
 	World unsafe.Pointer
-	// Apply reads the input at Input, and leaves it zero. Narrow hides rows of View.
-	Input unsafe.Pointer
-	View  *state.View
+	// Predict and Apply read the input at Input, and ClearInput makes it zero. Predict
+	// acts through RowStep, and Narrow hides rows of View.
+	Input      unsafe.Pointer
+	RowStep    *state.Step
+	View       *state.View
+	Predict    func(row any)
+	ClearInput func()
 
 	Derive, Init, Step, Narrow func()
 	Join, Leave                func(proto.PlayerID)

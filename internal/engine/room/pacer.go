@@ -82,7 +82,7 @@ func (pc *pacer) Step(now time.Duration) {
 	}
 	pc.sim.beginTick()
 	for _, p := range pc.sim.players {
-		if pc.sim.rules.Apply != nil {
+		if pc.sim.takesInputs() {
 			pc.applyInputs(p)
 		}
 		// With one command a tick, the rules see a player's in order whatever their kinds.
@@ -122,7 +122,7 @@ func (pc *pacer) receiveInput(p *player, message []byte, now time.Duration) erro
 	if len(q.waiting) > 0 {
 		newest = q.waiting[len(q.waiting)-1].Number
 	}
-	if err != nil || pc.input.Number <= newest || pc.sim.rules.Apply == nil {
+	if err != nil || pc.input.Number <= newest || !pc.sim.takesInputs() {
 		return err
 	}
 	if len(q.waiting) == pc.sim.game.maxWaiting {

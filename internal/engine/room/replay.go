@@ -125,7 +125,7 @@ func (r *replayer) action(kind uint64, running bool) {
 	case p == nil || !running || r.in.Err != nil:
 	case kind == actionCommand:
 		r.sim.deliver(p, message)
-	case r.sim.rules.Apply == nil:
+	case !r.sim.takesInputs():
 	case kind == actionFiller:
 		r.sim.fill(p)
 	case err == nil || errors.Is(err, codec.ErrStale):
@@ -139,7 +139,7 @@ func (r *replayer) shortInput(action uint64, running bool) {
 	if changed {
 		record = r.in.Bytes()
 	}
-	if p == nil || !running || r.in.Err != nil || r.sim.rules.Apply == nil {
+	if p == nil || !running || r.in.Err != nil || !r.sim.takesInputs() {
 		return
 	}
 	r.input.Number = p.inputs.taken + 1

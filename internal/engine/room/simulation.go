@@ -65,6 +65,7 @@ func newSimulation(g *Game, setup engine.Setup) (*simulation, error) {
 	s.random = rand.New(&s.source)
 	s.rules = g.spec.New(Host{s})
 	s.world = g.schema.Open(s.rules.World, max(minHistory, g.ticks(g.spec.MaxRewind))+1, s.queueEvent)
+	s.rules.RowStep.Open(s.world, 1/float64(g.spec.Info.TickRate), g.spec.Rule, s.rules.Predict)
 	return s, nil
 }
 
@@ -110,8 +111,7 @@ func (s *simulation) apply(p *player, in codec.Input) {
 	}
 	copy(p.inputs.held, in.Record)
 	s.game.schema.Input.Load(s.rules.Input, in.Record)
-	s.rules.Apply(p.ID, in.Seen, false)
-	s.world.RoundOwned(p.ID)
+	s.runInput(p.ID, in.Number, in.Seen)
 }
 
 // fill runs the rules on a filler, which stands in for an input that did not come.
@@ -120,8 +120,21 @@ func (s *simulation) fill(p *player) {
 	p.inputs.credits = max(p.inputs.credits-1, 0)
 	p.inputs.fillers = min(p.inputs.fillers+1, briefSilence+1)
 	s.game.schema.Input.LoadHeld(s.rules.Input, p.inputs.held)
-	s.rules.Apply(p.ID, float64(s.tick-1), true)
-	s.world.RoundOwned(p.ID)
+	s.runInput(p.ID, 0, float64(s.tick-1))
+}
+
+// takesInputs reports whether the rules have any use for an input.
+func (s *simulation) takesInputs() bool { return s.rules.Apply != nil || s.rules.RowStep.HasRules() }
+
+// runInput runs the rules on the input that has been loaded. A filler has the number zero.
+func (s *simulation) runInput(p proto.PlayerID, number uint32, seen float64) {
+	s.rules.RowStep.Run(p, number)
+	if s.rules.Apply != nil {
+		s.rules.Apply(p, seen, number == 0)
+	}
+	s.rules.RowStep.End()
+	s.rules.ClearInput()
+	s.world.RoundOwned(p)
 }
 
 // deliver shows the rules a player's next command.

@@ -48,6 +48,7 @@ type Table struct {
 	grid    interestGrid
 	trails  trailGrid
 	history history
+	changes Changes
 }
 
 // Add returns the id and the memory of a new row, or zero if the table is full.
@@ -174,6 +175,30 @@ func (t *Table) IDOf(p proto.PlayerID) ID {
 	return 0
 }
 
+// OwnedBy yields the live rows that p owns, by id, but none that is added meanwhile.
+func (t *Table) OwnedBy(p proto.PlayerID, yield func(*Row) bool) {
+	if p == 0 {
+		for _, row := range t.rows {
+			if row.owner == 0 && !row.Removed && !yield(row) {
+				return
+			}
+		}
+		return
+	}
+	// The list changes under a loop that removes rows or hands them over, so each is looked up.
+	for id, last := ID(0), t.lastID; id < last; {
+		rows := t.owned[p]
+		i, _ := search(rows, id+1)
+		if i == len(rows) || rows[i].ID > last {
+			return
+		}
+		id = rows[i].ID
+		if !yield(rows[i]) {
+			return
+		}
+	}
+}
+
 // Owner returns a row's owner, or zero.
 func (t *Table) Owner(id ID) proto.PlayerID {
 	if row := t.Find(id); row != nil {
@@ -205,6 +230,9 @@ func (t *Table) Cap() int { return t.cap }
 
 // Rows lists the rows by id, some of which may be Removed.
 func (t *Table) Rows() []*Row { return t.rows }
+
+// Changes returns what the running input's Predict methods did to the table.
+func (t *Table) Changes() *Changes { return &t.changes }
 
 func (t *Table) trailOf(row *Row) *Trail { return (*Trail)(unsafe.Add(row.Data, t.trail.offset)) }
 
