@@ -78,7 +78,7 @@ func (t *Table[T]) Spawn(s Step, row T) {
 // there, oldest first. The loop may add and remove rows. Elsewhere it yields nothing.
 func (t *Table[T]) Spawned() iter.Seq2[ID, *T] {
 	return func(yield func(ID, *T) bool) {
-		for _, row := range t.rows.Changes().Spawned() {
+		for _, row := range t.rows.Changes.Spawned() {
 			if !row.Removed && !yield(row.ID, (*T)(row.Data)) {
 				return
 			}
@@ -93,7 +93,7 @@ func (t *Table[T]) Spawned() iter.Seq2[ID, *T] {
 // If Predict ran, the copy has sent slices of its own, which Before allocates. It
 // shares any trail, map or unsent slice with the live row.
 func (t *Table[T]) Before(id ID) (row T, ok bool) {
-	changes := t.rows.Changes()
+	changes := &t.rows.Changes
 	t.past = row
 	if changes.Before(id, state.Pointer(&t.past)) {
 		return t.past, true

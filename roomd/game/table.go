@@ -93,7 +93,7 @@ func (t *Table[T]) Teleport(id ID) { t.rows.Teleport(id) }
 // Rows that were added since are always found.
 func (t *Table[T]) Near(x, y, radius float64) iter.Seq2[ID, *T] {
 	return func(yield func(ID, *T) bool) {
-		t.rows.Near(x, y, radius, func(row *state.Row) bool { return yield(row.ID, (*T)(row.Data)) })
+		t.rows.Index.Near(t.rows.Rows(), x, y, radius, func(row *state.Row) bool { return yield(row.ID, (*T)(row.Data)) })
 	}
 }
 
@@ -101,16 +101,16 @@ func (t *Table[T]) Near(x, y, radius float64) iter.Seq2[ID, *T] {
 // a vertex within radius. [Trail.Near] then finds the vertices.
 func (t *Table[T]) Reaching(x, y, radius float64) iter.Seq2[ID, *T] {
 	return func(yield func(ID, *T) bool) {
-		t.rows.Reaching(x, y, radius, func(row *state.Row) bool { return yield(row.ID, (*T)(row.Data)) })
+		t.rows.Index.Reaching(t.rows.Rows(), x, y, radius, func(row *state.Row) bool { return yield(row.ID, (*T)(row.Data)) })
 	}
 }
 
 // Reindex makes the next Near see where every row is now.
-func (t *Table[T]) Reindex() { t.rows.Reindex() }
+func (t *Table[T]) Reindex() { t.rows.Index.Invalidate() }
 
 // At returns the table as clients drew it at a fractional tick, usually Cmd.Seen.
 // The table needs the rewind tag, and remembers at least 32 ticks.
-func (t *Table[T]) At(tick float64) Past[T] { return Past[T]{t, t.rows.Moment(tick)} }
+func (t *Table[T]) At(tick float64) Past[T] { return Past[T]{t, t.rows.History.Moment(tick)} }
 
 // Past is a read-only view of a table's history, good for the current tick.
 //
@@ -142,7 +142,7 @@ func (p Past[T]) read(row *state.Row) (then T, ok bool) {
 		return then, false
 	}
 	p.table.past = *(*T)(row.Data)
-	if !p.table.rows.Rewind(row, p.moment, state.Pointer(&p.table.past)) {
+	if !p.table.rows.History.Rewind(row, p.moment, state.Pointer(&p.table.past)) {
 		return then, false
 	}
 	return p.table.past, true

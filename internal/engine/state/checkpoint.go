@@ -50,7 +50,7 @@ func (t *Table) save(out *save.Writer) {
 	out.Fixed32(0) // the size of the history
 	start := len(out.Buf)
 	if t.rewind && !out.Sketch {
-		t.saveHistory(out)
+		t.History.save(t.rows, out)
 		binary.LittleEndian.PutUint32(out.Buf[start-4:], uint32(len(out.Buf)-start))
 	}
 }
@@ -111,7 +111,7 @@ func (t *Table) restore(in *save.Reader) {
 		t.world.Warnings.Add(fmt.Sprintf("%s was saved with %d rows, and those past cap=%d were left out", t.path, n, t.cap))
 	}
 	if t.rewind && len(past.Buf) > 0 {
-		if t.restoreHistory(&past); past.Err != nil {
+		if t.History.restore(t.rows, &past); past.Err != nil {
 			in.Fail("history of %s: %w", t.Name, past.Err)
 		}
 	}

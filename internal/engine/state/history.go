@@ -9,30 +9,40 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// history lists the ticks of a table's latest samples. They are the ticks that
-// were due to be sent, since clients interpolate between those and no others.
+// History is a table's past, for rewinding. It lists the ticks of the latest samples, which are
+// the ticks that were due to be sent, since clients interpolate between those and no others.
 // Each row keeps its own records, at the same places of its own ring.
-type history struct {
-	ticks  []proto.Tick
+type History struct {
+	table  *TableType
+	ticks  []proto.Tick // empty without a rewind tag
 	newest int
 	count  int
 	words  int // in a record
 }
 
-// ringIndex returns the place in the ring of the sample that is age samples old.
-func (h *history) ringIndex(age int) int { return (h.newest - age + len(h.ticks)) % len(h.ticks) }
+func newHistory(table *TableType, samples int) History {
+	if !table.rewind {
+		return History{table: table}
+	}
+	return History{table: table, ticks: make([]proto.Tick, samples), words: len(table.Wire.NewRecord())}
+}
 
-func (h *history) record(row *Row, age int) codec.Record {
+// ringWords is the size of one row's ring.
+func (h *History) ringWords() int { return len(h.ticks) * h.words }
+
+// ringIndex returns the place in the ring of the sample that is age samples old.
+func (h *History) ringIndex(age int) int { return (h.newest - age + len(h.ticks)) % len(h.ticks) }
+
+func (h *History) record(row *Row, age int) codec.Record {
 	return row.past[h.ringIndex(age)*h.words:][:h.words]
 }
 
-func (t *Table) remember(tick proto.Tick) {
-	h := &t.history
+func (h *History) remember(rows []*Row, tick proto.Tick) {
 	h.newest = (h.newest + 1) % len(h.ticks)
 	h.ticks[h.newest], h.count = tick, min(h.count+1, len(h.ticks))
-	for _, row := range t.rows {
+	for _, row := range rows {
 		row.samples = min(row.samples+1, int32(h.count))
-		t.Quantize(h.record(row, 0), row.Data, nil)
+		h.table.Quantize(h.record(row, 0), row.Data, nil)
 	}
 }
 
@@ -43,11 +53,10 @@ type Moment struct {
 }
 
 // Moment finds a fractional tick in the history, or the nearest that it has.
-func (t *Table) Moment(tick float64) Moment {
-	if !t.rewind {
-		panic(fmt.Sprintf("game: At needs a rewind tag on %s", t.path))
+func (h *History) Moment(tick float64) Moment {
+	if !h.table.rewind {
+		panic(fmt.Sprintf("game: At needs a rewind tag on %s", h.table.path))
 	}
-	h := &t.history
 	age := 0
 	for age < h.count-1 && float64(h.ticks[h.ringIndex(age)]) > tick {
 		age++
@@ -61,26 +70,24 @@ func (t *Table) Moment(tick float64) Moment {
 
 // Rewind changes a copy of a row, at p, to what it was at m. It reports whether
 // the row has been sampled in its present life.
-func (t *Table) Rewind(row *Row, m Moment, p unsafe.Pointer) bool {
+func (h *History) Rewind(row *Row, m Moment, p unsafe.Pointer) bool {
 	oldest := int(row.samples) - 1
 	if oldest < 0 {
 		return false
 	}
-	h := &t.history
-	t.blend(p, h.record(row, min(m.older, oldest)), h.record(row, min(m.newer, oldest)), m.share)
+	h.table.blend(p, h.record(row, min(m.older, oldest)), h.record(row, min(m.newer, oldest)), m.share)
 	return true
 }
 
-// saveHistory writes each word of each row as its changes over time, in which a
+// save writes each word of each row as its changes over time, in which a
 // zero is followed by how many more zeros there are.
-func (t *Table) saveHistory(w *save.Writer) {
-	h := &t.history
-	w.Uint(uint64(t.hash))
+func (h *History) save(rows []*Row, w *save.Writer) {
+	w.Uint(uint64(h.table.hash))
 	w.Len(h.count)
 	for age := range h.count {
 		w.Uint(uint64(h.ticks[h.ringIndex(age)]))
 	}
-	for _, row := range t.rows {
+	for _, row := range rows {
 		samples := int(row.samples)
 		w.Uint(uint64(samples))
 		for word := range h.words {
@@ -100,19 +107,18 @@ func (t *Table) saveHistory(w *save.Writer) {
 	}
 }
 
-// restoreHistory reads what saveHistory wrote. A history of another layout or of a
+// restore reads what save wrote. A history of another layout or of a
 // greater length is left out, which costs a moment's lag compensation.
-func (t *Table) restoreHistory(r *save.Reader) {
-	h := &t.history
+func (h *History) restore(rows []*Row, r *save.Reader) {
 	hash, count := r.Uint32(), r.Len()
-	if hash != t.hash || count > len(h.ticks) {
+	if hash != h.table.hash || count > len(h.ticks) {
 		return
 	}
 	h.count = count
 	for age := range count {
 		h.ticks[h.ringIndex(age)] = proto.Tick(r.Uint32())
 	}
-	for _, row := range t.rows {
+	for _, row := range rows {
 		samples := int(r.UpTo(uint64(count)))
 		row.samples = int32(samples)
 		for word := range h.words {

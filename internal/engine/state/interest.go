@@ -126,48 +126,69 @@ type placed struct {
 	index int32 // in Table.rows
 }
 
-// Reindex makes the next query build the interest grid again.
-func (t *Table) Reindex() { t.grid.fresh, t.trails.fresh = false, false }
+// Index finds a table's rows by where they are. Each query is given Table.rows,
+// which may have grown since the grids were built.
+type Index struct {
+	space *space // nil without a pos tag
+	trail *field // nil if the rows have none
+	path  string
 
-func (t *Table) plane() *space {
-	if t.space == nil {
-		panic("game: Near and ShowNear need a pos tag on " + t.path)
+	grid   interestGrid
+	trails trailGrid
+}
+
+func newIndex(table *TableType) Index {
+	return Index{space: table.space, trail: table.trail, path: table.path}
+}
+
+// Invalidate makes the next query build its grid again.
+func (ix *Index) Invalidate() {
+	ix.grid.fresh = false
+	ix.trails.fresh = false
+}
+
+// forgetOrder is for when the rows' places in Table.rows change.
+func (ix *Index) forgetOrder() { ix.grid.points = ix.grid.points[:0] }
+
+func (ix *Index) plane() *space {
+	if ix.space == nil {
+		panic("game: Near and ShowNear need a pos tag on " + ix.path)
 	}
-	return t.space
+	return ix.space
 }
 
 func resize[T any](s []T, n, room int) []T { return slices.Grow(s[:0], room)[:n] }
 
 // asIndexed reports whether building the grid again would change nothing, as is
 // usual between one tick's views and the next one's Step.
-func (t *Table) asIndexed() bool {
-	points := t.grid.points
-	if len(points) != len(t.rows) || len(t.grid.sorted) != len(t.rows) {
+func (ix *Index) asIndexed(rows []*Row) bool {
+	points := ix.grid.points
+	if len(points) != len(rows) || len(ix.grid.sorted) != len(rows) {
 		return false
 	}
-	for i, row := range t.rows {
-		if t.space.of(row) != points[i] {
+	for i, row := range rows {
+		if ix.space.of(row) != points[i] {
 			return false
 		}
 	}
 	return true
 }
 
-func (t *Table) buildGrid() {
-	g, s, n := &t.grid, t.plane(), len(t.rows)
+func (ix *Index) buildGrid(rows []*Row) {
+	g, s, n := &ix.grid, ix.plane(), len(rows)
 	if g.fresh = true; g.starts == nil {
 		g.starts = make([]int32, s.x.cells*s.y.cells+2)
 	}
-	if t.asIndexed() {
+	if ix.asIndexed(rows) {
 		return
 	}
-	points, cells, sorted := resize(g.points, n, cap(t.rows)), resize(g.cells, n, cap(t.rows)), resize(g.sorted, n, cap(t.rows))
+	points, cells, sorted := resize(g.points, n, cap(rows)), resize(g.cells, n, cap(rows)), resize(g.sorted, n, cap(rows))
 	g.points, g.cells, g.sorted = points, cells, sorted
 	// A counting sort. Counts start two places on, so that placing the rows
 	// leaves each cell's start at its own index.
 	starts := g.starts
 	clear(starts)
-	for i, row := range t.rows {
+	for i, row := range rows {
 		p := s.of(row)
 		cell := s.y.cell(p.y)*s.x.cells + s.x.cell(p.x)
 		points[i], cells[i] = p, int32(cell)
@@ -179,49 +200,60 @@ func (t *Table) buildGrid() {
 		starts[i] = sum
 	}
 	for i, cell := range cells {
-		sorted[starts[cell+1]] = placed{points[i], rowRef{t.rows[i].handle, t.rows[i].ID}, int32(i)}
+		sorted[starts[cell+1]] = placed{points[i], rowRef{rows[i].handle, rows[i].ID}, int32(i)}
 		starts[cell+1]++
 	}
+}
+
+// nextViewer returns a sighting for each of a table's handles, and a stamp that none of them has.
+func (ix *Index) nextViewer(handles int) ([]sighting, uint32) {
+	g := &ix.grid
+	g.stamp++
+	if g.stamp == 0 || len(g.seen) < handles {
+		g.seen = make([]sighting, handles)
+		g.stamp = 1
+	}
+	return g.seen, g.stamp
 }
 
 // window is the cells that a circle touches.
 type window struct{ left, right, top, bottom int }
 
-func (t *Table) window(x, y, radius float64) window {
-	if !t.grid.fresh && t.grid.loops == 0 {
-		t.buildGrid()
+func (ix *Index) window(rows []*Row, x, y, radius float64) window {
+	if !ix.grid.fresh && ix.grid.loops == 0 {
+		ix.buildGrid(rows)
 	}
 	if !(radius >= 0) {
 		return window{bottom: -1}
 	}
-	s := t.space
+	s := ix.space
 	return window{s.x.cell(x - radius), s.x.cell(x + radius), s.y.cell(y - radius), s.y.cell(y + radius)}
 }
 
 // line returns the rows in one line of a window's cells.
-func (t *Table) line(w window, line int) []placed {
-	starts := t.grid.starts[line*t.space.x.cells:]
-	return t.grid.sorted[starts[min(w.left, w.right)]:starts[w.right+1]]
+func (ix *Index) line(w window, line int) []placed {
+	starts := ix.grid.starts[line*ix.space.x.cells:]
+	return ix.grid.sorted[starts[min(w.left, w.right)]:starts[w.right+1]]
 }
 
 // Near yields the live rows that are within radius of a point, and were so when
 // the grid was built or have been added since.
-func (t *Table) Near(x, y, radius float64, yield func(*Row) bool) {
-	w, limit := t.window(x, y, radius), radius*radius
-	t.grid.loops++
-	defer func() { t.grid.loops-- }()
-	added := t.rows[len(t.grid.sorted):]
+func (ix *Index) Near(rows []*Row, x, y, radius float64, yield func(*Row) bool) {
+	w, limit := ix.window(rows, x, y, radius), radius*radius
+	ix.grid.loops++
+	defer func() { ix.grid.loops-- }()
+	added := rows[len(ix.grid.sorted):]
 	for line := w.top; line <= w.bottom; line++ {
-		for _, p := range t.line(w, line) {
+		for _, p := range ix.line(w, line) {
 			if p.distance2(x, y) <= limit {
-				if row := t.rows[p.index]; !row.Removed && t.space.of(row).distance2(x, y) <= limit && !yield(row) {
+				if row := rows[p.index]; !row.Removed && ix.space.of(row).distance2(x, y) <= limit && !yield(row) {
 					return
 				}
 			}
 		}
 	}
 	for _, row := range added {
-		if radius >= 0 && !row.Removed && t.space.of(row).distance2(x, y) <= limit && !yield(row) {
+		if radius >= 0 && !row.Removed && ix.space.of(row).distance2(x, y) <= limit && !yield(row) {
 			return
 		}
 	}

@@ -43,14 +43,14 @@ func (g *trailGrid) add(row int32, w window) {
 	}
 }
 
-func (t *Table) buildTrailGrid() {
-	g, s := &t.trails, t.plane()
-	g.fresh, g.rows = true, len(t.rows)
+func (ix *Index) buildTrailGrid(rows []*Row) {
+	g, s := &ix.trails, ix.plane()
+	g.fresh, g.rows = true, len(rows)
 	g.heads, g.links = resize(g.heads, coarseCells*coarseCells, coarseCells*coarseCells), append(g.links[:0], link{row: -1})
-	g.listed = resize(g.listed, len(t.rows), cap(t.rows))
+	g.listed = resize(g.listed, len(rows), cap(rows))
 	clear(g.heads)
-	for i, row := range t.rows {
-		at, trail := s.of(row), t.trailOf(row)
+	for i, row := range rows {
+		at, trail := s.of(row), row.trail(ix.trail)
 		g.add(int32(i), s.coarse(at.x, at.y, at.x, at.y))
 		for _, b := range trail.boxes[trail.tail/stretch:] {
 			g.add(int32(i), s.coarse(float64(b.left), float64(b.top), float64(b.right), float64(b.bottom)))
@@ -59,15 +59,15 @@ func (t *Table) buildTrailGrid() {
 }
 
 // appendCandidates appends, in order, the index of every row that may reach a circle.
-func (t *Table) appendCandidates(indexes []int32, x, y, radius float64) []int32 {
-	g, start := &t.trails, len(indexes)
+func (ix *Index) appendCandidates(indexes []int32, rows []*Row, x, y, radius float64) []int32 {
+	g, start := &ix.trails, len(indexes)
 	if !(radius >= 0) {
 		return indexes
 	}
 	if !g.fresh {
-		t.buildTrailGrid()
+		ix.buildTrailGrid(rows)
 	}
-	w := t.space.coarse(x-radius, y-radius, x+radius, y+radius)
+	w := ix.space.coarse(x-radius, y-radius, x+radius, y+radius)
 	for line := w.top; line <= w.bottom; line++ {
 		for _, at := range g.heads[line*coarseCells:][w.left : w.right+1] {
 			for ; at != 0; at = g.links[at].next {
@@ -81,24 +81,28 @@ func (t *Table) appendCandidates(indexes []int32, x, y, radius float64) []int32 
 	for _, row := range indexes[start:] {
 		g.listed[row] = false
 	}
-	for i := g.rows; i < len(t.rows); i++ {
+	for i := g.rows; i < len(rows); i++ {
 		indexes = append(indexes, int32(i))
 	}
 	return indexes
 }
 
 // Reaching is Near for rows that count as near if any vertex of their trail is.
-func (t *Table) Reaching(x, y, radius float64, yield func(*Row) bool) {
-	if t.trail == nil {
-		t.Near(x, y, radius, yield)
+func (ix *Index) Reaching(rows []*Row, x, y, radius float64, yield func(*Row) bool) {
+	if ix.trail == nil {
+		ix.Near(rows, x, y, radius, yield)
 		return
 	}
-	g, start := &t.trails, len(t.trails.found)
-	g.found = t.appendCandidates(g.found, x, y, radius)
+	g, start := &ix.trails, len(ix.trails.found)
+	g.found = ix.appendCandidates(g.found, rows, x, y, radius)
 	defer func() { g.found = g.found[:start] }()
 	for _, index := range g.found[start:] {
-		if row := t.rows[index]; !row.Removed && t.reaches(row, x, y, radius) && !yield(row) {
+		if row := rows[index]; !row.Removed && ix.reaches(row, x, y, radius) && !yield(row) {
 			return
 		}
 	}
+}
+
+func (ix *Index) reaches(row *Row, x, y, radius float64) bool {
+	return ix.plane().of(row).distance2(x, y) <= radius*radius || ix.trail != nil && row.trail(ix.trail).reaches(x, y, radius)
 }

@@ -64,7 +64,7 @@ func (s *Step) Open(w *World, dt float64, rule reflect.Type, predict func(row an
 	for i, t := range w.tables {
 		if reflect.PointerTo(t.Type).Implements(rule) {
 			s.ruled = append(s.ruled, i)
-			t.changes.copy = rowCopier(t.Type)
+			t.Changes.copy = rowCopier(t.Type)
 		}
 	}
 }
@@ -79,11 +79,11 @@ func (s *Step) Run(p proto.PlayerID, input uint32) {
 	s.input = input
 	for _, i := range s.ruled {
 		t := s.tables[i]
-		t.changes.keep(t.Type, t.owned[p])
+		t.Changes.keep(t.Type, t.owned[p])
 	}
 	for _, i := range s.ruled {
 		s.table = s.tables[i]
-		for _, row := range s.table.changes.moved {
+		for _, row := range s.table.Changes.moved {
 			s.row = row
 			s.predict(reflect.NewAt(s.table.Type, row.Data).Interface())
 		}
@@ -97,7 +97,7 @@ func (s *Step) End() {
 		return
 	}
 	for _, t := range s.tables {
-		c := &t.changes
+		c := &t.Changes
 		c.moved = c.moved[:0]
 		c.spawned = c.spawned[:0]
 		c.spawns = 0
@@ -124,7 +124,7 @@ func (s *Step) Remove() { s.table.remove(s.row) }
 // Spawn adds a row for the input's player, and returns its memory and its key. The
 // memory is nil if the table is full, or the input has spawned all that it may.
 func (s *Step) Spawn(t *Table) (data unsafe.Pointer, key uint32) {
-	c := &t.changes
+	c := &t.Changes
 	if c.spawns == maxSpawns {
 		if t.world.Warnings.First(c) {
 			t.world.Warnings.Add(fmt.Sprintf("one input spawned over %d rows in %s, so Spawn added no more", maxSpawns, t.path))

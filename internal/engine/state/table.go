@@ -32,7 +32,9 @@ type Row struct {
 	past    codec.Record
 }
 
-// Table is the untyped half of a game.Table.
+func (r *Row) trail(f *field) *Trail { return (*Trail)(unsafe.Add(r.Data, f.offset)) }
+
+// Table is the untyped half of a game.Table: its rows, with their ids and owners.
 type Table struct {
 	*TableType
 	world  *World
@@ -45,10 +47,9 @@ type Table struct {
 	free    []*Row
 	handles int // how many rows it has memory for
 
-	grid    interestGrid
-	trails  trailGrid
-	history history
-	changes Changes
+	Index   Index
+	History History
+	Changes Changes
 }
 
 // Add returns the id and the memory of a new row, or zero if the table is full.
@@ -84,10 +85,7 @@ func (t *Table) insert(id ID, owner proto.PlayerID) *Row {
 func (t *Table) grow() {
 	n := max(min(len(t.rows), t.cap-len(t.rows)), min(t.cap, 16))
 	rows, data := make([]Row, n), reflect.MakeSlice(reflect.SliceOf(t.Type), n, n)
-	words := 0
-	if t.rewind {
-		words = len(t.history.ticks) * t.history.words
-	}
+	words := t.History.ringWords()
 	past := make(codec.Record, n*words)
 	t.rows, t.free = slices.Grow(t.rows, n), slices.Grow(t.free, len(t.rows)+n)
 	for i := n - 1; i >= 0; i-- {
@@ -150,11 +148,11 @@ func (t *Table) Clear() {
 
 // sweep forgets removed rows. No loop of the rules may be running.
 func (t *Table) sweep() {
-	t.Reindex()
+	t.Index.Invalidate()
 	if t.live == len(t.rows) {
 		return
 	}
-	t.grid.points = t.grid.points[:0] // the rows' indexes are about to change
+	t.Index.forgetOrder()
 	kept := t.rows[:0]
 	for _, row := range t.rows {
 		if row.Removed {
@@ -231,17 +229,12 @@ func (t *Table) Cap() int { return t.cap }
 // Rows lists the rows by id, some of which may be Removed.
 func (t *Table) Rows() []*Row { return t.rows }
 
-// Changes returns what the running input's Predict methods did to the table.
-func (t *Table) Changes() *Changes { return &t.changes }
-
-func (t *Table) trailOf(row *Row) *Trail { return (*Trail)(unsafe.Add(row.Data, t.trail.offset)) }
-
 func (t *Table) capture(rows *codec.Rows) {
 	rows.Reset()
 	for _, row := range t.rows {
 		header := proto.Row{ID: row.ID, Owner: row.owner, Cuts: row.cuts}
 		if t.trail != nil {
-			header.Trail = t.trailOf(row).capture(row)
+			header.Trail = row.trail(t.trail).capture(row)
 			if n := len(header.Trail.Points); n > t.trail.wire.Cap && t.world.Warnings.First(t.trail) {
 				t.world.Warnings.Add(fmt.Sprintf("%s has %d vertices, so viewers get only the newest cap=%d", t.trail.path, n, t.trail.wire.Cap))
 			}

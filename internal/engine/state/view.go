@@ -105,25 +105,23 @@ func (v *View) Near(t *Table, x, y, radius float64) {
 	v.stream.Focus = [3]float64{x, y}
 	s, outer := &v.tables[t.number], radius*hysteresis
 	if !s.narrowed && t.trail != nil {
-		*s = selection{true, t.appendCandidates(s.indexes, x, y, outer)}
+		*s = selection{true, t.Index.appendCandidates(s.indexes, t.rows, x, y, outer)}
 	}
 	if s.narrowed {
 		v.Filter(t, func(row *Row) bool {
-			return t.reaches(row, x, y, outer) && (v.stream.Holds(t.number, row.ID) || t.reaches(row, x, y, radius))
+			return t.Index.reaches(row, x, y, outer) && (v.stream.Holds(t.number, row.ID) || t.Index.reaches(row, x, y, radius))
 		})
 		return
 	}
-	w, indexes, last := t.window(x, y, outer), s.indexes[:0], v.stream.near[t.number]
-	if t.grid.stamp++; t.grid.stamp == 0 || len(t.grid.seen) < t.handles {
-		t.grid.seen, t.grid.stamp = make([]sighting, t.handles), 1
-	}
-	seen, stamp, near := t.grid.seen, t.grid.stamp, last[:0]
+	w, indexes, last := t.Index.window(t.rows, x, y, outer), s.indexes[:0], v.stream.near[t.number]
+	seen, stamp := t.Index.nextViewer(t.handles)
+	near := last[:0]
 	for _, p := range last {
 		seen[p.handle] = sighting{stamp, p.id}
 	}
 	for line := w.top; line <= w.bottom; line++ {
 		// Which rows pass cannot be foreseen, so all are written and only the count is conditional.
-		rows, n := t.line(w, line), len(near)
+		rows, n := t.Index.line(w, line), len(near)
 		near, indexes = slices.Grow(near, len(rows))[:n+len(rows)], slices.Grow(indexes, len(rows))[:n+len(rows)]
 		for i := range rows {
 			p := &rows[i]
@@ -141,8 +139,4 @@ func one(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-func (t *Table) reaches(row *Row, x, y, radius float64) bool {
-	return t.plane().of(row).distance2(x, y) <= radius*radius || t.trail != nil && t.trailOf(row).reaches(x, y, radius)
 }

@@ -26,9 +26,8 @@ func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, code
 	for i, typ := range s.Tables {
 		t := (*Table)(unsafe.Add(root, typ.offset))
 		*t = Table{TableType: typ, world: w, number: i, owned: map[proto.PlayerID][]*Row{}}
-		if t.rewind {
-			t.history = history{ticks: make([]proto.Tick, samples), words: len(t.Wire.NewRecord())}
-		}
+		t.Index = newIndex(typ)
+		t.History = newHistory(typ, samples)
 		w.tables = append(w.tables, t)
 	}
 	for _, typ := range s.grids {
@@ -48,7 +47,7 @@ func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, code
 // Reindex makes every interest grid catch up before its next use.
 func (w *World) Reindex() {
 	for _, t := range w.tables {
-		t.Reindex()
+		t.Index.Invalidate()
 	}
 }
 
@@ -97,7 +96,7 @@ func (w *World) RemoveOwned(p proto.PlayerID) {
 func (w *World) Remember(tick proto.Tick) {
 	for _, t := range w.tables {
 		if t.rewind {
-			t.remember(tick)
+			t.History.remember(t.rows, tick)
 		}
 	}
 }
@@ -124,7 +123,7 @@ func (w *World) Load(f *codec.Frame) {
 			row := t.insert(header.ID, header.Owner)
 			t.Load(row.Data, rows.Record(j))
 			for _, p := range header.Trail.Points {
-				t.trailOf(row).push(p)
+				row.trail(t.trail).push(p)
 			}
 		}
 	}
