@@ -99,6 +99,18 @@ func (s *simulation) SetConnected(id proto.PlayerID, connected bool) {
 	}
 }
 
+// Teams returns the number of teams, or zero.
+func (s *simulation) Teams() int {
+	teams, ok := s.options[teamsOption].(int)
+	if !ok {
+		teams = s.game.spec.Info.Teams
+	}
+	if teams < 2 {
+		return 0
+	}
+	return teams
+}
+
 // Locks implements engine.Room.
 func (s *simulation) Locks() wire.Locks { return s.locks }
 

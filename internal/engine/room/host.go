@@ -99,18 +99,6 @@ func (h Host) SetLock(lock wire.Locks, locked bool) {
 	}
 }
 
-// Teams returns the number of teams, or zero.
-func (h Host) Teams() int {
-	teams, ok := h.options[teamsOption].(int)
-	if !ok {
-		teams = h.game.spec.Info.Teams
-	}
-	if teams < 2 {
-		return 0
-	}
-	return teams
-}
-
 // Transferring reports whether a player is on the way to another room.
 func (h Host) Transferring(id proto.PlayerID) bool { return h.transfers.has(id) }
 

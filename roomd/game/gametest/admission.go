@@ -1,6 +1,7 @@
 package gametest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,21 +17,29 @@ var ErrLocked = errors.New("the room is locked")
 
 // Arrival is a player as a matchmaker or another room sends it. Claims and Payload become JSON.
 type Arrival struct {
-	Name, From      string
+	Name, From string
+	// Team is the player's team, as a ticket or a party decides it. Zero is the smallest, if the room has teams.
 	Team            int
 	Claims, Payload any
+	// Session is what the rules get from Room.Session. By default each arrival has one of its own.
+	Session string
 }
 
 // Arrive is Join for a player who may be turned away. The error is then ErrLocked,
-// or has the text that the game's Admit gave.
+// or has the text that the game's Admit gave. A session that still has a seat gets
+// that back, in a locked room too: the same client, connected again.
 func (r *Room[W, I]) Arrive(who Arrival) (c *Client[W, I], err error) {
 	r.tb.Helper()
+	if c := r.clientOf(who.Session); c != nil {
+		c.Resume()
+		return c, nil
+	}
 	if r.core.Locks()&wire.PlayersLocked != 0 {
 		return nil, ErrLocked
 	}
 	profile := wire.Profile{
-		Session: fmt.Sprint("session-", len(r.clients)), Name: who.Name, Claims: r.encode(who.Claims),
-		Arrival: wire.Arrival{Team: who.Team, From: who.From, Payload: r.encode(who.Payload)},
+		Session: cmp.Or(who.Session, fmt.Sprint("session-", len(r.clients))), Name: who.Name, Claims: r.encode(who.Claims),
+		Arrival: wire.Arrival{Team: cmp.Or(who.Team, r.smallestTeam()), From: who.From, Payload: r.encode(who.Payload)},
 	}
 	var player game.Player
 	if r.twinned(func() { player, err = r.core.Join(profile) }); err != nil {
@@ -40,6 +49,30 @@ func (r *Room[W, I]) Arrive(who Arrival) (c *Client[W, I], err error) {
 	c.player = player
 	c.Resume()
 	return c, nil
+}
+
+// clientOf returns the client in a session's seat, or nil.
+func (r *Room[W, I]) clientOf(session string) *Client[W, I] {
+	for _, p := range r.core.Players() {
+		if p.Session == session {
+			return r.clients[slices.IndexFunc(r.clients, func(c *Client[W, I]) bool { return c.player == p.ID })]
+		}
+	}
+	return nil
+}
+
+// smallestTeam chooses as the store's pick_team does: the first with the fewest players, or zero without teams.
+func (r *Room[W, I]) smallestTeam() int {
+	sizes := make([]int, r.core.Teams())
+	if len(sizes) == 0 {
+		return 0
+	}
+	for _, p := range r.core.Players() {
+		if p.Team >= 1 && p.Team <= len(sizes) {
+			sizes[p.Team-1]++
+		}
+	}
+	return 1 + slices.Index(sizes, slices.Min(sizes))
 }
 
 func (r *Room[W, I]) encode(value any) json.RawMessage {

@@ -110,7 +110,8 @@ func (r *Room[W, I]) Result() (result json.RawMessage, ended bool) { return r.re
 // value out of range. Each is in the test's log too.
 func (r *Room[W, I]) Warnings() []string { return slices.Clone(r.warnings) }
 
-// Join seats a connected player, who sees the room from the next Step on.
+// Join seats a connected player, who sees the room from the next Step on. In a room
+// with teams it joins the smallest.
 func (r *Room[W, I]) Join(name string) *Client[W, I] {
 	r.tb.Helper()
 	c, err := r.Arrive(Arrival{Name: name})
