@@ -193,6 +193,34 @@ func TestCommandsAreResentAndRenumberedUntilAcknowledged(t *testing.T) {
 	})
 }
 
+func TestABurstOfCommandsLeavesAtOnceAndIsResentAFewAtATime(t *testing.T) {
+	stepped(t, func(t *testing.T, f *fake) {
+		room, s := f.join(Config{})
+		for range 61 {
+			must(t, say(room, 0))
+		}
+		same(t, len(s.transcript()), "61")
+		time.Sleep(time.Second)
+		s.send(s.snapshot()...)
+		same(t, len(s.transcript()), "16")
+		s.send(wire.DownCommandAck, 16)
+		same(t, len(s.transcript()), "45")
+	})
+}
+
+func TestLargeCommandsLeaveAFewAtATime(t *testing.T) {
+	stepped(t, func(t *testing.T, f *fake) {
+		f.schema.Commands[0].Fields = []codec.Field{{Name: "text", Kind: codec.KindString, Cap: 400}}
+		must(t, f.schema.Compile())
+		room, s := f.join(Config{})
+		for range 61 {
+			must(t, room.Send("say", func(f Fields) { f.SetText("text", strings.Repeat("x", 400)) }))
+		}
+		synctest.Wait()
+		same(t, len(s.received), "16")
+	})
+}
+
 func TestOnlyFreshUnappliedInputsAreResentOnANewSocket(t *testing.T) {
 	stepped(t, func(t *testing.T, f *fake) {
 		room, s := f.join(Config{})

@@ -16,10 +16,13 @@ const (
 	// inputLife is how long an input is worth sending again; keptInputs covers it at 128 Hz.
 	inputLife  = 250 * time.Millisecond
 	keptInputs = 32
-	// maxCommands may wait for their acknowledgement, and the oldest commandWindow
-	// of them are on the wire, which keeps resends far below the gateway's rate limit.
+	// maxCommands may wait for their acknowledgement, and the oldest commandWindow of
+	// them are on the wire. Large ones and resends keep to narrowWindow, and so stay far
+	// below the gateway's rate limit, which counts a large message as several.
 	maxCommands   = 1024
-	commandWindow = 16
+	commandWindow = 64
+	narrowWindow  = 16
+	largeCommand  = 250 // bytes
 	resendAfter   = 500 * time.Millisecond
 )
 
@@ -90,6 +93,7 @@ type outbox struct {
 	commands     [][]byte  // bodies
 	inFlight     int       // how many of them have been sent
 	waitingSince time.Time // for an acknowledgement of those
+	overdue      bool      // that wait has run out since the last one
 }
 
 type keptInput struct {
@@ -123,17 +127,26 @@ func (o *outbox) acknowledgeCommands(number uint32) {
 	n := min(int(number-o.acknowledged), len(o.commands))
 	o.commands, o.inFlight = slices.Delete(o.commands, 0, n), max(o.inFlight-n, 0)
 	o.acknowledged, o.waitingSince = number, time.Now()
+	o.overdue = false
 }
 
 // sendCommands sends those in the window that have not been sent, if l is not nil.
 func (o *outbox) sendCommands(l *link) {
-	for ; l != nil && o.inFlight < min(len(o.commands), commandWindow); o.inFlight++ {
+	for ; l != nil && o.inFlight < len(o.commands) && o.inFlight < o.window(o.commands[o.inFlight]); o.inFlight++ {
 		if o.inFlight == 0 {
 			o.waitingSince = time.Now()
 		}
 		number := uint64(o.acknowledged) + uint64(o.inFlight) + 1
 		l.send(append(binary.AppendUvarint([]byte{wire.UpCommand}, number), o.commands[o.inFlight]...))
 	}
+}
+
+// window returns how many commands may be on the wire, with next among them.
+func (o *outbox) window(next []byte) int {
+	if o.overdue || len(next) >= largeCommand {
+		return narrowWindow
+	}
+	return commandWindow
 }
 
 func (o *outbox) resendCommands(l *link) {
@@ -144,6 +157,7 @@ func (o *outbox) resendCommands(l *link) {
 // resendIfDue stands in for a timer: it is called for every snapshot and ping.
 func (o *outbox) resendIfDue(l *link) {
 	if o.inFlight > 0 && time.Since(o.waitingSince) > resendAfter {
+		o.overdue = true
 		o.resendCommands(l)
 	}
 }

@@ -65,6 +65,11 @@ type Config struct {
 	// that are new to its viewer. They follow in later snapshots, nearest first.
 	// The viewer's own rows and rows already in view never wait. Zero is no budget.
 	SnapshotBudget int
+	// CommandsPerTick is the most of one player's commands that a tick takes: 1 by default,
+	// and up to 64. They are all of one kind, and a command of another kind waits for the
+	// next tick, so Step sees them in the order sent whichever kind it reads first.
+	// Beyond one a tick, a player may have 128 in a burst, and regains 32 a second.
+	CommandsPerTick int
 }
 
 // Define compiles the game whose state is a W and whose players send an I on
@@ -79,7 +84,7 @@ func Define[W, I any](c Config) Definition {
 		},
 		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, IdleAfter: c.IdleAfter, Budget: c.SnapshotBudget,
 		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), Rule: reflect.TypeFor[predictor[I]](),
-		New: bind[W, I], Handlers: handlersOf(c),
+		New: bind[W, I], Handlers: handlersOf(c), CommandsPerTick: c.CommandsPerTick,
 	})
 	if err == nil {
 		err = cmp.Or(checkMethods[W, I](), checkPredict[I](g.Types()))

@@ -39,8 +39,8 @@ type Command[T any] struct {
 }
 
 // All yields the commands of this tick with their senders; call it in Step. A
-// player's commands, of all kinds together, come once and in order, at most one in
-// each tick. One that its tick does not read is gone.
+// player's commands, of all kinds together, come once and in order: one in each tick,
+// or up to Config.CommandsPerTick of one kind. One that its tick does not read is gone.
 func (c *Command[T]) All() iter.Seq2[Player, T] {
 	return func(yield func(Player, T) bool) {
 		for i := range c.in.Len() {

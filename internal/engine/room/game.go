@@ -37,7 +37,7 @@ type Spec struct {
 	Web                       fs.FS
 	MaxRewind, SpectatorDelay time.Duration
 	IdleAfter                 time.Duration
-	Budget                    int
+	Budget, CommandsPerTick   int
 	Handlers                  map[string]Handler
 
 	World, Input reflect.Type
@@ -78,6 +78,7 @@ type Game struct {
 func Compile(spec Spec) (*Game, error) {
 	spec.Info.Title = cmp.Or(spec.Info.Title, spec.Info.Name)
 	spec.MaxRewind = cmp.Or(spec.MaxRewind, defaultRewind)
+	spec.CommandsPerTick = cmp.Or(spec.CommandsPerTick, 1)
 	if err := spec.check(); err != nil {
 		return nil, err
 	}
@@ -115,6 +116,8 @@ func (s *Spec) check() error {
 		return errors.New("MinPlayers must be from 0 to Seats")
 	case s.Info.MaxSpectators < 0:
 		return errors.New("MaxSpectators must not be negative")
+	case s.CommandsPerTick < 1 || s.CommandsPerTick > maxCommandsPerTick:
+		return fmt.Errorf("CommandsPerTick must be from 1 to %d", maxCommandsPerTick)
 	case s.Budget < 0:
 		return errors.New("SnapshotBudget must not be negative")
 	}

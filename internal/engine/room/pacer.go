@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/wire/codec"
-	"github.com/roomtide/roomtide/proto"
 )
 
 const (
@@ -23,9 +22,6 @@ const (
 	backlogInputs = 2
 	// After more fillers in a row than this, the client has lost its place in time.
 	briefSilence = 2
-	// maxCommands bounds a player's waiting commands. One that finds no room is not
-	// acknowledged, so its sender keeps it and tries again.
-	maxCommands = 64
 )
 
 // inputQueue paces one player. Each tick earns a credit and each step spends one,
@@ -85,31 +81,9 @@ func (pc *pacer) Step(now time.Duration) {
 		if pc.sim.takesInputs() {
 			pc.applyInputs(p)
 		}
-		// With one command a tick, the rules see a player's in order whatever their kinds.
-		if p.commands.len() > 0 {
-			pc.sim.deliver(p, p.commands.at(p.commands.dropped+1))
-		}
+		pc.deliverCommands(p)
 	}
 	pc.sim.endTick()
-}
-
-// Unread implements engine.Room.
-func (pc *pacer) Unread(id proto.PlayerID) bool {
-	p := pc.sim.players.get(id)
-	return p != nil && p.commands.len() > 0 && !pc.sim.ended
-}
-
-func (pc *pacer) receiveCommand(p *player, message []byte) error {
-	if err := pc.sim.game.schema.Wire.DecodeCommand(message, &pc.command); err != nil && !errors.Is(err, codec.ErrStale) {
-		return err
-	}
-	switch n := pc.command.Number; {
-	case n <= p.commands.dropped:
-		p.commandAckDue = true // the last acknowledgement was lost
-	case n == p.commands.last()+1 && p.commands.len() < maxCommands:
-		p.commands.push(pc.sim.tick, message)
-	}
-	return nil
 }
 
 func (pc *pacer) receiveInput(p *player, message []byte, now time.Duration) error {

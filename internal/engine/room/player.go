@@ -25,7 +25,8 @@ type player struct {
 	inputs        inputQueue
 	commands      queue // waiting messages, numbered as their sender numbered them
 	commandAckDue bool
-	events        queue // unacknowledged
+	burstSpent    float64 // of burstAllowance; the pacer's own, and not saved
+	events        queue   // unacknowledged
 
 	// connection is nil while the player has no viewer. Replication sets it, and the
 	// simulation clears it to cut that viewer off.

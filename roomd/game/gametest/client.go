@@ -14,6 +14,9 @@ import (
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
+// commandWindow is how many commands a client sends ahead of their acknowledgements, as the SDK does.
+const commandWindow = 256
+
 // Client is a player or a spectator, on a link that delays and loses nothing.
 type Client[W, I any] struct {
 	room   *Room[W, I]
@@ -95,9 +98,9 @@ func (c *Client[W, I]) send(message []byte) {
 	c.room.check(c.room.core.Receive(c.id, message, c.room.now))
 }
 
-// Command sends a command, which the rules get in a later Step: one for each tick.
-// The name is that of its field in the world. As from any client, a value outside
-// its tag's range arrives as the nearest one within it.
+// Command sends a command, which the rules get in a later Step: one for each tick,
+// unless the game sets CommandsPerTick. The name is that of its field in the world. As
+// from any client, a value outside its tag's range arrives as the nearest one within it.
 func (c *Client[W, I]) Command(name string, command any) {
 	c.room.tb.Helper()
 	types := c.room.types
@@ -187,8 +190,8 @@ func (c *Client[W, I]) beforeTick() {
 	if c.holding {
 		c.sendInput(float64(c.room.Tick()))
 	}
-	// The room takes one a tick, and ignores one that it has already.
-	for _, message := range c.unackedCommands[:min(len(c.unackedCommands), 16)] {
+	// The room ignores one that it has already.
+	for _, message := range c.unackedCommands[:min(len(c.unackedCommands), commandWindow)] {
 		c.send(message)
 	}
 }
