@@ -17,6 +17,7 @@ export interface Game<G extends GameTypes = GameTypes> {
 
 /** What every row of a table has. */
 export interface Row {
+  /** A predicted spawn has a provisional one, of 2³² or more, until the room confirms it. */
   readonly id: number;
   /** The player who owns the row, or 0. */
   readonly owner: number;

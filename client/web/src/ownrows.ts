@@ -33,6 +33,9 @@ export class OwnRows implements Predicted {
   readonly #warn: (message: string) => void;
   #byDrawn = new Map<Values, PredictedRow>();
   readonly #ended = new WeakSet<Values>();
+  /** Fading rows that a replay took back before the room had their input. An input still to come may spawn them after all. */
+  readonly #withdrawn = new WeakSet<PredictedRow>();
+  #next = 0;
   /** The newest snapshot's rows that are not predicted. */
   #others: Sample[] = [];
   /** During a replay, the rows from before it. */
@@ -65,23 +68,32 @@ export class OwnRows implements Predicted {
     return this.#ended.has(drawn);
   }
 
-  /** Adds a row for an input, unless the room is sure to refuse it. */
+  /** Adds a row for an input, unless the input has spawned all that it may, or the table is seen to be full. */
   spawn(input: number, owner: number, given: Values): void {
     const { table } = this.motion;
     if (this.#spawns.input !== input) this.#spawns = { input, count: 0 };
     const index = this.#spawns.count++;
-    if (index >= MAX_SPAWNS || this.live.length >= table.cap) return;
+    if (index >= MAX_SPAWNS || this.#others.length + this.live.length >= table.cap) return;
     const serial = input * MAX_SPAWNS + index;
     const values = copy(table.fields, given, zeroFields(table));
     Object.assign(values, { id: PROVISIONAL + serial, owner, [KEY]: (serial % KEYS) + 1 });
     const row = new PredictedRow(this.motion, unsentSample(table, values));
     // The room holds the fields as they were given, but sends them rounded.
     roundFields(table.fields, values as Fields);
+    const early = this.#nearest(
+      row,
+      this.rows.filter((other) => this.#withdrawn.has(other) && !other.removed),
+    );
+    if (early) {
+      this.rows.splice(this.rows.indexOf(early), 1);
+      row.follow(early);
+    }
     this.rows.push(row);
   }
 
-  /** Starts a replay from `own`, which are some of a snapshot's `samples`. */
-  restart(samples: Sample[], own: Sample[]): void {
+  /** Starts a replay from `own`, which are some of a snapshot's `samples`. `next` is the first input that it lacks. */
+  restart(samples: Sample[], own: Sample[], next: number): void {
+    this.#next = next;
     const predicted = new Set(own);
     this.#last = this.rows;
     this.#others = samples.filter((sample) => !predicted.has(sample));
@@ -95,7 +107,6 @@ export class OwnRows implements Predicted {
     let mistake: string | undefined;
     let wrong = false;
     for (const [row, last] of pairs) {
-      row.sample.drawn = last.sample.drawn;
       row.origin = isProvisional(last) ? row.sample : last.origin;
       const field = row.follow(last);
       if (field) mistake ??= describe(field, last.state, row.state);
@@ -126,15 +137,25 @@ export class OwnRows implements Predicted {
     }
     // A lost input or a filler moves the end of a cooldown, and with it the shots that follow.
     for (const row of newcomers) {
-      let [nearest, least] = [0, (SHIFT / this.#tickMs) * MAX_SPAWNS];
-      for (const [key, { refused }] of spawned) {
-        const apart = Math.abs(key - keyOf(row)!);
-        const distance = Math.min(apart, KEYS - apart);
-        if (distance < least && !refused) [nearest, least] = [key, distance];
-      }
-      take(row, nearest);
+      const last = this.#nearest(
+        row,
+        [...spawned.values()].filter(({ refused }) => !refused),
+      );
+      if (last) take(row, keyOf(last)!);
     }
     return pairs;
+  }
+
+  /** Returns the candidate that was spawned nearest in time to `row`, if it is near enough to be the same shot. */
+  #nearest(row: PredictedRow, candidates: PredictedRow[]): PredictedRow | undefined {
+    let nearest: PredictedRow | undefined;
+    let least = (SHIFT / this.#tickMs) * MAX_SPAWNS;
+    for (const candidate of candidates) {
+      const apart = Math.abs(keyOf(candidate)! - keyOf(row)!);
+      const distance = Math.min(apart, KEYS - apart);
+      if (distance < least) [nearest, least] = [candidate, distance];
+    }
+    return nearest;
   }
 
   /** Deals with a row that nothing continues. Returns whether that is a new refusal. */
@@ -148,6 +169,7 @@ export class OwnRows implements Predicted {
     this.rows.push(row);
     if (row.refused) return false;
     row.refuse();
+    if (row.sample.id >= PROVISIONAL + this.#next * MAX_SPAWNS) this.#withdrawn.add(row);
     return true;
   }
 

@@ -95,9 +95,10 @@ export class PredictedRow implements OwnRow {
     this.#strides.fill(0);
   }
 
-  /** Goes on from where `last` is drawn. Returns the field that `last` had wrong, if that counts as a mistake. */
+  /** Takes over the object of `last`, where it is drawn. Returns the field that `last` had wrong, if that counts as a mistake. */
   follow(last: PredictedRow): Field | undefined {
     const { fields, channels, placing, snap, tolerance } = this.#motion;
+    this.sample.drawn = last.sample.drawn;
     opacities.delete(last.sample.drawn);
     if (last.removed || this.removed) return undefined;
     const wrong = fields.find(({ name }) => !same(last.state[name], this.state[name]));

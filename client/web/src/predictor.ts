@@ -83,7 +83,7 @@ export class Predictor {
     this.#world = { ...world };
     for (const { name, own, single } of this.#tables) {
       const owned = samples[name]!.filter(({ values }) => values.owner === this.#player);
-      own.restart(samples[name]!, single ? owned.slice(0, 1) : owned);
+      own.restart(samples[name]!, single ? owned.slice(0, 1) : owned, pending[0]?.number ?? Infinity);
       this.#world[name] = own.values;
     }
     for (const input of pending) this.#apply(input, true);
