@@ -45,6 +45,11 @@ func (s *Snapshot) Grid(name string) Grid {
 			return Grid{Width: g.Width, Height: g.Height, grid: g, cells: s.frame.Grids[i]}
 		}
 	}
+	for i := range s.schema.Tilemaps {
+		if m := &s.schema.Tilemaps[i]; m.Name == name {
+			return Grid{Width: m.Width, Height: m.Height, tilemap: m, tiles: &s.frame.Tilemaps[i]}
+		}
+	}
 	return Grid{}
 }
 
@@ -54,12 +59,28 @@ type Grid struct {
 	// average of a block of the game's own.
 	Width, Height int
 
-	grid  *codec.Grid
-	cells codec.Record
+	grid    *codec.Grid
+	cells   codec.Record
+	tilemap *codec.Tilemap
+	tiles   *codec.Tiles
+}
+
+// Int returns a cell of a grid of integers, enums or bools as it was last sent, and
+// whether it ever was: a viewer gets only a region of such a grid.
+func (g Grid) Int(x, y int) (n int64, sent bool) {
+	if g.tilemap == nil || !g.tilemap.Received(*g.tiles, x, y) {
+		return 0, false
+	}
+	return g.tiles.At(y*g.tilemap.Width + x), true
 }
 
 // Float returns a cell of a grid of numbers.
-func (g Grid) Float(x, y int) float64 { return cell(g, x, y, (*codec.Field).Float) }
+func (g Grid) Float(x, y int) float64 {
+	if n, sent := g.Int(x, y); sent {
+		return float64(n)
+	}
+	return cell(g, x, y, (*codec.Field).Float)
+}
 
 // Vector returns a cell of a grid of vectors.
 func (g Grid) Vector(x, y int) [3]float64 { return cell(g, x, y, (*codec.Field).Vector) }
@@ -83,14 +104,17 @@ type Event struct {
 // Fields are the values of a row, an input, a command, an event or the room, by
 // their lowerCamelCase names. A deploy can change the schema under a client, so
 // an unknown name reads as zero, and setting it does nothing.
+//
+// A name may lead into structs, arrays and slices, as "bag.3.count" does. Setting an
+// element past a slice's end lengthens the slice, up to its cap.
 type Fields codec.Fields
 
 func bind(l *codec.Layout, r codec.Record) Fields { return Fields(codec.Bind(l, r)) }
 
 // Float returns a linear, angle or integer field.
-func (f Fields) Float(name string) float64 { return get(f, name, (*codec.Field).Float) }
+func (f Fields) Float(name string) float64 { return get(f, name, codec.Number) }
 
-// Int returns an integer, bool, enum or id field.
+// Int returns an integer, bool, enum or id field. Convert the result to uint64 for a field of that type.
 func (f Fields) Int(name string) int64 { return get(f, name, (*codec.Field).Int) }
 
 // Text returns a string field.
@@ -99,8 +123,16 @@ func (f Fields) Text(name string) string { return get(f, name, (*codec.Field).Te
 // Vector returns a vector field.
 func (f Fields) Vector(name string) [3]float64 { return get(f, name, (*codec.Field).Vector) }
 
+// Len returns the length of an array or a slice.
+func (f Fields) Len(name string) int {
+	if field, record := codec.Fields(f).Find(name, false); field != nil && field.List != nil {
+		return field.List.Len(record)
+	}
+	return 0
+}
+
 // SetFloat sets a linear, angle or integer field.
-func (f Fields) SetFloat(name string, x float64) { set(f, name, (*codec.Field).SetFloat, x) }
+func (f Fields) SetFloat(name string, x float64) { set(f, name, codec.SetNumber, x) }
 
 // SetInt sets an integer, bool, enum or id field.
 func (f Fields) SetInt(name string, n int64) { set(f, name, (*codec.Field).SetInt, n) }
@@ -112,16 +144,14 @@ func (f Fields) SetText(name, s string) { set(f, name, (*codec.Field).SetText, s
 func (f Fields) SetVector(name string, v [3]float64) { set(f, name, (*codec.Field).SetVector, v) }
 
 func get[T any](f Fields, name string, read func(*codec.Field, codec.Record) T) (value T) {
-	layout, record := codec.Fields(f).Parts()
-	if field := layout.Field(name); field != nil {
+	if field, record := codec.Fields(f).Find(name, false); field != nil && !field.Kind.IsNested() {
 		value = read(field, record)
 	}
 	return value
 }
 
 func set[T any](f Fields, name string, write func(*codec.Field, codec.Record, T), value T) {
-	layout, record := codec.Fields(f).Parts()
-	if field := layout.Field(name); field != nil {
+	if field, record := codec.Fields(f).Find(name, true); field != nil && !field.Kind.IsNested() {
 		write(field, record, value)
 	}
 }

@@ -143,6 +143,9 @@ func newWorker(life context.Context, env *process.Env, flags config.Worker, shar
 			period: time.Second / time.Duration(info.TickRate), groups: w.schedule.groupsAt(env.Clock, w.scheduler, info.TickRate),
 		}
 		hosted.metrics = newGameMetrics(env.Registry, hosted)
+		for _, note := range hosted.Notes() {
+			env.Log.Warn(note, "game", hosted.name)
+		}
 		w.games[info.Name] = hosted
 		w.lease.Games = append(w.lease.Games, store.HostedGame{Info: info, Build: hosted.build})
 	}

@@ -24,6 +24,8 @@ type Game interface {
 	TypeScript() []byte
 	// Parts names what Report.PartBytes counts: each table, and the rest.
 	Parts() []string
+	// Notes are for the author: things that compile, and may not be what was meant.
+	Notes() []string
 
 	NewRoom(Setup) (Room, error)
 	// Restore builds a room from a checkpoint, or fails without side effects.

@@ -41,6 +41,10 @@ type point struct {
 
 type tree struct{ Children []tree }
 
+type sentTree struct {
+	Children []sentTree `net:"cap=2"`
+}
+
 type (
 	wrongStep struct{}
 	wrongJoin struct{}
@@ -59,7 +63,7 @@ func (*wrongCmd) Apply(*game.Room, game.Cmd[point]) {}
 
 func TestDefineNamesTheFieldAtFault(t *testing.T) {
 	for want, got := range map[string]string{
-		`.Speed: the tag has "stpe", and this field takes only: angle, min, max, step, bits`: refusal[struct {
+		`.Speed: the tag has "stpe", and this field takes only: send, angle, min, max, step, bits`: refusal[struct {
 			Speed float64 `net:"min=0,max=1,stpe=0.1"`
 		}](),
 		".Speed: the tag needs min and max": refusal[struct {
@@ -83,19 +87,55 @@ func TestDefineNamesTheFieldAtFault(t *testing.T) {
 		`.HP: the tag has "owner"`: refusal[struct {
 			HP int `net:"owner"`
 		}](),
-		".Hand: its type, []int, cannot be sent here: make each element a row": refusal[struct {
+		`.Hand: the tag needs cap, as in net:"cap=20"`: refusal[struct {
 			Hand []int `net:"send"`
 		}](),
-		".Cards: its type, []game.ID, cannot be sent here: use a field or a message for each": refusal[struct {
+		`.Cards: the tag needs cap`: refusal[struct {
 			Play game.Command[struct{ Cards []game.ID }]
 		}](),
-		".Top: its type, game_test.piece, cannot be sent here: embed it": refusal[struct {
-			Top piece `net:"send"`
+		`.Lines: the tag needs cap`: refusal[struct {
+			Lines [][]int `net:"cap=3"`
+		}](),
+		".Top: no field of struct { N int } has a net tag": refusal[struct {
+			Top struct{ N int } `net:"send"`
+		}](),
+		".Scores: its type, map[int]int, cannot be sent here: use a slice": refusal[struct {
+			Scores map[int]int `net:"send"`
+		}](),
+		".Bag[].Speed: the tag needs min and max": refusal[struct {
+			Bag [2]struct {
+				Speed float64 `net:"send"`
+			} `net:"send"`
+		}](),
+		".Heat: step 1e-09 is too fine": refusal[struct {
+			Heat [2]float64 `net:"min=0,max=1,step=1e-9"`
+		}](),
+		".Guns[].Ammo: owner, predict and hold apply to a whole array or slice": refusal[holder[struct {
+			Guns [2]gun `net:"send"`
+		}]](),
+		".Gun.Ammo: only a table's row has an owner, so every viewer would get this field": refusal[struct {
+			Found game.Event[struct{ Gun gun }]
+		}](),
+		"is nested without end": refusal[struct{ Grow game.Event[sentTree] }](),
+		"field long: a list has from 1 to 4096 elements": refusal[struct {
+			Long []bool `net:"cap=5000"`
+		}](),
+		".Gold: min and max must be whole numbers of the field's type within ±2^53": refusal[struct {
+			Gold int64 `net:"min=0,max=1e18"`
+		}](),
+		".Tiles: size=5000x2 is not a size such as 32x32, of at most 4096 a side": refusal[struct {
+			Tiles game.Grid[uint8] `net:"size=5000x2"`
+		}](),
+		`.Tiles: the tag has "wire"`: refusal[struct {
+			Tiles game.Grid[uint8] `net:"size=4x4,wire=2x2"`
+		}](),
+		"grid tiles: a cell must be an integer of at most 32 bits": refusal[struct {
+			Tiles game.Grid[int64] `net:"size=4x4,min=0,max=1e12"`
 		}](),
 		".Body: its type, game.Trail, cannot be sent here: it must be a field of a table's row": refusal[struct {
 			Body game.Trail `net:"min=0,max=9,step=1,cap=9"`
 		}](),
-		".Left: a time.Duration does not fit": refusal[struct {
+		".Left: a time.Duration would reach the page as nanoseconds": refusal[struct {
 			Left time.Duration `net:"min=0,max=60"`
 		}](),
 		"wrongJoin.Join must be a func(*game.Room, game.Player)": refusal[wrongJoin](),

@@ -45,7 +45,7 @@ func (c *Command[T]) All() iter.Seq2[Player, T] {
 	return func(yield func(Player, T) bool) {
 		for i := range c.in.Len() {
 			from := c.in.Read(i, state.Pointer(&c.value))
-			if !yield(from, c.value) {
+			if !yield(from.Player, c.value) {
 				return
 			}
 		}

@@ -39,8 +39,14 @@ func (t *Trail) Near(x, y, radius float64) iter.Seq2[int, Vec] {
 }
 
 // Grid is a rectangle of cells, as a field of the world. Its size tag gives its
-// columns and rows. With a smaller wire tag, viewers get the averages of blocks.
-type Grid[T float32 | float64 | Vec] struct {
+// columns and rows.
+//
+// Every viewer gets all of a grid of floats or vectors, and draws it interpolated. With
+// a smaller wire tag, viewers get the averages of blocks.
+//
+// A grid of integers or flags is a tile map. It is never interpolated, an edit costs a
+// few bytes, and a viewer is sent only a region: see [Grid.ShowNear].
+type Grid[T float32 | float64 | Vec | ~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64] struct {
 	size  state.GridSize
 	cells []T
 }

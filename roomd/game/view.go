@@ -23,3 +23,14 @@ func (t *Table[T]) ShowIf(v *View, visible func(ID, *T) bool) {
 // than radius from (x, y). A row in view stays until it is an eighth further out,
 // so the edge does not flicker. Under Config.SnapshotBudget, rows enter nearest first.
 func (t *Table[T]) ShowNear(v *View, x, y, radius float64) { v.view.Near(&t.rows, x, y, radius) }
+
+// ShowNear sends a viewer the cells of a tile map that are within radius of (x, y) along
+// each axis, in whole chunks of 32 by 32 and nearest first. The units are those of a row's
+// pos, of which the grid's cell tag, 1 by default, gives the side of a cell. Each call adds
+// a region, and a negative radius adds nothing. A viewer keeps what it was sent, but hears
+// of edits only within its regions.
+//
+// With no call, a viewer gets the whole of a map of up to 65,536 cells. Of a larger one it
+// gets what is within 64 cells of its own row, or of its last [Table.ShowNear], and the whole
+// map if it has never had either. A grid of floats or vectors is always sent whole.
+func (g *Grid[T]) ShowNear(v *View, x, y, radius float64) { v.view.NearTiles(&g.size, x, y, radius) }

@@ -8,7 +8,7 @@ import type { Schema, TableSchema } from "./wire/types";
 /** Snapshots older than this, in ms, are dropped even if no frame is drawn, as in a hidden tab. */
 const KEPT = 600;
 
-/** One decoded snapshot. It never changes, but for its still tables, which are the decoder's own. */
+/** One decoded snapshot. It never changes, but for its still tables and tile maps, which are the decoder's own. */
 export interface Snapshot {
   readonly tick: number;
   readonly resting: boolean;
@@ -67,6 +67,7 @@ export class Scene {
       world[name] = { width, height, channels: dims, values: cells.slice() };
       this.world[name] ??= { width, height, channels: dims, values: cells.slice() };
     }
+    this.#schema.tilemaps.forEach(({ name }, i) => (world[name] = this.world[name] = decoder.tilemaps[i]));
 
     const buffer = this.#buffer;
     while (buffer.length && buffer.at(-1)!.tick >= tick) buffer.pop();

@@ -10,8 +10,8 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// A checkpoint is its version, the game's name, the room's setup, and five sections:
-// the simulation with its players, the world, the spectators, the calls, and admission.
+// A checkpoint is its version, the game's name, the room's setup, and six sections: the
+// simulation with its players, the world, the spectators, the calls, admission, and the world's appendix.
 // Readers ignore what follows the last, so a later release can add a section that its
 // rollback can do without, and keep the version.
 const checkpointVersion = 1
@@ -30,6 +30,7 @@ func (r *Room) AppendCheckpoint(dst []byte) ([]byte, error) {
 	r.spectators.save(&w)
 	r.calls.save(&w)
 	saveAdmission(&w, r.simulation)
+	r.world.SaveAppendix(&w)
 	if w.Err != nil {
 		return dst, fmt.Errorf("checkpoint: %w", w.Err)
 	}
@@ -51,6 +52,7 @@ func (g *Game) Restore(checkpoint []byte) (engine.Room, error) {
 		r.spectators.restore(in)
 		r.calls.restore(in)
 		restoreAdmission(in, r.simulation)
+		r.world.RestoreAppendix(in)
 		err = in.Err
 	}
 	if err != nil {

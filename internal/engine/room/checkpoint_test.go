@@ -89,7 +89,7 @@ func TestReplayStopsAtDamageAndKeepsWhatCameBefore(t *testing.T) {
 func TestACheckpointThatIsCutOrForeignIsRefused(t *testing.T) {
 	_, checkpoint, _ := recording(t, 0, 30)
 	// A cut just before a section that was added later leaves an earlier release's checkpoint.
-	const laterSections = 2
+	const laterSections = 3
 	var restored []int
 	for n := range checkpoint {
 		if r, err := compiled(arenaGame).Restore(checkpoint[:n]); err == nil || r != nil {
@@ -175,11 +175,11 @@ func TestARoomSurvivesADeployThatChangesItsTypesAndTheRollback(t *testing.T) {
 	next := &rig[newWorld, serial]{TB: t, Room: restore(t, newGame, r.checkpoint()), game: compiled(newGame)}
 	next.tick(1)
 	w := next.world()
-	if *w.Units.Of(p) != (newUnit{vitals{HP: 200}, float64(float32(12.3))}) || w.Round != 7 || *w.Heat.At(1, 0) != 4 ||
+	if *w.Units.Of(p) != (newUnit{vitals{HP: 200}, float64(float32(12.3))}) || w.Round != 7 || *w.Heat.At(1, 0) != 4 || *w.Depth.At(1, 0) != 4 ||
 		!slices.Equal(w.Bans, []game.Player{4, 5}) || w.Mode != "" || w.Units.Len() != 2 {
 		t.Errorf("after the deploy: %+v with %+v", w, w.Units.Of(p))
 	}
-	for _, want := range []string{"newWorld.Mode has changed", "newWorld.Depth has changed", "newWorld.Units was saved with 3 rows"} {
+	for _, want := range []string{"newWorld.Mode has changed", "newWorld.Units was saved with 3 rows"} {
 		if !strings.Contains(strings.Join(next.warnings, "\n"), want) {
 			t.Errorf("no warning says %q: %q", want, next.warnings)
 		}

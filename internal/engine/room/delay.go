@@ -2,6 +2,7 @@ package room
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine/state"
@@ -97,6 +98,9 @@ func (d *delay) play(now proto.Tick, stream *codec.View, keyframeDue bool) (bool
 	}
 	for table := range frame.Tables {
 		stream.ShowAll(table)
+	}
+	for tilemap := range frame.Tilemaps {
+		stream.ShowTiles(tilemap, 0, 0, math.Inf(1))
 	}
 	stream.Focus = d.present.Focus
 	return true, nil

@@ -169,16 +169,10 @@ func (g *Game) Web() fs.FS { return g.spec.Web }
 func (g *Game) TypeScript() []byte { return typescript.Generate(g.spec.Info.Name, g.schema) }
 
 // Parts implements engine.Game.
-func (g *Game) Parts() []string {
-	var parts []string
-	for i := range g.schema.Wire.Tables {
-		parts = append(parts, g.schema.Wire.Tables[i].Name)
-	}
-	for i := range g.schema.Wire.Grids {
-		parts = append(parts, g.schema.Wire.Grids[i].Name)
-	}
-	return append(parts, "(rest)")
-}
+func (g *Game) Parts() []string { return append(g.schema.Wire.Parts(), "(rest)") }
+
+// Notes implements engine.Game.
+func (g *Game) Notes() []string { return g.schema.Notes }
 
 // ticks returns how many ticks it takes to cover d.
 func (g *Game) ticks(d time.Duration) int {

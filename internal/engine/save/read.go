@@ -13,8 +13,11 @@ import (
 type Reader struct {
 	Buf []byte
 	Err error
-	// Reset names the fields whose stored value did not fit their new type.
-	Reset []string
+	// Reset names the fields whose stored value did not fit their new type, and Cut
+	// those that have room for only a part of it.
+	Reset, Cut []string
+
+	cut bool // an array of the field being read was too short
 }
 
 // Fail stops the reader.
@@ -121,11 +124,7 @@ func (r *Reader) Value(from, to *Type, p unsafe.Pointer) {
 		to.storeNumber(p, int64(min(v, math.MaxInt64)), v, float64(v))
 	case kindFloat:
 		v := r.Float()
-		whole := math.Round(min(max(v, -1<<62), 1<<62))
-		if math.IsNaN(v) {
-			whole = 0
-		}
-		to.storeNumber(p, int64(whole), uint64(max(whole, 0)), v)
+		to.storeNumber(p, Whole(v), uint64(max(Whole(v), 0)), v)
 	case kindString:
 		if v := r.Bytes(); to != nil {
 			*(*string)(p) = string(v)
@@ -139,6 +138,14 @@ func (r *Reader) Value(from, to *Type, p unsafe.Pointer) {
 	case kindStruct:
 		r.fields(from, to, p)
 	}
+}
+
+// Whole returns the integer that a float becomes.
+func Whole(v float64) int64 {
+	if math.IsNaN(v) {
+		return 0
+	}
+	return int64(math.Round(min(max(v, -1<<62), 1<<62)))
 }
 
 func fits(from, to *Type) bool {
@@ -192,6 +199,7 @@ func (r *Reader) list(from, to *Type, p unsafe.Pointer) {
 			r.Value(from.elem, nil, nil)
 		}
 	}
+	r.cut = r.cut || to != nil && n > room
 }
 
 func (r *Reader) entries(from, to *Type, p unsafe.Pointer) {
@@ -228,11 +236,17 @@ func (r *Reader) fields(from, to *Type, p unsafe.Pointer) {
 			r.Value(old.typ, nil, nil)
 			continue
 		}
-		if !fits(old.typ, now.typ) {
-			if name := to.goType.Name() + "." + now.name; !slices.Contains(r.Reset, name) {
-				r.Reset = append(r.Reset, name)
+		note := func(list *[]string) {
+			if name := to.goType.Name() + "." + now.name; !slices.Contains(*list, name) {
+				*list = append(*list, name)
 			}
 		}
-		r.Value(old.typ, now.typ, unsafe.Add(p, now.offset))
+		if !fits(old.typ, now.typ) {
+			note(&r.Reset)
+		}
+		if r.Value(old.typ, now.typ, unsafe.Add(p, now.offset)); r.cut {
+			r.cut = false
+			note(&r.Cut)
+		}
 	}
 }

@@ -36,6 +36,7 @@ type Type struct {
 	goType reflect.Type
 	size   uintptr
 	blob   *Blob
+	names  []string // of an enum's values
 	// numbers are all of a value that has nothing else, in order. A flag is written as a byte is.
 	numbers []number
 }
@@ -83,6 +84,9 @@ type Rules struct {
 	Skip func(f reflect.StructField, depth int) (bool, error)
 	// Blob returns the format of a type, or nil.
 	Blob func(reflect.Type) *Blob
+	// Names returns the names of an integer's values if it is an enum. The tag is that
+	// of the field which holds it, perhaps in a list, and is empty for a map's key.
+	Names func(reflect.Type, reflect.StructTag) []string
 }
 
 const advice = `tag it net:"derived" and build it in Derive, or give its type MarshalBinary and UnmarshalBinary methods`
@@ -100,7 +104,7 @@ type compiler struct {
 	open  []reflect.Type // the types being compiled, outermost first
 }
 
-func (c *compiler) compile(t reflect.Type, path string) (typ *Type, err error) {
+func (c *compiler) compile(t reflect.Type, tag reflect.StructTag, path string) (typ *Type, err error) {
 	typ = &Type{goType: t, size: t.Size()}
 	if typ.blob = c.blobOf(t); typ.blob != nil {
 		typ.kind = kindBlob
@@ -116,20 +120,20 @@ func (c *compiler) compile(t reflect.Type, path string) (typ *Type, err error) {
 	case t.Kind() == reflect.Bool:
 		typ.kind = kindBool
 	case zero.CanInt():
-		typ.kind = kindInt
+		typ.kind, typ.names = kindInt, c.rules.Names(t, tag)
 	case zero.CanUint():
-		typ.kind = kindUint
+		typ.kind, typ.names = kindUint, c.rules.Names(t, tag)
 	case zero.CanFloat():
 		typ.kind = kindFloat
 	case t.Kind() == reflect.String:
 		typ.kind = kindString
 	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
 		typ.kind = kindList
-		typ.elem, err = c.compile(t.Elem(), path+"[]")
+		typ.elem, err = c.compile(t.Elem(), tag, path+"[]")
 	case t.Kind() == reflect.Map:
 		typ.kind = kindMap
-		if typ.key, err = c.compile(t.Key(), path+"[key]"); err == nil {
-			typ.elem, err = c.compile(t.Elem(), path+"[]")
+		if typ.key, err = c.compile(t.Key(), "", path+"[key]"); err == nil {
+			typ.elem, err = c.compile(t.Elem(), tag, path+"[]")
 		}
 	case t.Kind() == reflect.Struct:
 		typ.kind = kindStruct
@@ -161,7 +165,7 @@ func (c *compiler) addFields(to *Type, t reflect.Type, base uintptr, path string
 		case to.field(f.Name, 0) != nil:
 			return fmt.Errorf("%s is declared twice, once through an embedded struct", name)
 		default:
-			typ, err := c.compile(f.Type, name)
+			typ, err := c.compile(f.Type, f.Tag, name)
 			if err != nil {
 				return err
 			}

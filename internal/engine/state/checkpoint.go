@@ -14,7 +14,8 @@ import (
 const sketchRows = 256
 
 // Save writes the normalized world: its plain fields, then each table and each grid
-// by name. A sketch leaves out descriptions and history, and samples large tables.
+// of floats by name. SaveAppendix writes the rest. A sketch leaves out descriptions and
+// history, and samples large tables and the grids of integers.
 func (w *World) Save(out *save.Writer) {
 	out.Describe(w.saved)
 	out.Value(w.saved, w.root)
@@ -27,6 +28,36 @@ func (w *World) Save(out *save.Writer) {
 	for i := range w.cells {
 		out.String(w.cells[i].Name)
 		w.cells[i].save(out)
+	}
+	for i := 0; out.Sketch && i < len(w.tiles); i++ {
+		w.tiles[i].sketch(out)
+	}
+}
+
+// SaveAppendix writes what a reader of Save alone can do without: the names of each enum's
+// values, and the grids of integers.
+func (w *World) SaveAppendix(out *save.Writer) {
+	out.Len(len(w.tiles))
+	for i := range w.tiles {
+		out.String(w.tiles[i].Name)
+		w.tiles[i].save(out)
+	}
+	w.saveEnums(out)
+}
+
+// RestoreAppendix follows Restore, and accepts a checkpoint that has no appendix.
+func (w *World) RestoreAppendix(in *save.Reader) {
+	if len(in.Buf) > 0 {
+		for range in.Len() {
+			w.restoreTilemap(in.String(), in)
+		}
+		w.restoreEnums(in)
+	}
+	for _, path := range in.Reset {
+		w.Warnings.Add(path + " has changed shape since the room was saved, and starts again from zero")
+	}
+	for _, path := range in.Cut {
+		w.Warnings.Add(path + " is smaller than when the room was saved, and what does not fit was left out")
 	}
 }
 
@@ -68,15 +99,7 @@ func (w *World) Restore(in *save.Reader) {
 		table.restore(in)
 	}
 	for range in.Len() {
-		name := in.String()
-		var cells *grid
-		if i := slices.IndexFunc(w.cells, func(g grid) bool { return g.Name == name }); i >= 0 {
-			cells = &w.cells[i]
-		}
-		cells.restore(in)
-	}
-	for _, path := range in.Reset {
-		w.Warnings.Add(path + " has changed shape since the room was saved, and starts again from zero")
+		w.restoreGrid(in.String(), in)
 	}
 }
 
@@ -133,6 +156,11 @@ func (w *World) Diff(other *World) string {
 			if a, b := g.at(n), other.cells[i].at(n); cmp.Compare(a, b) != 0 {
 				return fmt.Sprintf("%s[%d] is %v and %v", g.path, n/g.dims, a, b)
 			}
+		}
+	}
+	for i := range w.tiles {
+		if d := w.tiles[i].diff(&other.tiles[i]); d != "" {
+			return d
 		}
 	}
 	return ""

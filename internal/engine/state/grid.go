@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"reflect"
 	"unsafe"
 
@@ -15,6 +16,7 @@ const maxGridSide = 1024
 // GridSize is the untyped half of a game.Grid, whose cells follow it.
 type GridSize struct{ Columns, Rows int }
 
+// gridType describes a game.Grid of floats or vectors.
 type gridType struct {
 	part
 	size GridSize
@@ -24,10 +26,14 @@ type gridType struct {
 }
 
 func (s *Schema) addGrid(p part, cell reflect.Type, t *tag) error {
+	if !reflect.Zero(cell).CanFloat() && !isVector(cell) {
+		return s.addTilemap(p, cell, t)
+	}
 	t.need("size=32x32,min=0,max=1,bits=8", "size")
-	g := &gridType{part: p, size: t.size("size", GridSize{1, 1}), cell: cell}
-	sent := t.size("wire", g.size)
-	_, field := compileField(cell, t, inGrid)
+	g := &gridType{part: p, size: t.size("size", GridSize{1, 1}, maxGridSide), cell: cell}
+	sent := t.size("wire", g.size, maxGridSide)
+	_, field := compileScalar(cell, t, place{use: inGrid})
+	t.flag("send")
 	if err := t.finish(p.path); err != nil {
 		return err
 	}
@@ -50,22 +56,28 @@ type grid struct {
 	narrow []float32
 }
 
+// gridMemory mirrors game.Grid.
+type gridMemory struct {
+	size  GridSize
+	cells []struct{}
+}
+
+// setCells gives the game.Grid at p its size, and the cells that start at first.
+func setCells(p unsafe.Pointer, size GridSize, cell reflect.Type, first unsafe.Pointer) {
+	at := (*gridMemory)(p)
+	at.size = size
+	reflect.NewAt(reflect.SliceOf(cell), unsafe.Pointer(&at.cells)).Elem().Set(reflect.SliceAt(cell, first, size.Columns*size.Rows))
+}
+
 func (g *gridType) open(world unsafe.Pointer) grid {
-	// This mirrors game.Grid.
-	type shape struct {
-		size  GridSize
-		cells []struct{}
-	}
-	at := (*shape)(unsafe.Add(world, g.offset))
 	n := g.size.Columns * g.size.Rows
-	at.size = g.size
 	opened := grid{gridType: g, narrow: make([]float32, n*g.dims)}
 	first := unsafe.Pointer(&opened.narrow[0])
 	if g.cell.Kind() != reflect.Float32 {
 		opened.wide = make([]float64, n*g.dims)
 		first = unsafe.Pointer(&opened.wide[0])
 	}
-	reflect.NewAt(reflect.SliceOf(g.cell), unsafe.Pointer(&at.cells)).Elem().Set(reflect.SliceAt(g.cell, first, n))
+	setCells(unsafe.Add(world, g.offset), g.size, g.cell, first)
 	return opened
 }
 
@@ -99,16 +111,55 @@ func (g *grid) save(w *save.Writer) {
 	}
 }
 
-// restore reads a grid's cells, or skips them if g is nil or has another shape.
-func (g *grid) restore(r *save.Reader) {
-	columns, dims, n := int(r.Uint32()), int(r.Uint32()), r.Len()
-	fits := g != nil && columns == g.size.Columns && dims == g.dims && n == len(g.narrow)
-	if g != nil && !fits {
-		r.Reset = append(r.Reset, g.path)
+// restoreGrid reads what grid.save wrote.
+func (w *World) restoreGrid(name string, r *save.Reader) {
+	columns, dims := max(int(r.UpTo(maxGridSide)), 1), max(int(r.UpTo(3)), 1)
+	numbers := make([]float64, r.Len())
+	for i := range numbers {
+		numbers[i] = r.Float()
 	}
-	for i := range n {
-		if x := r.Float(); fits {
-			g.set(i, x)
+	w.fillGrid(name, GridSize{columns, len(numbers) / columns / dims}, dims, func(i int) float64 { return numbers[i] }, r)
+}
+
+// fillGrid gives the grid of that name, whatever its cells and size now are, what it can keep
+// of a saved one. number reads the saved cells, with a vector's axes side by side.
+func (w *World) fillGrid(name string, saved GridSize, dims int, number func(int) float64, r *save.Reader) {
+	for i := range w.cells {
+		switch g := &w.cells[i]; {
+		case g.Name != name:
+		case g.dims != dims:
+			r.Reset = append(r.Reset, g.path)
+		default:
+			for from, to := range overlap(saved, g.size, g.path, r) {
+				for axis := range dims {
+					g.set(to*dims+axis, number(from*dims+axis))
+				}
+			}
+		}
+	}
+	switch m := w.tilemap(name); {
+	case m == nil:
+	case dims != 1:
+		r.Reset = append(r.Reset, m.path)
+	default:
+		for from, to := range overlap(saved, m.size, m.path, r) {
+			m.set(to, save.Whole(number(from)))
+		}
+	}
+}
+
+// overlap yields the index of each cell that two grids share, in the saved one and in the new.
+func overlap(saved, now GridSize, path string, r *save.Reader) iter.Seq2[int, int] {
+	if saved.Columns > now.Columns || saved.Rows > now.Rows {
+		r.Cut = append(r.Cut, path)
+	}
+	return func(yield func(int, int) bool) {
+		for y := range min(saved.Rows, now.Rows) {
+			for x := range min(saved.Columns, now.Columns) {
+				if !yield(y*saved.Columns+x, y*now.Columns+x) {
+					return
+				}
+			}
 		}
 	}
 }

@@ -32,6 +32,9 @@ func (s *Schema) NewHasher() *Hasher {
 	for _, g := range s.grids {
 		h.Names = append(h.Names, g.path)
 	}
+	for _, m := range s.tilemaps {
+		h.Names = append(h.Names, m.path)
+	}
 	return h
 }
 
@@ -57,6 +60,9 @@ func (h *Hasher) Append(dst []uint32, w *World) []uint32 {
 	for i := range w.cells {
 		w.cells[i].save(&h.out)
 		dst = h.cut(dst)
+	}
+	for i := range w.tiles {
+		dst = append(dst, save.Checksum(w.tiles[i].Cells))
 	}
 	return dst
 }

@@ -1,8 +1,8 @@
 package state
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"reflect"
 	"slices"
@@ -17,77 +17,32 @@ type Layout struct {
 	Type reflect.Type
 	Wire *codec.Layout
 
-	fields    []field
+	fields    []field // with those of the structs within it
 	predicted []field
 }
 
-// eachField visits the fields of a struct and of the structs embedded in it.
-func eachField(t reflect.Type, base uintptr, visit func(reflect.StructField) error) error {
-	for f := range t.Fields() {
-		f.Offset += base
-		var err error
-		if _, tagged := f.Tag.Lookup("net"); f.Anonymous && !tagged && f.Type.Kind() == reflect.Struct && !isPart(f.Type) {
-			err = eachField(f.Type, f.Offset, visit)
-		} else if f.Name != "_" {
-			err = visit(f)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// compileLayout reads the tags of a struct. The result is bound to its wire
-// layout once that has its final address.
-func compileLayout(t reflect.Type, where place) (l Layout, wire codec.Layout, err error) {
-	l.Type = t
-	if t.Kind() != reflect.Struct {
-		return l, wire, fmt.Errorf("%s must be a struct", Spell(t))
-	}
-	err = eachField(t, 0, func(f reflect.StructField) error {
-		path, tag := typeName(t)+"."+f.Name, parseTag(f)
-		isState := where == inWorld || where == inRow
-		_, derived := tag.keys["derived"]
-		switch {
-		case isState && derived:
-			tag.flag("derived")
-			return tag.finish(path)
-		case where == inWorld && isPart(f.Type):
-			return nil
-		case isState && !tag.present:
-			return tag.finish(path)
-		case !f.IsExported():
-			return fmt.Errorf("%s cannot be sent, because it is not exported", path)
-		}
-		bound, wireField := compileField(f.Type, tag, where)
-		bound.offset, bound.name, bound.path, wireField.Name = f.Offset, f.Name, path, wireName(f.Name)
-		if err := tag.finish(path); err != nil {
-			return err
-		}
-		if where == inRow && slices.Contains([]string{"id", "owner", "cuts"}, wireField.Name) {
-			return fmt.Errorf("%s: on the wire every row has its own %s, so rename the field", path, wireField.Name)
-		}
-		l.fields, wire.Fields = append(l.fields, bound), append(wire.Fields, wireField)
-		return check(wireField, path)
-	})
-	return l, wire, err
-}
-
-func typeName(t reflect.Type) string { return cmp.Or(t.Name(), "struct") }
-
+// bind ties the fields to their wire layout, once that has its final address.
 func (l *Layout) bind(wire *codec.Layout) {
 	l.Wire = wire
-	for i := range l.fields {
+	l.bindLeaves(wire.Leaves())
+}
+
+func (l *Layout) bindLeaves(leaves iter.Seq2[string, *codec.Field]) {
+	i := 0
+	for _, leaf := range leaves {
 		f := &l.fields[i]
-		f.wire = &wire.Fields[i]
-		f.low, f.high = f.wire.Min-f.wire.Step/2, f.wire.Max+f.wire.Step/2
-		if f.wire.Kind == codec.KindAngle {
+		f.wire = leaf
+		f.low, f.high = leaf.Min-leaf.Step/2, leaf.Max+leaf.Step/2
+		if leaf.Kind == codec.KindAngle {
 			f.low, f.high = -math.MaxFloat64, math.MaxFloat64
 		}
-		if f.wire.Predict {
+		if f.class == classList {
+			f.list.bind(leaf)
+		}
+		if leaf.Predict {
 			l.predicted = append(l.predicted, *f)
 		}
+		i++
 	}
 }
 
@@ -126,6 +81,10 @@ func (l *Layout) Quantize(rec codec.Record, p unsafe.Pointer, warnings *Warnings
 
 func (f *field) quantizeOther(rec codec.Record, at unsafe.Pointer, warnings *Warnings) {
 	switch f.class {
+	case classInt64:
+		f.quantizeInt64(rec, *(*int64)(at), warnings)
+	case classList:
+		f.list.quantize(rec, at, warnings)
 	case classBool:
 		f.wire.SetInt(rec, int64(*(*uint8)(at)))
 	case classString:
@@ -136,6 +95,19 @@ func (f *field) quantizeOther(rec codec.Record, at unsafe.Pointer, warnings *War
 		if square := v[0]*v[0] + v[1]*v[1] + v[2]*v[2]; !(square <= most*most) && warnings != nil && warnings.First(f) {
 			warnings.Add(fmt.Sprintf("%s is %.6g long, over its tag's length=%v, so viewers get it shortened", f.path, math.Sqrt(square), f.wire.Max))
 		}
+	}
+}
+
+func (f *field) quantizeInt64(rec codec.Record, n int64, warnings *Warnings) {
+	f.wire.SetInt(rec, n)
+	saturated := f.wire.Int(rec) != n
+	inexact := !f.wire.BigInt && (n > codec.MaxExact || n < -codec.MaxExact || n < 0 && f.wire.Unsigned)
+	switch {
+	case !saturated && !inexact || warnings == nil || !warnings.First(f):
+	case saturated:
+		warnings.Add(fmt.Sprintf("%s is outside its tag's range of %.0f to %.0f, so viewers get %d", f.path, f.wire.Min, f.wire.Max, f.wire.Int(rec)))
+	default:
+		warnings.Add(f.path + " is beyond ±2^53, so a page gets the nearest number: tag it bigint for the exact one")
 	}
 }
 
@@ -161,6 +133,10 @@ func (f *field) load(p unsafe.Pointer, rec codec.Record) {
 		save.StoreFloat(at, f.size, f.wire.Float(rec))
 	case classInt, classUint:
 		f.storeWhole(at, f.wire.Int(rec))
+	case classInt64:
+		*(*int64)(at) = f.wire.Int(rec)
+	case classList:
+		f.list.load(at, rec)
 	case classBool:
 		*(*bool)(at) = f.wire.Int(rec) != 0
 	case classString:
@@ -183,6 +159,10 @@ func (l *Layout) round(p unsafe.Pointer, warnings *Warnings) {
 			save.StoreFloat(at, f.size, f.wire.Round(x))
 		case classInt, classUint:
 			f.storeWhole(at, min(max(f.loadWhole(at), int64(f.wire.Min)), int64(f.wire.Max)))
+		case classInt64:
+			*(*int64)(at) = codec.SaturateInt64(f.wire, *(*int64)(at))
+		case classList:
+			f.list.round(at, warnings)
 		case classVector:
 			f.storeVector(at, f.wire.RoundVector(f.loadVector(at)))
 		}
@@ -208,7 +188,9 @@ func (l *Layout) blend(p unsafe.Pointer, a, b codec.Record, share float64) {
 				v[axis] += float64((to[axis] - v[axis]) * share)
 			}
 			f.storeVector(at, v)
-		case classInt, classUint, classBool:
+		case classList:
+			f.list.blend(at, a, b, share)
+		case classInt, classUint, classInt64, classBool:
 			f.load(p, a)
 		}
 	}

@@ -30,8 +30,13 @@ type Schema struct {
 	Tables           []*TableType
 	Events, Commands []*MessageType
 
-	grids []*gridType
-	saved *save.Type // the world without its tables, grids and messages
+	// Notes are for the author: things that compile, and may not be what was meant.
+	Notes []string
+
+	grids    []*gridType
+	tilemaps []*tilemapType
+	enums    enums
+	saved    *save.Type // the world without its tables, grids and messages
 }
 
 // part is a field of the world with a type from package game.
@@ -68,7 +73,7 @@ func isPart(t reflect.Type) bool {
 
 // Compile reads the tags of a world and its input. An error names the field at fault.
 func Compile(world, input reflect.Type) (*Schema, error) {
-	s := &Schema{Wire: new(codec.Schema)}
+	s := &Schema{Wire: new(codec.Schema), enums: findEnums(world, input), Notes: findUnsent(world)}
 	var err error
 	if s.Values, s.Wire.Values, err = compileLayout(world, inWorld); err != nil {
 		return nil, err
@@ -79,7 +84,7 @@ func Compile(world, input reflect.Type) (*Schema, error) {
 	if err := eachField(world, 0, s.addPart); err != nil {
 		return nil, err
 	}
-	if s.saved, err = compileSaved(world, inWorld); err != nil {
+	if s.saved, err = s.compileSaved(world, inWorld); err != nil {
 		return nil, err
 	}
 	if err := s.Wire.Compile(); err != nil {
@@ -104,6 +109,9 @@ func (s *Schema) bind() error {
 	for i, g := range s.grids {
 		g.wire = &s.Wire.Grids[i]
 	}
+	for i, m := range s.tilemaps {
+		m.wire = &s.Wire.Tilemaps[i]
+	}
 	for i, t := range s.Tables {
 		t.bind(&s.Wire.Tables[i].Layout)
 		layout, err := json.Marshal(t.Wire)
@@ -115,14 +123,14 @@ func (s *Schema) bind() error {
 	return nil
 }
 
-func (s *Schema) addPart(f reflect.StructField) (err error) {
+func (s *Schema) addPart(f reflect.StructField) error {
 	if !isPart(f.Type) {
 		return nil
 	}
 	p, t := part{f.Name, typeName(s.Values.Type) + "." + f.Name, f.Offset}, parseTag(f)
 	held := f.Type.Field(1).Type
-	switch _, derived := t.keys["derived"]; {
-	case derived:
+	switch {
+	case t.has("derived"):
 		return fmt.Errorf("%s: a %s cannot be derived", p.path, f.Type)
 	case !f.IsExported():
 		return fmt.Errorf("%s cannot be sent or saved, because it is not exported", p.path)
@@ -133,17 +141,25 @@ func (s *Schema) addPart(f reflect.StructField) (err error) {
 	case t.present:
 		return fmt.Errorf("%s: an event or command takes no tag; tag the fields of %s", p.path, held)
 	}
-	m := &MessageType{part: p}
-	var wire codec.Layout
-	if m.Layout, wire, err = compileLayout(held, inMessage); err != nil {
+	if wraps[EventSender](f.Type) {
+		return addMessage(&s.Events, &s.Wire.Events, p, held, false)
+	}
+	// A request is a command, and after it the event that answers it.
+	isRequest := f.Type.NumField() > 2
+	if err := addMessage(&s.Commands, &s.Wire.Commands, p, held, isRequest); err != nil || !isRequest {
+		return err
+	}
+	p.offset += f.Type.Field(2).Offset
+	return addMessage(&s.Events, &s.Wire.Events, p, f.Type.Field(3).Type, true)
+}
+
+func addMessage(types *[]*MessageType, layouts *[]codec.Layout, p part, body reflect.Type, isRequest bool) error {
+	layout, wire, err := compileLayout(body, inMessage)
+	if err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	wire.Name = wireName(f.Name)
-	if wraps[EventSender](f.Type) {
-		s.Events, s.Wire.Events = append(s.Events, m), append(s.Wire.Events, wire)
-	} else {
-		s.Commands, s.Wire.Commands = append(s.Commands, m), append(s.Wire.Commands, wire)
-	}
+	wire.Name, wire.Request = wireName(p.Name), isRequest
+	*types, *layouts = append(*types, &MessageType{p, layout}), append(*layouts, wire)
 	return nil
 }
 
@@ -159,7 +175,7 @@ func (s *Schema) addTable(p part, row reflect.Type, t *tag) (err error) {
 	if table.Layout, wire.Layout, err = compileLayout(row, inRow); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	if table.saved, err = compileSaved(row, inRow); err != nil {
+	if table.saved, err = s.compileSaved(row, inRow); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
 	wire.Name = wireName(p.Name)
@@ -171,8 +187,8 @@ func (s *Schema) addTable(p part, row reflect.Type, t *tag) (err error) {
 	var axes []axis
 	for name := range strings.SplitSeq(pos, ":") {
 		if f := table.named(name); f != nil {
-			wire.Position = append(wire.Position, wireName(name))
-			axes = appendAxes(axes, f, wire.Field(wireName(name)))
+			wire.Position = append(wire.Position, wirePath(name))
+			axes = appendAxes(axes, f, wire.Field(wirePath(name)))
 		} else if hasPos {
 			return fmt.Errorf("%s: pos names %q, which is not a sent field of %s", p.path, name, typeName(row))
 		}
@@ -187,7 +203,7 @@ func (s *Schema) addTable(p part, row reflect.Type, t *tag) (err error) {
 }
 
 // compileSaved describes the fields of a world or a row that a checkpoint holds.
-func compileSaved(t reflect.Type, where place) (*save.Type, error) {
+func (s *Schema) compileSaved(t reflect.Type, where use) (*save.Type, error) {
 	return save.Compile(t, typeName(t), save.Rules{
 		Skip: func(f reflect.StructField, depth int) (bool, error) {
 			tag := parseTag(f)
@@ -199,6 +215,7 @@ func compileSaved(t reflect.Type, where place) (*save.Type, error) {
 			}
 			return false, tag.err
 		},
+		Names: s.enums.of,
 		Blob: func(t reflect.Type) *save.Blob {
 			if wraps[Trail](t) {
 				return &trailBlob

@@ -58,6 +58,33 @@ func (t *tag) text(key string) (string, bool) {
 	return value, ok
 }
 
+func (t *tag) has(key string) bool {
+	_, ok := t.keys[key]
+	return ok
+}
+
+// enum returns the names of an enum, or nil.
+func (t *tag) enum() []string {
+	if names, ok := t.text("enum"); ok {
+		return strings.Split(names, "|")
+	}
+	return nil
+}
+
+// sliceCap takes the first part of a cap such as 8:16, and leaves the rest for the slices within.
+func (t *tag) sliceCap() int {
+	t.need("cap=20", "cap")
+	outer, inner, nested := strings.Cut(t.keys["cap"], ":")
+	if t.has("cap") {
+		t.keys["cap"] = outer
+	}
+	n := t.count("cap", 1)
+	if nested {
+		t.keys["cap"] = inner
+	}
+	return n
+}
+
 func (t *tag) flag(key string) bool {
 	value, ok := t.text(key)
 	if value != "" {
@@ -88,7 +115,7 @@ func (t *tag) count(key string, otherwise int) int {
 }
 
 // size reads a value such as 32x16.
-func (t *tag) size(key string, otherwise GridSize) (s GridSize) {
+func (t *tag) size(key string, otherwise GridSize, most int) (s GridSize) {
 	value, ok := t.text(key)
 	if !ok {
 		return otherwise
@@ -97,8 +124,8 @@ func (t *tag) size(key string, otherwise GridSize) (s GridSize) {
 	var errColumns, errRows error
 	s.Columns, errColumns = strconv.Atoi(columns)
 	s.Rows, errRows = strconv.Atoi(rows)
-	if errors.Join(errColumns, errRows) != nil || min(s.Columns, s.Rows) < 1 || max(s.Columns, s.Rows) > maxGridSide {
-		t.fail("%s=%s is not a size such as 32x32, of at most %d a side", key, value, maxGridSide)
+	if errors.Join(errColumns, errRows) != nil || min(s.Columns, s.Rows) < 1 || max(s.Columns, s.Rows) > most {
+		t.fail("%s=%s is not a size such as 32x32, of at most %d a side", key, value, most)
 		return GridSize{1, 1}
 	}
 	return s
@@ -106,7 +133,7 @@ func (t *tag) size(key string, otherwise GridSize) (s GridSize) {
 
 func (t *tag) need(example string, keys ...string) {
 	for _, key := range keys {
-		if _, ok := t.keys[key]; !ok {
+		if !t.has(key) {
 			t.fail("the tag needs %s, as in net:%q", strings.Join(keys, " and "), example)
 		}
 	}
@@ -116,7 +143,7 @@ func (t *tag) need(example string, keys ...string) {
 // so it comes first.
 func (t *tag) finish(path string) error {
 	if left := slices.Sorted(maps.Keys(t.keys)); len(left) > 0 && len(t.asked) > 0 {
-		return fmt.Errorf("%s: the tag has %q, and this field takes only: %s", path, left[0], strings.Join(t.asked, ", "))
+		return fmt.Errorf("%s: the tag has %q, and this field takes only: %s", path, left[0], strings.Join(slices.Compact(t.asked), ", "))
 	}
 	if t.err != nil {
 		return fmt.Errorf("%s: %w", path, t.err)
@@ -134,4 +161,13 @@ func wireName(name string) string {
 		runes[i] = unicode.ToLower(c)
 	}
 	return string(runes)
+}
+
+// wirePath is wireName for each name of a path such as Body.Pos.
+func wirePath(path string) string {
+	names := strings.Split(path, ".")
+	for i := range names {
+		names[i] = wireName(names[i])
+	}
+	return strings.Join(names, ".")
 }

@@ -1,7 +1,9 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -57,6 +59,9 @@ func (w *World) asText(viewer *proto.PlayerID) (all []TextTable) {
 			fmt.Sprintf("%d × %d", g.size.Columns, g.size.Rows), fmt.Sprintf("%.7g", low), fmt.Sprintf("%.7g", high),
 		}}})
 	}
+	for i := range w.tiles {
+		all = append(all, w.tiles[i].asText())
+	}
 	return all
 }
 
@@ -70,8 +75,9 @@ type columns []column
 // columnsOf lists what is saved, or for a viewer what is sent.
 func columnsOf(saved *save.Type, l *Layout, viewer *proto.PlayerID) (all columns) {
 	for _, leaf := range saved.Leaves() {
-		outer, _, _ := strings.Cut(leaf.Name, ".")
-		all = append(all, column{leaf, l.named(outer)})
+		// A vector is one field on the wire, and has a leaf for each axis.
+		vector := strings.TrimSuffix(leaf.Name, path.Ext(leaf.Name))
+		all = append(all, column{leaf, cmp.Or(l.named(leaf.Name), l.named(vector))})
 	}
 	return slices.DeleteFunc(all, func(c column) bool { return viewer != nil && c.sent == nil })
 }

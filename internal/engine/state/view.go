@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
@@ -13,7 +14,8 @@ const hysteresis = 1.125
 // Stream is one stream of snapshots.
 type Stream struct {
 	*codec.View
-	near [][]rowRef // for each table, the rows that the interest grid last gave it
+	near   [][]rowRef // for each table, the rows that the interest grid last gave it
+	placed bool       // Focus has been set
 }
 
 // rowRef is a row, unless its handle now holds one with another id.
@@ -34,8 +36,10 @@ type View struct {
 	Player proto.PlayerID
 	Tick   proto.Tick
 
-	stream *Stream
-	tables []selection
+	stream     *Stream
+	tables     []selection
+	world      *World
+	tilesShown []bool // by tile map: the rules have chosen its regions
 }
 
 // selection is a table's visible rows, not counting the viewer's own.
@@ -46,10 +50,11 @@ type selection struct {
 
 // Open starts a viewer's view as all that the tags allow.
 func (v *View) Open(w *World, stream *Stream, player proto.PlayerID, tick proto.Tick) {
-	v.Player, v.Tick, v.stream = player, tick, stream
+	v.Player, v.Tick, v.stream, v.world = player, tick, stream, w
 	if v.tables == nil {
-		v.tables = make([]selection, len(w.tables))
+		v.tables, v.tilesShown = make([]selection, len(w.tables)), make([]bool, len(w.tiles))
 	}
+	clear(v.tilesShown)
 	if stream.near == nil {
 		stream.near = make([][]rowRef, len(w.tables))
 	}
@@ -58,7 +63,7 @@ func (v *View) Open(w *World, stream *Stream, player proto.PlayerID, tick proto.
 		v.tables[i] = selection{t.private, v.tables[i].indexes[:0]}
 		if own := t.owned[player]; len(own) > 0 && t.space != nil {
 			at := t.space.of(own[0])
-			stream.Focus = [3]float64{at.x, at.y}
+			stream.Focus, stream.placed = [3]float64{at.x, at.y}, true
 		}
 	}
 }
@@ -76,6 +81,21 @@ func (v *View) Close(w *World) {
 		}
 		for _, row := range t.owned[v.Player] {
 			v.stream.Show(i, int(row.index))
+		}
+	}
+	for i, shown := range v.tilesShown {
+		if !shown {
+			w.tiles[i].showDefault(v.stream, i)
+		}
+	}
+}
+
+// NearTiles shows the cells near a point, if grid is a grid of integers.
+func (v *View) NearTiles(grid *GridSize, x, y, radius float64) {
+	for i := range v.world.tiles {
+		if m := &v.world.tiles[i]; unsafe.Add(v.world.root, m.offset) == unsafe.Pointer(grid) {
+			v.tilesShown[i] = true
+			v.stream.ShowTiles(i, x/m.side, y/m.side, radius/m.side)
 		}
 	}
 }
@@ -102,7 +122,7 @@ func (v *View) Filter(t *Table, visible func(*Row) bool) {
 
 // Near hides the rows that are far from a point.
 func (v *View) Near(t *Table, x, y, radius float64) {
-	v.stream.Focus = [3]float64{x, y}
+	v.stream.Focus, v.stream.placed = [3]float64{x, y}, true
 	s, outer := &v.tables[t.number], radius*hysteresis
 	if !s.narrowed && t.trail != nil {
 		*s = selection{true, t.Index.appendCandidates(s.indexes, t.rows, x, y, outer)}

@@ -12,11 +12,13 @@ type World struct {
 	*Schema
 	Warnings Warnings
 
-	root     unsafe.Pointer
-	tables   []*Table
-	cells    []grid
-	commands []*CommandBuffer
-	send     func(Audience, codec.Event)
+	root       unsafe.Pointer
+	tables     []*Table
+	cells      []grid
+	tiles      []tilemap
+	enumFields []savedEnum
+	commands   []*CommandBuffer
+	send       func(Audience, codec.Event)
 }
 
 // Open makes the zero world at root ready for use. Tables tagged rewind keep the
@@ -33,6 +35,9 @@ func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, code
 	for _, typ := range s.grids {
 		w.cells = append(w.cells, typ.open(root))
 	}
+	for _, typ := range s.tilemaps {
+		w.tiles = append(w.tiles, typ.open(w))
+	}
 	for i, typ := range s.Events {
 		*(*EventSender)(unsafe.Add(root, typ.offset)) = EventSender{w, i, typ.Wire.NewRecord()}
 	}
@@ -41,6 +46,7 @@ func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, code
 		in.layout = &typ.Layout
 		w.commands = append(w.commands, in)
 	}
+	w.enumFields = w.savedEnums()
 	return w
 }
 
@@ -101,7 +107,7 @@ func (w *World) Remember(tick proto.Tick) {
 	}
 }
 
-// Capture quantizes the normalized world into f, which borrows its trails.
+// Capture quantizes the normalized world into f, which borrows its trails and tiles.
 func (w *World) Capture(f *codec.Frame) {
 	w.Values.Quantize(f.Values, w.root, &w.Warnings)
 	for i, t := range w.tables {
@@ -109,6 +115,9 @@ func (w *World) Capture(f *codec.Frame) {
 	}
 	for i := range w.cells {
 		w.cells[i].capture(f.Grids[i])
+	}
+	for i := range w.tiles {
+		f.Tilemaps[i] = w.tiles[i].Tiles
 	}
 }
 
@@ -133,74 +142,7 @@ func (w *World) Load(f *codec.Frame) {
 			g.set(n, g.wire.Cell.Vector(g.wire.At(f.Grids[i], x/g.wire.Block, y/g.wire.Block))[n%g.dims])
 		}
 	}
-}
-
-// Audience is who gets an event.
-type Audience struct {
-	Player              proto.PlayerID
-	Players, Spectators bool
-}
-
-// EventSender is the untyped half of a game.Event.
-type EventSender struct {
-	world  *World
-	number int // in the schema
-	record codec.Record
-}
-
-// Send hands the event at p to the room.
-func (o *EventSender) Send(to Audience, p unsafe.Pointer) {
-	o.world.Events[o.number].Quantize(o.record, p, &o.world.Warnings)
-	o.world.send(to, codec.Event{Type: o.number, Record: o.record})
-}
-
-// CommandBuffer is the untyped half of a game.Command: the commands of one tick.
-type CommandBuffer struct {
-	layout  *Layout
-	senders []proto.PlayerID
-	records codec.Record
-}
-
-// Len counts the commands.
-func (in *CommandBuffer) Len() int { return len(in.senders) }
-
-// Read stores a command at p and returns its sender.
-func (in *CommandBuffer) Read(i int, p unsafe.Pointer) proto.PlayerID {
-	in.layout.Load(p, in.records[i*(len(in.records)/len(in.senders)):])
-	return in.senders[i]
-}
-
-// Deliver shows a command to the rules until the end of the tick.
-func (w *World) Deliver(from proto.PlayerID, c codec.Command) {
-	in := w.commands[c.Type]
-	in.senders, in.records = append(in.senders, from), append(in.records, c.Record...)
-}
-
-// Warnings collects an author's mistakes, each once.
-type Warnings struct {
-	given   map[any]bool
-	pending []string
-}
-
-// First reports whether there has been no warning about subject yet, so that a
-// mistake made on every tick is formatted once.
-func (w *Warnings) First(subject any) bool {
-	if w.given[subject] {
-		return false
+	for i := range w.tiles {
+		w.tiles[i].load(f.Tilemaps[i])
 	}
-	if w.given == nil {
-		w.given = map[any]bool{}
-	}
-	w.given[subject] = true
-	return true
-}
-
-// Add queues a warning.
-func (w *Warnings) Add(text string) { w.pending = append(w.pending, text) }
-
-// Take returns the warnings since the last call.
-func (w *Warnings) Take() []string {
-	taken := w.pending
-	w.pending = nil
-	return taken
 }

@@ -3,6 +3,7 @@
 package typescript
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -20,6 +21,8 @@ type generator struct {
 	imports map[string]bool
 	taken   map[string]bool
 	named   map[declared]string
+	// shapes has the name given to each Go name with its members, since a struct within others may be sent in several ways.
+	shapes map[string]string
 }
 
 // declared is a Go type in one role. A row has an id, which a message lacks.
@@ -30,28 +33,40 @@ type declared struct {
 
 // Generate returns the source of a game's types.gen.ts.
 func Generate(name string, s *state.Schema) []byte {
-	g := generator{imports: map[string]bool{"Game": true}, taken: map[string]bool{}, named: map[declared]string{}}
+	g := generator{imports: map[string]bool{"Game": true}, taken: map[string]bool{}, named: map[declared]string{}, shapes: map[string]string{}}
 	for _, reserved := range strings.Fields("Game Row Trail Grid Vec Record World Input Events Commands") {
 		g.taken[reserved] = true
 	}
-	world := g.members(s.Values.Wire)
+	g.taken["Tiles"] = len(s.Wire.Tilemaps) > 0
+	g.taken["Requests"] = slices.ContainsFunc(s.Commands, func(m *state.MessageType) bool { return m.Wire.Request })
+	world := g.members(s.Values.Wire.Fields, nil)
 	for _, t := range s.Tables {
 		world = append(world, fmt.Sprintf("%s: readonly %s[];", t.Wire.Name, g.declare(&t.Layout, t.Name, true)))
 	}
 	for i := range s.Wire.Grids {
 		world = append(world, fmt.Sprintf("%s: %s;", s.Wire.Grids[i].Name, g.use("Grid")))
 	}
-	events, commands := g.messages(s.Events), g.messages(s.Commands)
+	for i := range s.Wire.Tilemaps {
+		m := &s.Wire.Tilemaps[i]
+		world = append(world, fmt.Sprintf("%s: %s<%s>;", m.Name, g.use("Tiles"), g.typeOf(&m.Cell, "")))
+	}
+	events, commands, requests := g.messages(s.Events), g.messages(s.Commands), g.requests(s)
+	input := g.members(s.Input.Wire.Fields, nil)
 	g.write("World", "", world)
-	g.write("Input", "", g.members(s.Input.Wire))
+	g.write("Input", "", input)
 	g.write("Events", "", events)
 	g.write("Commands", "", commands)
+	types := "world: World; input: Input; events: Events; commands: Commands"
+	if len(requests) > 0 {
+		g.write("Requests", "", requests)
+		types += "; requests: Requests"
+	}
 	return fmt.Appendf(nil, `// Code generated from the game's Go types. DO NOT EDIT.
 
 import type { %s } from "roomtide";
 %s
-export const game: Game<{ world: World; input: Input; events: Events; commands: Commands }> = { name: %q };
-`, strings.Join(slices.Sorted(maps.Keys(g.imports)), ", "), g.body.String(), name)
+export const game: Game<{ %s }> = { name: %q };
+`, strings.Join(slices.Sorted(maps.Keys(g.imports)), ", "), g.body.String(), types, name)
 }
 
 func (g *generator) use(name string) string {
@@ -61,33 +76,49 @@ func (g *generator) use(name string) string {
 
 func (g *generator) messages(types []*state.MessageType) (members []string) {
 	for _, m := range types {
-		members = append(members, fmt.Sprintf("%s: %s;", m.Wire.Name, g.declare(&m.Layout, m.Name, false)))
+		if !m.Wire.Request {
+			members = append(members, fmt.Sprintf("%s: %s;", m.Wire.Name, g.declare(&m.Layout, m.Name, false)))
+		}
 	}
 	return members
 }
 
-// declare writes a struct once, under its Go name or else that of its field.
+func (g *generator) requests(s *state.Schema) (members []string) {
+	for _, m := range s.Commands {
+		if i := slices.IndexFunc(s.Events, func(e *state.MessageType) bool { return e.Name == m.Name }); m.Wire.Request {
+			answer := g.typeOf(s.Events[i].Wire.Field("answer"), m.Name+"Answer")
+			members = append(members, fmt.Sprintf("%s: { body: %s; answer: %s };", m.Wire.Name, g.declare(&m.Layout, m.Name, false), answer))
+		}
+	}
+	return members
+}
+
+// declare writes a row or a message once, under its Go name or else that of its field.
 func (g *generator) declare(l *state.Layout, field string, isRow bool) string {
-	key := declared{l.Type, isRow}
-	if name, ok := g.named[key]; ok {
+	key, parent := declared{l.Type, isRow}, ""
+	if isRow {
+		parent = g.use("Row")
+	}
+	if g.named[key] == "" {
+		g.named[key] = g.declareShape(cmp.Or(l.Type.Name(), field), parent, g.members(l.Wire.Fields, nil))
+	}
+	return g.named[key]
+}
+
+func (g *generator) declareShape(goName, parent string, members []string) string {
+	key := fmt.Sprint(goName, parent, members)
+	if name, ok := g.shapes[key]; ok {
 		return name
 	}
-	base, _, _ := strings.Cut(l.Type.Name(), "[")
-	if base == "" {
-		base = field
-	}
+	base, _, _ := strings.Cut(goName, "[")
 	runes := []rune(base)
 	runes[0] = unicode.ToUpper(runes[0])
 	name := string(runes)
 	for n := 2; g.taken[name]; n++ {
 		name = string(runes) + strconv.Itoa(n)
 	}
-	g.taken[name], g.named[key] = true, name
-	parent := ""
-	if isRow {
-		parent = g.use("Row")
-	}
-	g.write(name, parent, g.members(l.Wire))
+	g.taken[name], g.shapes[key] = true, name
+	g.write(name, parent, members)
 	return name
 }
 
@@ -109,19 +140,33 @@ func (g *generator) write(name, parent string, members []string) {
 	g.body.WriteString("}\n")
 }
 
-func (g *generator) members(l *codec.Layout) (members []string) {
-	for i := range l.Fields {
-		f := &l.Fields[i]
-		if note := describe(f); note != "" {
+// members describes a layout's fields, or those of the struct outer.
+func (g *generator) members(fields []codec.Field, outer *codec.Field) (members []string) {
+	for i := range fields {
+		f := &fields[i]
+		if note := describe(f, outer); note != "" {
 			members = append(members, "/** "+note+" */")
 		}
-		members = append(members, fmt.Sprintf("%s: %s;", f.Name, g.typeOf(f)))
+		members = append(members, fmt.Sprintf("%s: %s;", f.Name, g.typeOf(f, f.Name)))
 	}
 	return members
 }
 
-func (g *generator) typeOf(f *codec.Field) string {
+// typeOf declares a struct on the way, under the name given if it has none in Go.
+func (g *generator) typeOf(f *codec.Field, name string) string {
 	switch f.Kind {
+	case codec.KindStruct:
+		return g.declareShape(cmp.Or(f.TypeName, name), "", g.members(f.Fields, f))
+	case codec.KindArray, codec.KindSlice:
+		element := g.typeOf(f.Elem, name)
+		if strings.ContainsAny(element, "|&") {
+			element = "(" + element + ")"
+		}
+		return element + "[]"
+	case codec.KindInt64:
+		if f.BigInt {
+			return "bigint"
+		}
 	case codec.KindBool:
 		return "boolean"
 	case codec.KindString:
@@ -143,8 +188,8 @@ func (g *generator) typeOf(f *codec.Field) string {
 	return "number"
 }
 
-// describe says what a page's author cannot tell from a field's type.
-func describe(f *codec.Field) string {
+// describe says what a page's author cannot tell from a field's type, and has not been told of the struct around it.
+func describe(f, outer *codec.Field) string {
 	var notes []string
 	switch f.Kind {
 	case codec.KindLinear:
@@ -153,12 +198,21 @@ func describe(f *codec.Field) string {
 		notes = append(notes, "Radians, from -π to π.")
 	case codec.KindVector:
 		notes = append(notes, fmt.Sprintf("At most %.6g long.", f.Max))
+	case codec.KindArray:
+		notes = append(notes, fmt.Sprintf("Of length %d.", f.Cap))
+	case codec.KindSlice:
+		notes = append(notes, fmt.Sprintf("Of length up to %d.", f.Cap))
 	}
-	if f.Predict {
+	if isPredicted(f) && (outer == nil || !isPredicted(outer)) {
 		notes = append(notes, "Predicted.")
 	}
-	if f.Owner {
+	if f.Owner && (outer == nil || !outer.Owner) {
 		notes = append(notes, "Sent to the row's owner alone.")
 	}
 	return strings.Join(notes, " ")
+}
+
+// isPredicted reports whether all of a field is.
+func isPredicted(f *codec.Field) bool {
+	return f.Predict && !slices.ContainsFunc(f.Fields, func(inner codec.Field) bool { return !isPredicted(&inner) })
 }

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,19 @@ var noAPI = []string{"gateway.Run", "roomd.Run", "matchmaker.Run", "client/web.S
 
 func TestReleasedGoNamesKeepTheirSignatures(t *testing.T) {
 	t.Parallel()
-	checkKept(t, "go.txt", goNames(t, today))
+	checkKept(t, "go.txt", withNarrowerUnions(goNames(t, today)))
+}
+
+// withNarrowerUnions adds, for a type whose last parameter takes a union, the same type with each
+// shorter start of that union. Whatever a release could be given, today's can too.
+func withNarrowerUnions(lines []string) []string {
+	lastTerm := regexp.MustCompile(`^(.*: type .*) \| [^|,]*(\] struct)$`)
+	for i := 0; i < len(lines); i++ {
+		if parts := lastTerm.FindStringSubmatch(lines[i]); parts != nil {
+			lines = append(lines, parts[1]+parts[2])
+		}
+	}
+	return lines
 }
 
 func TestThePublicAPIChangesOnlyOnPurpose(t *testing.T) {

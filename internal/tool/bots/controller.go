@@ -27,6 +27,7 @@ type Controller struct {
 }
 
 type control struct {
+	field       *codec.Field
 	value, goal float64 // for an angle or a vector, the rate of turn
 	heading     float64
 	hold        float64 // seconds until the next goal
@@ -41,13 +42,13 @@ func NewController(seed uint64, tickRate int) *Controller {
 func (b *Controller) Move(in client.Fields) {
 	layout, record := codec.Fields(in).Parts()
 	if b.layout != layout {
-		b.layout, b.controls = layout, make([]control, len(layout.Fields))
-		for i := range b.controls {
-			b.controls[i].heading = b.between(-math.Pi, math.Pi)
+		b.layout, b.controls = layout, nil
+		for _, field := range layout.Leaves() {
+			b.controls = append(b.controls, control{field: field, heading: b.between(-math.Pi, math.Pi)})
 		}
 	}
 	for i := range b.controls {
-		c, field := &b.controls[i], &layout.Fields[i]
+		c, field := &b.controls[i], b.controls[i].field
 		if c.hold -= b.dt; c.hold <= 0 {
 			b.decide(c, field)
 		}
@@ -86,9 +87,9 @@ func (b *Controller) command(room *client.Room) {
 	// A command that cannot be sent just now is a move not made.
 	_ = room.Send(b.commands[b.random.IntN(len(b.commands))].Name, func(out client.Fields) {
 		layout, record := codec.Fields(out).Parts()
-		for i := range layout.Fields {
+		for _, field := range layout.Leaves() {
 			var c control
-			switch field := &layout.Fields[i]; field.Kind {
+			switch field.Kind {
 			case codec.KindLinear:
 				field.SetFloat(record, b.between(field.Min, field.Max))
 			case codec.KindInt, codec.KindEnum:

@@ -65,8 +65,8 @@ func (t *tap) describe(viewer proto.PlayerID) (view []state.TextTable, shares []
 	}
 	perSecond, wire := t.bytes.read(), t.types.Wire
 	list := func(prefix string, l *codec.Layout) {
-		for i := range l.Fields {
-			shares = append(shares, share{prefix + l.Fields[i].Name, perSecond[&l.Fields[i]]})
+		for path, f := range l.Leaves() {
+			shares = append(shares, share{prefix + path, perSecond[f]})
 		}
 	}
 	list("", &wire.Values)
@@ -75,6 +75,9 @@ func (t *tap) describe(viewer proto.PlayerID) (view []state.TextTable, shares []
 	}
 	for i := range wire.Grids {
 		shares = append(shares, share{wire.Grids[i].Name, perSecond[&wire.Grids[i].Cell]})
+	}
+	for i := range wire.Tilemaps {
+		shares = append(shares, share{wire.Tilemaps[i].Name, perSecond[&wire.Tilemaps[i].Cell]})
 	}
 	return view, append(shares, share{"(headers and ids)", perSecond[framing]}, share{"(events)", perSecond[events]})
 }

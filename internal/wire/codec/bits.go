@@ -131,6 +131,8 @@ type reader struct {
 	n     uint
 	err   error
 	meter *meter
+	// strict is for bytes that a player may have made up.
+	strict bool
 }
 
 func (r *reader) fail(err error) {

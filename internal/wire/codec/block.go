@@ -119,10 +119,20 @@ func (b *block) readCoast(in *reader, r Record, motions []motion) {
 	}
 }
 
+// writeChange codes the step from old to next, which differ, and brings old up to date.
 func (f *Field) writeChange(w *writer, old, next Record) {
-	if f.Coding == CodingChange {
+	switch {
+	case f.List != nil:
+		f.List.writeChange(w, old, next)
+	case f.Kind == KindStruct:
+		for i := range f.Fields {
+			if inner := &f.Fields[i]; w.flag(!inner.equal(old, next)) {
+				inner.writeChange(w, old, next)
+			}
+		}
+	case f.Coding == CodingChange:
 		f.writeWhole(w, next)
-	} else {
+	default:
 		for i := f.at; i < f.at+f.words; i++ {
 			w.golomb(zigzag(wrap(next[i]-old[i], uint(f.Bits))), deltaOrder)
 		}
@@ -131,13 +141,22 @@ func (f *Field) writeChange(w *writer, old, next Record) {
 }
 
 func (f *Field) readChange(in *reader, r Record) {
-	if f.Coding == CodingChange {
+	switch {
+	case f.List != nil:
+		f.List.readChange(in, r)
+	case f.Kind == KindStruct:
+		for i := range f.Fields {
+			if in.flag() {
+				f.Fields[i].readChange(in, r)
+			}
+		}
+	case f.Coding == CodingChange:
 		f.readWhole(in, r)
-		return
-	}
-	all := mask(uint(f.Bits))
-	for i := f.at; i < f.at+f.words; i++ {
-		r[i] = in.within((r[i]+uint32(unzigzag(in.within(in.golomb(deltaOrder), all))))&all, f.top)
+	default:
+		all := mask(uint(f.Bits))
+		for i := f.at; i < f.at+f.words; i++ {
+			r[i] = in.within((r[i]+uint32(unzigzag(in.within(in.golomb(deltaOrder), all))))&all, f.top)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"regexp"
 	"slices"
 
@@ -15,8 +16,10 @@ import (
 // The limits of a schema, which bound what any decoder allocates.
 const (
 	maxSchemaBytes = 1 << 20
-	maxParts       = 256 // tables, grids, commands or events
-	maxFields      = 256
+	maxParts       = 256 // tables, grids, tile maps, commands or events
+	maxFields      = 256 // in a layout or a struct
+	maxDepth       = 8   // of structs and lists within each other
+	maxRecordWords = 1 << 18
 	maxRows        = 1 << 20
 	maxTableWords  = 1 << 24
 	maxGridSide    = 256
@@ -34,8 +37,8 @@ func ParseSchema(data []byte) (*Schema, error) {
 	if err := json.Unmarshal(data, s); err != nil {
 		return nil, fmt.Errorf("read schema: %w", err)
 	}
-	if s.Version != SchemaVersion {
-		return nil, fmt.Errorf("schema has version %d, and this build reads version %d", s.Version, SchemaVersion)
+	if s.Version < flatVersion || s.Version > shapesVersion {
+		return nil, fmt.Errorf("schema has version %d, and this build reads versions %d to %d", s.Version, flatVersion, shapesVersion)
 	}
 	if err := s.Compile(); err != nil {
 		return nil, fmt.Errorf("read schema: %w", err)
@@ -46,11 +49,11 @@ func ParseSchema(data []byte) (*Schema, error) {
 // Compile checks s, fills in its defaults and lays out its records. An error
 // names the field at fault.
 func (s *Schema) Compile() error {
-	s.Version = SchemaVersion
-	if max(len(s.Tables), len(s.Grids), len(s.Commands), len(s.Events)) > maxParts {
-		return fmt.Errorf("a schema has at most %d each of tables, grids, commands and events", maxParts)
+	s.Version = s.leastVersion()
+	if max(len(s.Tables), len(s.Grids), len(s.Tilemaps), len(s.Commands), len(s.Events)) > maxParts {
+		return fmt.Errorf("a schema has at most %d each of tables, grids, tile maps, commands and events", maxParts)
 	}
-	if err := s.Values.compile(inValues); err != nil {
+	if err := s.Values.compile(place{}); err != nil {
 		return fmt.Errorf("values: %w", err)
 	}
 	// A client may show values, tables and grids as one object.
@@ -70,6 +73,12 @@ func (s *Schema) Compile() error {
 			return fmt.Errorf("grid %.64s: %w", g.Name, err)
 		}
 	}
+	for i := range s.Tilemaps {
+		m := &s.Tilemaps[i]
+		if err := errors.Join(world.claim(m.Name), m.compile()); err != nil {
+			return fmt.Errorf("grid %.64s: %w", m.Name, err)
+		}
+	}
 	if err := s.Input.compileMessage(wire.MaxClientMessage); err != nil {
 		return fmt.Errorf("input: %w", err)
 	}
@@ -77,6 +86,22 @@ func (s *Schema) Compile() error {
 		return err
 	}
 	return compileMessages("event", s.Events, maxEventBytes)
+}
+
+func (s *Schema) leastVersion() int {
+	layouts := slices.Concat([]Layout{s.Values, s.Input}, s.Commands, s.Events)
+	for i := range s.Tables {
+		layouts = append(layouts, s.Tables[i].Layout)
+	}
+	if len(s.Tilemaps) > 0 || slices.ContainsFunc(layouts, func(l Layout) bool { return l.Request || slices.ContainsFunc(l.Fields, isShape) }) {
+		return shapesVersion
+	}
+	return flatVersion
+}
+
+// isShape reports whether a field needs shapesVersion.
+func isShape(f Field) bool {
+	return f.Lines || f.Kind == KindInt64 || f.Kind.IsNested()
 }
 
 type names map[string]bool
@@ -92,47 +117,52 @@ func (n names) claim(name string) error {
 	return nil
 }
 
-// place is where a layout is used, which decides what its fields may be.
-type place int
-
-const (
-	inValues place = iota
-	inTable
-	inStillTable
-	inMessage
-)
-
-func (p place) hasRows() bool { return p == inTable || p == inStillTable }
+// place is where a field is used, which decides what it may be.
+type place struct {
+	row, still, message, list bool
+	depth                     int
+}
 
 func (l *Layout) compile(p place) error {
-	if len(l.Fields) > maxFields {
-		return fmt.Errorf("%d fields are over the limit of %d", len(l.Fields), maxFields)
-	}
 	taken := names{}
-	if p.hasRows() {
+	if p.row {
 		taken = names{"id": true, "owner": true, "cuts": true} // every row has these
 	}
-	l.public, l.owner = block{}, block{}
-	words := 0
-	for i := range l.Fields {
-		f := &l.Fields[i]
-		if err := errors.Join(taken.claim(f.Name), f.compile(p)); err != nil {
-			return fmt.Errorf("field %.64s: %w", f.Name, err)
-		}
-		f.at = words
-		words += f.words
+	words, err := compileFields(l.Fields, taken, p, 0)
+	if err != nil {
+		return err
+	}
+	l.public, l.owner, l.zero = block{}, block{}, make(Record, words)
+	for _, f := range l.Leaves() {
+		f.setZero(l.zero)
 		if f.Owner {
 			l.owner.add(f)
 		} else if f.Kind != KindTrail {
 			l.public.add(f)
 		}
 	}
-	l.zero = make(Record, words)
-	for i := range l.Fields {
-		l.Fields[i].setZero(l.zero)
-	}
 	return nil
 }
+
+// compileFields lays fields out side by side from the word at, and returns how many words they take.
+func compileFields(fields []Field, taken names, p place, at int) (words int, err error) {
+	if len(fields) > maxFields {
+		return 0, fmt.Errorf("%d fields are over the limit of %d", len(fields), maxFields)
+	}
+	for i := range fields {
+		f := &fields[i]
+		f.at = at + words
+		if err := errors.Join(taken.claim(f.Name), f.compile(p)); err != nil {
+			return 0, fmt.Errorf("field %.64s: %w", f.Name, err)
+		}
+		if words += f.words; words > maxRecordWords {
+			return 0, fmt.Errorf("field %s: %w", f.Name, errRecordSize)
+		}
+	}
+	return words, nil
+}
+
+var errRecordSize = fmt.Errorf("it makes its record hold over %d numbers, where four bytes of text count as one", maxRecordWords)
 
 func (b *block) add(f *Field) {
 	b.fields = append(b.fields, f)
@@ -151,11 +181,7 @@ func (f *Field) appendLanes(lanes []lane) []lane {
 }
 
 func (t *Table) compile() error {
-	p := inTable
-	if t.Still {
-		p = inStillTable
-	}
-	if err := t.Layout.compile(p); err != nil {
+	if err := t.Layout.compile(place{row: true, still: t.Still}); err != nil {
 		return err
 	}
 	if limit := min(maxRows, maxTableWords/max(len(t.zero), 1)); t.Cap < 1 || t.Cap > limit {
@@ -200,7 +226,7 @@ func (g *Grid) compile() error {
 		return errors.New("a cell must be linear, an integer or a vector")
 	}
 	g.Cell.Coding = CodingDelta
-	if err := g.Cell.compile(inValues); err != nil {
+	if err := g.Cell.compile(place{}); err != nil {
 		return err
 	}
 	if g.Cell.Bits > maxRealBits {
@@ -225,15 +251,15 @@ func compileMessages(what string, list []Layout, limit int) error {
 }
 
 func (l *Layout) compileMessage(limit int) error {
-	if err := l.compile(inMessage); err != nil {
+	if err := l.compile(place{message: true}); err != nil {
 		return err
 	}
 	size := 8 * maxMessageHeader
 	hash := fnv.New32a()
 	fmt.Fprintf(hash, "%s{", l.Name)
-	for _, f := range l.public.fields {
-		size += f.maxWholeBits()
-		fmt.Fprintf(hash, "%s %s %x %x %x %d %d %q;", f.Name, f.Kind, f.Min, f.Max, f.Step, f.Dims, f.Cap, f.Names)
+	for i := range l.Fields {
+		size += l.Fields[i].maxWholeBits()
+		describe(hash, &l.Fields[i])
 	}
 	if size > 8*limit {
 		return fmt.Errorf("it can take %d bytes, over the limit of %d", (size+7)/8, limit)
@@ -245,4 +271,19 @@ func (l *Layout) compileMessage(limit int) error {
 		return fmt.Errorf("tag %d is wider than 24 bits", l.Tag)
 	}
 	return nil
+}
+
+// describe writes all that decides what a field's bits mean.
+func describe(w io.Writer, f *Field) {
+	fmt.Fprintf(w, "%s %s %x %x %x %d %d %q;", f.Name, f.Kind, f.Min, f.Max, f.Step, f.Dims, f.Cap, f.Names)
+	if !isShape(*f) {
+		return
+	}
+	fmt.Fprintf(w, "%v %v %d;", f.Lines, f.Unsigned, len(f.Fields))
+	for i := range f.Fields {
+		describe(w, &f.Fields[i])
+	}
+	if f.List != nil {
+		describe(w, f.Elem)
+	}
 }

@@ -18,25 +18,29 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestABadFieldIsRefusedByName(t *testing.T) {
 	for want, f := range map[string]codec.Field{
-		`unknown kind "blob"`:      {Kind: "blob"},
-		`unknown coding "zip"`:     {Kind: codec.KindAngle, Coding: "zip"},
-		"min must be below max":    linear("", 1, math.NaN(), 1),
-		"it needs a step":          linear("", 0, 1, 0),
-		"step must be from":        linear("", 0, 1, -1),
-		"step 5 is too coarse":     linear("", 0, 1, 5),
-		"step 1e-09 is too fine:":  linear("", 0, 1, 1e-9),
-		"step 1 is too fine for a": {Kind: codec.KindLinear, Min: 1e7, Max: 2e7, Step: 1, Float32: true},
-		"bits must be":             {Kind: codec.KindAngle, Bits: 30},
-		"a vector has 2 or 3":      {Kind: codec.KindVector, Max: 1, Bits: 8, Dims: 4},
-		"a vector takes a max":     {Kind: codec.KindVector, Min: -1, Max: 1, Bits: 8},
-		"min and max must be":      integer("", 0, 1.5),
-		"a moving field has":       {Kind: codec.KindInt, Max: 1 << 24, Coding: codec.CodingMoving},
-		"a field of kind bool":     {Kind: codec.KindBool, Coding: codec.CodingDelta},
-		"an enum has":              {Kind: codec.KindEnum},
-		`the name "a" comes twice`: {Kind: codec.KindEnum, Names: []string{"a", "a"}},
-		"cap must be from 1":       {Kind: codec.KindString},
-		"cap must be from 2":       {Kind: codec.KindTrail},
-		"a trail must be a public": {Kind: codec.KindTrail, Owner: true},
+		`unknown kind "blob"`:                      {Kind: "blob"},
+		`unknown coding "zip"`:                     {Kind: codec.KindAngle, Coding: "zip"},
+		"min must be below max":                    linear("", 1, math.NaN(), 1),
+		"it needs a step":                          linear("", 0, 1, 0),
+		"step must be from":                        linear("", 0, 1, -1),
+		"step 5 is too coarse":                     linear("", 0, 1, 5),
+		"step 1e-09 is too fine:":                  linear("", 0, 1, 1e-9),
+		"step 1 is too fine for a":                 {Kind: codec.KindLinear, Min: 1e7, Max: 2e7, Step: 1, Float32: true},
+		"bits must be":                             {Kind: codec.KindAngle, Bits: 30},
+		"a vector has 2 or 3":                      {Kind: codec.KindVector, Max: 1, Bits: 8, Dims: 4},
+		"a vector takes a max":                     {Kind: codec.KindVector, Min: -1, Max: 1, Bits: 8},
+		"min and max must be":                      integer("", 0, 1.5),
+		"a moving field has":                       {Kind: codec.KindInt, Max: 1 << 24, Coding: codec.CodingMoving},
+		"a field of kind bool":                     {Kind: codec.KindBool, Coding: codec.CodingDelta},
+		"an enum has":                              {Kind: codec.KindEnum},
+		`the name "a" comes twice`:                 {Kind: codec.KindEnum, Names: []string{"a", "a"}},
+		"cap must be from 1":                       {Kind: codec.KindString},
+		"cap must be from 2":                       {Kind: codec.KindTrail},
+		"a list has from 1 to 4096":                slice("", 5000, integer("", 0, 9)),
+		"a list's elements must":                   array("", 2, record("")),
+		"it makes its record hold":                 array("", 4096, array("", 4096, integer("", 0, 9))),
+		"min and max must be whole numbers of the": {Kind: codec.KindInt64, Unsigned: true, Min: -1, Max: 1},
+		"a trail must be a public":                 {Kind: codec.KindTrail, Owner: true},
 	} {
 		f.Name = "hp"
 		s := codec.Schema{Tables: []codec.Table{{Layout: layout("dots", f), Cap: 1}}}
@@ -50,6 +54,10 @@ func TestABadShapeIsRefused(t *testing.T) {
 	other.Name = "b"
 	longer := long
 	longer.Name = "b"
+	deep := x
+	for range 9 {
+		deep = record("a", deep)
+	}
 	for want, s := range map[string]codec.Schema{
 		"field x: the name is taken":     {Values: layout("", x, x)},
 		"table x: the name is taken":     {Values: layout("", x), Tables: []codec.Table{{Layout: layout("x"), Cap: 1}}},
@@ -60,6 +68,8 @@ func TestABadShapeIsRefused(t *testing.T) {
 		`position "y" must be`:           {Tables: []codec.Table{{Layout: layout("t", x), Cap: 1, Position: []string{"x", "y"}}}},
 		"at most one trail":              {Tables: []codec.Table{{Layout: layout("t", trail, other), Cap: 1}}},
 		"grid g: width and height":       {Grids: []codec.Grid{{Name: "g", Width: 1000, Height: 1, Cell: x}}},
+		"grid m: it has at most 4096":    {Tilemaps: []codec.Tilemap{{Name: "m", Width: 4096, Height: 4096, Cell: integer("", 0, 9)}}},
+		"go at most 8 deep":              {Values: layout("", deep)},
 		"over the limit of 2048":         {Commands: []codec.Layout{layout("say", long, longer)}},
 	} {
 		wantError(t, s.Compile(), want)
@@ -67,8 +77,8 @@ func TestABadShapeIsRefused(t *testing.T) {
 }
 
 func TestASchemaOfAnotherVersionIsRefused(t *testing.T) {
-	_, err := codec.ParseSchema([]byte(`{"version":2}`))
-	wantError(t, err, "version 2")
+	_, err := codec.ParseSchema([]byte(`{"version":3}`))
+	wantError(t, err, "version 3")
 }
 
 func TestABadFrameIsRefused(t *testing.T) {

@@ -50,12 +50,16 @@ func NewDecoder(s *Schema) *Decoder {
 		t := &s.Tables[i]
 		d.tables[i] = replica{t, rowStates{Rows: &d.frame.Tables[i]}, rowStates{Rows: &Rows{zero: t.zero}}}
 	}
+	for i := range s.Tilemaps {
+		d.frame.Tilemaps[i] = s.Tilemaps[i].newTiles()
+	}
 	return d
 }
 
 // Frame returns what the viewer sees, which Decode changes in place. After an
 // error it is unspecified until the next keyframe. Other players' owner-only
 // fields are zero, and a trail lacks its oldest points until they have streamed in.
+// Tiles are as they were last sent, even before the last keyframe.
 func (d *Decoder) Frame() *Frame { return d.frame }
 
 // Decode applies a keyframe or a delta, given as a whole message.
@@ -80,6 +84,13 @@ func (d *Decoder) Decode(message []byte) (proto.Header, error) {
 	}
 	for in.flag() {
 		d.readFill(&in)
+	}
+	for len(d.frame.Tilemaps) > 0 && in.flag() {
+		i := in.upTo(len(d.frame.Tilemaps) - 1)
+		m := &d.schema.Tilemaps[i]
+		in.turn(&m.Cell)
+		m.readChunk(&in, d.frame.Tilemaps[i])
+		in.turn(nil)
 	}
 	if d.synced = in.finish() == nil; !d.synced {
 		return proto.Header{}, fmt.Errorf("decode snapshot: %w", in.err)

@@ -23,12 +23,14 @@ type Encoder struct {
 	common      []commonPart // the values, then each grid
 	commonMoved bool
 	tables      []history
+	tilemaps    []tileHistory
 
 	// Scratch for whichever view is being written.
 	stamp    uint64
 	entering []candidate
 	filling  []candidate
-	spent    []int // bits for each table and grid
+	waiting  []waitingChunk
+	spent    []int // bits for each of the schema's parts
 
 	partBits []int
 }
@@ -42,16 +44,20 @@ func NewEncoder(s *Schema) *Encoder {
 	e := &Encoder{
 		schema: s, values: empty.Values, motions: make([]motion, len(empty.Values)), grids: empty.Grids,
 		common: make([]commonPart, 1+len(s.Grids)), tables: make([]history, len(s.Tables)),
-		spent: make([]int, len(s.Tables)+len(s.Grids)), partBits: make([]int, len(s.Tables)+len(s.Grids)+1),
+		spent: make([]int, len(s.Parts())), partBits: make([]int, len(s.Parts())+1),
 	}
 	for i := range e.tables {
 		e.tables[i] = history{table: &s.Tables[i], shared: &e.shared}
+	}
+	for i := range s.Tilemaps {
+		e.tilemaps = append(e.tilemaps, tileHistory{tilemap: &s.Tilemaps[i], shared: &e.shared})
 	}
 	return e
 }
 
 // Advance makes f the snapshot that views send next; interval is the number of
-// ticks until the one after. It keeps nothing of f. An error changes nothing.
+// ticks until the one after. It keeps nothing of f but its tiles, which views read
+// until the next Advance. An error changes nothing.
 func (e *Encoder) Advance(f *Frame, interval int) error {
 	if err := e.check(f, interval); err != nil {
 		return fmt.Errorf("encode tick %d: %w", f.Tick, err)
@@ -74,6 +80,9 @@ func (e *Encoder) Advance(f *Frame, interval int) error {
 	}
 	for i := range e.tables {
 		e.tables[i].advance(&f.Tables[i])
+	}
+	for i := range e.tilemaps {
+		e.tilemaps[i].advance(f.Tilemaps[i])
 	}
 	return nil
 }
@@ -137,7 +146,7 @@ func (e *Encoder) account(size int) {
 }
 
 // PartBytes appends the bytes that all views have written since the last call:
-// for each table, for each grid, and for everything else.
+// for each of the schema's Parts, and for everything else.
 func (e *Encoder) PartBytes(dst []int) []int {
 	for i, bits := range e.partBits {
 		dst = append(dst, bits/8)

@@ -17,16 +17,20 @@ const (
 	maxTrailPoints = 1 << 16
 )
 
-// Check returns what would keep f from being a field of a table's row.
-func (f Field) Check() error { return cmp.Or(names{}.claim(f.Name), f.compile(inTable)) }
+// Check returns what would keep f, which is no struct or list, from being a field of a table's row.
+func (f Field) Check() error { return cmp.Or(names{}.claim(f.Name), f.compile(place{row: true})) }
 
-// compile checks f and works out its scale. It leaves a compiled field as it is.
+// compile checks f, which has its place in a record, and works out its scale. It leaves a compiled field as it is.
 func (f *Field) compile(p place) error {
 	switch {
-	case f.Owner && !p.hasRows():
+	case f.Owner && !p.row:
 		return errors.New("only a field of a table's row can be owner-only")
-	case f.Kind == KindTrail && (f.Owner || !p.hasRows()):
+	case f.Kind == KindTrail && (f.Owner || !p.row || p.depth > 0):
 		return errors.New("a trail must be a public field of a table's row")
+	case f.Kind.IsNested():
+		return compileNested(f, p)
+	case f.Fields != nil || f.Elem != nil:
+		return fmt.Errorf("a field of kind %.64q has nothing within it", f.Kind)
 	}
 	f.words = 1
 	if err := f.compileScale(); err != nil {
@@ -56,6 +60,8 @@ func (f *Field) compileScale() error {
 			return errors.New("min and max must be whole numbers of 32 bits, with min below max")
 		}
 		f.scaleWhole(f.Min, f.Max)
+	case KindInt64:
+		return scaleInt64(f)
 	case KindBool:
 		f.scaleWhole(0, 1)
 	case KindEnum:
@@ -166,14 +172,15 @@ func (f *Field) setSteps(low, high float64) error {
 func (f *Field) compileCoding(p place) error {
 	usual := CodingChange
 	switch {
-	case p == inMessage || f.Kind == KindTrail:
+	case p.message || f.Kind == KindTrail:
 		f.Coding = ""
 		return nil
-	case f.Kind == KindInt:
+	case p.list:
+	case f.Kind == KindInt || f.Kind == KindInt64:
 		usual = CodingDelta
 	case f.Kind == KindLinear || f.Kind == KindAngle || f.Kind == KindVector:
 		usual = CodingMoving
-		if p == inStillTable {
+		if p.still {
 			usual = CodingDelta
 		}
 	}

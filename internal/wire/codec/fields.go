@@ -1,5 +1,10 @@
 package codec
 
+import (
+	"strconv"
+	"strings"
+)
+
 // Fields is a record with its layout. client.Fields is defined as this type, so
 // that code in this module can convert between the two and a user cannot.
 type Fields struct {
@@ -12,3 +17,80 @@ func Bind(l *Layout, r Record) Fields { return Fields{l, r} }
 
 // Parts returns what Bind was given.
 func (f Fields) Parts() (*Layout, Record) { return f.layout, f.record }
+
+// Find returns the field at a path such as "bag.3.count" with the record that holds it, or nil.
+// With grow, a slice on the way is lengthened to have the element.
+func (f Fields) Find(path string, grow bool) (*Field, Record) {
+	name, rest, _ := strings.Cut(path, ".")
+	if field := member(f.layout.Fields, name); field != nil {
+		return find(field, f.record, rest, grow)
+	}
+	return nil, nil
+}
+
+func find(f *Field, r Record, path string, grow bool) (*Field, Record) {
+	if f == nil || path == "" {
+		return f, r
+	}
+	step, rest, _ := strings.Cut(path, ".")
+	if f.List == nil {
+		return find(member(f.Fields, step), r, rest, grow)
+	}
+	i, err := strconv.Atoi(step)
+	if err != nil || i < 0 || i >= f.Cap || i >= f.List.Len(r) && !grow {
+		return nil, nil
+	}
+	inner, record := find(f.Elem, f.List.At(r, i), rest, grow)
+	if inner != nil && i >= f.List.Len(r) {
+		f.List.SetLen(r, i+1)
+	}
+	return inner, record
+}
+
+// Plain returns the fields as TypeScript holds them, ready for JSON: all but a trail, or those
+// that pass keep. A bigint is a string of its digits.
+func (f Fields) Plain(keep func(*Field) bool) map[string]any {
+	return plainFields(f.layout.Fields, f.record, keep)
+}
+
+func plainFields(fields []Field, r Record, keep func(*Field) bool) map[string]any {
+	all := map[string]any{}
+	for i := range fields {
+		if f := &fields[i]; f.Kind != KindTrail && (keep == nil || keep(f)) {
+			all[f.Name] = plain(f, r, keep)
+		}
+	}
+	return all
+}
+
+func plain(f *Field, r Record, keep func(*Field) bool) any {
+	switch f.Kind {
+	case KindBool:
+		return f.Int(r) != 0
+	case KindEnum:
+		return f.Names[f.Int(r)]
+	case KindString:
+		return f.Text(r)
+	case KindInt64:
+		if f.BigInt && f.Unsigned {
+			return strconv.FormatUint(uint64(f.Int(r)), 10)
+		} else if f.BigInt {
+			return strconv.FormatInt(f.Int(r), 10)
+		}
+	case KindVector:
+		axes, v := map[string]float64{}, f.Vector(r)
+		for axis := range f.Dims {
+			axes["xyz"[axis:axis+1]] = v[axis]
+		}
+		return axes
+	case KindStruct:
+		return plainFields(f.Fields, r, keep)
+	case KindArray, KindSlice:
+		elements := make([]any, f.List.Len(r))
+		for i := range elements {
+			elements[i] = plain(f.Elem, f.List.At(r, i), keep)
+		}
+		return elements
+	}
+	return Number(f, r)
+}

@@ -7,17 +7,19 @@ import (
 )
 
 // Frame is a quantized world at one tick: what an Encoder takes, and what a
-// Decoder gives back. Tables and Grids are indexed like the schema's.
+// Decoder gives back. Its lists are indexed like the schema's.
 type Frame struct {
-	Tick   proto.Tick
-	Values Record
-	Tables []Rows
-	Grids  []Record
+	Tick     proto.Tick
+	Values   Record
+	Tables   []Rows
+	Grids    []Record
+	Tilemaps []Tiles
 }
 
-// NewFrame returns a frame with empty tables and zero values.
+// NewFrame returns a frame with empty tables and zero values. Its tile maps are the caller's to set.
 func (s *Schema) NewFrame() *Frame {
 	f := &Frame{Values: s.Values.NewRecord(), Tables: make([]Rows, len(s.Tables)), Grids: make([]Record, len(s.Grids))}
+	f.Tilemaps = make([]Tiles, len(s.Tilemaps))
 	for i := range s.Tables {
 		f.Tables[i].zero = s.Tables[i].zero
 	}

@@ -3,7 +3,9 @@ package codec_test
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"reflect"
 	"testing"
 
@@ -22,6 +24,7 @@ func fromHex(t fataler, text string) []byte {
 // Any schema that is accepted compiles to itself, and carries a world.
 func FuzzSchema(f *testing.F) {
 	f.Add(marshal(f, everyShape(f)))
+	f.Add(marshal(f, nestedShapes(f)))
 	f.Add([]byte(`{"version":1,"tables":[{"name":"t","cap":2,"fields":[{"name":"a","kind":"linear","min":-1,"max":2,"bits":3}]}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s, err := codec.ParseSchema(data)
@@ -31,6 +34,9 @@ func FuzzSchema(f *testing.F) {
 		again, err := codec.ParseSchema(marshal(t, s))
 		if err != nil || !bytes.Equal(marshal(t, again), marshal(t, s)) {
 			t.Fatalf("%s compiles to something else: %v", marshal(t, s), err)
+		}
+		if len(s.Tilemaps) > 0 {
+			return // a world has no tiles
 		}
 		for _, g := range s.Grids {
 			if g.Width*g.Height*g.Block*g.Block > 1<<16 {
@@ -73,6 +79,38 @@ func FuzzSnapshots(f *testing.F) {
 			t.Fatal("something outlived a keyframe")
 		}
 	})
+}
+
+// Whatever follows a golden keyframe of the nested shapes or of tiles decodes to a valid frame, or is refused.
+func FuzzShapes(f *testing.F) {
+	var streams map[string]struct {
+		Schema    json.RawMessage
+		Snapshots []goldenSnapshot
+	}
+	readGolden(f, "shapes", &streams)
+	for name, stream := range streams {
+		for _, snapshot := range stream.Snapshots {
+			f.Add(name, fromHex(f, snapshot.Bytes))
+		}
+	}
+	f.Fuzz(func(t *testing.T, name string, message []byte) {
+		s, err := codec.ParseSchema(streams[name].Schema)
+		if err != nil {
+			return
+		}
+		d := codec.NewDecoder(s)
+		decode(t, d, fromHex(t, streams[name].Snapshots[0].Bytes))
+		if _, err := d.Decode(message); err == nil {
+			viewOf(s, d.Frame()) // panics on an enum or a length that is out of range
+			advance(t, codec.NewEncoder(s), d.Frame(), 0, 1)
+		}
+	})
+}
+
+func FuzzNestedCommand(f *testing.F) {
+	s := nestedShapes(f)
+	f.Add(s.AppendCommand(nil, codec.Command{Record: newThing(&s.Commands[0], rand.New(rand.NewPCG(1, 1))).record}))
+	fuzzMessages(f, "", s.DecodeCommand, s.AppendCommand)
 }
 
 // fuzzMessages checks that whatever is accepted encodes to a message that means the same.

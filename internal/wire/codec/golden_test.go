@@ -19,7 +19,7 @@ import (
 )
 
 // The files in proto/testdata are the wire's promise, and the TypeScript tests read
-// them too. A change in their bytes needs a new SchemaVersion.
+// them too. A change in their bytes needs a new version of the schema.
 const goldenDir = "../../../proto/testdata/"
 
 var update = flag.Bool("update", false, "rewrite the golden files in proto/testdata")
@@ -122,6 +122,18 @@ func viewOf(s *codec.Schema, f *codec.Frame) map[string]any {
 			}
 		}
 		view[g.Name] = cells
+	}
+	for i := range s.Tilemaps {
+		m, cells := &s.Tilemaps[i], []any{}
+		for n := range m.Width * m.Height {
+			var value any
+			if cell := (codec.Record{0}); m.Received(f.Tilemaps[i], n%m.Width, n/m.Width) {
+				m.Cell.SetInt(cell, f.Tilemaps[i].At(n))
+				value = valueOf(&m.Cell, cell)
+			}
+			cells = append(cells, value)
+		}
+		view[m.Name] = cells
 	}
 	return view
 }

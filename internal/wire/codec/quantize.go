@@ -1,30 +1,36 @@
 package codec
 
-import (
-	"math"
-	"unicode"
-	"unicode/utf8"
-)
+import "math"
 
 // The arithmetic here is repeated, operation for operation, in TypeScript. Every
 // product passes through float64(), which forbids fusing it with an addition.
 
-// SetFloat stores x in a linear, angle or integer field. NaN counts as zero.
+// SetFloat stores x in a linear, angle or 32-bit integer field. NaN counts as zero.
 func (f *Field) SetFloat(r Record, x float64) { r[f.at] = f.quantize(x) }
 
-// Float returns the value of a linear, angle or integer field.
+// Float returns the value of a linear, angle or 32-bit integer field.
 func (f *Field) Float(r Record) float64 { return f.value(r[f.at]) }
 
 // Round returns what Float would after SetFloat. Rounding again changes nothing.
 func (f *Field) Round(x float64) float64 { return f.value(f.quantize(x)) }
 
-// SetInt stores n, saturated, in an integer, bool, enum or id field.
+// SetInt stores n, saturated, in an integer, bool, enum or id field. For an Unsigned
+// one, n is a uint64 converted, as is what Int returns.
 func (f *Field) SetInt(r Record, n int64) {
+	if f.Kind == KindInt64 {
+		setInt64(f, r, n)
+		return
+	}
 	r[f.at] = uint32(min(max(n, f.low), f.low+int64(f.top)) - f.low)
 }
 
 // Int returns the value of an integer, bool, enum or id field.
-func (f *Field) Int(r Record) int64 { return int64(r[f.at]) + f.low }
+func (f *Field) Int(r Record) int64 {
+	if f.Kind == KindInt64 {
+		return int64(r[f.at])<<32 | int64(r[f.at+1])
+	}
+	return int64(r[f.at]) + f.low
+}
 
 // SetVector stores v in a vector field. A vector that is too long keeps its
 // direction. With two dimensions, v[2] is ignored.
@@ -50,47 +56,18 @@ func (f *Field) RoundVector(v [3]float64) (rounded [3]float64) {
 	return rounded
 }
 
-// SetText stores s in a string field, without control characters or invalid
-// UTF-8, and cut between code points to fit.
-func (f *Field) SetText(r Record, s string) {
-	words := r[f.at : f.at+f.words]
-	clear(words)
-	n := 0
-	for len(s) > 0 {
-		c, size := utf8.DecodeRuneInString(s)
-		if printable(c, size) {
-			if n+size > f.Cap {
-				break
-			}
-			for i := range size {
-				words[1+n/4] |= uint32(s[i]) << (n % 4 * 8)
-				n++
-			}
-		}
-		s = s[size:]
-	}
-	words[0] = uint32(n)
-}
-
-// Text returns the value of a string field.
-func (f *Field) Text(r Record) string {
-	var buffer [64]byte
-	return string(f.appendText(buffer[:0], r))
-}
-
-func (f *Field) appendText(dst []byte, r Record) []byte {
-	for i := range int(r[f.at]) {
-		dst = append(dst, byte(r[f.at+1+i/4]>>(i%4*8)))
-	}
-	return dst
-}
-
-func printable(c rune, size int) bool {
-	return !unicode.IsControl(c) && (c != utf8.RuneError || size > 1)
-}
-
 func (f *Field) setZero(r Record) {
-	if f.Kind != KindString {
+	switch f.Kind {
+	case KindString:
+	case KindInt64:
+		setInt64(f, r, 0)
+	case KindStruct:
+		for i := range f.Fields {
+			f.Fields[i].setZero(r)
+		}
+	case KindArray, KindSlice:
+		f.List.zeroFrom(r, 0, f.Cap)
+	default:
 		for i := range f.words {
 			r[f.at+i] = f.quantize(0)
 		}

@@ -118,10 +118,12 @@ func TestWholeNumbersSaturate(t *testing.T) {
 
 func TestTextIsCleanedAndCutBetweenCodePoints(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		f, r := alone(t, codec.Field{Kind: codec.KindString, Cap: rapid.IntRange(1, 70).Draw(t, "cap")})
-		given := rapid.String().Draw(t, "before") + "\xff" + rapid.String().Draw(t, "after")
-		want := []rune(strings.ToValidUTF8(given, ""))
-		for want = slices.DeleteFunc(want, unicode.IsControl); len(string(want)) > f.Cap; {
+		f, r := alone(t, codec.Field{Kind: codec.KindString, Cap: rapid.IntRange(1, 70).Draw(t, "cap"), Lines: rapid.Bool().Draw(t, "lines")})
+		given := rapid.String().Draw(t, "before") + "\xff" + rapid.StringMatching("[a\r\n\t]*").Draw(t, "breaks") + rapid.String().Draw(t, "after")
+		lineBreak := map[bool]string{true: "\n", false: " "}[f.Lines]
+		spaced := strings.NewReplacer("\r\n", lineBreak, "\r", lineBreak, "\n", lineBreak, "\v", lineBreak, "\f", lineBreak, "\t", " ").Replace(given)
+		want := []rune(strings.ToValidUTF8(spaced, ""))
+		for want = slices.DeleteFunc(want, func(c rune) bool { return unicode.IsControl(c) && c != '\n' }); len(string(want)) > f.Cap; {
 			want = want[:len(want)-1]
 		}
 		fresh := slices.Clone(r)

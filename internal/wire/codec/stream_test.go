@@ -146,9 +146,15 @@ func advance(t fataler, e *codec.Encoder, f *codec.Frame, ticks, interval int) (
 	return since
 }
 
+// eachSchema checks a property for the shapes of each version.
+func eachSchema(t *testing.T, property func(*rapid.T, *codec.Schema)) {
+	for name, s := range map[string]*codec.Schema{"flat": everyShape(t), "nested": nestedShapes(t)} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) { property(t, s) }))
+	}
+}
+
 func TestViewersWhoJoinAtAnyTickSeeExactlyWhatIsVisible(t *testing.T) {
-	s := everyShape(t)
-	rapid.Check(t, func(t *rapid.T) {
+	eachSchema(t, func(t *rapid.T, s *codec.Schema) {
 		w, e := newWorld(s, rapid.Uint64().Draw(t, "world")), codec.NewEncoder(s)
 		w.frame.Tick = proto.Tick(rapid.Uint32().Draw(t, "first tick"))
 		var audiences []*audience
@@ -190,8 +196,7 @@ func TestViewersWhoJoinAtAnyTickSeeExactlyWhatIsVisible(t *testing.T) {
 }
 
 func TestEverythingArrivesUnderAnyBudgetAndThenTheStreamFallsSilent(t *testing.T) {
-	s := everyShape(t)
-	rapid.Check(t, func(t *rapid.T) {
+	eachSchema(t, func(t *rapid.T, s *codec.Schema) {
 		w, e := newWorld(s, rapid.Uint64().Draw(t, "world")), codec.NewEncoder(s)
 		for range 10 {
 			w.step()
@@ -213,9 +218,8 @@ func TestEverythingArrivesUnderAnyBudgetAndThenTheStreamFallsSilent(t *testing.T
 // Two rooms differ only in what player 1 may not know: hidden rows, whether they
 // exist, others' owner-only fields, and who else is watching.
 func TestSecretsNeverInfluenceAViewersBytes(t *testing.T) {
-	s := everyShape(t)
 	isHidden := func(t *thing) bool { return t.ID%3 == 0 }
-	rapid.Check(t, func(t *rapid.T) {
+	eachSchema(t, func(t *rapid.T, s *codec.Schema) {
 		w := newWorld(s, rapid.Uint64().Draw(t, "world"))
 		noise, other := rand.New(rand.NewPCG(w.random.Uint64(), 3)), s.NewFrame()
 		encoders := [2]*codec.Encoder{codec.NewEncoder(s), codec.NewEncoder(s)}

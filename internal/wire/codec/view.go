@@ -30,15 +30,17 @@ type View struct {
 	// enter, and then the older points of trails, wait for it, nearest to Focus
 	// first. So that all arrives in the end, the first of each goes regardless.
 	// The viewer's own rows never wait, and nor do rows that are already in view.
+	// Chunks of tiles take what is left, and have a limit of their own if there is no budget.
 	Budget int
 	Focus  [3]float64
 
-	encoder *Encoder
-	viewer  proto.PlayerID
-	tables  []tableView
-	last    proto.Header // as sent
-	number  uint64       // of the encoder's snapshot that the viewer has, or zero
-	woken   bool
+	encoder  *Encoder
+	viewer   proto.PlayerID
+	tables   []tableView
+	tilemaps []tileView
+	last     proto.Header // as sent
+	number   uint64       // of the encoder's snapshot that the viewer has, or zero
+	woken    bool
 }
 
 // tableView is a view of one table.
@@ -57,7 +59,7 @@ type heldRow struct {
 
 // NewView starts a stream for a player, or for spectators if viewer is zero.
 func (e *Encoder) NewView(viewer proto.PlayerID) *View {
-	return &View{encoder: e, viewer: viewer, tables: make([]tableView, len(e.tables))}
+	return &View{encoder: e, viewer: viewer, tables: make([]tableView, len(e.tables)), tilemaps: make([]tileView, len(e.tilemaps))}
 }
 
 // Show puts a row, named by its index in the latest frame, in the next snapshot.
@@ -87,7 +89,7 @@ func (v *View) Reset() { v.number = 0 }
 func (v *View) Wake() { v.woken = true }
 
 // Append appends the encoder's latest snapshot as a whole message, and hides
-// every row again. It writes a keyframe unless it was called exactly once for
+// every row and tile again. It writes a keyframe unless it was called exactly once for
 // the snapshot before, and not Reset since.
 func (v *View) Append(dst []byte) ([]byte, SnapshotKind) {
 	e, w := v.encoder, writer{bytes: dst}
@@ -119,6 +121,9 @@ func (v *View) Append(dst []byte) ([]byte, SnapshotKind) {
 	}
 	busy = v.writeEntries(&w, v.chooseEntering(limit-w.len())) || busy
 	busy = v.writeFills(&w, limit) || busy
+	if len(v.tilemaps) > 0 {
+		busy = tileWriter{v, &w}.writeSnapshot(h.Keyframe, limit) || busy
+	}
 
 	h.Resting = !busy
 	if h.Resting && v.last.Resting && !v.woken && h.Input == v.last.Input && h.Interval == v.last.Interval {
@@ -160,6 +165,9 @@ func (v *View) AppendKeyframe(dst []byte) []byte {
 		}
 	}
 	w.flag(false)
+	if len(v.tilemaps) > 0 {
+		tileWriter{v, &w}.writeForNewcomer()
+	}
 	message := w.finish()
 	e.account(len(message) - len(dst))
 	return message

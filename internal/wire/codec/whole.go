@@ -1,9 +1,6 @@
 package codec
 
-import (
-	"errors"
-	"unicode/utf8"
-)
+import "errors"
 
 // A field's whole value is what messages, entering rows and CodingChange send.
 
@@ -11,10 +8,7 @@ import (
 // and rows of most rooms.
 const idOrder = 4
 
-var (
-	errText   = errors.New("a string holds a control character or invalid UTF-8")
-	errVector = errors.New("a vector is too long")
-)
+var errVector = errors.New("a vector is too long")
 
 func (f *Field) maxWholeBits() int {
 	switch f.Kind {
@@ -22,6 +16,14 @@ func (f *Field) maxWholeBits() int {
 		return f.Bits + 8*f.Cap
 	case KindID:
 		return 65 - idOrder
+	case KindStruct:
+		sum := 0
+		for i := range f.Fields {
+			sum += f.Fields[i].maxWholeBits()
+		}
+		return sum
+	case KindArray, KindSlice:
+		return f.Bits + f.Cap*(1+f.Elem.maxWholeBits())
 	}
 	return f.words * f.Bits
 }
@@ -36,6 +38,12 @@ func (f *Field) writeWhole(w *writer, r Record) {
 		}
 	case KindID:
 		w.golomb(words[0], idOrder)
+	case KindStruct:
+		for i := range f.Fields {
+			f.Fields[i].writeWhole(w, r)
+		}
+	case KindArray, KindSlice:
+		f.List.writeWhole(w, r)
 	default:
 		for _, q := range words {
 			w.put(q, uint(f.Bits))
@@ -52,25 +60,40 @@ func (f *Field) readWhole(in *reader, r Record) {
 		for i := range words[0] {
 			words[1+i/4] |= in.get(8) << (i % 4 * 8)
 		}
-		f.checkText(in, r)
+		checkText(in, f, r)
 	case KindID:
 		words[0] = in.golomb(idOrder)
+	case KindStruct:
+		for i := range f.Fields {
+			f.Fields[i].readWhole(in, r)
+		}
+	case KindArray, KindSlice:
+		f.List.readWhole(in, r)
 	default:
 		for i := range words {
 			words[i] = in.within(in.get(uint(f.Bits)), f.top)
 		}
+		if in.strict {
+			checkQuantized(in, f, r)
+		}
 	}
 }
 
-func (f *Field) checkText(in *reader, r Record) {
-	var buffer [maxStringBytes]byte
-	for text := f.appendText(buffer[:0], r); len(text) > 0; {
-		c, size := utf8.DecodeRune(text)
-		if !printable(c, size) {
-			in.fail(errText)
-			return
+// checkQuantized refuses lanes that are each in range, and together a value that the quantizer never gives.
+func checkQuantized(in *reader, f *Field, r Record) {
+	switch f.Kind {
+	case KindVector:
+		var steps [3]float64
+		for i := range f.words {
+			steps[i] = float64(int64(r[f.at+i]) + f.low)
 		}
-		text = text[size:]
+		if !f.holds(steps[0], steps[1], steps[2]) {
+			in.fail(errVector)
+		}
+	case KindInt64:
+		if n := f.Int(r); SaturateInt64(f, n) != n {
+			in.fail(errRange)
+		}
 	}
 }
 
@@ -87,18 +110,9 @@ func (l *Layout) AppendRecord(dst []byte, r Record) []byte {
 // that the quantizer can produce, so a modified client gains nothing.
 func (l *Layout) ReadRecord(data []byte, r Record) (Record, error) {
 	r = append(r[:0], l.zero...)
-	in := reader{bytes: data}
+	in := reader{bytes: data, strict: true}
 	for _, f := range l.public.fields {
 		f.readWhole(&in, r)
-		if f.Kind == KindVector {
-			var steps [3]float64
-			for i := range f.words {
-				steps[i] = float64(int64(r[f.at+i]) + f.low)
-			}
-			if !f.holds(steps[0], steps[1], steps[2]) {
-				in.fail(errVector)
-			}
-		}
 	}
 	return r, in.finish()
 }

@@ -101,6 +101,10 @@ var texts = []string{"", "Ada", "\ufeffZoë 🐍🐍🐍", "a\x00b\u0085c\xff\uf
 
 func (t *thing) jump(l *codec.Layout, i int, random *rand.Rand) {
 	f := &l.Fields[i]
+	if isShape(f) {
+		mutate(f, t.record, f.Owner, random)
+		return
+	}
 	for axis := range t.value[i] {
 		t.value[i][axis] = f.Min + (f.Max-f.Min)*(random.Float64()*1.2-0.1)
 		if f.Kind == codec.KindVector {
@@ -127,7 +131,10 @@ func (t *thing) store(f *codec.Field, i int) {
 func (t *thing) wander(l *codec.Layout, owner bool, random *rand.Rand) {
 	for i := range l.Fields {
 		f := &l.Fields[i]
-		if f.Owner != owner {
+		if isShape(f) {
+			mutate(f, t.record, owner, random)
+		}
+		if isShape(f) || f.Owner != owner {
 			continue
 		}
 		switch random.IntN(24) {
@@ -254,33 +261,11 @@ func (w *world) quantize() {
 	}
 }
 
-// valueOf returns a field's value as TypeScript holds it.
-func valueOf(f *codec.Field, r codec.Record) any {
-	switch f.Kind {
-	case codec.KindString:
-		return f.Text(r)
-	case codec.KindBool:
-		return f.Int(r) == 1
-	case codec.KindEnum:
-		return f.Names[f.Int(r)]
-	case codec.KindVector:
-		v, axes := f.Vector(r), map[string]float64{}
-		for i := range f.Dims {
-			axes["xyz"[i:i+1]] = v[i]
-		}
-		return axes
-	}
-	return f.Float(r)
-}
+// valuesOf returns a record's fields as TypeScript holds them.
+func valuesOf(l *codec.Layout, r codec.Record) map[string]any { return codec.Bind(l, r).Plain(nil) }
 
-func valuesOf(l *codec.Layout, r codec.Record) map[string]any {
-	values := map[string]any{}
-	for i := range l.Fields {
-		if f := &l.Fields[i]; f.Kind != codec.KindTrail {
-			values[f.Name] = valueOf(f, r)
-		}
-	}
-	return values
+func valueOf(f *codec.Field, r codec.Record) any {
+	return valuesOf(&codec.Layout{Fields: []codec.Field{*f}}, r)[f.Name]
 }
 
 // sameRow compares a decoded row with the world's, the slow and obvious way. It
@@ -290,8 +275,8 @@ func sameRow(table *codec.Table, got proto.Row, record codec.Record, want *thing
 		return false, fmt.Errorf("owner %d and cuts %d, want %d and %d", got.Owner, got.Cuts, want.Owner, want.Cuts)
 	}
 	whole = true
-	for i := range table.Fields {
-		f, source := &table.Fields[i], want.record
+	for _, f := range table.Leaves() {
+		source := want.record
 		if f.Kind == codec.KindTrail {
 			if whole, err = sameTrail(f, got.Trail, want.Trail); err != nil {
 				return false, err

@@ -69,6 +69,9 @@ func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I
 	if r.types.Values.Type != reflect.TypeFor[W]() || r.types.Input.Type != reflect.TypeFor[I]() {
 		tb.Fatalf("gametest: the game was defined with [%s, %s]", r.types.Values.Type, r.types.Input.Type)
 	}
+	for _, note := range r.game.Notes() {
+		tb.Log("note: " + note)
+	}
 	given, err := json.Marshal(config.Options)
 	r.check(err)
 	setup := engine.Setup{ID: "test", Seed: config.Seed}

@@ -1,13 +1,13 @@
 import { STEP_ORDER, adapt, lowBits, unzigzag, within, wrap, type Reader } from "./bits";
-import { scaleOf, type Scale } from "./quantize";
-import type { Field, Fields } from "./types";
-import { readWhole } from "./whole";
+import { reach, scaleOf, zeroValue, type Leaf, type Scale } from "./quantize";
+import type { Fields } from "./types";
+import { readChange, readWhole } from "./whole";
 
 const FIRST_MAGNITUDE = 64;
 const DELTA_ORDER = 2;
 const MAGNITUDE_ORDER = 6;
 
-interface Slot {
+interface Slot extends Leaf {
   readonly scale: Scale;
   /** The index of its first lane. */
   readonly at: number;
@@ -23,14 +23,14 @@ export class Block {
   readonly #slow: Slot[];
   readonly #lanes: number = 0;
 
-  constructor(fields: readonly Field[]) {
-    for (const field of fields) {
-      const scale = scaleOf(field);
-      this.#all.push({ scale, at: this.#lanes });
+  constructor(leaves: readonly Leaf[]) {
+    for (const leaf of leaves) {
+      const scale = scaleOf(leaf.field);
+      this.#all.push({ ...leaf, scale, at: this.#lanes });
       this.#lanes += scale.lanes;
     }
-    this.#moving = this.#all.filter((slot) => slot.scale.field.coding === "moving");
-    this.#slow = this.#all.filter((slot) => slot.scale.field.coding !== "moving");
+    this.#moving = this.#all.filter((slot) => slot.field.coding === "moving");
+    this.#slow = this.#all.filter((slot) => slot.field.coding !== "moving");
   }
 
   get empty(): boolean {
@@ -45,8 +45,16 @@ export class Block {
     return new Array<number>(3 * this.#lanes).fill(0);
   }
 
+  /** Sets the block's fields to zero. */
+  clear(target: Fields): void {
+    for (const { field, path } of this.#all) reach(target, path)[field.name] = zeroValue(field);
+  }
+
   readEntry(reader: Reader, target: Fields, memory: number[]): void {
-    for (const { scale, at } of this.#all) readWhole(reader, scale, target, memory, at);
+    for (const { field, path, at } of this.#all) {
+      const holder = reach(target, path);
+      holder[field.name] = readWhole(reader, field, holder[field.name], memory, at);
+    }
     for (const { scale, at } of this.#moving) {
       const { bits } = scale.field;
       for (let i = at; i < at + scale.lanes; i++) {
@@ -62,18 +70,19 @@ export class Block {
   /** Reads an update, and reports whether any value may be new. */
   readUpdate(reader: Reader, target: Fields, memory: number[]): boolean {
     if (!reader.flag()) return this.coast(target, memory);
-    for (const { scale, at } of this.#moving) {
+    for (const slot of this.#moving) {
+      const { scale, at } = slot;
       const { bits } = scale.field;
       for (let i = at; i < at + scale.lanes; i++) {
         const magnitude = memory[i + 2 * this.#lanes];
         if (memory[i + this.#lanes] !== 0) this.#step(scale, memory, i, reader.rice(magnitude, bits));
         else if (reader.flag()) this.#step(scale, memory, i, within(reader.rice(magnitude, bits) + 1, (1 << bits) - 1));
       }
-      scale.assign(target, memory, at);
+      assign(slot, target, memory);
     }
     const grouped = this.moves && this.#slow.length > 1;
     if (!grouped || reader.flag()) {
-      for (const slot of this.#slow) if (reader.flag()) readChange(reader, slot, target, memory);
+      for (const slot of this.#slow) if (reader.flag()) readSlow(reader, slot, target, memory);
     }
     return true;
   }
@@ -81,14 +90,15 @@ export class Block {
   /** Moves every lane as predicted, and reports whether any moved. */
   coast(target: Fields, memory: number[]): boolean {
     let moved = false;
-    for (const { scale, at } of this.#moving) {
+    for (const slot of this.#moving) {
+      const { scale, at } = slot;
       for (let i = at; i < at + scale.lanes; i++) {
         if (memory[i + this.#lanes] !== 0) {
           this.#step(scale, memory, i, 0);
           moved = true;
         }
       }
-      if (moved) scale.assign(target, memory, at);
+      if (moved) assign(slot, target, memory);
     }
     return moved;
   }
@@ -102,15 +112,22 @@ export class Block {
   }
 }
 
-function readChange(reader: Reader, { scale, at }: Slot, target: Fields, memory: number[]): void {
-  const { bits, coding } = scale.field;
+function assign({ field, path, scale, at }: Slot, target: Fields, memory: number[]): void {
+  const holder = reach(target, path);
+  holder[field.name] = scale.read(memory, at, holder[field.name]);
+}
+
+function readSlow(reader: Reader, slot: Slot, target: Fields, memory: number[]): void {
+  const { field, scale, at } = slot;
+  const { bits, coding, name } = field;
   if (coding !== "delta") {
-    readWhole(reader, scale, target, memory, at);
+    const holder = reach(target, slot.path);
+    holder[name] = readChange(reader, field, holder[name]);
     return;
   }
   for (let i = at; i < at + scale.lanes; i++) {
     const u = within(reader.golomb(DELTA_ORDER), lowBits(-1, bits));
     memory[i] = within(lowBits(memory[i] + unzigzag(u), bits), scale.top);
   }
-  scale.assign(target, memory, at);
+  assign(slot, target, memory);
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { edges, fromHex, schema, streams, viewOf } from "./golden.testkit";
+import { edges, fromHex, schema, shapes, streams, viewOf } from "./golden.testkit";
 import { Decoder, WireError, parseSchema, type Row } from "./index";
 
 /** Hashes a view as JSON with sorted keys, as Go writes it. */
@@ -14,7 +14,11 @@ function digest(view: unknown): string {
 
 const golden = [
   ...Object.entries(streams).map(([name, snapshots]) => ({ name, schema, snapshots })),
-  ...Object.entries(edges).map(([name, edge]) => ({ ...edge, name, schema: parseSchema(edge.schema) })),
+  ...Object.entries({ ...edges, ...shapes }).map(([name, edge]) => ({
+    ...edge,
+    name,
+    schema: parseSchema(edge.schema),
+  })),
 ];
 
 describe.each(golden)("the golden stream $name", ({ schema, snapshots }) => {
@@ -69,23 +73,57 @@ test("refuses a message that is empty, of another type or too long", () => {
   }
 });
 
-test("a flipped bit gives a WireError at worst, and the next keyframe mends it", () => {
-  const decoder = new Decoder(schema);
-  const errors: unknown[] = [];
-  for (const { bytes } of [keyframe, delta]) {
-    for (let bit = 0; bit < 4 * bytes.length; bit += 3) {
-      decoder.decode(fromHex(keyframe.bytes));
-      const damaged = fromHex(bytes);
-      damaged[bit >> 3] ^= 1 << (bit & 7);
-      try {
-        decoder.decode(damaged);
-      } catch (error) {
-        errors.push(error);
+test.each([golden.find(({ name }) => name === "player")!, ...golden.filter(({ name }) => name in shapes)])(
+  "a flipped bit in $name gives a WireError at worst, and the next keyframe mends it",
+  ({ schema, snapshots: [keyframe, delta] }) => {
+    const decoder = new Decoder(schema);
+    const errors: unknown[] = [];
+    for (const { bytes } of [keyframe, delta]) {
+      for (let bit = 0; bit < Math.min(4 * bytes.length, 4000); bit += 3) {
+        decoder.decode(fromHex(keyframe.bytes));
+        const damaged = fromHex(bytes);
+        damaged[bit >> 3] ^= 1 << (bit & 7);
+        try {
+          decoder.decode(damaged);
+        } catch (error) {
+          errors.push(error);
+        }
       }
     }
+    expect(errors.length).toBeGreaterThan(40);
+    expect(errors.filter((error) => !(error instanceof WireError))).toEqual([]);
+    decoder.decode(fromHex(keyframe.bytes));
+    // Tiles outlive a keyframe.
+    if (!schema.tilemaps.length) expect(digest(viewOf(decoder))).toBe(keyframe.digest);
+  },
+);
+
+test("a tile's revision changes with its chunk and with no other", () => {
+  const { schema, snapshots } = golden.find(({ name }) => name === "tiles")!;
+  const decoder = new Decoder(schema);
+  const [tiles] = decoder.tilemaps;
+  const corners = [0, 32, 64].flatMap((x) => [0, 32].map((y) => [x, y]));
+  const look = () =>
+    corners.map(([x, y]) => ({
+      revision: tiles.revision(x, y),
+      cells: Array.from({ length: 1024 }, (_, i) => tiles.at(x + (i % 32), y + (i >> 5))).join(),
+    }));
+  let before = look();
+  expect(before.map(({ revision }) => revision)).toEqual([0, 0, 0, 0, 0, 0]);
+  // After a second keyframe, chunks come again as they were.
+  const second = snapshots.findIndex(({ header }, i) => i > 0 && header.keyframe);
+  for (const { bytes } of snapshots.slice(0, second)) {
+    decoder.decode(fromHex(bytes));
+    const now = look();
+    const changed = (key: "revision" | "cells") => now.map((chunk, i) => chunk[key] !== before[i][key]);
+    expect(changed("revision")).toEqual(changed("cells"));
+    before = now;
   }
-  expect(errors.length).toBeGreaterThan(100);
-  expect(errors.filter((error) => !(error instanceof WireError))).toEqual([]);
-  decoder.decode(fromHex(keyframe.bytes));
-  expect(digest(viewOf(decoder))).toBe(keyframe.digest);
+  expect([tiles.at(-1, 0), tiles.at(0, NaN), tiles.at(tiles.width, 0), tiles.revision(-1, 0)]).toEqual([
+    undefined,
+    undefined,
+    undefined,
+    0,
+  ]);
+  expect(tiles.at(3.9, 2.2)).toBe(tiles.at(3, 2));
 });

@@ -1,8 +1,9 @@
 import { Reader, WireError, unzigzag, wrap } from "./bits";
 import { Block } from "./block";
 import { GridDecoder } from "./grid";
-import { zeroFields } from "./quantize";
+import { leavesOf, zeroFields } from "./quantize";
 import { TableDecoder } from "./table";
+import { TilemapDecoder } from "./tilemap";
 import type { Fields, Grid, Header, Schema, Table } from "./types";
 
 const KEYFRAME = 0x01;
@@ -12,13 +13,15 @@ const LEAD_STEPS = 16;
 
 /**
  * Follows one stream of snapshots. Everything that it exposes is updated in place, so copy what
- * must outlast the next call. Only rows that enter, and new strings, make new objects.
+ * must outlast the next call. Only rows that enter, and new strings and elements, make new objects.
  */
 export class Decoder {
   readonly header: Header = { keyframe: false, tick: 0, since: 0, interval: 1, resting: false, input: 0, lead: 0 };
   readonly values: Fields;
   readonly tables: Readonly<Record<string, Table>>;
   readonly grids: Readonly<Record<string, Grid>>;
+  /** In the order of the schema's. */
+  readonly tilemaps: readonly TilemapDecoder[];
 
   readonly #reader = new Reader();
   readonly #block: Block;
@@ -30,10 +33,11 @@ export class Decoder {
 
   constructor(readonly schema: Schema) {
     this.values = zeroFields(schema.values);
-    this.#block = new Block(schema.values.fields);
+    this.#block = new Block(leavesOf(schema.values.fields));
     this.#memory = this.#block.newMemory();
     this.#tableList = schema.tables.map((table) => new TableDecoder(table));
     this.#gridList = schema.grids.map((grid) => new GridDecoder(grid));
+    this.tilemaps = schema.tilemaps.map((tilemap) => new TilemapDecoder(tilemap));
     this.tables = Object.fromEntries(this.#tableList.map((table) => [table.schema.name, table]));
     this.grids = Object.fromEntries(this.#gridList.map((grid, i) => [schema.grids[i].name, grid]));
   }
@@ -62,6 +66,8 @@ export class Decoder {
     for (const table of this.#tableList) table.read(reader, keyframe);
     if (reader.flag()) for (const table of this.#tableList) table.readEntries(reader, this.#viewer);
     while (reader.flag()) this.#tableList[reader.count(this.#tableList.length - 1)].readFill(reader);
+    const { tilemaps } = this;
+    while (tilemaps.length && reader.flag()) tilemaps[reader.count(tilemaps.length - 1)].readChunk(reader);
     reader.finish();
     for (const table of this.#tableList) table.commit();
     return (this.#synced = true);

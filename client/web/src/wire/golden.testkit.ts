@@ -29,6 +29,9 @@ export const schema = parseSchema(schemaJson);
 export const streams = read("streams") as Record<string, Snapshot[]>;
 /** Short streams, each with a schema of its own, for the rules that random play seldom needs. */
 export const edges = read("edges") as Record<string, { schema: unknown; snapshots: Snapshot[] }>;
+/** The same for the shapes of version 2. */
+export const shapes = read("shapes") as typeof edges;
+export const shapeMessages = read("shape-messages") as Pick<Message, "given" | "decoded" | "bytes">[];
 export const messages = read("messages") as Message[];
 
 export const fromHex = (hex: string): Uint8Array => Uint8Array.from(Buffer.from(hex, "hex"));
@@ -41,10 +44,19 @@ function plainRow(row: Row): unknown {
   return { ...row, body: { first: body.first, points } };
 }
 
+/** Spells values as the golden files do: a bigint as its digits, and a tile that was not sent as null. */
+export function spelt<T>(values: T): T {
+  return JSON.parse(JSON.stringify(values, (_, v: unknown) => (typeof v === "bigint" ? String(v) : v))) as T;
+}
+
 /** Returns all that a decoder holds, in the form of the golden files. */
-export function viewOf({ values, tables, grids }: Decoder): Record<string, unknown> {
+export function viewOf({ schema, values, tables, grids, tilemaps }: Decoder): Record<string, unknown> {
   const view: Record<string, unknown> = { ...values };
   for (const [name, table] of Object.entries(tables)) view[name] = table.rows.map(plainRow);
   for (const [name, grid] of Object.entries(grids)) view[name] = [...grid.cells];
-  return view;
+  tilemaps.forEach((tiles, i) => {
+    const { name, width, height } = schema.tilemaps[i];
+    view[name] = Array.from({ length: width * height }, (_, n) => tiles.at(n % width, Math.floor(n / width)));
+  });
+  return spelt(view);
 }

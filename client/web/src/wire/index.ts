@@ -2,6 +2,6 @@
 export { WireError } from "./bits";
 export { Decoder } from "./decoder";
 export { decodeEvent, encodeCommand, encodeEventAck, encodeInput, messageNumber } from "./messages";
-export { roundFields, roundNumber, roundVector, zeroFields } from "./quantize";
+export { leavesOf, reach, roundFields, roundNumber, roundVector, zeroFields } from "./quantize";
 export { parseSchema } from "./schema";
 export type * from "./types";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fromHex, messages, schema, toHex } from "./golden.testkit";
+import { fromHex, messages, schema, shapeMessages, shapes, spelt, toHex } from "./golden.testkit";
 import {
   WireError,
   decodeEvent,
@@ -7,6 +7,7 @@ import {
   encodeEventAck,
   encodeInput,
   messageNumber,
+  parseSchema,
   roundFields,
   zeroFields,
 } from "./index";
@@ -56,4 +57,29 @@ test("a page's mistakes are named", () => {
   expect(() => encodeInput(schema, 1, 0, { team: "green" })).toThrow(/team must be one of/);
   expect(() => encodeInput(schema, 1, 0, { x: "1" })).toThrow(/x must be of type number/);
   expect(() => encodeCommand(schema, 1, "shout", {})).toThrow(/no command named "shout"/);
+});
+
+const nested = parseSchema(shapes["nested, to an owner"].schema);
+
+test.each(shapeMessages)("nested command %# is encoded, rounded and decoded as in Go", ({ given, decoded, bytes }) => {
+  const fields = { ...structuredClone(given), mask: BigInt(given.mask as string) };
+  expect(toHex(encodeCommand(nested, 1, "trade", fields))).toBe(bytes);
+  roundFields(nested.commands[0].fields, fields);
+  expect(spelt({ ...fields, note: decoded.note })).toEqual(decoded);
+  // The event of that name has the same fields, after its tick.
+  const event = `0201${nested.events[0].tag!.toString(16).padStart(6, "0")}00${bytes.slice(10)}`;
+  expect(spelt(decodeEvent(nested, fromHex(event)).fields)).toEqual(decoded);
+});
+
+test("a mistake within a list is named by its path", () => {
+  const trade = (fields: object) => () => encodeCommand(nested, 1, "trade", fields as never);
+  expect(trade({ offer: [{}, { kind: "gem" }] })).toThrow(/offer\[1\].kind must be one of/);
+  expect(trade({ offer: {} })).toThrow(/offer must be of type array, not object/);
+  expect(trade({ offer: new Array(7).fill({}) })).toThrow(/offer has 7 elements, and can have at most 6/);
+  expect(trade({ mask: 1 })).toThrow(/mask must be of type bigint, not number/);
+});
+
+test("a line break in a field without lines is a space", () => {
+  const say = (text: string) => toHex(encodeCommand(schema, 1, "say", { text }));
+  expect(say("meet at 5\r\n30\ngold\t!")).toBe(say("meet at 5 30 gold !"));
 });

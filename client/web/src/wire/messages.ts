@@ -1,7 +1,7 @@
 import { Reader, WireError, Writer } from "./bits";
-import { finite, scaleOf, zeroFields } from "./quantize";
+import { finite, zeroFields } from "./quantize";
 import type { Fields, GameEvent, Layout, Schema } from "./types";
-import { readWhole, writeWhole } from "./whole";
+import { readFields, writeWhole } from "./whole";
 
 const UP_INPUT = 0x01;
 const UP_EVENT_ACK = 0x02;
@@ -25,7 +25,7 @@ export function encodeInput(schema: Schema, number: number, seen: number, fields
   return finish(writer, schema.input, fields);
 }
 
-/** Encodes a command. It throws a TypeError if the schema has none of that name. */
+/** Encodes a command. It throws a TypeError if the schema has none of that name, and a RangeError for a list over its cap. */
 export function encodeCommand(schema: Schema, number: number, name: string, fields: Readonly<Fields>): Message {
   const layout = schema.commands.find((command) => command.name === name);
   if (!layout) throw new TypeError(`the game has no command named "${name}"`);
@@ -46,9 +46,7 @@ export function decodeEvent(schema: Schema, message: Uint8Array): GameEvent {
   const tick = reader.uvarint();
   const layout = schema.events.find((event) => event.tag === tag);
   if (!layout) return { number, name: undefined, tick, fields: {} };
-  const fields = zeroFields(layout);
-  const lanes = [0, 0, 0];
-  for (const field of layout.fields) readWhole(reader, scaleOf(field), fields, lanes, 0);
+  const fields = readFields(reader, layout.fields, zeroFields(layout));
   reader.finish();
   return { number, name: layout.name, tick, fields };
 }

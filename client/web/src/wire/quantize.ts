@@ -1,6 +1,6 @@
 // The arithmetic here repeats internal/wire/codec/quantize.go operation for operation, so that both sides
 // round to the same bits.
-import type { Field, Fields, Layout, Value, Vector } from "./types";
+import type { Field, Fields, Value, Vector } from "./types";
 
 /** Turns a field's numbers into the whole numbers on the wire, from 0 to top, and back. */
 export class Scale {
@@ -17,8 +17,8 @@ export class Scale {
     this.#radius = (field.max ?? 0) / this.step;
     const high = Math.floor(this.#radius + 0.5);
     this.low = field.kind === "vector" ? -high : Math.floor((field.min ?? 0) / this.step + 0.5);
-    this.top = high - this.low;
-    this.lanes = field.kind === "vector" ? (field.dims ?? 2) : 1;
+    this.top = field.kind === "int64" ? 0xffffffff : high - this.low;
+    this.lanes = field.kind === "vector" ? (field.dims ?? 2) : field.kind === "int64" ? 2 : 1;
   }
 
   value(q: number): number {
@@ -63,25 +63,40 @@ export class Scale {
     return a * a + b * b + c * c <= this.#radius * this.#radius;
   }
 
-  /** Sets this field of target, which is no string or trail, from the lanes that start at an index. */
-  assign(target: Fields, lanes: readonly number[], at: number): void {
-    const { name, kind, names } = this.field;
-    if (kind === "vector") this.assignVector(target[name] as Vector, lanes, at);
-    else if (kind === "bool") target[name] = lanes[at] === 1;
-    else if (kind === "enum") target[name] = names?.[lanes[at]];
-    else target[name] = this.value(lanes[at]);
+  /** Returns the value of the lanes that start at an index, for a field that has any. A vector goes into `old`. */
+  read(lanes: ArrayLike<number>, at: number, old?: Value): Value {
+    const { kind, names } = this.field;
+    if (kind === "vector") return this.assignVector(old as Vector, lanes, at);
+    if (kind === "int64") return fromBits(this.field, (BigInt(lanes[at]) << 32n) | BigInt(lanes[at + 1]));
+    if (kind === "bool") return lanes[at] === 1;
+    return names ? names[lanes[at]] : this.value(lanes[at]);
   }
 
-  assignVector(v: Vector, lanes: readonly number[], at: number): void {
+  assignVector(v: Vector, lanes: ArrayLike<number>, at: number): Vector {
     v.x = this.value(lanes[at]);
     v.y = this.value(lanes[at + 1]);
     if (this.lanes === 3) v.z = this.value(lanes[at + 2]);
+    return v;
   }
 }
 
 /** Returns a number whose square is finite. */
 export function finite(x: number): number {
   return Number.isNaN(x) ? 0 : Math.min(Math.max(x, -1e150), 1e150);
+}
+
+/** Returns the value of a 64-bit field's bits. */
+function fromBits({ unsigned, bigint }: Field, bits: bigint): number | bigint {
+  const n = unsigned ? bits : BigInt.asIntN(64, bits);
+  return bigint ? n : Number(n);
+}
+
+/** Returns the nearest whole number that a 64-bit field can hold. */
+export function saturate({ unsigned, min = 0, max = 0 }: Field, x: number | bigint): bigint {
+  const n = typeof x === "bigint" ? x : BigInt(Math.floor(finite(x) + 0.5));
+  const low = min < max ? BigInt(min) : unsigned ? 0n : -(1n << 63n);
+  const high = min < max ? BigInt(max) : low + (1n << 64n) - 1n;
+  return n < low ? low : n > high ? high : n;
 }
 
 const scales = new WeakMap<Field, Scale>();
@@ -107,13 +122,26 @@ export function roundVector(field: Field, v: Vector): void {
   scale.assignVector(v, scratch, 0);
 }
 
-/** Rounds the given fields of target in place, where they are numbers or vectors. */
+/** Rounds the given fields of target in place, where they are or hold numbers or vectors. */
 export function roundFields(fields: readonly Field[], target: Fields): void {
   for (const field of fields) {
     const value = target[field.name];
-    if (typeof value === "number") target[field.name] = roundNumber(field, value);
-    else if (field.kind === "vector" && value) roundVector(field, value as Vector);
+    if (value !== undefined) target[field.name] = rounded(field, value);
   }
+}
+
+function rounded(field: Field, value: Value): Value {
+  const { kind, elem, cap = 0 } = field;
+  const isNumber = typeof value === "number" || typeof value === "bigint";
+  if (isNumber && kind === "int64") return fromBits(field, saturate(field, value));
+  if (typeof value === "number") return roundNumber(field, value);
+  if (kind === "vector" && value) roundVector(field, value as Vector);
+  else if (kind === "struct" && value) roundFields(field.fields ?? [], value as Fields);
+  else if (elem && Array.isArray(value)) {
+    value.length = kind === "array" ? cap : Math.min(value.length, cap);
+    for (let i = 0; i < value.length; i++) value[i] = rounded(elem, value[i] ?? zeroValue(elem));
+  }
+  return value;
 }
 
 export function zeroValue(field: Field): Value | undefined {
@@ -128,14 +156,38 @@ export function zeroValue(field: Field): Value | undefined {
       return field.names?.[0];
     case "vector":
       return field.dims === 3 ? { x: 0, y: 0, z: 0 } : { x: 0, y: 0 };
+    case "struct":
+      return zeroFields(field);
+    case "array":
+    case "slice":
+      return rounded(field, []);
     default:
-      return roundNumber(field, 0);
+      return rounded(field, 0);
   }
 }
 
 /** Returns a new object in which every field is as near zero as it can be. A trail is undefined. */
-export function zeroFields(layout: Layout): Fields {
+export function zeroFields(layout: { readonly fields?: readonly Field[] }): Fields {
   const fields: Fields = {};
-  for (const field of layout.fields) fields[field.name] = zeroValue(field);
+  for (const field of layout.fields ?? []) fields[field.name] = zeroValue(field);
   return fields;
+}
+
+/** A field that is no struct, with the names of the structs that lead to it. */
+export interface Leaf {
+  readonly field: Field;
+  readonly path: readonly string[];
+}
+
+/** Lists fields, and in the place of a struct its own. */
+export function leavesOf(fields: readonly Field[], path: readonly string[] = []): Leaf[] {
+  return fields.flatMap((field) =>
+    field.kind === "struct" ? leavesOf(field.fields ?? [], [...path, field.name]) : { field, path },
+  );
+}
+
+/** Returns the object within `target` that a path leads to. */
+export function reach<T>(target: T, path: readonly (string | number)[]): T {
+  for (const step of path) target = (target as Record<string, T>)[step];
+  return target;
 }

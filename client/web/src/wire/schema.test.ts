@@ -3,7 +3,7 @@ import { schemaJson } from "./golden.testkit";
 import { WireError, parseSchema } from "./index";
 
 test.each([
-  ['"version":1', '"version":2', "version 2"],
+  ['"version":1', '"version":3', "version 3"],
   ['"name":"yaw"', '"name":"__proto__"', "__proto__"],
   ['"kind":"bool"', '"kind":"blob"', "alive"],
   ['"width":3', '"width":1e9', "current"],
@@ -21,6 +21,6 @@ test("what is not a schema is refused", () => {
 
 test("what a schema leaves out is empty", () => {
   const empty = { name: "", fields: [] };
-  const lists = { tables: [], grids: [], commands: [], events: [] };
+  const lists = { tables: [], grids: [], tilemaps: [], commands: [], events: [] };
   expect(parseSchema({ version: 1, values: {} })).toEqual({ values: empty, input: empty, ...lists });
 });

@@ -1,8 +1,7 @@
 import { WireError } from "./bits";
 import type { Field, Layout, Schema } from "./types";
 
-const VERSION = 1;
-const KIND = /^(linear|angle|vector|int|bool|enum|id|string|trail)$/;
+const KIND = /^(linear|angle|vector|int|bool|enum|id|string|trail|int64|struct|array|slice)$/;
 const NAME = /^[a-z]\w*$/i;
 
 /**
@@ -12,16 +11,21 @@ const NAME = /^[a-z]\w*$/i;
  */
 export function parseSchema(json: unknown): Schema {
   const sent = (json ?? {}) as Partial<Schema> & { version?: number };
-  check(sent.version === VERSION, `version ${sent.version}`);
-  const { tables = [], grids = [], commands = [], events = [] } = sent;
+  check(sent.version === 1 || sent.version === 2, `version ${sent.version}`);
+  const { tables = [], grids = [], tilemaps = [], commands = [], events = [] } = sent;
   for (const { name, width, height, cell } of grids) {
     check(width <= 256 && height <= 256, name);
+    checkField({ ...cell, name });
+  }
+  for (const { name, width, height, cell } of tilemaps) {
+    check(width * height <= 2 ** 22, name);
     checkField({ ...cell, name });
   }
   return {
     values: layout(sent.values),
     tables: tables.map(layout),
     grids,
+    tilemaps,
     input: layout(sent.input),
     commands: commands.map(layout),
     events: events.map(layout),
@@ -32,8 +36,12 @@ function check(ok: boolean, what: string): void {
   if (!ok) throw new WireError(`unsupported schema: ${what}`);
 }
 
-function checkField({ name, kind, bits, dims = 0, cap = 0 }: Field): void {
-  check(NAME.test(name) && KIND.test(kind) && bits > 0 && bits <= 32 && dims <= 3 && cap <= 65536, name);
+/** Returns about how many values a field holds. */
+function checkField({ name, kind, bits, dims = 0, cap = 0, fields = [], elem }: Field): number {
+  const size = fields.reduce((sum, field) => sum + checkField(field), elem ? cap * checkField({ ...elem, name }) : 1);
+  check(NAME.test(name) && KIND.test(kind) && bits > 0 && bits <= 32 && dims <= 3, name);
+  check(cap <= 65536 && size <= 2 ** 22, name);
+  return size;
 }
 
 function layout<T extends Layout>(sent: T | undefined): T {

@@ -1,6 +1,6 @@
 import { GAP_ORDER, ID_ORDER, WireError, within, type Reader } from "./bits";
 import { Block } from "./block";
-import { scaleOf, zeroValue } from "./quantize";
+import { leavesOf, scaleOf, zeroValue } from "./quantize";
 import { TrailDecoder } from "./trail";
 import type { Field, Row, Table, TableSchema } from "./types";
 
@@ -33,8 +33,9 @@ export class TableDecoder implements Table {
   #snapshot = 0;
 
   constructor(readonly schema: TableSchema) {
-    this.#shared = new Block(schema.fields.filter((f) => !f.owner && f.kind !== "trail"));
-    this.#secret = new Block(schema.fields.filter((f) => f.owner));
+    const leaves = leavesOf(schema.fields);
+    this.#shared = new Block(leaves.filter(({ field }) => !field.owner && field.kind !== "trail"));
+    this.#secret = new Block(leaves.filter(({ field }) => field.owner));
     this.#trail = schema.fields.find((f) => f.kind === "trail");
   }
 
@@ -163,7 +164,7 @@ export class TableDecoder implements Table {
       this.#secret.readEntry(reader, row, (one.secret ??= this.#secret.newMemory()));
     } else if (one.secret) {
       one.secret = undefined;
-      for (const field of this.schema.fields) if (field.owner) row[field.name] = zeroValue(field);
+      this.#secret.clear(row);
     }
   }
 }

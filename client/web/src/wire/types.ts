@@ -1,5 +1,18 @@
 /** What a field holds. */
-export type Kind = "linear" | "angle" | "vector" | "int" | "bool" | "enum" | "id" | "string" | "trail";
+export type Kind =
+  | "linear"
+  | "angle"
+  | "vector"
+  | "int"
+  | "bool"
+  | "enum"
+  | "id"
+  | "string"
+  | "trail"
+  | "int64"
+  | "struct"
+  | "array"
+  | "slice";
 
 /** One quantized value, as the server describes it. A number that is absent is zero. */
 export interface Field {
@@ -13,11 +26,21 @@ export interface Field {
   readonly dims?: number;
   readonly cap?: number;
   readonly names?: readonly string[];
+  /** A struct's. */
+  readonly fields?: readonly Field[];
+  /** An array's or a slice's. */
+  readonly elem?: Field;
+  /** A string keeps its line breaks. */
+  readonly lines?: boolean;
+  /** An int64 is a uint64. */
+  readonly unsigned?: boolean;
+  /** An int64's value is a bigint, and not the nearest number. */
+  readonly bigint?: boolean;
   /** The server holds the value in a float32. */
   readonly float32?: boolean;
   /** Only the row's owner gets it. On other rows it is as near zero as it can be. */
   readonly owner?: boolean;
-  /** The server rounds it in place, so a client can replay from it. */
+  /** The server rounds it in place, so a client can replay from it. For a struct: some field of it. */
   readonly predict?: boolean;
 }
 
@@ -27,6 +50,8 @@ export interface Layout {
   readonly name: string;
   readonly fields: readonly Field[];
   readonly tag?: number;
+  /** A command that is answered, or the event of the same name that answers it. */
+  readonly request?: boolean;
 }
 
 /** Describes a set of rows. */
@@ -34,7 +59,7 @@ export interface TableSchema extends Layout {
   readonly cap: number;
   /** Many rows, of which few change at a time. */
   readonly still?: boolean;
-  /** One vector field, or the fields of each axis. */
+  /** The path of one vector field, or of the field of each axis. */
   readonly position?: readonly string[];
 }
 
@@ -47,11 +72,15 @@ export interface GridSchema {
   readonly cell: Field;
 }
 
+/** Describes a grid of whole numbers, of which a viewer is sent a region. */
+export type TilemapSchema = Omit<GridSchema, "block">;
+
 /** Everything that a game sends. Get one from parseSchema. */
 export interface Schema {
   readonly values: Layout;
   readonly tables: readonly TableSchema[];
   readonly grids: readonly GridSchema[];
+  readonly tilemaps: readonly TilemapSchema[];
   readonly input: Layout;
   readonly commands: readonly Layout[];
   readonly events: readonly Layout[];
@@ -78,12 +107,14 @@ export interface Trail {
 }
 
 /** A field's value. An enum is its name. */
-export type Value = number | boolean | string | Vector | Trail;
+export type Value = number | bigint | boolean | string | Vector | Trail | Fields | Value[];
 
 /** Values by field name. */
-export type Fields = Record<string, Value | undefined>;
+export interface Fields {
+  [name: string]: Value | undefined;
+}
 
-/** A row. The object, with its vectors and trail, is updated in place while the row is in view. */
+/** A row. The object, with all within it, is updated in place while the row is in view. */
 export interface Row extends Fields {
   id: number;
   /** The owning player, or 0. */
