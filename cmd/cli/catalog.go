@@ -9,6 +9,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/tool/translate"
 	"github.com/roomtide/roomtide/internal/web/page"
 	"github.com/roomtide/roomtide/internal/web/site"
 	"github.com/roomtide/roomtide/roomd/game"
@@ -67,7 +68,8 @@ func (c catalog) builds() map[string]string {
 }
 
 type typesCommand struct {
-	Game string `arg:"" optional:"" help:"The game's name, if the binary has several."`
+	Game  string `arg:"" optional:"" help:"The game's name, if the binary has several."`
+	Rules bool   `env:"-" help:"Print rules.gen.ts instead: the Predict methods, translated. Needs Go and the game's source."`
 }
 
 func (t *typesCommand) Run(c *invocation) error {
@@ -78,7 +80,16 @@ func (t *typesCommand) Run(c *invocation) error {
 	if len(games) != 1 {
 		return fmt.Errorf("name one game; this binary has %s", strings.Join(c.games.names(), ", "))
 	}
-	_, err = c.stdout.Write(games[0].TypeScript())
+	text := games[0].TypeScript()
+	if t.Rules {
+		if !translate.HasRules(games[0]) {
+			return fmt.Errorf("no row of %s has a Predict method", games[0].Info().Name)
+		}
+		if text, err = translate.Game(c.ctx, games[0], ""); err != nil {
+			return fmt.Errorf("the rules cannot be translated for the page:\n%w", err)
+		}
+	}
+	_, err = c.stdout.Write(text)
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/web/site"
 )
 
 const (
@@ -50,6 +51,10 @@ func (p Project) webFolder(g engine.Game) (found string) {
 	if p.Root == "" || g.Web() == nil {
 		return ""
 	}
+	mark := "main.ts"
+	if !site.HasPage(g.Web()) {
+		mark = typesFile
+	}
 	_ = fs.WalkDir(os.DirFS(p.Root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return nil //nolint:nilerr // a folder that cannot be read is not the one
@@ -58,10 +63,10 @@ func (p Project) webFolder(g engine.Game) (found string) {
 		if name != "." && (skipped(entry.Name()) || strings.Count(name, "/") >= maxDepth || exists(filepath.Join(dir, "go.mod"))) {
 			return fs.SkipDir
 		}
-		if !exists(filepath.Join(dir, "main.ts")) {
+		if !exists(filepath.Join(dir, mark)) {
 			return nil
 		}
-		if embeddedIn(g, dir, "main.ts") && embeddedIn(g, dir, typesFile) {
+		if embeddedIn(g, dir, mark) && embeddedIn(g, dir, typesFile) {
 			found = dir
 			return fs.SkipAll
 		}
@@ -87,17 +92,4 @@ func embeddedIn(g engine.Game, dir, name string) bool {
 	built, _ := fs.ReadFile(g.Web(), name)
 	now, _ := os.ReadFile(filepath.Join(dir, name))
 	return bytes.Equal(built, now)
-}
-
-// updateTypes rewrites a game's generated types if the rules have changed them.
-// A program that is older than the file leaves it alone, and so does a test's variant of a game.
-func updateTypes(g engine.Game, dir string) (wrote bool, err error) {
-	path := filepath.Join(dir, typesFile)
-	info, _ := debug.ReadBuildInfo()
-	old, err := os.ReadFile(path)
-	if err != nil || info == nil || strings.HasSuffix(info.Path, ".test") || !embeddedIn(g, dir, typesFile) ||
-		bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), g.TypeScript()) {
-		return false, nil //nolint:nilerr // a page need not have the file
-	}
-	return true, os.WriteFile(path, g.TypeScript(), 0o644)
 }

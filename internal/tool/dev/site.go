@@ -19,7 +19,9 @@ import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
+	"github.com/roomtide/roomtide/internal/tool/translate"
 	"github.com/roomtide/roomtide/internal/web/page"
+	"github.com/roomtide/roomtide/internal/web/site"
 )
 
 //go:embed web
@@ -62,13 +64,25 @@ func NewSite(p Project, games []engine.Game, builds map[string]string, opsURL st
 	s := &Site{Handler: mux, pages: map[string]*livePage{}}
 	var loops []func(context.Context)
 	for _, g := range games {
-		if dir, name := p.webFolder(g), g.Info().Name; dir != "" {
-			live := newLivePage(g, builds[name], dir, log)
-			s.pages[name] = live
-			mux.HandleFunc("GET /play/"+name, live.servePage)
-			mux.HandleFunc("GET /play/"+name+"/news", live.serveStatus(life))
-			s.Watched, loops = append(s.Watched, dir), append(loops, loop.Every(clock.System(), checkEvery, live.refresh))
+		dir, name := p.webFolder(g), g.Info().Name
+		if dir == "" {
+			continue
 		}
+		log := log.With("game", name)
+		updateTypes(g, dir, log)
+		if !site.HasPage(g.Web()) {
+			loops = append(loops, func(ctx context.Context) { p.updateRules(ctx, g, dir, log) }) //nolint:errcheck // it logs them
+			continue
+		}
+		live := newLivePage(g, builds[name], dir, log)
+		s.pages[name] = live
+		mux.HandleFunc("GET /play/"+name, live.servePage)
+		mux.HandleFunc("GET /play/"+name+"/news", live.serveStatus(life))
+		s.Watched = append(s.Watched, dir)
+		loops = append(loops, func(ctx context.Context) {
+			live.start(ctx, p.updateRules(ctx, g, dir, log))
+			loop.Every(clock.System(), checkEvery, live.refresh)(ctx)
+		})
 	}
 	stopChecking := loop.Start(life, loops...)
 	s.Stop = func() {
@@ -85,6 +99,10 @@ type livePage struct {
 	log  *slog.Logger
 	seen uint64       // the files' names, sizes and times
 	open atomic.Int32 // how many browsers listen for changes
+	// started is closed once the rules are translated, which the rest of dev does not wait for.
+	started chan struct{}
+	// refused is why the page cannot follow the room's rules. It stands until dev is started again.
+	refused translate.Refusals
 
 	mu       sync.Mutex
 	document *page.Document
@@ -102,16 +120,15 @@ type status struct {
 }
 
 func newLivePage(g engine.Game, build, dir string, log *slog.Logger) *livePage {
-	p := &livePage{log: log.With("game", g.Info().Name), changed: make(chan struct{}), game: page.Game{
+	return &livePage{log: log, started: make(chan struct{}), changed: make(chan struct{}), game: page.Game{
 		Info: g.Info(), Build: build, Files: os.DirFS(dir), Dev: true, Companion: ownFolder + "web/reload.ts", Beside: ownSources,
 	}}
-	if wrote, err := updateTypes(g, dir); err != nil {
-		p.log.Warn("the page's types are out of date", "error", err)
-	} else if wrote {
-		p.log.Info("wrote the page's types", "file", typesFile)
-	}
-	p.refresh(context.Background())
-	return p
+}
+
+func (p *livePage) start(ctx context.Context, refused translate.Refusals) {
+	p.refused = refused
+	p.refresh(ctx)
+	close(p.started)
 }
 
 func (p *livePage) refresh(context.Context) {
@@ -121,6 +138,11 @@ func (p *livePage) refresh(context.Context) {
 	}
 	p.seen = now
 	document, err := p.game.Render()
+	if p.refused != nil {
+		err = p.refused
+	} else if err != nil {
+		p.log.Error("the page has a mistake", "error", err)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err == nil {
@@ -129,11 +151,8 @@ func (p *livePage) refresh(context.Context) {
 			p.log.Warn("the page has a mistake", "error", document.Warnings)
 			p.status.Warnings = document.Warnings.Error()
 		}
-	} else {
-		p.log.Error("the page has a mistake", "error", err)
-		if p.status.Problem = err.Error(); p.status.Revision == "" {
-			p.document, _ = p.game.RenderProblem(err) // nil is answered in plain text
-		}
+	} else if p.status.Problem = err.Error(); p.status.Revision == "" {
+		p.document, _ = p.game.RenderProblem(err) // nil is answered in plain text
 	}
 	close(p.changed)
 	p.changed = make(chan struct{})
@@ -157,6 +176,7 @@ func fingerprint(files fs.FS) uint64 {
 }
 
 func (p *livePage) current() (*page.Document, status, <-chan struct{}) {
+	<-p.started
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.document, p.status, p.changed

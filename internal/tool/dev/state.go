@@ -52,15 +52,22 @@ func StatePath(dir string, p Project, games []string, listen string) string {
 		return ""
 	}
 	if dir == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
+		if dir = cacheFolder(); dir == "" {
 			return ""
 		}
-		dir = filepath.Join(cache, "roomtide", "dev")
 	}
 	here, _ := os.Getwd()
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", p.Module, cmp.Or(p.Root, here), games, listen))
 	return filepath.Join(dir, fmt.Sprintf("%x%s", sum[:8], stateSuffix))
+}
+
+// cacheFolder is empty for a user without a cache.
+func cacheFolder() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "roomtide", "dev")
 }
 
 // LoadState fills the embedded Redis at redisURL, if that is not empty, with what
@@ -68,7 +75,7 @@ func StatePath(dir string, p Project, games []string, listen string) string {
 func LoadState(ctx context.Context, path, redisURL string, fresh bool, log *slog.Logger) *State {
 	s := &State{path: path, redis: redisURL}
 	if path != "" && !fresh {
-		forgetOld(filepath.Dir(path))
+		forgetOld(filepath.Dir(path), stateSuffix)
 		if err := s.load(ctx); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			log.Warn("the last run's state is unusable, so this one starts fresh", "file", path, "error", err)
 		}
@@ -77,10 +84,10 @@ func LoadState(ctx context.Context, path, redisURL string, fresh bool, log *slog
 	return s
 }
 
-func forgetOld(dir string) {
+func forgetOld(dir, suffix string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), stateSuffix) && time.Since(info.ModTime()) > keepState {
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), suffix) && time.Since(info.ModTime()) > keepState {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

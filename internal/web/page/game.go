@@ -24,8 +24,8 @@ type Spec struct {
 	// Schema is the game's wire schema. It counts towards the build.
 	Schema []byte
 	// Files holds main.ts, what it imports and perhaps cover.svg, either at the
-	// root or in a folder named web. It is nil for a game whose page is hosted
-	// elsewhere.
+	// root or in a folder named web. For a game whose page is hosted elsewhere
+	// it is nil, or has only generated files.
 	Files fs.FS
 }
 

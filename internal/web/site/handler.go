@@ -38,7 +38,7 @@ type site struct {
 
 type gamePage struct {
 	build string
-	page  *page.Document // nil if the game has no files
+	page  *page.Document // nil if the game has no page
 }
 
 // card is a game in the lobby.
@@ -60,7 +60,7 @@ func Handler(pages []page.Spec, dev bool) (http.Handler, error) {
 		}
 		p.Info.Title = cmp.Or(p.Info.Title, p.Info.Name)
 		g := gamePage{build: Build(p)}
-		if p.Files != nil {
+		if HasPage(p.Files) {
 			var err error
 			if g.page, err = renderGame(p, g.build, dev); err != nil {
 				return nil, fmt.Errorf("bundle the page of %s: %w", p.Info.Name, err)

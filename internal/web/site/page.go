@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,7 +18,9 @@ import (
 )
 
 // Build returns a short hash of everything that a page and a room must agree
-// on: the schema, the game's web files and the SDK. Tests do not count.
+// on: the schema, the game's web files and the SDK. The files include the translated
+// rules, so a new speed or level is a new build. Tests do not count, and neither do
+// the comments that generated files take from Go.
 func Build(p page.Spec) string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%x %d %s", sdkHash(), len(p.Schema), p.Schema)
@@ -24,6 +28,21 @@ func Build(p page.Spec) string {
 		hashTree(h, root(p))
 	}
 	return hex.EncodeToString(h.Sum(nil)[:6])
+}
+
+// generated ends the names of the files that are made from a game's Go.
+const generated = ".gen.ts"
+
+var commentLine = regexp.MustCompile(`(?m)^ *(//|/\*\*|\* |\*/).*\n`)
+
+// HasPage reports whether a game's files are a page. A game whose page is hosted elsewhere
+// may still give its generated files, so that its build follows its rules.
+func HasPage(files fs.FS) bool {
+	if files == nil {
+		return false
+	}
+	names, _ := fs.Glob(files, "*") // the pattern is well formed
+	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !strings.HasSuffix(name, generated) })
 }
 
 var sdkHash = sync.OnceValue(func() []byte {
@@ -54,6 +73,9 @@ func hashTree(h io.Writer, files fs.FS) {
 			}
 		case !strings.HasSuffix(name, ".test.ts") && !strings.HasSuffix(name, ".testkit.ts"):
 			if data, err := fs.ReadFile(files, name); err == nil {
+				if strings.HasSuffix(name, generated) {
+					data = commentLine.ReplaceAll(data, nil)
+				}
 				fmt.Fprintf(h, "%q %d %s", name, len(data), data)
 			}
 		}

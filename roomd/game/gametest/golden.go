@@ -9,21 +9,38 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/roomtide/roomtide/internal/tool/translate"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
 // CheckTypes fails if the file at path, usually web/types.gen.ts, is not the
-// TypeScript that the game's Go types generate. With ROOMTIDE_UPDATE=1 in the
-// environment it writes the file instead.
+// TypeScript that the game's Go types generate. If a row has a Predict, it also fails
+// if that cannot be translated, or if rules.gen.ts in the same folder is not its
+// translation. With ROOMTIDE_UPDATE=1 in the environment it writes the files instead.
 func CheckTypes(tb testing.TB, def game.Definition, path string) {
 	tb.Helper()
-	checkFile(tb, path, compiled(tb, def).TypeScript())
+	g := compiled(tb, def)
+	checkFile(tb, path, g.TypeScript())
+	path = filepath.Join(filepath.Dir(path), translate.File)
+	if !translate.HasRules(g) {
+		if translate.IsOutput(path) && (!updating() || os.Remove(path) != nil) {
+			tb.Fatalf("gametest: no row has a Predict any more, so delete %s", path)
+		}
+		return
+	}
+	rules, err := translate.Game(tb.Context(), g, "")
+	if err != nil {
+		tb.Fatalf("gametest: the rules cannot be translated for the page:\n%v", err)
+	}
+	checkFile(tb, path, rules)
 }
+
+func updating() bool { return os.Getenv("ROOMTIDE_UPDATE") == "1" }
 
 func checkFile(tb testing.TB, path string, want []byte) {
 	tb.Helper()
-	if os.Getenv("ROOMTIDE_UPDATE") == "1" {
+	if updating() {
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, want, 0o644)); err != nil {
 			tb.Fatalf("gametest: %v", err)
 		}

@@ -23,7 +23,7 @@ const problem = element(
   "rt-problem",
   element("h1", "", "The page has a mistake"),
   text,
-  element("p", "", "Save the file again, and this page reloads into its seat."),
+  element("p", "", "Save the file again, or restart dev after a change to Go, and this page reloads into its seat."),
   ignore,
 );
 problem.role = "alertdialog";
