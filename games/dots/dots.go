@@ -1,12 +1,8 @@
 // Package dots is the tutorial game: steer a dot, and click the others to score.
 package dots
 
-import (
-	"embed"
-	"math"
-
-	"github.com/roomtide/roomtide/roomd/game"
-)
+import "embed"
+import "github.com/roomtide/roomtide/roomd/game"
 
 //go:embed web
 var web embed.FS
@@ -42,19 +38,18 @@ func (w *world) Join(r *game.Room, p game.Player) {
 	w.Dots.Add(p, dot{X: r.Rand().Float64() * 1024, Y: r.Rand().Float64() * 1024, Name: r.Name(p)})
 }
 
+func (d *dot) Predict(in input, s game.Step) { d.X, d.Y = d.X+in.DX*240*s.Dt(), d.Y+in.DY*240*s.Dt() }
+
 func (w *world) Apply(r *game.Room, c game.Cmd[input]) {
-	me, in := w.Dots.Of(c.Player), c.Input
-	me.X, me.Y = me.X+float64(in.DX*240*r.Dt()), me.Y+float64(in.DY*240*r.Dt())
-	if !in.Fire || r.Tick() < me.Reload {
-		return
-	}
-	me.Reload = r.Tick() + 8
-	for id, seen := range w.Dots.At(c.Seen).All() { // the dots as this player saw them
-		if hit := w.Dots.Get(id); hit != me && math.Hypot(seen.X-in.AimX, seen.Y-in.AimY) <= 20 {
-			me.Score++
-			w.Tagged.Broadcast(tagged{X: seen.X, Y: seen.Y, By: w.Dots.IDOf(c.Player)})
-			hit.X, hit.Y = r.Rand().Float64()*1024, r.Rand().Float64()*1024
-			w.Dots.Teleport(id)
+	if me, in := w.Dots.Of(c.Player), c.Input; in.Fire && r.Tick() >= me.Reload {
+		me.Reload = r.Tick() + 8
+		for id, seen := range w.Dots.At(c.Seen).All() { // the dots as this player saw them
+			if hit, dx, dy := w.Dots.Get(id), seen.X-in.AimX, seen.Y-in.AimY; hit != me && dx*dx+dy*dy <= 20*20 {
+				me.Score++
+				w.Tagged.Broadcast(tagged{X: seen.X, Y: seen.Y, By: w.Dots.IDOf(c.Player)})
+				hit.X, hit.Y = r.Rand().Float64()*1024, r.Rand().Float64()*1024
+				w.Dots.Teleport(id)
+			}
 		}
 	}
 }

@@ -21,6 +21,13 @@ type ocean struct {
 func (w *ocean) Derive(*game.Room) { w.motes, w.water = &w.Motes, newWater(&w.Currents) }
 func (w *ocean) Step(r *game.Room) { w.race.Step(r); stepped = time.Now() }
 
+// Apply takes each stroke again, since Predict knows only the shores of the sea.
+func (w *ocean) Apply(r *game.Room, c game.Cmd[input]) {
+	m := w.Motes.Of(c.Player)
+	*m, _ = w.Motes.Before(w.Motes.IDOf(c.Player))
+	w.act(m, c.Input.Thrust, r.Dt())
+}
+
 // pond is the sea as it is played.
 type pond struct{ world }
 

@@ -6,8 +6,9 @@ import (
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
-// These, and swim, have twins in web/swim.ts.
 const (
+	// seaSide is the width and height of the world's currents.
+	seaSide   = 32 * cellSize
 	radius    = 9.0
 	maxThrust = 12.5
 	// A swimming mote tends to 30 units/s more than the water, and an idle one soon drifts with it.
@@ -30,6 +31,9 @@ const (
 
 func (m *mote) at() game.Vec { return game.Vec{X: m.X, Y: m.Y} }
 
+// Predict moves a player's mote, in the room and in the page.
+func (m *mote) Predict(in input, s game.Step) { m.swim(in.Thrust, seaSide, s.Dt()) }
+
 // swim moves the mote by one input.
 func (m *mote) swim(thrust game.Vec, side, dt float64) {
 	if m.Stun > 0 {
@@ -42,7 +46,7 @@ func (m *mote) swim(thrust game.Vec, side, dt float64) {
 		heading, speed := times(thrust, 1/effort), length(v)
 		v = plus(v, times(minus(times(heading, speed), v), finRate*effort*dt))
 		caught := max(dot(m.Flow, heading)-speed, 0)
-		v = plus(v, times(heading, (maxThrust+float64(catchRate*caught))*effort*dt))
+		v = plus(v, times(heading, (maxThrust+catchRate*caught)*effort*dt))
 		drag = swimDrag
 	}
 	v = plus(v, times(minus(m.Flow, m.Vel), drag*dt))
@@ -53,7 +57,7 @@ func (m *mote) swim(thrust game.Vec, side, dt float64) {
 
 // travel moves along one axis, and bounces off the shore.
 func travel(at, speed, side, dt float64) (float64, float64) {
-	switch at += float64(speed * dt); {
+	switch at += speed * dt; {
 	case at < radius:
 		return radius, math.Abs(speed) * bounce
 	case at > side-radius:

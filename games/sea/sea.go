@@ -74,7 +74,7 @@ type crash struct {
 	A, B game.ID
 }
 
-// world sets the size of the sea. The rules are in race, and fit any size.
+// world sets the size of the sea. The rules are in race, and but for Predict fit any size.
 type world struct {
 	Motes    game.Table[mote]    `net:"cap=24,pos=X:Y,cell=64"`
 	Currents game.Grid[game.Vec] `net:"size=32x32,wire=16x16,length=160,step=1.25"`
@@ -119,9 +119,9 @@ func (w *race) Leave(r *game.Room, p game.Player) {
 	w.seatBots(r, r.Option("crowd")-r.NumPlayers())
 }
 
-// Apply runs one input of a player.
+// Apply leaves the wake of the stroke that Predict took.
 func (w *race) Apply(r *game.Room, c game.Cmd[input]) {
-	w.act(w.motes.Of(c.Player), c.Input.Thrust, r.Dt())
+	w.water.stir(w.motes.Of(c.Player), r.Dt())
 }
 
 // Step runs the bots, the water, the gate and the clock.
@@ -140,7 +140,7 @@ func (w *race) Step(r *game.Room) {
 	}
 }
 
-// act is one tick of one mote.
+// act is one tick of a mote that Predict does not move.
 func (w *race) act(m *mote, thrust game.Vec, dt float64) {
 	m.swim(thrust, w.water.side, dt)
 	w.water.stir(m, dt)

@@ -6,15 +6,12 @@ import (
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
-// Every product passes through float64(), which forbids fusing it with an
-// addition, so that a browser gets the same bits.
-
 func plus(a, b game.Vec) game.Vec  { return game.Vec{X: a.X + b.X, Y: a.Y + b.Y} }
 func minus(a, b game.Vec) game.Vec { return game.Vec{X: a.X - b.X, Y: a.Y - b.Y} }
-func dot(a, b game.Vec) float64    { return float64(a.X*b.X) + float64(a.Y*b.Y) }
+func dot(a, b game.Vec) float64    { return a.X*b.X + a.Y*b.Y }
 func length(a game.Vec) float64    { return math.Sqrt(dot(a, a)) }
 
-func times(a game.Vec, k float64) game.Vec { return game.Vec{X: float64(a.X * k), Y: float64(a.Y * k)} }
+func times(a game.Vec, k float64) game.Vec { return game.Vec{X: a.X * k, Y: a.Y * k} }
 
 // polar returns the vector of a given angle and length.
 func polar(angle, length float64) game.Vec {

@@ -21,8 +21,12 @@ import (
 // posed has the game's wire and no rules, so a test can send any state as it stands.
 type posed struct{ world }
 
-func (*posed) Step(*game.Room)                   {}
-func (*posed) Apply(*game.Room, game.Cmd[input]) {}
+func (*posed) Step(*game.Room) {}
+
+// Apply takes back what Predict did.
+func (w *posed) Apply(_ *game.Room, c game.Cmd[input]) {
+	*w.Motes.Of(c.Player), _ = w.Motes.Before(w.Motes.IDOf(c.Player))
+}
 
 var posedGame = game.Define[posed, input](config)
 

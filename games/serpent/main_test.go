@@ -102,7 +102,7 @@ func (g *rig) Join(r *game.Room, p game.Player) {
 func (g *rig) Apply(r *game.Room, c game.Cmd[input]) {
 	if r.Option("lip") == 0 {
 		s := g.Serpents.Of(c.Player)
-		s.crawl(c.Input, r.Dt())
+		s.drag(r.Dt())
 		g.eat(s, s.Girth)
 	} else {
 		g.world.Apply(r, c)

@@ -24,39 +24,54 @@ type head struct {
 // that growing seldom spoils a prediction.
 func agility(girth float64) float64 { return 4 / (math.Floor(girth) + 11) }
 
-// norm and the conversions in steer keep Go from fusing a product with a sum, which JavaScript never does.
-func norm(x, y float64) float64 { return math.Sqrt(float64(x*x) + float64(y*y)) }
+func norm(x, y float64) float64 { return math.Sqrt(x*x + y*y) }
 
-// steer turns and moves the head. Its twin is in web/controls.ts.
-func (s *serpent) steer(in input, dt float64) (distance float64) {
+// Predict moves a player's head, in the room and in the page.
+func (s *serpent) Predict(in input, step game.Step) {
+	if s.State != burst {
+		s.steer(in, step.Dt())
+	}
+}
+
+// steer turns and moves the head.
+func (s *serpent) steer(in input, dt float64) {
 	x, y := s.DirX, s.DirY
 	if in.X != 0 || in.Y != 0 {
-		ahead, aside := float64(x*in.X)+float64(y*in.Y), float64(x*in.Y)-float64(y*in.X)
+		ahead, aside := x*in.X+y*in.Y, x*in.Y-y*in.X
 		turn := agility(s.Girth)
 		switch {
 		case math.Abs(aside) <= turn*ahead:
 			x, y = in.X, in.Y
 		case aside < 0:
-			x, y = x+float64(turn*y), y-float64(turn*x)
+			x, y = x+turn*y, y-turn*x
 		default:
-			x, y = x-float64(turn*y), y+float64(turn*x)
+			x, y = x-turn*y, y+turn*x
 		}
 	}
 	size := norm(x, y)
 	s.DirX, s.DirY = x/size, y/size
-	distance = cruiseSpeed * dt
-	if s.Boosting = in.Boost && s.Score > 0; s.Boosting {
-		distance = boostSpeed * dt
+	s.Boosting = in.Boost && s.Score > 0
+	s.X += s.DirX * s.stride(dt)
+	s.Y += s.DirY * s.stride(dt)
+}
+
+// stride is how far the head goes in one step.
+func (h *head) stride(dt float64) float64 {
+	if h.Boosting {
+		return boostSpeed * dt
 	}
-	s.X += float64(s.DirX * distance)
-	s.Y += float64(s.DirY * distance)
-	return distance
+	return cruiseSpeed * dt
 }
 
 // crawl moves the head one step, and the body after it.
 func (s *serpent) crawl(in input, dt float64) {
-	distance := s.steer(in, dt)
-	apart := spacing(s.Girth)
+	s.steer(in, dt)
+	s.drag(dt)
+}
+
+// drag moves the body after a head that has taken one step.
+func (s *serpent) drag(dt float64) {
+	distance, apart := s.stride(dt), spacing(s.Girth)
 	for s.Gap += distance; s.Gap >= apart; {
 		// Only if the girth has just shrunk can a vertex be due before this step began.
 		s.Gap = min(s.Gap-apart, distance)

@@ -141,14 +141,16 @@ func (w *world) Leave(r *game.Room, p game.Player) {
 	w.rank()
 }
 
-// Apply runs one input. A bot minds the serpent of a player who has lost the connection.
+// Apply follows up the step that Predict took. A bot minds the serpent of a player who has lost the connection.
 func (w *world) Apply(r *game.Room, c game.Cmd[input]) {
 	id := w.Serpents.IDOf(c.Player)
 	if s := w.Serpents.Get(id); c.Filler && !r.Connected(c.Player) {
+		before, _ := w.Serpents.Before(id)
+		s.head = before.head
 		w.think(r, id, s)
 		w.act(r, s, input{X: s.Mind.Input.X, Y: s.Mind.Input.Y})
-	} else {
-		w.act(r, s, c.Input)
+	} else if s.State != burst {
+		w.followUp(r, s)
 	}
 }
 
@@ -178,12 +180,17 @@ func (w *world) tend(r *game.Room) {
 	}
 }
 
-// act is one step of one serpent.
+// act is one step of a serpent that a bot steers.
 func (w *world) act(r *game.Room, s *serpent, in input) {
-	if s.State == burst {
-		return
+	if s.State != burst {
+		s.steer(in, r.Dt())
+		w.followUp(r, s)
 	}
-	s.crawl(in, r.Dt())
+}
+
+// followUp does what only the room can, once a head has moved.
+func (w *world) followUp(r *game.Room, s *serpent) {
+	s.drag(r.Dt())
 	w.eat(s, reach(s.Girth))
 	w.burn(r, s)
 }

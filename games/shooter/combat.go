@@ -20,11 +20,11 @@ const (
 	pickupTicks  = 15 * tickRate
 )
 
-// fire shoots from the body's eye at the others as they were drawn at tick seen.
-func (w *world) fire(r *game.Room, id game.ID, in input, seen float64) {
+// fire shoots from an eye at the others as they were drawn at tick seen.
+func (w *world) fire(r *game.Room, id game.ID, eye geom.Vec, in input, seen float64) {
 	b := w.Bodies.Get(id)
 	b.Shots, b.Shielded = (b.Shots+1)%4, false
-	ray := geom.Ray{From: b.eye(), Dir: geom.Direction(in.Yaw, limitPitch(in.Pitch)), Len: weaponRange}
+	ray := geom.Ray{From: eye, Dir: geom.Direction(in.Yaw, limitPitch(in.Pitch)), Len: weaponRange}
 	if h := w.trace(id, ray, seen); h.Victim != 0 && w.Playing {
 		w.damage(r, h)
 	}

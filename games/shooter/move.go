@@ -3,12 +3,9 @@ package shooter
 import (
 	"math"
 
+	"github.com/roomtide/roomtide/roomd/game"
 	"github.com/roomtide/roomtide/roomd/game/geom"
 )
-
-// This file has a twin, web/move.ts, that must give the same bits. Every
-// product that is then added to something is wrapped in float64(), which stops
-// the compiler from fusing the two.
 
 // Lengths are in metres and times in seconds.
 const (
@@ -48,11 +45,36 @@ type motion struct {
 func (m *motion) feet() geom.Vec { return geom.Vec{X: m.X, Y: m.Y, Z: m.Z} }
 func (m *motion) eye() geom.Vec  { return geom.Vec{X: m.X, Y: m.Y, Z: m.Z + eyeHeight} }
 
+// Predict is the part of a player's input that the page runs too.
+func (b *body) Predict(in input, s game.Step) {
+	if b.step(in, s.Dt()) {
+		s.Teleport()
+	}
+}
+
+// step reloads and moves the body, and reports whether it went through a portal.
+func (b *body) step(in input, dt float64) bool {
+	in = b.able(in)
+	b.Cooldown = max(b.Cooldown-1, 0)
+	if in.Fire && b.Cooldown == 0 {
+		b.Cooldown = reloadTicks
+	}
+	return temple().move(&b.motion, in, dt)
+}
+
+// able returns what the body can do of an input: nothing, while it is down.
+func (b *body) able(in input) input {
+	if b.Health == 0 {
+		return input{}
+	}
+	return in
+}
+
 // move advances m by dt, and reports whether it went through a portal.
 func (l *level) move(m *motion, in input, dt float64) bool {
 	near := l.around(m.X, m.Y)
 	m.accelerate(in, dt)
-	m.slide(near, clamp(m.X+float64(m.VelX*dt), l.halfX-bodyRadius), clamp(m.Y+float64(m.VelY*dt), l.halfY-bodyRadius))
+	m.slide(near, clamp(m.X+m.VelX*dt, l.halfX-bodyRadius), clamp(m.Y+m.VelY*dt, l.halfY-bodyRadius))
 	m.fall(near, dt)
 	if m.Grounded && l.onPad(m.feet()) {
 		m.VelZ, m.Grounded = padSpeed, false
@@ -62,20 +84,20 @@ func (l *level) move(m *motion, in input, dt float64) bool {
 
 func (m *motion) accelerate(in input, dt float64) {
 	forward, right := in.Forward, in.Right
-	push := math.Sqrt(float64(forward*forward) + float64(right*right))
+	push := math.Sqrt(forward*forward + right*right)
 	if push > 1 {
 		forward, right = forward/push, right/push
 	}
 	// With no key held a body stops on the ground, and coasts in the air.
 	if m.Grounded || push > 0 {
 		sin, cos := geom.SinCos(in.Yaw)
-		dx := float64((float64(cos*forward)+float64(sin*right))*runSpeed) - m.VelX
-		dy := float64((float64(sin*forward)-float64(cos*right))*runSpeed) - m.VelY
+		dx := (cos*forward+sin*right)*runSpeed - m.VelX
+		dy := (sin*forward-cos*right)*runSpeed - m.VelY
 		most := airAccel * dt
 		if m.Grounded {
 			most = groundAccel * dt
 		}
-		if gap := math.Sqrt(float64(dx*dx) + float64(dy*dy)); gap > most {
+		if gap := math.Sqrt(dx*dx + dy*dy); gap > most {
 			dx, dy = dx*most/gap, dy*most/gap
 		}
 		m.VelX += dx
@@ -126,9 +148,9 @@ func top(s *geom.Ramp, x, y float64) float64 {
 // drop returns how far below a slope's peak the uphill edge of a body is.
 func drop(slope, at, lo, hi float64) float64 {
 	if slope > 0 {
-		return float64(slope * max(hi-bodyRadius-at, 0))
+		return slope * max(hi-bodyRadius-at, 0)
 	}
-	return float64(-slope * max(at-bodyRadius-lo, 0))
+	return -slope * max(at-bodyRadius-lo, 0)
 }
 
 // fall applies gravity. Whether a body stands is state of its own and is never
@@ -149,8 +171,8 @@ func (m *motion) fall(near []*geom.Ramp, dt float64) {
 		m.Z = floor
 		return
 	}
-	m.VelZ -= float64(gravity * dt)
-	m.Z += float64(m.VelZ * dt)
+	m.VelZ -= gravity * dt
+	m.Z += m.VelZ * dt
 	if m.Z > ceiling {
 		m.Z, m.VelZ = ceiling, min(m.VelZ, 0)
 	}
@@ -164,7 +186,7 @@ func (m *motion) fall(near []*geom.Ramp, dt float64) {
 func (l *level) onPad(feet geom.Vec) bool {
 	for _, p := range l.pads {
 		dx, dy := feet.X-p.X, feet.Y-p.Y
-		if float64(dx*dx)+float64(dy*dy) < padRadius*padRadius && math.Abs(feet.Z-p.Z) < stepHeight {
+		if dx*dx+dy*dy < padRadius*padRadius && math.Abs(feet.Z-p.Z) < stepHeight {
 			return true
 		}
 	}
@@ -175,7 +197,7 @@ func (l *level) onPad(feet geom.Vec) bool {
 // face each other, so it keeps its heading and its player's aim is left alone.
 func (l *level) crossPortal(m *motion) bool {
 	side := math.Copysign(1, m.X)
-	y := float64(side * l.portal.Y)
+	y := side * l.portal.Y
 	if math.Abs(m.X) < l.portal.X-portalDepth || math.Abs(m.Y-y) > l.portalWidth/2 ||
 		m.Z+bodyHeight > l.portal.Z+l.portalHeight {
 		return false

@@ -145,12 +145,9 @@ func (w *world) spawn(r *game.Room, id game.ID) {
 func (w *world) place(r *game.Room, id game.ID, at geom.Vec, yaw float64) {
 	b := w.Bodies.Get(id)
 	b.motion, b.Yaw = motion{X: at.X, Y: at.Y, Z: at.Z, Grounded: true}, yaw
-	w.arrive(r, id)
+	b.arrive(r)
+	w.Bodies.Teleport(id)
 }
 
 // arrive marks a body that has jumped. Whoever saw it leave must not learn where it went.
-func (w *world) arrive(r *game.Room, id game.ID) {
-	b := w.Bodies.Get(id)
-	b.Arrived, b.Watchers = r.Tick(), watchers{}
-	w.Bodies.Teleport(id)
-}
+func (b *body) arrive(r *game.Room) { b.Arrived, b.Watchers = r.Tick(), watchers{} }

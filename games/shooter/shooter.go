@@ -4,6 +4,7 @@ package shooter
 
 import (
 	"embed"
+	"math"
 
 	"github.com/roomtide/roomtide/roomd/game"
 )
@@ -134,9 +135,11 @@ func (w *world) Leave(r *game.Room, p game.Player) {
 	w.seatBots(r, 0)
 }
 
-// Apply runs one input of a player.
+// Apply follows up the step that Predict took for a player.
 func (w *world) Apply(r *game.Room, c game.Cmd[input]) {
-	w.act(r, w.Bodies.IDOf(c.Player), c.Input, c.Seen)
+	id := w.Bodies.IDOf(c.Player)
+	before, _ := w.Bodies.Before(id)
+	w.followUp(r, id, before.motion, c.Input, c.Seen)
 }
 
 // Step runs the bots and the clocks, and then finds who can see whom.
@@ -150,8 +153,13 @@ func (w *world) advance(r *game.Room) {
 		w.countTeams(r)
 	}
 	for i := range w.Bots {
-		b := &w.Bots[i]
-		w.act(r, b.Body, b.think(r, w), float64(r.Tick()-1))
+		id, in := w.Bots[i].Body, w.Bots[i].think(r, w)
+		b := w.Bodies.Get(id)
+		before := b.motion
+		if b.step(in, r.Dt()) {
+			w.Bodies.Teleport(id)
+		}
+		w.followUp(r, id, before, in, float64(r.Tick()-1))
 	}
 	w.collectPickups(r)
 	w.respawn(r)
@@ -170,22 +178,19 @@ func (w *world) advance(r *game.Room) {
 	}
 }
 
-// act is one tick of one body. Its twin is predict, in web/controls.ts.
-func (w *world) act(r *game.Room, id game.ID, in input, seen float64) {
+// followUp does what only the room can, once a body has taken a step from before.
+func (w *world) followUp(r *game.Room, id game.ID, before motion, in input, seen float64) {
 	b := w.Bodies.Get(id)
-	if b.Health == 0 {
-		in = input{}
-	} else if r.Tick() >= b.Born+aimHold {
+	in = b.able(in)
+	if b.Health > 0 && r.Tick() >= b.Born+aimHold {
 		b.Yaw, b.Pitch = in.Yaw, limitPitch(in.Pitch)
 	}
-	// The shot leaves from where the player stood when it aimed, before the step.
-	b.Cooldown = max(b.Cooldown-1, 0)
-	if in.Fire && b.Cooldown == 0 {
-		b.Cooldown = reloadTicks
-		w.fire(r, id, in, seen)
+	if b.Cooldown == reloadTicks {
+		// The shot leaves from where the player stood when it aimed.
+		w.fire(r, id, before.eye(), in, seen)
 	}
-	if w.level.move(&b.motion, in, r.Dt()) {
-		w.arrive(r, id)
+	if math.Abs(b.X-before.X) > w.level.portal.X { // only a portal goes so far
+		b.arrive(r)
 	}
 	b.walk(in)
 }

@@ -7,5 +7,5 @@ vi.mock("roomtide/shell", () => ({ play, Camera: Object }));
 
 test("the page predicts exactly the steps that the rules take in Go", async () => {
   await import("./main");
-  checkTrace(new URL("../testdata/trace.json", import.meta.url), play.mock.calls[0][1]?.predict);
+  checkTrace(new URL("../testdata/trace.json", import.meta.url), play.mock.calls[0][1]?.rules);
 });

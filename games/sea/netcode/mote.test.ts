@@ -1,10 +1,11 @@
 // The own mote on a simulated link. The rooms are those of the rig in main_test.go.
-import type { Controls, Vec } from "roomtide";
+import type { Controls, Rules, Vec } from "roomtide";
 import { expect, test } from "vitest";
 import { mean } from "../../../internal/test/netcode/measure.testkit";
 import { BAD_LINK, type Conditions, simulator, type Viewer } from "../../../internal/test/netcode/simulate.testkit";
 import { checkTrace } from "../../../internal/test/netcode/trace.testkit";
-import { controls, length, RADIUS, type Sea } from "../web/swim";
+import { controls, type Sea } from "../web/controls";
+import { length, RADIUS } from "../web/measures";
 import { game } from "../web/types.gen";
 
 const simulate = simulator("./games/sea.test");
@@ -33,10 +34,10 @@ async function race(link: Conditions, rules: Controls<Sea> = controls, disturb?:
 
 test("the page's swim matches the server's exactly", () => {
   const flow = { x: -41.25, y: 77.5 };
-  const predict: Controls<Sea>["predict"] = {
-    motes: (mote, input, step) => controls.predict.motes(Object.assign(mote, { flow }), input, step),
+  const filled: Rules<Sea> = {
+    motes: (mote, input, step) => controls.rules.motes!(Object.assign(mote, { flow }), input, step),
   };
-  expect(checkTrace<Sea>(new URL("../testdata/swim.json", import.meta.url), predict)).toBe(160);
+  expect(checkTrace<Sea>(new URL("../testdata/swim.json", import.meta.url), filled)).toBe(160);
 });
 
 async function msUntilThrustShows(rules: Controls<Sea>): Promise<number> {
@@ -74,7 +75,7 @@ test("corrections that did not fade would lurch", async () => {
 });
 
 test("without a tolerance, estimating the current would be reported as a broken rule", async () => {
-  const { me } = await race({ roundTrip: 100 }, { predict: controls.predict });
+  const { me } = await race({ roundTrip: 100 }, { rules: controls.rules });
   expect(me.warnings.join()).toContain("keeps disagreeing");
 });
 

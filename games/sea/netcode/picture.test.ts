@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { seeded } from "../../../internal/test/netcode/time.testkit";
 import { Coach } from "../web/coach";
 import { currentAt, Streaks } from "../web/streaks";
-import { length, SIDE } from "../web/swim";
+import { length, SIDE } from "../web/measures";
 import type { Mote } from "../web/types.gen";
 
 const DT = 1 / 60;

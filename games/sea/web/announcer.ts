@@ -3,7 +3,8 @@ import { Coach, RIDING } from "./coach";
 import { GOLD } from "./light";
 import { tint } from "./motes";
 import type { Sparks } from "./sparks";
-import { length, type Sea } from "./swim";
+import type { Sea } from "./controls";
+import { length } from "./measures";
 import type { Mote, World } from "./types.gen";
 import { verdict } from "./verdict";
 

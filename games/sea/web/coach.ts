@@ -1,4 +1,4 @@
-import { length, STROKE } from "./swim";
+import { length, STROKE } from "./measures";
 import type { Mote } from "./types.gen";
 
 /** Faster than this, a mote is being carried. Alone in still water it makes about 50. */

@@ -1,7 +1,7 @@
 import type { Vec } from "roomtide";
 import type { Camera } from "roomtide/shell";
 import { caption, disc, glow, GOLD, ring, TURN } from "./light";
-import { MAX_CURRENT, RADIUS } from "./swim";
+import { MAX_CURRENT, RADIUS } from "./measures";
 import type { Mote, World } from "./types.gen";
 
 /** As gateReach and closeTicks in gate.go. */

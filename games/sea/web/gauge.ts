@@ -1,6 +1,6 @@
 import { element, setText } from "roomtide/shell";
 import { RIDING, tailwind } from "./coach";
-import { length, STROKE, TOP_SPEED } from "./swim";
+import { length, STROKE, TOP_SPEED } from "./measures";
 import type { Mote } from "./types.gen";
 
 /** Shows a mote's speed, and what the water has to do with it. */

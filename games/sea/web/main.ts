@@ -1,12 +1,13 @@
 import type { Vec } from "roomtide";
 import { Camera, play } from "roomtide/shell";
 import { Announcer } from "./announcer";
+import { controls } from "./controls";
 import { goalOf, paintCompass, paintGate } from "./gate";
 import { Gauge } from "./gauge";
+import { RADIUS, SIDE } from "./measures";
 import { paintMotes } from "./motes";
 import { Sparks } from "./sparks";
 import "./style.css";
-import { controls, RADIUS, SIDE } from "./swim";
 import { game, type Mote } from "./types.gen";
 import { Water } from "./water";
 

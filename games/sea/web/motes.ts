@@ -1,7 +1,7 @@
 import type { Vec } from "roomtide";
 import { colorOf } from "roomtide/shell";
 import { disc, glow, ring, TURN } from "./light";
-import { length, RADIUS, TOP_SPEED } from "./swim";
+import { length, RADIUS, TOP_SPEED } from "./measures";
 import type { Mote } from "./types.gen";
 
 /** A wake has a point for each WAKE_STEP seconds. */

@@ -1,5 +1,5 @@
 import type { Grid, Vec } from "roomtide";
-import { length, MAX_CURRENT, SIDE } from "./swim";
+import { length, MAX_CURRENT, SIDE } from "./measures";
 
 /** Currents slower than this are not drawn. */
 export const FAINTEST = 0.05 * MAX_CURRENT;

@@ -1,7 +1,7 @@
 import type { Grid, Vec } from "roomtide";
 import { type Camera, element } from "roomtide/shell";
 import { currentAt, FAINTEST, POINTS, type Streak, Streaks } from "./streaks";
-import { length, MAX_CURRENT, SIDE } from "./swim";
+import { length, MAX_CURRENT, SIDE } from "./measures";
 
 /** From water that flows away from the goal to water that flows to it. */
 const HUES = ["#bb84ff", "#8590ff", "#3fa2ff", "#38dcf0", "#8dffe4"];

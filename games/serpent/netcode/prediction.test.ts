@@ -1,8 +1,9 @@
-import type { Controls } from "roomtide";
+import type { Controls, Rules } from "roomtide";
 import { describe, expect, test } from "vitest";
 import { type Conditions, LINKS } from "../../../internal/test/netcode/simulate.testkit";
 import { checkTrace } from "../../../internal/test/netcode/trace.testkit";
-import { type Arena, controls } from "../web/controls";
+import type { Arena } from "../web/controls";
+import { rules } from "../web/rules.gen";
 import { Spine } from "../web/spine";
 import { arena, swerving } from "./rig.testkit";
 
@@ -11,10 +12,10 @@ test.each([
   ["thick", 17.875],
 ])("the page steers a %s serpent exactly as the room does", (name, girth) => {
   // A trace has only the predicted fields.
-  const predict: Controls<Arena>["predict"] = {
-    serpents: (s, ...rest) => controls.predict!.serpents!(Object.assign(s, { girth, score: 1 }), ...rest),
+  const filled: Rules<Arena> = {
+    serpents: (s, ...rest) => rules.serpents!(Object.assign(s, { girth, score: 1 }), ...rest),
   };
-  expect(checkTrace(new URL(`../testdata/${name}.json`, import.meta.url), predict)).toBe(120);
+  expect(checkTrace(new URL(`../testdata/${name}.json`, import.meta.url), filled)).toBe(120);
 });
 
 /**

@@ -3,7 +3,7 @@ import * as wire from "../../../client/web/src/wire/index";
 import { steps } from "../../../internal/test/netcode/measure.testkit";
 import { BAD_LINK, type Conditions, LINKS } from "../../../internal/test/netcode/simulate.testkit";
 import { checkTrace } from "../../../internal/test/netcode/trace.testkit";
-import { controls } from "../web/controls";
+import { rules } from "../web/rules.gen";
 import { arc } from "../web/vec";
 import { arena, playing, wandering, withoutReplay } from "./rig.testkit";
 
@@ -11,7 +11,7 @@ const FAR = LINKS[2]!;
 const alone = { bots: "none" };
 
 test.each(["ceiling", "pad", "portal", "ramp"])("movement agrees exactly with Go on the %s trace", (name) => {
-  expect(checkTrace(new URL(`../testdata/${name}.json`, import.meta.url), controls().predict)).toBe(150);
+  expect(checkTrace(new URL(`../testdata/${name}.json`, import.meta.url), rules)).toBe(150);
 });
 
 describe("undisturbed jumps", () => {
@@ -52,8 +52,8 @@ describe("a portal", () => {
     const sim = await arena({ ...alone, scene: "portal" });
     let forward = 0;
     const keys = playing(() => ({ forward }));
-    const rule = keys.predict!.bodies!;
-    if (!marked) keys.predict = { bodies: (body, input, step) => rule(body, input, { ...step, teleport() {} }) };
+    const rule = rules.bodies!;
+    if (!marked) keys.rules = { bodies: (body, input, step) => rule(body, input, { ...step, teleport() {} }) };
     const viewers = [sim.join(keys, link), sim.watch(link)];
     await sim.warmUp();
     forward = 1;

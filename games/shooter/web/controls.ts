@@ -1,10 +1,8 @@
 import type { Controls } from "roomtide";
-import { move, padSpeed } from "./move";
+import { padSpeed, reloadTicks, rules, temple } from "./rules.gen";
 import type { Body, game, Input } from "./types.gen";
 
 export type Shooter = NonNullable<(typeof game)["types"]>;
-
-const reloadTicks = 8;
 
 /** What the player's own body does, told once and without waiting for the server. */
 export interface Deeds {
@@ -21,24 +19,14 @@ export function controls(deeds: Deeds = {}): Omit<Controls<Shooter>, "input"> {
     aim: { table: "bodies", fields: ["yaw", "pitch"], respawn: "life" },
     // A camera that slides far would pass through walls.
     correction: { speed: 15, snap: 4 },
-    predict: {
-      // The twin of world.act.
-      bodies(body, input, step) {
-        const tell = step.replay ? {} : deeds;
-        if (body.health === 0) input = idle;
-        body.cooldown = Math.max(body.cooldown - 1, 0);
-        if (input.fire && body.cooldown === 0) {
-          body.cooldown = reloadTicks;
-          tell.fire?.(body, input);
-        }
-        const { grounded, velZ } = body;
-        if (move(body, input, step.dt)) {
-          step.teleport();
-          tell.move?.("portal", body);
-        }
-        if (body.velZ === padSpeed) tell.move?.("pad", body);
-        else if (grounded && body.velZ > 0) tell.move?.("jump", body);
-        else if (body.grounded && velZ < -4) tell.move?.("land", body);
+    rules,
+    stepped: {
+      bodies(body, before, input) {
+        if (body.cooldown === reloadTicks) deeds.fire?.(before, input);
+        if (Math.abs(body.x - before.x) > temple.portal.x) deeds.move?.("portal", body);
+        if (body.velZ === padSpeed) deeds.move?.("pad", body);
+        else if (before.grounded && body.velZ > 0) deeds.move?.("jump", body);
+        else if (body.grounded && before.velZ < -4) deeds.move?.("land", body);
       },
     },
   };

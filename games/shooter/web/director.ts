@@ -1,7 +1,7 @@
 import type { Camera } from "./draw/camera";
 import type { Grip } from "./draw/figures";
 import { cast, clear } from "./level";
-import { clamp, runSpeed } from "./move";
+import { clamp, runSpeed } from "./rules.gen";
 import { above, limitPitch } from "./pose";
 import type { Body } from "./types.gen";
 import { add, angles, arc, direction, sub, times, type Vec3 } from "./vec";

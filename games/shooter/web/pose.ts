@@ -1,6 +1,6 @@
 // The twin of pose.go: what is drawn is what can be hit.
 import skeleton from "./body.json";
-import { clamp, eyeHeight } from "./move";
+import { clamp } from "./rules.gen";
 import type { Body } from "./types.gen";
 import { add, arc, dot, length, sub, unit, type Vec3 } from "./vec";
 
@@ -26,6 +26,8 @@ export const joints: Record<string, Joint> = skeleton.joints;
 export const limitPitch = (pitch: number): number => clamp(arc(0, pitch), 1.5);
 
 /** The point at a height above a body's feet. */
+const eyeHeight = 1.62;
+
 export const above = (body: Pick<Body, "x" | "y" | "z">, height = eyeHeight): Vec3 => [body.x, body.y, body.z + height];
 
 /** Where a joint of a body is. */

@@ -223,7 +223,30 @@ func (a author) editWhilePlaying() {
 		a.Error("dev did not write the new types")
 	}
 
-	a.edit("web/main.ts", "260;\ndocument.title = \"edited\"", `400; document.title = "hasty"`)
+	// A rule that cannot be translated fails the game's test, and stops its page.
+	a.edit("game.go", "in.DX * speed", "math.Sin(in.DX) * speed")
+	const refusal = "game.go:62:10: math.Sin does not give the same bits in a page: use geom.Sin"
+	if out, _ := a.try("go", "test", "-vet=off", "-run=Current", "."); !strings.Contains(out, refusal) {
+		a.Errorf("the game's test says: %s", out)
+	}
+	a.build()
+	dev.Stop()
+	dev = a.dev()
+	p.Shows(refusal)
+	p.Shot("scaffold-refusal")
+
+	// A new speed reaches the page, here by way of a package variable. Until then the test fails.
+	a.edit("game.go", "math.Sin(in.DX) * speed", "in.DX * sprint")
+	a.edit("game.go", "// Predict runs", "var sprint = math.Cbrt(27e6)\n\n// Predict runs")
+	if out, _ := a.try("go", "test", "-vet=off", "-run=Current", "."); !strings.Contains(out, "rules.gen.ts is out of date") {
+		a.Errorf("the game's test says: %s", out)
+	}
+	a.build()
+	dev.Stop()
+	dev = a.dev()
+	p.Until(`!document.querySelector(".rt-problem") && roomtide.room.status.state === "live"`)
+	a.edit("web/rules.gen.ts", "sprint: number = 300", "sprint: number = 450")
+	a.edit("web/main.ts", `"edited"`, `"hasty"`)
 	p.Until(`document.title === "hasty" && roomtide.frame`)
 	p.KeyDown("KeyA") // there and back, since one crossing may not fill the SDK's window of snapshots
 	p.Until(`roomtide.frame.me.runners.x < 100`)

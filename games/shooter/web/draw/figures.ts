@@ -1,6 +1,6 @@
 // All that moves or shines: fighters, the weapon in hand, pickups, and the map's fittings.
 import { both, cast, pads, portal } from "../level";
-import { padRadius } from "../move";
+import { padRadius } from "../rules.gen";
 import { healing, portalLight, white } from "../palette";
 import { above, joints, place, pose } from "../pose";
 import type { Body, Pickup } from "../types.gen";
