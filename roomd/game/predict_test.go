@@ -212,6 +212,35 @@ func TestATeleportInPredictEndsTheRowsPast(t *testing.T) {
 	}
 }
 
+type collector struct {
+	Bag []int `net:"cap=4,predict"`
+}
+
+func (c *collector) Predict(none, game.Step) { c.Bag[0]++ }
+
+// undoer takes every move back.
+type undoer struct {
+	Rows game.Table[collector] `net:"cap=4"`
+}
+
+func (w *undoer) Join(_ *game.Room, p game.Player) { w.Rows.Add(p, collector{[]int{10 * int(p)}}) }
+
+func (w *undoer) Apply(_ *game.Room, c game.Cmd[none]) {
+	*w.Rows.Of(c.Player), _ = w.Rows.Before(w.Rows.IDOf(c.Player))
+}
+
+func TestARowFromBeforeHasItsOwnSlicesAndCanBeKept(t *testing.T) {
+	room := open[undoer](t)
+	ann, bob := room.Join("Ann"), room.Join("Bob")
+	ann.Hold(none{})
+	bob.Hold(none{})
+	room.Step(5)
+	rows := &room.World().Rows
+	if got := fmt.Sprint(*rows.Of(ann.Player()), *rows.Of(bob.Player())); got != "{[10]} {[20]}" {
+		t.Errorf("the rows are %s", got)
+	}
+}
+
 type strollers struct {
 	Rows game.Table[archer] `net:"cap=4"`
 }

@@ -2,7 +2,7 @@
 import type { Controls } from "roomtide";
 import { describe, expect, test, vi } from "vitest";
 import { OwnRows } from "../../../client/web/src/ownrows";
-import { rules } from "../archery/web/rules";
+import { rules } from "../archery/web/rules.gen";
 import { game } from "../archery/web/types.gen";
 import { film, isProvisional } from "./film.testkit";
 import { steps } from "./measure.testkit";

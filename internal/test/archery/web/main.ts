@@ -1,6 +1,6 @@
 import { opacity } from "roomtide";
 import { Camera, colorOf, play } from "roomtide/shell";
-import { rules } from "./rules";
+import { rules } from "./rules.gen";
 import { game } from "./types.gen";
 
 const camera = new Camera({ width: 2048, height: 2048 });
