@@ -45,8 +45,11 @@ func newFake(t testing.TB) *fake {
 	f := &fake{t: t, conns: make(chan net.Conn), sockets: make(chan *socket, 64), closed: make(chan struct{}), schema: &codec.Schema{
 		Tables:   []codec.Table{{Cap: 4, Layout: codec.Layout{Name: "dots", Fields: []codec.Field{{Name: "x", Kind: codec.KindLinear, Max: 4096, Step: 0.5}}}}},
 		Input:    codec.Layout{Fields: n},
-		Commands: []codec.Layout{{Name: "say", Fields: n}},
-		Events:   []codec.Layout{{Name: "said", Fields: n}},
+		Commands: []codec.Layout{{Name: "say", Fields: n}, {Name: "buy", Fields: n, Request: true}},
+		Events: []codec.Layout{{Name: "said", Fields: n}, {Name: "buy", Request: true, Fields: []codec.Field{
+			{Name: "request", Kind: codec.KindID}, {Name: "refused", Kind: codec.KindBool}, {Name: "reason", Kind: codec.KindString, Cap: 256},
+			{Name: "answer", Kind: codec.KindStruct, Fields: []codec.Field{{Name: "ids", Kind: codec.KindSlice, Cap: 2, Elem: &codec.Field{Kind: codec.KindInt64}}}},
+		}}},
 	}}
 	must(t, f.schema.Compile())
 	server := &http.Server{Handler: f}

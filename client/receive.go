@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 
 	"github.com/coder/websocket"
@@ -83,7 +84,13 @@ func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 	r.mu.Lock()
 	before, newSocket := r.welcome, r.link == nil
 	sameSeat := w.Room == before.Room && w.Player == before.Player
+	eventsLost := !sameSeat || w.Timeline != before.Timeline || w.Event > r.stream.lastEvent
 	r.welcome, r.link = *w, l
+	if !sameSeat {
+		r.requests.restart(math.MaxUint32, 0)
+	} else if eventsLost {
+		r.requests.restart(max(r.outbox.acknowledged, w.Command), w.Command)
+	}
 	r.outbox.restart(w, parsed.schema, sameSeat)
 	if newSocket {
 		r.outbox.resendInputs(l)
@@ -97,7 +104,7 @@ func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 
 	s := &r.stream
 	s.decoder, s.snapshot.schema, s.resyncing = codec.NewDecoder(parsed.schema), parsed.schema, false
-	if !sameSeat || w.Timeline != before.Timeline || w.Event > s.lastEvent {
+	if eventsLost {
 		s.lastEvent = w.Event
 	}
 	if r.config.OnWelcome != nil {
@@ -191,9 +198,8 @@ func (r *Room) handleEvent(l *link, message []byte) error {
 	if number == s.lastEvent+1 {
 		s.lastEvent = number
 		schema := s.snapshot.schema
-		if err = schema.DecodeEvent(message, &s.event); err == nil && r.config.OnEvent != nil {
-			layout := &schema.Events[s.event.Type]
-			r.config.OnEvent(Event{layout.Name, s.event.Tick, bind(layout, s.event.Record)})
+		if err = schema.DecodeEvent(message, &s.event); err == nil {
+			r.deliver(&schema.Events[s.event.Type], s.event)
 		}
 	}
 	if !r.watching() {
@@ -203,4 +209,14 @@ func (r *Room) handleEvent(l *link, message []byte) error {
 		return nil
 	}
 	return err
+}
+
+func (r *Room) deliver(layout *codec.Layout, e codec.Event) {
+	if layout.Request {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.requests.answer(layout, e.Record)
+	} else if r.config.OnEvent != nil {
+		r.config.OnEvent(Event{layout.Name, e.Tick, bind(layout, e.Record)})
+	}
 }

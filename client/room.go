@@ -32,6 +32,7 @@ type Room struct {
 	welcome     proto.Welcome
 	link        *link // nil unless a socket has been welcomed
 	outbox      outbox
+	requests    requests
 	leaving     bool
 }
 

@@ -50,7 +50,10 @@ func (r *Room) Input(fill func(Fields)) {
 // Send queues a command, which fill writes into zeroed fields. Commands reach the
 // game once and in order, also across reconnections. Send fails when 1,024 are
 // waiting. fill may be nil, and must not call the Room's methods.
-func (r *Room) Send(command string, fill func(Fields)) error {
+func (r *Room) Send(command string, fill func(Fields)) error { return r.queue(command, fill, nil) }
+
+// queue is Send, for a request if asked is not nil.
+func (r *Room) queue(command string, fill func(Fields), asked *request) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o := &r.outbox
@@ -64,6 +67,8 @@ func (r *Room) Send(command string, fill func(Fields)) error {
 		return errors.New("a player who is stepping out cannot send commands")
 	case kind < 0:
 		return fmt.Errorf("%s has no command %q", r.welcome.Game, command)
+	case asked != nil && !o.schema.Commands[kind].Request:
+		return fmt.Errorf("the command %q of %s has no answer: use Send", command, r.welcome.Game)
 	case len(o.commands) >= maxCommands:
 		return fmt.Errorf("%d commands are waiting for the room", maxCommands)
 	}
@@ -75,6 +80,10 @@ func (r *Room) Send(command string, fill func(Fields)) error {
 	// The body is kept without the type byte and the number, which a welcome may change.
 	const header = 2
 	o.commands = append(o.commands, o.schema.AppendCommand(nil, codec.Command{Type: kind, Record: record})[header:])
+	if asked != nil {
+		asked.number = o.acknowledged + uint32(len(o.commands))
+		r.requests = append(r.requests, asked)
+	}
 	o.sendCommands(r.link)
 	return nil
 }

@@ -75,6 +75,17 @@ export interface Room<G extends GameTypes = GameTypes> {
    * while 256 commands are unacknowledged, and if the room has no such command.
    */
   send<K extends keyof G["commands"]>(command: K, body: G["commands"][K]): boolean;
+  /**
+   * Sends a request, as `send` does a command, and resolves with the game's answer. It rejects with a
+   * `RoomtideError`: `refused`, with the game's reason as its message; `not_sent`, where `send` would
+   * return false; or `unanswered`, if the room closes, the seat or the timeline changes, or 30 s pass.
+   * A `signal` takes the place of that time limit. Giving up does not take the request back.
+   */
+  request<K extends keyof G["requests"] & keyof G["answers"]>(
+    name: K,
+    body: G["requests"][K],
+    options?: { signal?: AbortSignal | undefined },
+  ): Promise<G["answers"][K]>;
   /** Sets `aim` from the newest snapshot, as at the start of a round. */
   resetAim(): void;
   /**

@@ -24,6 +24,11 @@ export class Commands {
     this.#send = send;
   }
 
+  /** The number of the last that the room is known to have taken. */
+  get acknowledged(): number {
+    return this.#acknowledged;
+  }
+
   /** Whether any is unacknowledged. */
   get waiting(): boolean {
     return this.#kept.length > 0;

@@ -6,6 +6,9 @@ export interface GameTypes {
   events: object;
   /** Each command's body, by name. */
   commands: object;
+  /** Each request's body and its answer, by name. */
+  requests?: object;
+  answers?: object;
 }
 
 /** A game's name, carrying its generated types. */

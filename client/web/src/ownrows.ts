@@ -1,6 +1,7 @@
 import { copy, type Values } from "./fields";
 import { type Motion, PredictedRow } from "./predicted";
 import { type Predicted, type Sample, unsentSample } from "./table";
+import { textOf } from "./text";
 import { roundFields, zeroFields } from "./wire/index";
 import type { Field, Fields, TableSchema } from "./wire/types";
 
@@ -185,5 +186,5 @@ export class OwnRows implements Predicted {
 }
 
 function describe({ name }: Field, ours: Values, theirs: Values): string {
-  return `${name} was ${JSON.stringify(ours[name])}, and is ${JSON.stringify(theirs[name])}`;
+  return `${name} was ${textOf(ours[name])}, and is ${textOf(theirs[name])}`;
 }

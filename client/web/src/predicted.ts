@@ -1,4 +1,4 @@
-import { type Channel, channelsOf, copy, difference, positionOf, read, type Values, write } from "./fields";
+import { type Channel, channelsOf, copy, difference, positionOf, read, same, type Values, write } from "./fields";
 import type { Controls, Row } from "./game";
 import type { OwnRow, Sample } from "./table";
 import type { Field, TableSchema } from "./wire/types";
@@ -36,8 +36,8 @@ export function motionOf(table: TableSchema, fields: readonly Field[], tuning: C
   const position = positionOf(table);
   const { min = 0, max = Infinity } = position[0]?.field ?? {};
   const { speed = (max - min) / 4, snap = speed, tolerance = 0 } = tuning ?? {};
-  const places = position.filter(({ field }) => fields.includes(field));
-  const channels = [...places, ...channelsOf(fields.filter(({ name }) => !table.position?.includes(name)))];
+  const places = position.filter(({ field }) => field.predict && fields.length);
+  const channels = [...places, ...channelsOf(fields).filter(({ name }) => !places.some((axis) => axis.name === name))];
   return { table, fields, channels, placing: places.length, plane: position.slice(0, 2), speed, snap, tolerance };
 }
 
@@ -101,7 +101,7 @@ export class PredictedRow implements OwnRow {
     this.sample.drawn = last.sample.drawn;
     opacities.delete(last.sample.drawn);
     if (last.removed || this.removed) return undefined;
-    const wrong = fields.find(({ name }) => !same(last.state[name], this.state[name]));
+    const wrong = fields.find((field) => !same(field, last.state[field.name], this.state[field.name]));
     if (wrong && last.sample.cuts !== this.sample.cuts) return undefined;
 
     const misses = channels.map((channel) => difference(channel, this.state, last.state));
@@ -162,8 +162,4 @@ export class PredictedRow implements OwnRow {
 /** Returns a copy of a row that a rule may change. */
 export function cloneRow(table: TableSchema, row: Values): Values {
   return { ...row, ...copy(table.fields, row, {}) };
-}
-
-function same(a: unknown, b: unknown): boolean {
-  return a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
 }

@@ -1,4 +1,4 @@
-import type { Values } from "./fields";
+import { predictedOf, type Values } from "./fields";
 import type { Controls, Step } from "./game";
 import type { Pending } from "./inputs";
 import { isSpawnable, OwnRows } from "./ownrows";
@@ -51,7 +51,7 @@ export class Predictor {
       const { name } = table;
       const [forAll, forFirst] = [rules, predict].map((given) => (given as ByTable<Step> | undefined)?.[name]);
       const rule = forAll ?? forFirst;
-      const fields = rule ? table.fields.filter((field) => field.predict) : [];
+      const fields = rule ? predictedOf(table.fields) : [];
       if (rule && !fields.length) reporter.warn(`no field of ${name} is tagged predict`);
       if (!fields.length && !(rules && isSpawnable(table))) continue;
       const own = new OwnRows(motionOf(table, fields, correction), 1000 / tickRate, reporter.warn);

@@ -1,5 +1,5 @@
 import { type AimSource, LocalAim } from "./aim";
-import type { JoinOptions, Platform, Room, Stats, Status, Welcome, WithSession } from "./api";
+import { type JoinOptions, type Platform, type Room, RoomtideError, type Stats, type Status, type Welcome, type WithSession } from "./api";
 import { bindMembers } from "./bind";
 import { Commands } from "./commands";
 import { Connection } from "./connection";
@@ -9,6 +9,7 @@ import type { WireWelcome } from "./link";
 import { type Listener, Listeners, whenDrawn } from "./listeners";
 import { Meter } from "./meter";
 import { gatewaysOf, platformOf } from "./platform";
+import { type Asked, Requests } from "./requests";
 import { type Seat, Stream } from "./stream";
 import { decodeEvent, encodeCommand, encodeEventAck, messageNumber, parseSchema, WireError } from "./wire/index";
 import type { Fields } from "./wire/types";
@@ -48,6 +49,7 @@ class JoinedRoom implements Room {
   readonly #connection: Connection;
   readonly #seat: Seat;
   readonly #commands: Commands;
+  readonly #requests: Requests;
   readonly #listeners: Listeners;
   readonly #bytes = new Meter();
   readonly #snapshots = new Meter();
@@ -72,6 +74,7 @@ class JoinedRoom implements Room {
     this.#listeners = new Listeners(platform);
     this.#spectating = !!options.spectate;
     this.#commands = new Commands(platform, send);
+    this.#requests = new Requests(platform);
     this.#seat = {
       controls: options,
       inputs: new Inputs(),
@@ -97,7 +100,10 @@ class JoinedRoom implements Room {
       welcome: (welcome, first) => this.#welcome(welcome, first),
       binary: (message) => this.#receive(message),
       status: (status) => {
-        if (status.state === "closed") this.#listeners.flush(this.#frame);
+        if (status.state === "closed") {
+          this.#listeners.flush(this.#frame);
+          this.#requests.lose("the room closed");
+        }
         this.#listeners.call(STATUS, status);
       },
       ended: () => this.#commands.stop(),
@@ -159,16 +165,13 @@ class JoinedRoom implements Room {
   }
 
   send(command: string, body: Fields): boolean {
-    if (this.#spectating || this.#closed || this.#connection.becoming?.seated === false) return false;
-    const kept = JSON.parse(JSON.stringify(body ?? {})) as Fields;
-    return this.#commands.add((number) => {
-      try {
-        return encodeCommand(this.#stream!.schema, number, command, kept);
-      } catch (error) {
-        this.#platform.warn(`${command} was not sent: ${String(error)}`);
-        return undefined;
-      }
-    });
+    return this.#command(command, body);
+  }
+
+  request(name: string, body: unknown, options?: { signal?: AbortSignal | undefined }): Promise<never> {
+    return this.#requests.ask(name, options?.signal, (asked) => {
+      if (!this.#command(name, body, asked)) asked.reject(notSent(name, "the viewer cannot send commands now"));
+    }) as Promise<never>;
   }
 
   resetAim(): void {
@@ -187,6 +190,23 @@ class JoinedRoom implements Room {
   /** After a leave the connection goes on for a while, and listeners hear nothing of it. */
   get #closed(): boolean {
     return this.status.state === "closed";
+  }
+
+  #command(name: string, body: unknown, asked?: Asked): boolean {
+    if (this.#spectating || this.#closed || this.#connection.becoming?.seated === false) return false;
+    const kept = clone(body ?? {}) as Fields;
+    return this.#commands.add((number) => {
+      try {
+        const message = encodeCommand(this.#stream!.schema, number, name, kept, !!asked);
+        if (asked && number) asked.number = number;
+        return message;
+      } catch (error) {
+        const refusal = notSent(name, String(error));
+        if (asked) asked.reject(refusal);
+        else this.#platform.warn(refusal.message);
+        return undefined;
+      }
+    });
   }
 
   #welcome(wire: WireWelcome, newSocket: boolean): void {
@@ -219,9 +239,16 @@ class JoinedRoom implements Room {
     }
     this.info = info;
     this.#spectating = !player;
-    if (previous && !sameSeat) this.#commands.stop();
+    if (previous && !sameSeat) {
+      this.#commands.stop();
+      this.#requests.lose("the seat changed");
+    }
 
-    if (!sameTimeline || wire.event > this.#lastEvent) this.#lastEvent = wire.event;
+    if (!sameTimeline || wire.event > this.#lastEvent) {
+      this.#lastEvent = wire.event;
+      // The commands after these are sent again.
+      if (previous) this.#requests.lose("events were lost", Math.max(wire.command, this.#commands.acknowledged));
+    }
     this.#ack.owed = this.#resync.owed = false;
     if (!sameSeat) this.#seat.aim.resetSoon();
     this.#seat.inputs.welcome(wire.input, sameSeat);
@@ -267,9 +294,22 @@ class JoinedRoom implements Room {
     if (number !== this.#lastEvent + 1) return;
     // An event that cannot be read still counts, or it would hold up all that follow.
     this.#lastEvent = number;
-    const { name, fields, tick } = decodeEvent(this.#stream!.schema, message);
-    if (name && !this.#closed) this.#listeners.arrived({ name, fields, tick: this.#stream!.snapshotFor(tick), at });
+    const { schema } = this.#stream!;
+    const { name, fields, tick } = decodeEvent(schema, message);
+    if (schema.events.some((event) => event.request && event.name === name)) this.#requests.answer(fields);
+    else if (name && !this.#closed) this.#listeners.arrived({ name, fields, tick: this.#stream!.snapshotFor(tick), at });
   }
+}
+
+function notSent(command: string, why: string): RoomtideError {
+  return new RoomtideError("not_sent", `${command} was not sent: ${why}`, false);
+}
+
+/** Copies a command's body. `structuredClone` would refuse a framework's proxy, and JSON a bigint. */
+function clone(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(clone);
+  if (!value || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clone(inner)]));
 }
 
 /** Words what was thrown. Only some engines start a stack with the message. */

@@ -39,6 +39,7 @@ func Generate(name string, s *state.Schema) []byte {
 	}
 	g.taken["Tiles"] = len(s.Wire.Tilemaps) > 0
 	g.taken["Requests"] = slices.ContainsFunc(s.Commands, func(m *state.MessageType) bool { return m.Wire.Request })
+	g.taken["Answers"] = g.taken["Requests"]
 	world := g.members(s.Values.Wire.Fields, nil)
 	for _, t := range s.Tables {
 		world = append(world, fmt.Sprintf("%s: readonly %s[];", t.Wire.Name, g.declare(&t.Layout, t.Name, true)))
@@ -50,7 +51,8 @@ func Generate(name string, s *state.Schema) []byte {
 		m := &s.Wire.Tilemaps[i]
 		world = append(world, fmt.Sprintf("%s: %s<%s>;", m.Name, g.use("Tiles"), g.typeOf(&m.Cell, "")))
 	}
-	events, commands, requests := g.messages(s.Events), g.messages(s.Commands), g.requests(s)
+	events, commands := g.messages(s.Events, false), g.messages(s.Commands, false)
+	requests, answers := g.messages(s.Commands, true), g.answers(s.Events)
 	input := g.members(s.Input.Wire.Fields, nil)
 	g.write("World", "", world)
 	g.write("Input", "", input)
@@ -59,7 +61,8 @@ func Generate(name string, s *state.Schema) []byte {
 	types := "world: World; input: Input; events: Events; commands: Commands"
 	if len(requests) > 0 {
 		g.write("Requests", "", requests)
-		types += "; requests: Requests"
+		g.write("Answers", "", answers)
+		types += "; requests: Requests; answers: Answers"
 	}
 	return fmt.Appendf(nil, `// Code generated from the game's Go types. DO NOT EDIT.
 
@@ -74,20 +77,19 @@ func (g *generator) use(name string) string {
 	return name
 }
 
-func (g *generator) messages(types []*state.MessageType) (members []string) {
+func (g *generator) messages(types []*state.MessageType, requests bool) (members []string) {
 	for _, m := range types {
-		if !m.Wire.Request {
+		if m.Wire.Request == requests {
 			members = append(members, fmt.Sprintf("%s: %s;", m.Wire.Name, g.declare(&m.Layout, m.Name, false)))
 		}
 	}
 	return members
 }
 
-func (g *generator) requests(s *state.Schema) (members []string) {
-	for _, m := range s.Commands {
-		if i := slices.IndexFunc(s.Events, func(e *state.MessageType) bool { return e.Name == m.Name }); m.Wire.Request {
-			answer := g.typeOf(s.Events[i].Wire.Field("answer"), m.Name+"Answer")
-			members = append(members, fmt.Sprintf("%s: { body: %s; answer: %s };", m.Wire.Name, g.declare(&m.Layout, m.Name, false), answer))
+func (g *generator) answers(events []*state.MessageType) (members []string) {
+	for _, m := range events {
+		if m.Wire.Request {
+			members = append(members, fmt.Sprintf("%s: %s;", m.Wire.Name, g.typeOf(m.Wire.Field("answer"), m.Name+"Answer")))
 		}
 	}
 	return members

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { textOf } from "../text";
 import { parseSchema, type Decoder, type Fields, type Header, type Row, type Trail } from "./index";
 
 /** The files that the golden tests of internal/wire/codec write and check. */
@@ -46,7 +47,7 @@ function plainRow(row: Row): unknown {
 
 /** Spells values as the golden files do: a bigint as its digits, and a tile that was not sent as null. */
 export function spelt<T>(values: T): T {
-  return JSON.parse(JSON.stringify(values, (_, v: unknown) => (typeof v === "bigint" ? String(v) : v))) as T;
+  return JSON.parse(textOf(values)) as T;
 }
 
 /** Returns all that a decoder holds, in the form of the golden files. */

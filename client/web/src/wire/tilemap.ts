@@ -15,6 +15,7 @@ export class TilemapDecoder {
   /** Each chunk's lanes, line after line. A chunk at the right edge has shorter lines. */
   readonly #chunks: (Uint8Array | Uint32Array | undefined)[];
   readonly #revisions: number[];
+  #latest = 0;
   /** Shared, so that no revision repeats one that a page got from the decoder before. */
   static #revision = 0;
 
@@ -35,6 +36,11 @@ export class TilemapDecoder {
 
   revision(x: number, y: number): number {
     return this.#revisions[this.#chunkAt(x, y)] ?? 0;
+  }
+
+  /** Stands for the cells, so that two worlds can be compared as text. */
+  toJSON(): number {
+    return this.#latest;
   }
 
   readChunk(reader: Reader): void {
@@ -59,7 +65,7 @@ export class TilemapDecoder {
     }
     if (!whole && !known) return;
     this.#chunks[chunk] = lanes;
-    this.#revisions[chunk] = ++TilemapDecoder.#revision;
+    this.#revisions[chunk] = this.#latest = ++TilemapDecoder.#revision;
   }
 
   /** Returns -1 outside the map. */

@@ -1,0 +1,3 @@
+// Package libraries holds the two games of docs/libraries.md, whose rules use a pathfinding
+// library and a physics library.
+package libraries
