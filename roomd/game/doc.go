@@ -26,6 +26,8 @@
 //	Admit(r *Room, p Player) error                    before Join; an error refuses p, who is shown its text
 //	TransferFailed(r *Room, p Player, reason string)  p stays, after a [Room.Transfer]
 //
+// A row may have a Predict method, which moves it in the room and in its owner's page: see [Step].
+//
 // Rules must be deterministic: use [Room.Time] and [Room.Rand], start no
 // goroutine, and never let the order of a map decide anything. Package gametest
 // checks this.
@@ -34,19 +36,25 @@
 //
 // A field of the world or of a row is sent if it has a net tag. Every exported
 // field of an input, event or command is sent. The fields of an embedded struct
-// count as the outer struct's own. In TypeScript, names are in lowerCamelCase.
+// count as the outer struct's own, and the same rules hold within a struct that is sent. In TypeScript, names are in lowerCamelCase.
 //
 //	float32, float64   min=A,max=B and step=S or bits=N; saturates, and is interpolated
 //	                   angle[,bits=16]: radians; wraps, and takes the shorter arc
-//	integers           min=A,max=B, by default the type's range within 32 bits; saturates
+//	integers           min=A,max=B, by default the type's range, within 32 bits but for int64 and uint64; saturates
+//	                   bigint: TypeScript gets a bigint, and not a number that is exact up to 2^53
 //	                   enum=a|b|c: 0 is a; TypeScript gets the name
 //	bool, ID, Player   send, or any other tag
 //	string             len=N bytes, 64 by default; cut between characters, without control characters
+//	                   lines: line breaks are kept, and do not become spaces
 //	Vec                length=L and step=S or bits=N; clamped by length. So is any struct of floats X, Y[, Z]
 //	Trail              min=A,max=B,step=S,cap=N vertices; at most one, in a row
 //	Grid               size=32x32[,wire=16x16] and the tags of its cell; in the world
+//	                   of integers or bools: size=1024x1024[,cell=S] and the tags of its cell
+//	struct, array      send, or the tags of its elements
+//	slice              cap=N, or cap=N:M for a slice of slices, and the tags of its elements
 //
-// Any scalar or Vec may add:
+// A field of the state with no tag is saved and not sent, whatever tags are within it.
+// Tag it unsent to say that this is meant. Any sent field but a Trail or a Grid may add:
 //
 //	owner     in a row: only the row's owner gets it
 //	predict   in a row: rounded in place after every Apply and Step, so that a client can replay it exactly

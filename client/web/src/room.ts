@@ -1,5 +1,14 @@
 import { type AimSource, LocalAim } from "./aim";
-import { type JoinOptions, type Platform, type Room, RoomtideError, type Stats, type Status, type Welcome, type WithSession } from "./api";
+import {
+  type JoinOptions,
+  type Platform,
+  type Room,
+  RoomtideError,
+  type Stats,
+  type Status,
+  type Welcome,
+  type WithSession,
+} from "./api";
 import { bindMembers } from "./bind";
 import { Commands } from "./commands";
 import { Connection } from "./connection";
@@ -297,7 +306,8 @@ class JoinedRoom implements Room {
     const { schema } = this.#stream!;
     const { name, fields, tick } = decodeEvent(schema, message);
     if (schema.events.some((event) => event.request && event.name === name)) this.#requests.answer(fields);
-    else if (name && !this.#closed) this.#listeners.arrived({ name, fields, tick: this.#stream!.snapshotFor(tick), at });
+    else if (name && !this.#closed)
+      this.#listeners.arrived({ name, fields, tick: this.#stream!.snapshotFor(tick), at });
   }
 }
 

@@ -1,14 +1,11 @@
 // Nested shapes, tile maps and requests, on the game of docs/inventory.md and docs/tilemaps.md.
 import type { RoomtideError } from "roomtide";
 import { describe, expect, test } from "vitest";
-import { game, type Settler, type Input, type World } from "../homestead/web/types.gen";
+import { rules } from "../homestead/web/rules.gen";
+import { game } from "../homestead/web/types.gen";
 import { steps } from "./measure.testkit";
 import { type Conditions, simulator } from "./simulate.testkit";
 
-const rules = { settlers(me: Settler, { move }: Input, { dt, world }: { dt: number; world: World }) {
- const x = me.body.x + move.x * 240 * dt; const y = me.body.y + move.y * 240 * dt;
- if (world.ground.at(x / 32, y / 32) === "grass") Object.assign(me.body, { x, y });
-}};
 const simulate = simulator("./internal/test/homestead/serve");
 const LINK = { roundTrip: 100, jitter: 20 };
 
@@ -28,7 +25,8 @@ async function settle(link: Conditions = LINK) {
     const sale = { outcome: "waiting" as string | number };
     me.room.request("sell", { slots: [0, 1] }, { signal }).then(
       ({ paid }) => (sale.outcome = paid),
-      ({ code, name, message }: RoomtideError) => (sale.outcome = code === "refused" ? message : name === "RoomtideError" ? code : name),
+      ({ code, name, message }: RoomtideError) =>
+        (sale.outcome = code === "refused" ? message : name === "RoomtideError" ? code : name),
     );
     return sale;
   };
@@ -49,7 +47,10 @@ describe("a row with a nested position", () => {
 
     await sim.run(10_000);
     const { x, y } = me.frame.me.settlers!.body;
-    expect([0, 8].map((ahead) => me.frame.world.ground.at((x + ahead) / 32, y / 32) === "grass")).toEqual([true, false]);
+    expect([0, 8].map((ahead) => me.frame.world.ground.at((x + ahead) / 32, y / 32) === "grass")).toEqual([
+      true,
+      false,
+    ]);
     expect([me.room.stats.corrections, me.warnings]).toEqual([0, []]);
   });
 
@@ -59,7 +60,12 @@ describe("a row with a nested position", () => {
     const [first] = bag;
     me.room.send("dig", obstacles()[0]!);
     await sim.run(400);
-    expect([me.frame.me.settlers!.bag === bag, bag[0] === first, bag.length, first!.count]).toEqual([true, true, 20, 1]);
+    expect([me.frame.me.settlers!.bag === bag, bag[0] === first, bag.length, first!.count]).toEqual([
+      true,
+      true,
+      20,
+      1,
+    ]);
     expect(other.frame.world.settlers[0]!.bag[0]).toEqual({ kind: "none", count: 0 });
     me.room.send("hold", { index: 0 });
     await sim.run(400);
@@ -95,16 +101,19 @@ describe("a request", () => {
     expect(me.frame.world.news.map(({ text }) => text.split("\n").length)).toEqual([2]);
   });
 
-  test.each([0, 40, 80, 120])("takes effect once and is answered, with a move and a lost socket %d ms in", async (ms) => {
-    const { sim, me, obstacles, sell } = await settle();
-    me.room.send("dig", obstacles()[0]!);
-    const sale = sell();
-    await sim.run(ms);
-    sim.move();
-    me.cut();
-    await sim.run(3000);
-    expect([sale.outcome, me.frame.me.settlers!.gold]).toEqual([5, 5]);
-  });
+  test.each([0, 40, 80, 120])(
+    "takes effect once and is answered, with a move and a lost socket %d ms in",
+    async (ms) => {
+      const { sim, me, obstacles, sell } = await settle();
+      me.room.send("dig", obstacles()[0]!);
+      const sale = sell();
+      await sim.run(ms);
+      sim.move();
+      me.cut();
+      await sim.run(3000);
+      expect([sale.outcome, me.frame.me.settlers!.gold]).toEqual([5, 5]);
+    },
+  );
 
   test("is given up in a new timeline if the room had taken it, and otherwise sent again", async () => {
     const { sim, me, sell } = await settle();

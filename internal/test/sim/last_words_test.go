@@ -74,7 +74,7 @@ func TestCommandsAreReadBeforeTheSeatIsGivenUp(t *testing.T) {
 					f.settle()
 					mishap(f, talker.Welcome().Room)
 					var said []int
-					for n := range 40 { // more than the client has on the wire at once
+					for n := range 80 { // more than the client has on the wire at once
 						must(t, talker.do(testgame.OpEcho, n))
 						said = append(said, n)
 					}

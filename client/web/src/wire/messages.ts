@@ -26,7 +26,13 @@ export function encodeInput(schema: Schema, number: number, seen: number, fields
 }
 
 /** Encodes a command. It throws a TypeError if the schema has none of that name, and a RangeError for a list over its cap. */
-export function encodeCommand(schema: Schema, number: number, name: string, fields: Readonly<Fields>, request = false): Message {
+export function encodeCommand(
+  schema: Schema,
+  number: number,
+  name: string,
+  fields: Readonly<Fields>,
+  request = false,
+): Message {
   const layout = schema.commands.find((command) => command.name === name && (command.request || !request));
   if (!layout) throw new TypeError(`the game has no ${request ? "request" : "command"} named "${name}"`);
   return finish(begin(UP_COMMAND, number).put(layout.tag ?? 0, 24), layout, fields);

@@ -1,6 +1,7 @@
 import { RoomtideError } from "roomtide";
 import { Camera, colorOf, play } from "roomtide/shell";
 import { drawGround, TILE } from "./ground";
+import { rules } from "./rules.gen";
 import { game, type Stack } from "./types.gen";
 
 const camera = new Camera();
@@ -15,6 +16,7 @@ const page = play(game, {
     if (controller.pressed("sell")) void sell(bag.map((_, slot) => slot));
     return { move: controller.move };
   },
+  rules,
 });
 
 async function sell(slots: number[]): Promise<void> {
