@@ -98,7 +98,14 @@ func (s RoomState) saveTogether(ctx context.Context, by writer, writes []Write) 
 			return nil, fmt.Errorf("encode the roster of room %s: %w", w.Room, err)
 		}
 	}
-	reply, err := s.eval(ctx, save, args{"worker": by.Worker, "lease_ms": by.Lease.Milliseconds()}, list...)
+	a, number := args{"worker": by.Worker, "lease_ms": by.Lease.Milliseconds()}, s.rosters.sent.Add(1)
+	if s.Sharded() {
+		a["number"], a["stored"] = number, s.rosters.stored.Load()
+	}
+	reply, err := s.eval(ctx, save, a, list...)
+	if err == nil {
+		s.rosters.stored.Store(number)
+	}
 	replies, _ := reply.([]any)
 	if err != nil || len(replies) != len(writes) {
 		return nil, cmp.Or(err, fmt.Errorf("redis %s: %d outcomes for %d writes", save.name, len(replies), len(writes)))

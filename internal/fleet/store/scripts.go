@@ -94,6 +94,7 @@ type client struct {
 	redis   redis.UniversalClient
 	cluster *redis.ClusterClient // the same, if it is one
 	resting *restingShards
+	rosters *rosterWrites
 	// fleet is --prefix, and prefix starts every key that this client uses.
 	fleet, prefix string
 	failures      prometheus.Counter

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -112,10 +113,14 @@ func (s RoomState) saveRosters(ctx context.Context, owner writer, writes []Write
 	return outcomes, err
 }
 
+// rosterWrites numbers the writes that a process's one worker sends to a Cluster's directory. A loss
+// between two beats leaves no gap in theirs, so each script also checks for the last write that was stored.
+type rosterWrites struct{ sent, stored atomic.Int64 }
+
 // Beat tells a Cluster's directory that a worker still saves. It returns the number of the last beat
 // that the directory has, which is lower if it has lost writes or given the worker up for dead.
 func (f Fleet) Beat(ctx context.Context, worker string, number int) (last int, err error) {
-	return run[int](ctx, f.client, beat, args{"worker": worker, "number": strconv.Itoa(number)})
+	return run[int](ctx, f.client, beat, args{"worker": worker, "number": strconv.Itoa(number), "stored": f.rosters.stored.Load()})
 }
 
 // DiscardEnded removes the state of rooms that a Cluster's directory has ended. Any number of callers may do so at once.

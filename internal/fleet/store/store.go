@@ -59,7 +59,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 	}
 	m := metric.In(registry)
 	c := &client{
-		redis: pool, resting: new(restingShards), fleet: config.Prefix, prefix: config.Prefix + ":",
+		redis: pool, resting: new(restingShards), rosters: new(rosterWrites), fleet: config.Prefix, prefix: config.Prefix + ":",
 		failures: m.Counter("redis_errors_total", "Redis calls that failed.").With(nil),
 		duration: m.Histogram("redis_duration_seconds", "Time that a Redis script took, network included.", prometheus.ExponentialBuckets(0.00025, 2, 14)).With(nil),
 	}

@@ -163,3 +163,28 @@ func TestRoomsAreWrittenBackThoughTheAnswerThatShowedTheLossIsLost(t *testing.T)
 		}
 	})
 }
+
+func TestARosterThatTheDirectoryLosesBeforeTheNextBeatIsWrittenAgain(t *testing.T) {
+	simulate(t, sim.Config{Sharded: true}, func(t *testing.T, f *fleet) {
+		host := f.Join(client.Config{Options: probe.Options(2, 0)})
+		for range 5 {
+			guest := f.Join(client.Config{Options: probe.Options(2, 0)})
+			f.Sleep(2 * checkpointEvery)
+			key := f.Redis.Keys("*room:" + host.RoomID() + ":seats")[0]
+			seats := func() int {
+				n, err := f.Redis.Do("HLEN", key)
+				must(t, err)
+				return n.(int)
+			}
+			go func() { _ = guest.Leave(f.Patient()) }()
+			const step = 50 * time.Microsecond
+			for seats() == 2 {
+				f.Sleep(step)
+			}
+			f.Redis.Rewind(2 * step)
+			within(t, "seats after the loss", 2, 2, seats())
+			f.Sleep(time.Second)
+			within(t, "seats a second later", 1, 1, seats())
+		}
+	})
+}

@@ -18,6 +18,15 @@ local function crowded() return now - tonumber(clock.crowded or 0) < 30000 end
 
 local function banned(session) return call('EXISTS', P .. 'ban:' .. session) == 1 end
 
+-- On a Cluster, notes the number of a worker's write. If the last one that was stored is gone,
+-- it takes the worker's last beat away too, so that the next one finds a gap.
+local function note_write(worker, stored, number)
+  local key = P .. 'writes:' .. worker
+  local last = tonumber(call('GET', key) or 0)
+  if last < stored then call('DEL', P .. 'beats:' .. worker) end
+  if last < number then call('SET', key, int(number), 'PX', 3600000) else call('PEXPIRE', key, 3600000) end
+end
+
 local function note_saved(worker)
   if call('EXISTS', P .. 'worker:' .. worker) == 1 then call('HSET', P .. 'worker:' .. worker, 'saved', int(now)) end
 end

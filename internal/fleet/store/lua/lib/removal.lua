@@ -42,6 +42,6 @@ local function remove_worker(id)
     end
   end
   for _, room in ipairs(rooms) do call('HSET', room.key, 'suspects', suspects) end
-  call('DEL', key, key .. ':rooms', key .. ':unsettled', P .. 'beats:' .. id)
+  call('DEL', key, key .. ':rooms', key .. ':unsettled', P .. 'beats:' .. id, P .. 'writes:' .. id)
   call('ZREM', P .. 'workers', id)
 end

@@ -15,6 +15,7 @@ end
 
 allow_when_full()
 note_saved(args.worker)
+if SHARDED then note_write(args.worker, args.stored, args.number) end
 local outcomes = {}
 for at = FIRST_WRITE, #ARGV, WRITE_SIZE do
   outcomes[#outcomes + 1] = append_journal(at) or reply(write_room(args.worker, args.lease_ms, read_write(at)))
