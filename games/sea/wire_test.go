@@ -281,7 +281,8 @@ func TestNamesAreCutBetweenCharactersAndLoseControlCharacters(t *testing.T) {
 		full := false
 		for range random.IntN(30) {
 			piece := pieces[random.IntN(len(pieces))]
-			if name.WriteString(piece); utf8.ValidString(piece) && !strings.ContainsFunc(piece, unicode.IsControl) {
+			name.WriteString(piece)
+			if piece = strings.ReplaceAll(piece, "\n", " "); utf8.ValidString(piece) && !strings.ContainsFunc(piece, unicode.IsControl) {
 				if full = full || want.Len()+len(piece) > limit; !full {
 					want.WriteString(piece)
 				}

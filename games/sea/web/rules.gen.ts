@@ -29,7 +29,7 @@ export function Predict(m: Mote, input: Input, s: RuleStep<Types>): void {
 }
 
 /** swim moves the mote by one input. */
-export function swim(m: Mote, thrust: Vec, side: number, dt: number): void {
+export function swim(m: Mote, thrust: GameVec, side: number, dt: number): void {
   if (m.stun > 0) {
     m.stun = go.int(m.stun - 1);
     thrust = { x: 0, y: 0 };
@@ -54,7 +54,7 @@ export function swim(m: Mote, thrust: Vec, side: number, dt: number): void {
 }
 
 /** limited shortens a vector that is longer than most. */
-export function limited(a: Vec, most: number): Vec {
+export function limited(a: GameVec, most: number): GameVec {
   const square = dot(a, a);
   if (square > most * most) {
     return times(a, most / Math.sqrt(square));
@@ -62,23 +62,24 @@ export function limited(a: Vec, most: number): Vec {
   return copyVec(a);
 }
 
-export function length(a: Vec): number {
+export function length(a: GameVec): number {
   return Math.sqrt(dot(a, a));
 }
 
-export function times(a: Vec, k: number): Vec {
-  return { x: a.x * k, y: a.y * k };
+export function times(a: GameVec, k: number): GameVec {
+  const scaled = Scale({ x: a.x, y: a.y, z: 0 }, k);
+  return { x: scaled.x, y: scaled.y };
 }
 
-export function minus(a: Vec, b: Vec): Vec {
+export function minus(a: GameVec, b: GameVec): GameVec {
   return { x: a.x - b.x, y: a.y - b.y };
 }
 
-export function plus(a: Vec, b: Vec): Vec {
+export function plus(a: GameVec, b: GameVec): GameVec {
   return { x: a.x + b.x, y: a.y + b.y };
 }
 
-export function dot(a: Vec, b: Vec): number {
+export function dot(a: GameVec, b: GameVec): number {
   return a.x * b.x + a.y * b.y;
 }
 
@@ -93,14 +94,19 @@ export function travel(at: number, speed: number, side: number, dt: number): [nu
   return [at, speed];
 }
 
+/** Scale returns v times s. No processor fuses it with a sum that follows. */
+export function Scale(v: GeomVec, s: number): GeomVec {
+  return { x: v.x * s, y: v.y * s, z: v.z * s };
+}
+
 /** mote is a racer. A bot's has no owner. */
 export interface Mote {
   x: number;
   y: number;
-  vel: Vec;
-  thrust: Vec;
+  vel: GameVec;
+  thrust: GameVec;
   stun: number;
-  flow: Vec;
+  flow: GameVec;
   name: string;
   color: number;
   score: number;
@@ -109,19 +115,26 @@ export interface Mote {
 
 /** input is what a player, or a bot, does in one tick. */
 export interface Input {
-  thrust: Vec;
+  thrust: GameVec;
 }
 
-export interface Vec {
+export interface GameVec {
   x: number;
   y: number;
 }
 
-function copyVec(from: Vec): Vec {
+/** Vec is a point or a direction. */
+export interface GeomVec {
+  x: number;
+  y: number;
+  z: number;
+}
+
+function copyVec(from: GameVec): GameVec {
   return { x: from.x, y: from.y };
 }
 
-function setVec(to: Vec, from: Vec): void {
+function setVec(to: GameVec, from: GameVec): void {
   to.x = from.x;
   to.y = from.y;
 }
