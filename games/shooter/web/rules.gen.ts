@@ -327,7 +327,14 @@ export interface Motion {
 }
 
 function copyInput(from: Input): Input {
-  return { forward: from.forward, right: from.right, yaw: from.yaw, pitch: from.pitch, jump: from.jump, fire: from.fire };
+  return {
+    forward: from.forward,
+    right: from.right,
+    yaw: from.yaw,
+    pitch: from.pitch,
+    jump: from.jump,
+    fire: from.fire,
+  };
 }
 
 /** What Go does and JavaScript does not. */

@@ -223,13 +223,13 @@ func (a author) editWhilePlaying() {
 		a.Error("dev did not write the new types")
 	}
 
-	// A rule that cannot be translated fails the game's test, and stops its page.
+	// A rule that cannot be translated is named, and stops the page.
 	a.edit("game.go", "in.DX * speed", "math.Sin(in.DX) * speed")
-	const refusal = "game.go:62:10: math.Sin does not give the same bits in a page: use geom.Sin"
-	if out, _ := a.try("go", "test", "-vet=off", "-run=Current", "."); !strings.Contains(out, refusal) {
-		a.Errorf("the game's test says: %s", out)
-	}
+	const refusal = "game.go:64:10: math.Sin does not give the same bits in a page: use geom.Sin"
 	a.build()
+	if out, err := a.try("./game", "types", "--rules"); err == nil || !strings.Contains(out, refusal) {
+		a.Errorf("types --rules says: %s", out)
+	}
 	dev.Stop()
 	dev = a.dev()
 	p.Shows(refusal)

@@ -144,7 +144,7 @@ func (c calls) builtin(e *ast.CallExpr, t types.Type) value {
 	switch {
 	case name == "panic":
 		v.code = atom("throw " + call("new Error", quoted(types.ExprString(e))).text)
-	case slices.ContainsFunc(e.Args, func(arg ast.Expr) bool { return has(c.info.TypeOf(arg), types.IsString) }) && (name != "append" || e.Ellipsis.IsValid()):
+	case (slices.Contains([]string{"len", "min", "max", "copy"}, name) || e.Ellipsis.IsValid()) && has(c.info.TypeOf(e.Args[len(e.Args)-1]), types.IsString):
 		c.refuse(e, stringBytes)
 	case name == "min" || name == "max":
 		v.code = call("Math."+name, c.values(e.Args)...)

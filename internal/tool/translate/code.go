@@ -70,7 +70,11 @@ func objectLiteral(members []code) code {
 	if len(members) == 0 {
 		return atom("{}")
 	}
-	return atom("{ " + joined(members) + " }")
+	parts := make([]string, len(members))
+	for i, member := range members {
+		parts[i] = member.text
+	}
+	return atom(wrapped("{ ", parts, " }"))
 }
 
 func property(name string, value code) code {
@@ -188,4 +192,23 @@ func docComment(comment *ast.CommentGroup) string {
 	default:
 		return "/**\n * " + strings.Join(lines, "\n * ") + "\n */\n"
 	}
+}
+
+// lineWidth is where an object or a list of data is broken into lines.
+const lineWidth = 110
+
+// wrapped puts parts between brackets: on one line if they fit, and otherwise on as few as they need.
+func wrapped(open string, parts []string, shut string) string {
+	if line := open + strings.Join(parts, ", ") + shut; len(line) <= lineWidth && !strings.Contains(line, "\n") {
+		return line
+	}
+	var lines []string
+	for _, part := range parts {
+		if last := len(lines) - 1; open == "[" && last >= 0 && len(lines[last])+len(part) < lineWidth && !strings.Contains(lines[last]+part, "\n") {
+			lines[last] += " " + part + ","
+		} else {
+			lines = append(lines, part+",")
+		}
+	}
+	return strings.TrimSpace(open) + "\n" + indent(strings.Join(lines, "\n")) + "\n" + strings.TrimSpace(shut)
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/roomtide/roomtide/internal/tool/translate/dump"
 )
 
-// lineWidth is where data is broken into lines.
-const lineWidth = 110
-
 // data writes the values of package variables. A struct or an array that is reached in
 // two ways gets a constant of its own, so that it is one object in the page too.
 type data struct {
@@ -164,20 +161,4 @@ func (d *data) literal(n typedNode, e enum) string {
 		return ""
 	}
 	return quoted(e.list()[int(x)]).text
-}
-
-// wrapped puts parts between brackets: on one line if they fit, and otherwise on as few as they need.
-func wrapped(open string, parts []string, shut string) string {
-	if line := open + strings.Join(parts, ", ") + shut; len(line) <= lineWidth && !strings.Contains(line, "\n") {
-		return line
-	}
-	var lines []string
-	for _, part := range parts {
-		if last := len(lines) - 1; open == "[" && last >= 0 && len(lines[last])+len(part) < lineWidth && !strings.Contains(lines[last]+part, "\n") {
-			lines[last] += " " + part + ","
-		} else {
-			lines = append(lines, part+",")
-		}
-	}
-	return strings.TrimSpace(open) + "\n" + indent(strings.Join(lines, "\n")) + "\n" + strings.TrimSpace(shut)
 }

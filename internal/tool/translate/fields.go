@@ -58,6 +58,17 @@ func pointee(t types.Type) types.Type {
 	return t
 }
 
+// isEndless reports whether a type holds itself with no struct between, as "type tree []tree" does.
+func isEndless(t types.Type) bool {
+	for seen := map[types.Type]bool{}; isList(t) || isReference(t); t = elemOf(t) {
+		if seen[t] {
+			return true
+		}
+		seen[t] = true
+	}
+	return false
+}
+
 // innermost looks inside arrays and slices.
 func innermost(t types.Type) types.Type {
 	for isList(t) {

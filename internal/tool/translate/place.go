@@ -146,6 +146,7 @@ func (p places) element(e *ast.IndexExpr) place {
 func (p place) address(b *body, at ast.Node) value {
 	pointer := value{code: p.code, typ: types.NewPointer(p.typ)}
 	switch {
+	case !b.supported(at, p.typ):
 	case p.enum.names != "":
 		b.refuse(at, "a page holds an enum as its name, so a rule cannot point to one: pass its value, and assign the result")
 	case isAggregate(p.typ):

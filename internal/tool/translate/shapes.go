@@ -65,6 +65,8 @@ func (s *shapes) supported(at ast.Node, t types.Type) bool {
 	switch name := gameType(t); {
 	case name == "Table" || name == "Grid":
 		advice = "call its methods on the world's own field, as in w.Field.Method()"
+	case isEndless(t):
+		advice = "put a struct between it and itself"
 	case name == "Step" || isStruct(t) || isList(t) || is[*types.Pointer](t) || is[*types.Tuple](t):
 		return true
 	case is[*types.Basic](t) && !has(t, types.IsComplex) && t.Underlying() != types.Typ[types.UnsafePointer]:

@@ -228,13 +228,13 @@ export const go = {
     return names[Math.min(Math.max(go.numberOf(names, name), 0), names.length - 1)]!;
   },
 
-  /** Returns the first row that has a value in a field, or null. Nothing has the id or the owner 0. */
+  /** Returns the first row that has a value in a field, or null. As in Go, the owner 0 finds none. */
   find<T extends Row>(rows: readonly T[], field: "id" | "owner", value: number): T {
     return (value !== 0 && rows.find((row) => row[field] === value)) || null!;
   },
 
   ownedBy<T extends Row>(rows: readonly T[], owner: number): T[] {
-    return rows.filter((row) => owner !== 0 && row.owner === owner);
+    return rows.filter((row) => row.owner === owner);
   },
 
   /** A tile that the viewer has not been sent reads as zero. */

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"math"
+
+	"github.com/roomtide/roomtide/roomd/game"
+	"github.com/roomtide/roomtide/roomd/game/geom"
+)
+
+// corners starts the first program. It has the syntax that the generator does not write.
+func (r *row) corners(in input) {
+	r.names(in.N)
+	r.shapes(in)
+	r.control(int(in.N & 7))
+	t, hit := geom.Capsule{B: geom.Vec{Z: 2}, Radius: 1}.Cast(geom.Between(geom.Vec{X: 4}, geom.Vec{Z: float64(in.N & 1)}))
+	if hit {
+		r.put(math.Round(t * 1e6))
+	}
+}
+
+type counter int16
+
+func (c *counter) bump()       { *c += 1000 }
+func (c counter) twice() int16 { return int16(c) * 2 }
+
+type chain struct {
+	*pair
+	next *chain
+}
+
+type holder[T any] struct{ items [2]T }
+
+var (
+	class   = map[string]pair{"a": {1, 2}}
+	tenths  = [...]float32{0.1, 0.2}
+	enabled = true
+)
+
+// names uses JavaScript's own words, and hides names within blocks.
+func (r *row) names(this int32) {
+	const null = 1 << 3
+	Math, function, tame := this+null, "a", 0.5
+	{
+		Math := Math + 1
+		r.put(float64(Math), tame)
+	}
+	if function+"b" == "ab" && enabled {
+		r.put(float64(Math), class[function].B, class["b"].B, float64(len(class)), float64(tenths[this&1]), 'a')
+	}
+}
+
+func (r *row) shapes(in input) {
+	type point struct{ X, Y float64 }
+	var grid [2][2]point
+	line := grid[0]
+	line[1].X, grid[0][1].Y = in.X, in.Y
+	grid[1] = line
+	at := &grid[1][1]
+	grid[1] = grid[0]
+	if v := game.Vec(*at); grid[0] == grid[1] {
+		r.put(v.X, v.Y, line[1].X)
+	}
+
+	var c, d = counter(in.N), new(counter(5))
+	c.bump()
+	d.bump()
+	n := &c
+	*n++
+	r.put(float64(c.twice()), float64(d.twice()))
+
+	var first *chain
+	for i := range int32(3) {
+		first = &chain{&pair{A: i}, first}
+	}
+	for link := first; link != nil; link = link.next {
+		link.blend(link.doubled())
+		r.putPair(*link.pair)
+	}
+
+	both := holder[pair]{}
+	other := struct{ holder[pair] }{both}
+	other.items[1].A = 4
+	var none []pair
+	none = append(none, other.items[:]...)
+	none[1].A++
+	r.put(float64(both.items[1].A), float64(other.items[1].A), float64(none[1].A), float64(sum()), float64(sum(divide(int(in.N), 7))))
+}
+
+func divide(a, b int) int { return a / b }
+
+func sum(all ...int) (total int) {
+	if len(all) > 0 {
+		total = all[0] + sum(all[1:]...)
+	}
+	return
+}
+
+func (r *row) control(n int) {
+	switch {
+	}
+search:
+	for {
+		switch n++; n % 4 {
+		default:
+			r.put(1)
+			fallthrough
+		case 1:
+			continue search
+		case 2:
+			for range 2 {
+				if n > 4 {
+					break search
+				}
+			}
+		}
+	}
+	for n > 0 {
+		n -= 4
+	}
+	if r.put(float64(n)); n == 1 {
+		panic("one")
+	}
+}

@@ -1,0 +1,80 @@
+package translate
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/roomtide/roomtide/internal/test/need"
+)
+
+func TestEveryMistakeIsRefusedAtOnceWithItsLineAndAWayRound(t *testing.T) {
+	path := filepath.Join("testdata", "refused", "refused.go")
+	_, err := Rules(t.Context(), Source{Package: "./testdata/refused", World: "world"})
+	var refusals Refusals
+	if !errors.As(err, &refusals) {
+		t.Fatal(err)
+	}
+	reasons, inGeom := map[int]string{}, false
+	for _, r := range refusals {
+		if !strings.Contains(r.Reason, ": ") {
+			t.Errorf("%q gives no way round", r.Reason)
+		}
+		if r.At.Filename == path {
+			reasons[r.At.Line] += r.Reason + "\n"
+		} else if inGeom = filepath.Base(r.At.Filename) == "vec.go"; !inGeom {
+			t.Errorf("%s: %s", r.At, r.Reason)
+		}
+	}
+	if !inGeom {
+		t.Error("geom.Direction was not refused")
+	}
+	source, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, line := range strings.Split(string(source), "\n") {
+		_, want, refused := strings.Cut(strings.TrimSpace(line), "// want: ")
+		if got := reasons[i+1]; refused != (got != "") || !strings.Contains(got, want) {
+			t.Errorf("line %d: %s\ngot: %s", i+1, line, got)
+		}
+	}
+}
+
+func TestStaticDataKeepsItsPointersAndOnlyWhatIsRead(t *testing.T) {
+	source := Source{Package: "./testdata/data", World: "world"}
+	rules, err := Rules(t.Context(), source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if again, _ := Rules(t.Context(), source); !bytes.Equal(rules, again) {
+		t.Errorf("one run gave\n%s\nand the next\n%s", rules, again)
+	}
+	if bytes.Contains(rules, []byte("unread")) {
+		t.Error("a field that no rule reads reached the page")
+	}
+	script := api.Transform(string(rules)+"const row = {}; rules.walkers(row); console.log(String(row.cost));", api.TransformOptions{Loader: api.LoaderTS})
+	node := exec.Command(need.Program(t, "node"), "--input-type=module")
+	node.Stdin = bytes.NewReader(script.Code)
+	if out, _ := node.CombinedOutput(); string(out) != "4321\n" {
+		t.Errorf("the rule gave %s\n%s", out, rules)
+	}
+}
+
+func TestASourceWithoutRulesIsAnErrorAndNoRefusal(t *testing.T) {
+	for want, source := range map[string]Source{
+		"read the game's source": {Package: "./testdata/missing", World: "world"},
+		"has no type rig":        {Package: "./testdata/data", World: "rig"},
+		"no row of spot":         {Package: "./testdata/data", World: "spot"},
+	} {
+		if _, err := Rules(t.Context(), source); err == nil || !strings.Contains(err.Error(), want) || errors.As(err, new(Refusals)) {
+			t.Errorf("%v gave %v, want %q", source, err, want)
+		}
+	}
+}
