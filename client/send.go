@@ -57,7 +57,7 @@ func (r *Room) queue(command string, fill func(Fields), asked *request) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o := &r.outbox
-	kind := slices.IndexFunc(o.schema.Commands, func(l codec.Layout) bool { return l.Name == command })
+	kind := commandKind(o.schema, command)
 	switch {
 	case r.status.State == Closed || r.leaving:
 		return ErrClosed
@@ -77,15 +77,23 @@ func (r *Room) queue(command string, fill func(Fields), asked *request) error {
 	if fill != nil {
 		fill(bind(layout, record))
 	}
-	// The body is kept without the type byte and the number, which a welcome may change.
-	const header = 2
-	o.commands = append(o.commands, o.schema.AppendCommand(nil, codec.Command{Type: kind, Record: record})[header:])
+	o.commands = append(o.commands, commandBody(o.schema, kind, record))
 	if asked != nil {
 		asked.number = o.acknowledged + uint32(len(o.commands))
 		r.requests = append(r.requests, asked)
 	}
 	o.sendCommands(r.link)
 	return nil
+}
+
+func commandKind(schema *codec.Schema, name string) int {
+	return slices.IndexFunc(schema.Commands, func(l codec.Layout) bool { return l.Name == name })
+}
+
+// commandBody is a command without its type byte and its number, which a welcome may change.
+func commandBody(schema *codec.Schema, kind int, record codec.Record) []byte {
+	const header = 2
+	return schema.AppendCommand(nil, codec.Command{Type: kind, Record: record})[header:]
 }
 
 // outbox is what a player has sent and the room has not yet acknowledged.
@@ -115,10 +123,29 @@ func (o *outbox) restart(w *proto.Welcome, schema *codec.Schema, sameSeat bool) 
 	if !sameSeat {
 		*o = outbox{}
 	}
+	if o.schema != schema {
+		o.recode(schema)
+	}
 	o.schema, o.zero = schema, schema.Input.NewRecord()
 	o.lastInput, o.applied = max(o.lastInput, w.Input), w.Input
 	o.acknowledgeCommands(w.Command)
 	o.acknowledged = w.Command
+}
+
+// recode follows a deploy that changes the commands' types. One that the game no longer has stays as it is, and the room skips it.
+func (o *outbox) recode(schema *codec.Schema) {
+	for i, body := range o.commands {
+		var old codec.Command
+		if o.schema.DecodeCommand(append([]byte{wire.UpCommand, 0}, body...), &old) != nil {
+			continue
+		}
+		layout := &o.schema.Commands[old.Type]
+		if kind := commandKind(schema, layout.Name); kind >= 0 {
+			record := schema.Commands[kind].NewRecord()
+			codec.Bind(&schema.Commands[kind], record).Take(codec.Bind(layout, old.Record))
+			o.commands[i] = commandBody(schema, kind, record)
+		}
+	}
 }
 
 func (o *outbox) resendInputs(l *link) {

@@ -117,8 +117,8 @@ func (f Fields) Float(name string) float64 { return get(f, name, codec.Number) }
 // Int returns an integer, bool, enum or id field. Convert the result to uint64 for a field of that type.
 func (f Fields) Int(name string) int64 { return get(f, name, (*codec.Field).Int) }
 
-// Text returns a string field.
-func (f Fields) Text(name string) string { return get(f, name, (*codec.Field).Text) }
+// Text returns a string field, or an enum's name.
+func (f Fields) Text(name string) string { return get(f, name, codec.Name) }
 
 // Vector returns a vector field.
 func (f Fields) Vector(name string) [3]float64 { return get(f, name, (*codec.Field).Vector) }
@@ -135,10 +135,18 @@ func (f Fields) Len(name string) int {
 func (f Fields) SetFloat(name string, x float64) { set(f, name, codec.SetNumber, x) }
 
 // SetInt sets an integer, bool, enum or id field.
-func (f Fields) SetInt(name string, n int64) { set(f, name, (*codec.Field).SetInt, n) }
+func (f Fields) SetInt(name string, n int64) { set(f, name, setInt, n) }
 
-// SetText sets a string field.
-func (f Fields) SetText(name, s string) { set(f, name, (*codec.Field).SetText, s) }
+// setInt takes a negative n for a uint64 converted, unless the field's range rules that out.
+func setInt(f *codec.Field, r codec.Record, n int64) {
+	if f.Unsigned && f.Max > 0 {
+		n = max(n, 0)
+	}
+	f.SetInt(r, n)
+}
+
+// SetText sets a string field, or an enum by its name.
+func (f Fields) SetText(name, s string) { set(f, name, codec.SetName, s) }
 
 // SetVector sets a vector field.
 func (f Fields) SetVector(name string, v [3]float64) { set(f, name, (*codec.Field).SetVector, v) }

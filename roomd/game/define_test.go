@@ -116,6 +116,7 @@ func TestDefineNamesTheFieldAtFault(t *testing.T) {
 		".Gun.Ammo: only a table's row has an owner, so every viewer would get this field": refusal[struct {
 			Found game.Event[struct{ Gun gun }]
 		}](),
+		".Ask: an answer of type string needs a tag, so make it the field of a struct": refusal[struct{ Ask game.Request[none, string] }](),
 		"is nested without end": refusal[struct{ Grow game.Event[sentTree] }](),
 		"field long: a list has from 1 to 4096 elements": refusal[struct {
 			Long []bool `net:"cap=5000"`

@@ -3,6 +3,7 @@ package game_test
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/roomtide/roomtide/internal/engine"
@@ -165,5 +166,32 @@ func TestNestedShapesSurviveADeployThatChangesThem(t *testing.T) {
 	want := now{newItem{Count: 1}, [3]newItem{{Count: 2}, {Count: 3}}, []newItem{{}, {Count: 4}}, []int{5, 6}, []int{7}, [2]int{1, 2}, "a\nb"}
 	if !reflect.DeepEqual(*w, want) || !slices.Equal(warnings, []string{"now.Short is smaller than when the room was saved, and what does not fit was left out"}) {
 		t.Errorf("got  %+v\nwant %+v\nwarnings: %q", *w, want, warnings)
+	}
+}
+
+func TestAnEnumsTypeFollowsItsLongestTagAndOneWhoseTagsDisagreeIsNoted(t *testing.T) {
+	type old struct {
+		Craft game.Command[struct {
+			Phase oldPhase `net:"enum=lobby|playing"`
+		}]
+		oldRound
+		Past []oldPhase
+		Wide game.Grid[uint64] `net:"size=1x1"`
+	}
+	type now struct {
+		newRound
+		Past []newPhase
+		Wide game.Grid[uint64] `net:"size=2x1"`
+	}
+	w, _ := deploy[old, now](t, func(w *old) { w.Past, *w.Wide.At(0, 0) = []oldPhase{1, 2}, 1<<60+1 })
+	if !slices.Equal(w.Past, []newPhase{2, 3}) || *w.Wide.At(0, 0) != 1<<60+1 {
+		t.Errorf("the past is %v, and the cell %d", w.Past, *w.Wide.At(0, 0))
+	}
+	notes := engine.GameOf(game.Define[struct {
+		oldRound
+		Other oldPhase `net:"enum=playing|lobby"`
+	}, none](plain)).Notes()
+	if len(notes) != 1 || !strings.Contains(notes[0], ".Other names the values of game_test.oldPhase otherwise") {
+		t.Errorf("%q", notes)
 	}
 }

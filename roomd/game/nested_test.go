@@ -40,6 +40,7 @@ type (
 		Note   string  `net:"len=32,lines"`
 		Title  string
 		Until  int64
+		Secret int `net:"unsent"`
 	}
 	orders struct {
 		Keys  [3]bool
@@ -169,10 +170,10 @@ func TestWhatDoesNotFitItsTagIsExplainedOnce(t *testing.T) {
 
 func TestACommandsListIsTheRulesToKeepAndItsTextKeepsOrSpacesItsBreaks(t *testing.T) {
 	room, ann, bob := openCamp(t)
-	ann.Command("Offer", offer{[]stack{{1, 500}, {2, 3}}, "meet at 5\r\n30 gold", "meet at 5\n30 gold", -1 << 40})
+	ann.Command("Offer", offer{[]stack{{1, 500}, {2, 3}}, "meet at 5\r\n30 gold", "meet at 5\n30 gold", -1 << 40, 42})
 	ann.Command("Offer", offer{Stacks: []stack{{2, 9}}})
 	room.Step(3)
-	want := []offer{{[]stack{{1, 99}, {2, 3}}, "meet at 5\n30 gold", "meet at 5 30 gold", -1 << 40}, {Stacks: []stack{{2, 9}}}}
+	want := []offer{{[]stack{{1, 99}, {2, 3}}, "meet at 5\n30 gold", "meet at 5 30 gold", -1 << 40, 0}, {Stacks: []stack{{2, 9}}}}
 	if got := gametest.Events[offer](bob, "Offered"); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(room.World().Kept, want) {
 		t.Errorf("Bob has %+v, and the rules kept %+v", got, room.World().Kept)
 	}

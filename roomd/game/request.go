@@ -8,7 +8,7 @@ import (
 
 // Request is a [Command] that gets an answer, such as a purchase and its receipt. It is
 // declared as a field of the world and named after it. Q is a struct, and A is a struct,
-// an integer, a flag or a string. The answer is as reliable as an [Event].
+// an integer or a bool. The answer is as reliable as an [Event].
 type Request[Q, A any] struct {
 	in    state.CommandBuffer
 	value Q

@@ -39,7 +39,7 @@ func (t *Trail) Near(x, y, radius float64) iter.Seq2[int, Vec] {
 }
 
 // Grid is a rectangle of cells, as a field of the world. Its size tag gives its
-// columns and rows.
+// columns and rows. Assigning one grid to another of its size, as to swap two, copies the cells once the rules return.
 //
 // Every viewer gets all of a grid of floats or vectors, and draws it interpolated. With
 // a smaller wire tag, viewers get the averages of blocks.

@@ -106,3 +106,45 @@ func TestDelayedSpectatorsSeeAnEditLate(t *testing.T) {
 		t.Error("after the delay, the spectator lacks the edit")
 	}
 }
+
+type layers struct {
+	Ground, Walls game.Grid[uint8] `net:"size=1024x1024"`
+}
+
+func (w *layers) View(v *game.View) { w.Ground.ShowNear(v, 900, 900, 1) }
+
+func TestOneLayersShowNearPlacesTheViewerForAnother(t *testing.T) {
+	room := gametest.New[layers, none](t, game.Define[layers, none](plain), gametest.Config{})
+	ann, w := room.Join("Ann"), room.World()
+	*w.Walls.At(0, 0), *w.Walls.At(950, 950) = 1, 1
+	room.Step(20)
+	if walls := &ann.World().Walls; *walls.At(0, 0) != 0 || *walls.At(950, 950) != 1 {
+		t.Errorf("Ann has %d far away and %d near", *walls.At(0, 0), *walls.At(950, 950))
+	}
+}
+
+type fire struct {
+	Now, Next, Copy, Cleared game.Grid[uint8]   `net:"size=2x2"`
+	Heat, Hotter             game.Grid[float32] `net:"size=2x2,min=0,max=9,step=1"`
+}
+
+func (w *fire) Step(*game.Room) {
+	*w.Next.At(1, 1), *w.Hotter.At(1, 1), *w.Cleared.At(1, 1) = *w.Now.At(1, 1)+1, *w.Heat.At(1, 1)+1, 7
+	w.Now, w.Next, w.Heat, w.Hotter = w.Next, w.Now, w.Hotter, w.Heat
+	w.Copy, w.Cleared = w.Next, game.Grid[uint8]{}
+}
+
+func TestGridsThatAreSwappedOrAssignedAreSentAndSavedAsTheRulesSeeThem(t *testing.T) {
+	room := open[fire](t)
+	ann := room.Join("Ann")
+	for tick := range uint8(6) {
+		if room.Step(1); tick == 2 {
+			room.Move()
+		}
+		for _, w := range []*fire{room.World(), ann.World()} {
+			if got := [4]uint8{*w.Now.At(1, 1), uint8(*w.Heat.At(1, 1)), *w.Copy.At(1, 1), *w.Cleared.At(1, 1)}; got != [4]uint8{tick + 1, tick + 1, tick, 0} {
+				t.Fatalf("after tick %d the cells are %v", tick+1, got)
+			}
+		}
+	}
+}

@@ -31,6 +31,7 @@ func (t *Table[T]) ShowNear(v *View, x, y, radius float64) { v.view.Near(&t.rows
 // of edits only within its regions.
 //
 // With no call, a viewer gets the whole of a map of up to 65,536 cells. Of a larger one it
-// gets what is within 64 cells of its own row, or of its last [Table.ShowNear], and the whole
-// map if it has never had either. A grid of floats or vectors is always sent whole.
+// gets what is within 64 cells of its place: its row in a table with a pos tag, or the last
+// ShowNear. With no place it gets the whole map, as it gets all of a table that View leaves alone.
+// A grid of floats or vectors is always sent whole.
 func (g *Grid[T]) ShowNear(v *View, x, y, radius float64) { v.view.NearTiles(&g.size, x, y, radius) }

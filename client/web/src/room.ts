@@ -179,7 +179,9 @@ class JoinedRoom implements Room {
 
   request(name: string, body: unknown, options?: { signal?: AbortSignal | undefined }): Promise<never> {
     return this.#requests.ask(name, options?.signal, (asked) => {
-      if (!this.#command(name, body, asked)) asked.reject(notSent(name, "the viewer cannot send commands now"));
+      const why =
+        this.#spectating || this.#closed ? "the viewer has no seat" : "too many wait, or the player is stepping out";
+      if (!this.#command(name, body, asked)) asked.reject(notSent(name, why));
     }) as Promise<never>;
   }
 

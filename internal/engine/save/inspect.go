@@ -43,14 +43,14 @@ func (l *Leaf) Text(p unsafe.Pointer) string {
 	case kind == kindFloat:
 		return strconv.FormatFloat(v.Float(), 'g', 7, 64)
 	case kind == kindList && v.Len() > mostElements:
-		return fmt.Sprintf("%.200s and %d more", fmt.Sprint(v.Slice(0, mostElements)), v.Len()-mostElements)
+		return fmt.Sprintf("%.200s and %d more", fmt.Sprintf("%+v", v.Slice(0, mostElements)), v.Len()-mostElements)
 	case kind == kindMap && v.Len() > mostElements:
 		return fmt.Sprint(v.Len(), " entries")
 	}
 	if long, ok := at.Interface().(interface{ Len() int }); ok && l.typ.kind == kindBlob {
 		return fmt.Sprint(long.Len(), " long")
 	}
-	return fmt.Sprintf("%.200s", fmt.Sprint(at.Elem()))
+	return fmt.Sprintf("%.200s", fmt.Sprintf("%+v", at.Elem()))
 }
 
 // Diff describes the first saved part in which the values at a and b differ, such

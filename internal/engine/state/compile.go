@@ -79,7 +79,7 @@ func compileStruct(t reflect.Type, outer string, where place) (fields []field, w
 			return tag.finish(path)
 		case where.use == inWorld && where.depth == 0 && isPart(f.Type):
 			return nil
-		case isState && tag.has("unsent"):
+		case tag.has("unsent"):
 			tag.flag("unsent")
 			return tag.finish(path)
 		case isState && !tag.present:

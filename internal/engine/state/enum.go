@@ -11,28 +11,34 @@ import (
 // An enum's values are numbers in memory, and a deploy may number them anew. So a checkpoint
 // holds their names, and a restore gives each value the number that its name has now.
 
-// enums has the names of each of a game's own types that tags call an enum. They hold
-// for its untagged fields too. A type whose tags disagree has none.
+// enums has the names of each of a game's own types that tags call an enum. They hold for its untagged
+// fields too. A tag may leave out the last names, and a type whose tags disagree otherwise has none.
 type enums map[reflect.Type][]string
 
-func findEnums(roots ...reflect.Type) enums {
-	found, seen := enums{}, map[reflect.Type]bool{}
+func findEnums(roots ...reflect.Type) (found enums, notes []string) {
+	found = enums{}
+	seen := map[reflect.Type]bool{}
 	for _, root := range roots {
-		walk(root, seen, func(_ reflect.Type, f reflect.StructField) bool {
+		walk(root, seen, func(outer reflect.Type, f reflect.StructField) bool {
 			t, names := f.Type, parseTag(f).enum()
 			if wraps[GridSize](t) {
 				t = t.Field(1).Type
 			}
-			if t = innermost(t); names != nil && t.PkgPath() != "" {
-				if before, again := found[t]; again && !slices.Equal(before, names) {
-					names = nil
-				}
+			t = innermost(t)
+			before, again := found[t]
+			switch shared := min(len(before), len(names)); {
+			case names == nil || t.PkgPath() == "" || again && before == nil:
+			case !slices.Equal(before[:shared], names[:shared]):
+				found[t] = nil
+				notes = append(notes, fmt.Sprintf("%s.%s names the values of %s otherwise than another tag does, so a deploy that renumbers them cannot follow in fields with no enum tag",
+					typeName(outer), f.Name, Spell(t)))
+			case len(names) > len(before):
 				found[t] = names
 			}
 			return true
 		})
 	}
-	return found
+	return found, notes
 }
 
 func (e enums) of(t reflect.Type, tag reflect.StructTag) []string {

@@ -56,20 +56,7 @@ type grid struct {
 	narrow []float32
 }
 
-// gridMemory mirrors game.Grid.
-type gridMemory struct {
-	size  GridSize
-	cells []struct{}
-}
-
-// setCells gives the game.Grid at p its size, and the cells that start at first.
-func setCells(p unsafe.Pointer, size GridSize, cell reflect.Type, first unsafe.Pointer) {
-	at := (*gridMemory)(p)
-	at.size = size
-	reflect.NewAt(reflect.SliceOf(cell), unsafe.Pointer(&at.cells)).Elem().Set(reflect.SliceAt(cell, first, size.Columns*size.Rows))
-}
-
-func (g *gridType) open(world unsafe.Pointer) grid {
+func (g *gridType) open(w *World) grid {
 	n := g.size.Columns * g.size.Rows
 	opened := grid{gridType: g, narrow: make([]float32, n*g.dims)}
 	first := unsafe.Pointer(&opened.narrow[0])
@@ -77,7 +64,7 @@ func (g *gridType) open(world unsafe.Pointer) grid {
 		opened.wide = make([]float64, n*g.dims)
 		first = unsafe.Pointer(&opened.wide[0])
 	}
-	setCells(unsafe.Add(world, g.offset), g.size, g.cell, first)
+	w.lend(g.part, g.size, g.cell, first)
 	return opened
 }
 

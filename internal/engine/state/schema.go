@@ -73,7 +73,8 @@ func isPart(t reflect.Type) bool {
 
 // Compile reads the tags of a world and its input. An error names the field at fault.
 func Compile(world, input reflect.Type) (*Schema, error) {
-	s := &Schema{Wire: new(codec.Schema), enums: findEnums(world, input), Notes: findUnsent(world)}
+	enums, notes := findEnums(world, input)
+	s := &Schema{Wire: new(codec.Schema), enums: enums, Notes: append(findUnsent(world), notes...)}
 	var err error
 	if s.Values, s.Wire.Values, err = compileLayout(world, inWorld); err != nil {
 		return nil, err
@@ -149,8 +150,12 @@ func (s *Schema) addPart(f reflect.StructField) error {
 	if err := addMessage(&s.Commands, &s.Wire.Commands, p, held, isRequest); err != nil || !isRequest {
 		return err
 	}
+	reply := f.Type.Field(3).Type
+	if answer := reflect.Zero(reply.Field(reply.NumField() - 1).Type); !answer.CanInt() && !answer.CanUint() && answer.Kind() != reflect.Bool && !isNested(answer.Type(), new(tag)) {
+		return fmt.Errorf("%s: an answer of type %s needs a tag, so make it the field of a struct", p.path, Spell(answer.Type()))
+	}
 	p.offset += f.Type.Field(2).Offset
-	return addMessage(&s.Events, &s.Wire.Events, p, f.Type.Field(3).Type, true)
+	return addMessage(&s.Events, &s.Wire.Events, p, reply, true)
 }
 
 func addMessage(types *[]*MessageType, layouts *[]codec.Layout, p part, body reflect.Type, isRequest bool) error {
@@ -190,7 +195,7 @@ func (s *Schema) addTable(p part, row reflect.Type, t *tag) (err error) {
 			wire.Position = append(wire.Position, wirePath(name))
 			axes = appendAxes(axes, f, wire.Field(wirePath(name)))
 		} else if hasPos {
-			return fmt.Errorf("%s: pos names %q, which is not a sent field of %s", p.path, name, typeName(row))
+			return fmt.Errorf("%s: pos names %q, which is not a sent field of %s that holds a number or a vector; within a struct write pos=Body.X:Body.Y", p.path, name, typeName(row))
 		}
 	}
 	if hasPos || cell != 0 {

@@ -64,7 +64,7 @@ type tilemap struct {
 func (m *tilemapType) open(w *World) tilemap {
 	n := m.size.Columns * m.size.Rows
 	first := reflect.MakeSlice(reflect.SliceOf(m.cell), n, n).UnsafePointer()
-	setCells(unsafe.Add(w.root, m.offset), m.size, m.cell, first)
+	w.lend(m.part, m.size, m.cell, first)
 	size := int(m.cell.Size())
 	return tilemap{m, codec.Tiles{
 		Cells: unsafe.Slice((*byte)(first), n*size), Size: size, Signed: reflect.Zero(m.cell).CanInt(),
@@ -134,11 +134,16 @@ func (w *World) restoreTilemap(name string, r *save.Reader) {
 		r.Fail("the grid %.64s: %w", name, err)
 		return
 	}
-	if m := w.tilemap(name); m != nil && m.size == size && m.Size == saved.Size && m.Signed == saved.Signed && m.cell.Kind() != reflect.Bool {
+	switch m := w.tilemap(name); {
+	case m == nil || m.Size != saved.Size || m.Signed != saved.Signed || m.cell.Kind() == reflect.Bool:
+		w.fillGrid(name, size, 1, func(i int) float64 { return float64(saved.At(i)) }, r)
+	case m.size == size:
 		copy(m.Cells, saved.Cells)
-		return
+	default:
+		for from, to := range overlap(size, m.size, m.path, r) {
+			copy(m.Cells[to*m.Size:][:m.Size], saved.Cells[from*m.Size:])
+		}
 	}
-	w.fillGrid(name, size, 1, func(i int) float64 { return float64(saved.At(i)) }, r)
 }
 
 // set stores the nearest value that a cell can hold.

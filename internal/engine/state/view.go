@@ -95,6 +95,7 @@ func (v *View) NearTiles(grid *GridSize, x, y, radius float64) {
 	for i := range v.world.tiles {
 		if m := &v.world.tiles[i]; unsafe.Add(v.world.root, m.offset) == unsafe.Pointer(grid) {
 			v.tilesShown[i] = true
+			v.stream.Focus, v.stream.placed = [3]float64{x, y}, true
 			v.stream.ShowTiles(i, x/m.side, y/m.side, radius/m.side)
 		}
 	}

@@ -16,6 +16,7 @@ type World struct {
 	tables     []*Table
 	cells      []grid
 	tiles      []tilemap
+	lent       []lentCells
 	enumFields []savedEnum
 	commands   []*CommandBuffer
 	send       func(Audience, codec.Event)
@@ -33,7 +34,7 @@ func (s *Schema) Open(root unsafe.Pointer, samples int, send func(Audience, code
 		w.tables = append(w.tables, t)
 	}
 	for _, typ := range s.grids {
-		w.cells = append(w.cells, typ.open(root))
+		w.cells = append(w.cells, typ.open(w))
 	}
 	for _, typ := range s.tilemaps {
 		w.tiles = append(w.tiles, typ.open(w))
@@ -83,6 +84,7 @@ func (w *World) Normalize() {
 			}
 		}
 	}
+	w.reclaimCells()
 	for _, in := range w.commands {
 		in.senders, in.records = in.senders[:0], in.records[:0]
 	}

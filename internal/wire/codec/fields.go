@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,6 +22,9 @@ func (f Fields) Parts() (*Layout, Record) { return f.layout, f.record }
 // Find returns the field at a path such as "bag.3.count" with the record that holds it, or nil.
 // With grow, a slice on the way is lengthened to have the element.
 func (f Fields) Find(path string, grow bool) (*Field, Record) {
+	if f.layout == nil {
+		return nil, nil
+	}
 	name, rest, _ := strings.Cut(path, ".")
 	if field := member(f.layout.Fields, name); field != nil {
 		return find(field, f.record, rest, grow)
@@ -67,10 +71,8 @@ func plain(f *Field, r Record, keep func(*Field) bool) any {
 	switch f.Kind {
 	case KindBool:
 		return f.Int(r) != 0
-	case KindEnum:
-		return f.Names[f.Int(r)]
-	case KindString:
-		return f.Text(r)
+	case KindEnum, KindString:
+		return Name(f, r)
 	case KindInt64:
 		if f.BigInt && f.Unsigned {
 			return strconv.FormatUint(uint64(f.Int(r)), 10)
@@ -93,4 +95,56 @@ func plain(f *Field, r Record, keep func(*Field) bool) any {
 		return elements
 	}
 	return Number(f, r)
+}
+
+// Take gives each field the nearest value to that of the field of its name in another layout, if that is of a like kind.
+func (f Fields) Take(other Fields) {
+	take(&Field{Kind: KindStruct, Fields: f.layout.Fields}, f.record, &Field{Kind: KindStruct, Fields: other.layout.Fields}, other.record)
+}
+
+func take(f *Field, r Record, from *Field, old Record) {
+	isNumber := func(f *Field) bool {
+		return slices.Contains([]Kind{KindLinear, KindAngle, KindInt, KindInt64, KindID}, f.Kind)
+	}
+	switch {
+	case from == nil:
+	case f.List != nil && from.List != nil:
+		f.List.SetLen(r, from.List.Len(old))
+		for i := range min(f.List.Len(r), from.List.Len(old)) {
+			take(f.Elem, f.List.At(r, i), from.Elem, from.List.At(old, i))
+		}
+	case f.Kind != from.Kind && !(isNumber(f) && isNumber(from)):
+	case f.Kind == KindStruct:
+		for i := range f.Fields {
+			take(&f.Fields[i], r, member(from.Fields, f.Fields[i].Name), old)
+		}
+	case f.Kind == KindString || f.Kind == KindEnum:
+		SetName(f, r, Name(from, old))
+	case f.Kind == KindVector:
+		f.SetVector(r, from.Vector(old))
+	case f.Kind == KindInt64 && from.Kind == KindInt64 && f.Unsigned == from.Unsigned:
+		f.SetInt(r, from.Int(old))
+	default:
+		SetNumber(f, r, Number(from, old))
+	}
+}
+
+// Name returns a string field's text or an enum's name, and "" for any other kind.
+func Name(f *Field, r Record) string {
+	switch f.Kind {
+	case KindString:
+		return f.Text(r)
+	case KindEnum:
+		return f.Names[f.Int(r)]
+	}
+	return ""
+}
+
+// SetName is Name's inverse. A name that an enum lacks changes nothing.
+func SetName(f *Field, r Record, text string) {
+	if f.Kind == KindString {
+		f.SetText(r, text)
+	} else if i := slices.Index(f.Names, text); i >= 0 {
+		f.SetInt(r, int64(i))
+	}
 }
