@@ -85,7 +85,7 @@ func (t *typesCommand) Run(c *invocation) error {
 		if !translate.HasRules(games[0]) {
 			return fmt.Errorf("no row of %s has a Predict method", games[0].Info().Name)
 		}
-		if text, err = translate.Game(c.ctx, games[0], ""); err != nil {
+		if text, err = translate.Rules(c.ctx, translate.SourceOf(games[0], "")); err != nil {
 			return fmt.Errorf("the rules cannot be translated for the page:\n%w", err)
 		}
 	}

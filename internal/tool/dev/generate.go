@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
@@ -60,7 +61,9 @@ func (p Project) updateRules(ctx context.Context, g engine.Game, dir string, log
 	if exists(checked) {
 		return nil
 	}
-	text, err := translate.Game(ctx, g, p.Root)
+	source := translate.SourceOf(g, p.Root)
+	source.Built = p.built()
+	text, err := translate.Rules(ctx, source)
 	wrote := false
 	if err == nil {
 		wrote, err = update(filepath.Join(dir, translate.File), text)
@@ -79,6 +82,18 @@ func (p Project) updateRules(ctx context.Context, g engine.Game, dir string, log
 		_ = os.WriteFile(checked, nil, 0o600) // without it, the next start only takes longer
 	}
 	return refused
+}
+
+var started = time.Now()
+
+// built returns when this program was built from the project. One that lies elsewhere counts
+// as built when it started: `go run` takes an old file from its cache if the source is the same.
+func (p Project) built() time.Time {
+	path, _ := os.Executable() // without it, Stat fails
+	if info, err := os.Stat(path); err == nil && strings.HasPrefix(path, p.Root+string(filepath.Separator)) {
+		return info.ModTime()
+	}
+	return started
 }
 
 // checkedSuffix ends the name of an empty file which says that one program's rules are

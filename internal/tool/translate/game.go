@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"context"
 	"reflect"
 	"runtime/debug"
 	"slices"
@@ -28,9 +27,9 @@ func HasRules(g engine.Game) bool {
 	})
 }
 
-// Game is [Rules] for a game of the running program that [HasRules]. The go command
-// runs in dir, which must be within the module that the program was built from.
-func Game(ctx context.Context, g engine.Game, dir string) ([]byte, error) {
+// SourceOf returns the source of a game of the running program that [HasRules]. The go
+// command will run in dir, which must be within the module that the program was built from.
+func SourceOf(g engine.Game, dir string) Source {
 	world := schemaOf(g).Values.Type
 	source := Source{Dir: dir, Package: world.PkgPath(), World: world.Name()}
 	if info, ok := debug.ReadBuildInfo(); ok && source.Package == "main" {
@@ -39,5 +38,5 @@ func Game(ctx context.Context, g engine.Game, dir string) ([]byte, error) {
 	if source.Package == "main" || source.Package == "command-line-arguments" { // as after `go run *.go`
 		source.Dir, source.Package = "", "."
 	}
-	return Rules(ctx, source)
+	return source
 }

@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 )
 
 // program is a game's packages. Each is checked from source only once a rule reaches
@@ -87,6 +88,21 @@ func (p *program) source(object types.Object) (*goPackage, error) {
 		return nil, nil
 	}
 	return pkg, p.check(pkg)
+}
+
+// changedSince returns a file that has been read and is newer than a time that is not zero, or "".
+func (p *program) changedSince(built time.Time) string {
+	for _, pkg := range p.packages {
+		if pkg.types == nil || built.IsZero() {
+			continue
+		}
+		for _, name := range pkg.GoFiles {
+			if info, err := os.Stat(filepath.Join(pkg.Dir, name)); err == nil && info.ModTime().After(built) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 func (p *program) check(pkg *goPackage) error {

@@ -14,9 +14,8 @@ import (
 	"go/token"
 	"go/types"
 	"os"
-	"regexp"
-	"slices"
 	"strings"
+	"time"
 )
 
 // File is the output's name. It lies beside the game's generated types.
@@ -36,6 +35,9 @@ type Source struct {
 	Dir string
 	// Package is an import path or a relative folder, and World a type in that package.
 	Package, World string
+	// Built, unless it is zero, is when the program that runs the rules was built. Source that has
+	// changed since then is an error: its translation might not be what the room runs.
+	Built time.Time
 }
 
 // translation is what the passes over one game's rules share.
@@ -70,6 +72,14 @@ func Rules(ctx context.Context, source Source) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the game's source: %w", err)
 	}
+	text, err := translate(ctx, p, source)
+	if changed := p.changedSince(source.Built); changed != "" {
+		return nil, fmt.Errorf("%s has changed since this program was built", changed)
+	}
+	return text, err
+}
+
+func translate(ctx context.Context, p *program, source Source) ([]byte, error) {
 	world, ok := p.root.types.Scope().Lookup(source.World).(*types.TypeName)
 	if !ok {
 		return nil, fmt.Errorf("%s has no type %s: a world with predicted rules must be declared outside functions and tests", p.root.ImportPath, source.World)
@@ -180,26 +190,4 @@ func (t *translation) include(f *function) string {
 		return writeFunction(t, f)
 	})
 	return t.nameOf(f.object)
-}
-
-var comments = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|"(?:[^"\\]|\\.)*"`)
-
-func assemble(table string, written [sections][]string, data []string) []byte {
-	parts := slices.Concat([]string{table, strings.Join(written[constantSection], "\n")},
-		written[functionSection], written[typeSection], written[helperSection])
-	parts = append(parts, runtimeFor(strings.Join(parts, "\n")), strings.Join(data, "\n"))
-	text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
-	bare := comments.ReplaceAllString(text, "")
-	imports := slices.DeleteFunc([]string{"Grid", "Row", "RuleStep", "Rules"}, func(name string) bool {
-		return !regexp.MustCompile(`(: |\(|extends )` + name + `\b[^(.]`).MatchString(bare)
-	})
-	return fmt.Appendf(nil, header+`
-
-import type { %s } from "roomtide";
-import type * as sent from "./types.gen";
-
-type Types = { world: sent.World; input: sent.Input; events: sent.Events; commands: sent.Commands };
-
-%s
-`, strings.Join(imports, ", "), text)
 }

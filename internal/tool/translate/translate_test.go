@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/evanw/esbuild/pkg/api"
 
@@ -67,10 +68,11 @@ func TestStaticDataKeepsItsPointersAndOnlyWhatIsRead(t *testing.T) {
 	}
 }
 
-func TestASourceWithoutRulesIsAnErrorAndNoRefusal(t *testing.T) {
+func TestSourceThatIsMissingOrTooNewIsAnErrorAndNoRefusal(t *testing.T) {
 	for want, source := range map[string]Source{
 		"read the game's source": {Package: "./testdata/missing", World: "world"},
 		"has no type rig":        {Package: "./testdata/data", World: "rig"},
+		".go has changed since":  {Package: "./testdata/refused", World: "world", Built: time.Unix(1, 0)},
 		"no row of spot":         {Package: "./testdata/data", World: "spot"},
 	} {
 		if _, err := Rules(t.Context(), source); err == nil || !strings.Contains(err.Error(), want) || errors.As(err, new(Refusals)) {

@@ -29,7 +29,7 @@ func CheckTypes(tb testing.TB, def game.Definition, path string) {
 		}
 		return
 	}
-	rules, err := translate.Game(tb.Context(), g, "")
+	rules, err := translate.Rules(tb.Context(), translate.SourceOf(g, ""))
 	if err != nil {
 		tb.Fatalf("gametest: the rules cannot be translated for the page:\n%v", err)
 	}

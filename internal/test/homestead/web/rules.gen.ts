@@ -12,7 +12,6 @@ export const rules: Rules<Types> = {
 export const speed: number = 240;
 /** the side of a cell */
 export const tile: number = 32;
-const groundNames = ["grass", "tree", "rock"];
 export const Grass: number = 0;
 
 /** Predict walks on grass alone. */
