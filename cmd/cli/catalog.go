@@ -69,7 +69,7 @@ func (c catalog) builds() map[string]string {
 
 type typesCommand struct {
 	Game  string `arg:"" optional:"" help:"The game's name, if the binary has several."`
-	Rules bool   `env:"-" help:"Print rules.gen.ts instead: the Predict methods, translated. Needs Go and the game's source."`
+	Rules bool   `help:"Print rules.gen.ts instead: the Predict methods, translated. Needs Go and the game's source."`
 }
 
 func (t *typesCommand) Run(c *invocation) error {

@@ -80,3 +80,10 @@ func TestSourceThatIsMissingOrTooNewIsAnErrorAndNoRefusal(t *testing.T) {
 		}
 	}
 }
+
+func TestTooMuchStaticDataIsRefused(t *testing.T) {
+	_, err := Rules(t.Context(), Source{Package: "./testdata/data", World: "vast"})
+	if !errors.As(err, new(Refusals)) || !strings.Contains(err.Error(), "over 200000 values") {
+		t.Error(err)
+	}
+}

@@ -7,8 +7,15 @@ import (
 	"github.com/roomtide/roomtide/roomd/game/geom"
 )
 
-// corners starts the first program. It has the syntax that the generator does not write.
+// corners starts the first program. It has what the generator does not write, or too seldom.
 func (r *row) corners(in input) {
+	for _, x := range edges {
+		r.exact(x, in.X)
+		r.exact(in.Y, x)
+	}
+	same := pair{in.N, 0}
+	same.blend(same)
+	r.putPair(same)
 	r.names(in.N)
 	r.shapes(in)
 	r.control(int(in.N & 7))
@@ -16,6 +23,21 @@ func (r *row) corners(in input) {
 	if hit {
 		r.put(math.Round(t * 1e6))
 	}
+}
+
+var edges = []float64{
+	0, math.Copysign(0, -1), 0.5, -0.5, 1.5, -2.5, 0.49999999999999994, 1, -1, 3, -700.25, 1<<52 + 1, 5e-324, -1e-310,
+	math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN(),
+}
+
+// exact calls each function that must give the same bits.
+func (r *row) exact(x, y float64) {
+	whole, fraction := math.Modf(x)
+	mantissa, exponent := math.Frexp(x)
+	r.put(whole, fraction, mantissa, float64(exponent), math.Ldexp(y, exponent), math.Copysign(y, tame(x)))
+	r.put(math.Round(x), math.RoundToEven(x), math.Trunc(x), math.Ceil(x), math.Floor(x), math.Sqrt(x), math.Abs(x))
+	r.put(math.Mod(x, y), math.Remainder(x, y), math.Max(x, y), math.Min(x, y), max(x, y), min(x, y))
+	r.put(geom.Sin(x), geom.Cos(x), geom.Exp(x), geom.Atan2(x, y), geom.Pow(x, y), geom.Hypot(x, y))
 }
 
 type counter int16

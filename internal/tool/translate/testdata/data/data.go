@@ -42,3 +42,16 @@ func (w *walker) Predict(_ struct{}, _ game.Step) {
 		w.Cost += 4000
 	}
 }
+
+// vast is a world whose rule reads too much.
+type vast struct {
+	Divers game.Table[diver] `net:"cap=1"`
+}
+
+type diver struct {
+	Depth uint8 `net:"predict"`
+}
+
+var depths [200_000]uint8
+
+func (d *diver) Predict(_ struct{}, _ game.Step) { d.Depth = depths[0] }
