@@ -3,7 +3,6 @@ package dots
 import (
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -89,34 +88,11 @@ func TestMovementMatchesTheTraceThatThePageIsTestedAgainst(t *testing.T) {
 
 func TestTypesAreCurrent(t *testing.T) { gametest.CheckTypes(t, Game, "web/types.gen.ts") }
 
-func reader(t *testing.T) func(path string) string {
-	return func(path string) string {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
-}
-
 func TestTheWholeGameIsShort(t *testing.T) {
 	for path, most := range map[string]int{"dots.go": 55, "web/main.ts": 25} {
-		if lines := strings.Count(reader(t)(path), "\n"); lines > most {
-			t.Errorf("%s has %d lines, and the README promises at most %d", path, lines, most)
+		text, err := os.ReadFile(path)
+		if lines := strings.Count(string(text), "\n"); err != nil || lines > most {
+			t.Errorf("%s has %d lines, and the README promises at most %d (%v)", path, lines, most, err)
 		}
-	}
-}
-
-func TestTheTutorialQuotesThisCode(t *testing.T) {
-	read := reader(t)
-	code := read("dots.go") + read("dots_test.go")
-	quotes := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/games.md")+read("../../README.md"), -1)
-	for _, quote := range quotes {
-		if !strings.Contains(code, quote[1]) && !strings.Contains(quote[1], "float64(in.DX") {
-			t.Errorf("the README or docs/games.md quotes code that is not here:\n%s", quote[1])
-		}
-	}
-	if len(quotes) == 0 {
-		t.Error("docs/games.md quotes no code")
 	}
 }

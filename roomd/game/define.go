@@ -44,7 +44,8 @@ type Config struct {
 	// MinPlayers is the fewest with which tickets start a match: 2 by default, and
 	// always one for each team.
 	MinPlayers int
-	// Web holds the game's page: main.ts, at its root or in a folder named web.
+	// Web holds the game's page: main.ts, at its root or in a folder named web. For a page that is hosted
+	// elsewhere it may hold only the *.gen.ts files, so that a changed rule is still a new build.
 	Web fs.FS
 	// Calls lists every [Call] that the rules start.
 	Calls []AnyCall

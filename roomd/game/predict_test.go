@@ -360,3 +360,25 @@ func TestOwnedByFollowsATableThatTheLoopChanges(t *testing.T) {
 		}
 	}
 }
+
+type hoarder struct {
+	Finds []int `net:"cap=2,min=0,max=9,predict"`
+}
+
+func (h *hoarder) Predict(none, game.Step) { h.Finds = append(h.Finds, len(h.Finds)) }
+
+type hoarders struct {
+	Rows game.Table[hoarder] `net:"cap=1"`
+}
+
+func (w *hoarders) Join(_ *game.Room, p game.Player) { w.Rows.Add(p, hoarder{}) }
+
+func TestAPredictedSliceIsCutToItsCapAsInThePage(t *testing.T) {
+	room := open[hoarders](t)
+	ann := room.Join("Ann")
+	ann.Hold(none{})
+	room.Step(5)
+	if got := room.World().Rows.Of(ann.Player()).Finds; !slices.Equal(got, []int{0, 1}) {
+		t.Errorf("the room has %v", got)
+	}
+}

@@ -91,7 +91,7 @@ func compileStruct(t reflect.Type, outer string, where place) (fields []field, w
 		if err := cmp.Or(err, tag.finish(path)); err != nil {
 			return err
 		}
-		wireField.Name = wireName(f.Name)
+		wireField.Name = WireName(f.Name)
 		if where.use == inRow && where.depth == 0 && slices.Contains([]string{"id", "owner", "cuts"}, wireField.Name) {
 			return fmt.Errorf("%s: on the wire every row has its own %s, so rename the field", path, wireField.Name)
 		}

@@ -43,7 +43,7 @@ func (s *Schema) addGrid(p part, cell reflect.Type, t *tag) error {
 	}
 	g.dims = cmp.Or(field.Dims, 1)
 	s.grids = append(s.grids, g)
-	s.Wire.Grids = append(s.Wire.Grids, codec.Grid{Name: wireName(p.Name), Width: sent.Columns, Height: sent.Rows, Block: block, Cell: field})
+	s.Wire.Grids = append(s.Wire.Grids, codec.Grid{Name: WireName(p.Name), Width: sent.Columns, Height: sent.Rows, Block: block, Cell: field})
 	field.Name = "cell"
 	return check(field, p.path)
 }

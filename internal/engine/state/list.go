@@ -72,8 +72,16 @@ func (l *list) load(p unsafe.Pointer, rec codec.Record) {
 	}
 }
 
+// round cuts a slice to what a page can have of it.
 func (l *list) round(p unsafe.Pointer, warnings *Warnings) {
 	first, n := l.elements(p)
+	if n > l.wire.Cap {
+		if warnings != nil && warnings.First(l) {
+			warnings.Add(fmt.Sprintf("%s has %d elements and is predicted, so it is cut to cap=%d", l.path, n, l.wire.Cap))
+		}
+		n = l.wire.Cap
+		reflect.NewAt(l.typ, p).Elem().SetLen(n)
+	}
 	for i := range n {
 		l.element.round(l.at(first, i), warnings)
 	}

@@ -163,7 +163,7 @@ func addMessage(types *[]*MessageType, layouts *[]codec.Layout, p part, body ref
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	wire.Name, wire.Request = wireName(p.Name), isRequest
+	wire.Name, wire.Request = WireName(p.Name), isRequest
 	*types, *layouts = append(*types, &MessageType{p, layout}), append(*layouts, wire)
 	return nil
 }
@@ -183,7 +183,7 @@ func (s *Schema) addTable(p part, row reflect.Type, t *tag) (err error) {
 	if table.saved, err = s.compileSaved(row, inRow); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	wire.Name = wireName(p.Name)
+	wire.Name = WireName(p.Name)
 	for i := range table.fields {
 		if table.fields[i].class == classTrail {
 			table.trail = &table.fields[i]

@@ -151,8 +151,8 @@ func (t *tag) finish(path string) error {
 	return nil
 }
 
-// wireName turns a Go name into lowerCamelCase: HP is hp, and HPMax is hpMax.
-func wireName(name string) string {
+// WireName turns a Go name into the lowerCamelCase of the wire and of pages: HP is hp, and HPMax is hpMax.
+func WireName(name string) string {
 	runes := []rune(name)
 	for i, c := range runes {
 		if !unicode.IsUpper(c) || i > 0 && i+1 < len(runes) && unicode.IsLower(runes[i+1]) {
@@ -163,11 +163,11 @@ func wireName(name string) string {
 	return string(runes)
 }
 
-// wirePath is wireName for each name of a path such as Body.Pos.
+// wirePath is WireName for each name of a path such as Body.Pos.
 func wirePath(path string) string {
 	names := strings.Split(path, ".")
 	for i := range names {
-		names[i] = wireName(names[i])
+		names[i] = WireName(names[i])
 	}
 	return strings.Join(names, ".")
 }

@@ -50,7 +50,7 @@ func (s *Schema) addTilemap(p part, cell reflect.Type, t *tag) error {
 		return err
 	}
 	s.tilemaps = append(s.tilemaps, m)
-	s.Wire.Tilemaps = append(s.Wire.Tilemaps, codec.Tilemap{Name: wireName(p.Name), Width: m.size.Columns, Height: m.size.Rows, Cell: field})
+	s.Wire.Tilemaps = append(s.Wire.Tilemaps, codec.Tilemap{Name: WireName(p.Name), Width: m.size.Columns, Height: m.size.Rows, Cell: field})
 	field.Name = "cell"
 	return check(field, p.path)
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/roomtide/roomtide/roomd/game"
@@ -24,23 +21,3 @@ func TestAnArrowHitsAnotherArcherExceptInATruce(t *testing.T) {
 }
 
 func TestTypesAreCurrent(t *testing.T) { gametest.CheckTypes(t, archery, "web/types.gen.ts") }
-
-func TestTheGuideQuotesThisCode(t *testing.T) {
-	read := func(path string) string {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
-	code := map[string]string{"go": read("main.go"), "ts": read("web/main.ts")}
-	quotes := regexp.MustCompile("(?s)```(go|ts)\n(.*?)```").FindAllStringSubmatch(read("../../../docs/projectiles.md"), -1)
-	for _, quote := range quotes {
-		if !strings.Contains(code[quote[1]], quote[2]) {
-			t.Errorf("docs/projectiles.md quotes code that is not here:\n%s", quote[2])
-		}
-	}
-	if len(quotes) == 0 {
-		t.Error("docs/projectiles.md quotes no code")
-	}
-}

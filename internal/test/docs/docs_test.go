@@ -78,3 +78,33 @@ func TestTheDiagramsNameRealFunctionsAndScripts(t *testing.T) {
 		t.Error("architecture.md names no function or no script")
 	}
 }
+
+func TestGuidesQuoteCodeThatIsCompiled(t *testing.T) {
+	sources := append(files(t, ".go"), files(t, ".ts")...)
+	unindented := regexp.MustCompile(`(?m)^[ \t]+`)
+	for guide, folder := range map[string]string{
+		"README.md":           "games/dots",
+		"docs/games.md":       "games/dots",
+		"docs/prediction.md":  "internal/test/rules",
+		"docs/projectiles.md": "internal/test/archery",
+		"docs/inventory.md":   "internal/test/homestead",
+		"docs/tilemaps.md":    "internal/test/homestead",
+		"docs/libraries.md":   "internal/test/libraries",
+	} {
+		var code string
+		for _, name := range sources {
+			if strings.HasPrefix(name, folder+"/") {
+				code += unindented.ReplaceAllString(read(t, name), "")
+			}
+		}
+		quotes := regexp.MustCompile("(?s)```(?:go|ts)\n(.*?)```").FindAllStringSubmatch(read(t, guide), -1)
+		for _, quote := range quotes {
+			if !strings.Contains(code, unindented.ReplaceAllString(quote[1], "")) {
+				t.Errorf("%s quotes code that is not in %s:\n%s", guide, folder, quote[1])
+			}
+		}
+		if len(quotes) == 0 {
+			t.Errorf("%s quotes no code", guide)
+		}
+	}
+}

@@ -102,7 +102,7 @@ func (c *Client[W, I]) traceTick() {
 	if c.trace.inputs++; c.inputs != c.trace.inputs || c.header.Input != c.inputs {
 		c.room.tb.Fatalf("gametest: a trace needs one input and one snapshot in each tick, and tick %d broke that", c.room.Tick())
 	}
-	c.traceStep(values(&c.room.types.Wire.Input, c.record, false))
+	c.traceStep(codec.Bind(&c.room.types.Wire.Input, c.record).Plain(nil))
 }
 
 func (c *Client[W, I]) traceStep(input map[string]any) {
@@ -111,7 +111,7 @@ func (c *Client[W, I]) traceStep(input map[string]any) {
 		table, rows := &c.room.types.Wire.Tables[i], &c.decoder.Frame().Tables[i]
 		for j := rows.Len() - 1; j >= 0; j-- { // the oldest comes last, and stays
 			if row := rows.Row(j); row.Owner == c.player {
-				if fields := values(&table.Layout, rows.Record(j), true); len(fields) > 0 {
+				if fields := codec.Bind(&table.Layout, rows.Record(j)).Plain(isPredicted); len(fields) > 0 {
 					fields["cuts"], own[table.Name] = row.Cuts, fields
 				}
 			}
@@ -125,27 +125,4 @@ func (c *Client[W, I]) traceStep(input map[string]any) {
 	c.trace.steps = append(c.trace.steps, step)
 }
 
-// values returns a record's fields as TypeScript holds them.
-func values(l *codec.Layout, rec codec.Record, predictedOnly bool) map[string]any {
-	all := map[string]any{}
-	for i := range l.Fields {
-		switch f := &l.Fields[i]; {
-		case predictedOnly && !f.Predict:
-		case f.Kind == codec.KindBool:
-			all[f.Name] = f.Int(rec) != 0
-		case f.Kind == codec.KindEnum:
-			all[f.Name] = f.Names[f.Int(rec)]
-		case f.Kind == codec.KindString:
-			all[f.Name] = f.Text(rec)
-		case f.Kind == codec.KindVector:
-			axes, v := map[string]float64{}, f.Vector(rec)
-			for axis := range f.Dims {
-				axes["xyz"[axis:axis+1]] = v[axis]
-			}
-			all[f.Name] = axes
-		default:
-			all[f.Name] = f.Float(rec)
-		}
-	}
-	return all
-}
+func isPredicted(f *codec.Field) bool { return f.Predict }
