@@ -26,9 +26,10 @@ func (a assignments) define(at ast.Node, v types.Object, first *value) {
 		first = &value{code: a.zero(at, v.Type(), enum{}), typ: v.Type(), sharing: fresh}
 	}
 	c, annotation := held(a.body, at, v, a.recoded(at, *first, enum{})), ""
-	// TypeScript would infer too narrow a type from a literal.
+	// TypeScript would infer too narrow a type from a literal, or from a boolean that it has narrowed.
 	isLiteral := first.constant != nil || strings.HasPrefix(c.text, `"`) || c.text == "true" || c.text == "false"
-	if spelt := a.typeOf(at, v.Type(), enum{}); strings.ContainsAny(c.text[:1], "[{") || c == null || c.text == "new Map()" || isLiteral && a.keyword(v) == "const" {
+	narrow := isLiteral && a.keyword(v) == "const" || !isLiteral && (a.cyclic || has(v.Type(), types.IsBoolean) && a.keyword(v) == "let")
+	if spelt := a.typeOf(at, v.Type(), enum{}); narrow || strings.ContainsAny(c.text[:1], "[{") || c == null || c.text == "new Map()" {
 		annotation = ": " + spelt
 	}
 	a.line("%s %s%s = %s;", a.keyword(v), a.declareLocal(v), annotation, c)

@@ -16,6 +16,8 @@ type body struct {
 	info *types.Info
 	// quiet says that nothing that a pointer leads to changes while the function runs.
 	quiet bool
+	// cyclic says that TypeScript may be unable to infer the types of its variables.
+	cyclic bool
 
 	lines []string
 	names map[types.Object]string
@@ -28,7 +30,7 @@ type body struct {
 // writeFunction returns a function's declaration.
 func writeFunction(t *translation, f *function) string {
 	b := &body{translation: t, function: f, info: f.pkg.info, names: map[types.Object]string{}, read: t.readVariables}
-	b.quiet = len(t.functions.effects(f.object)) == 0
+	b.quiet, b.cyclic = len(t.functions.effects(f.object)) == 0, f.loopsOverFlag()
 	for _, u := range f.locals {
 		b.quiet = b.quiet && !u.addressed
 	}
@@ -71,6 +73,14 @@ func (b *body) block(write func()) []string {
 	inner := b.lines
 	b.lines, b.visible = outer, b.visible[:visible]
 	return inner
+}
+
+// filled gives an empty block a comment, as linters want.
+func filled(lines []string) []string {
+	if len(lines) == 0 {
+		return []string{"// nothing"}
+	}
+	return lines
 }
 
 // newName returns a name that hides no other, so the output has no shadowing to get wrong.

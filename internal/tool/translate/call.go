@@ -95,7 +95,11 @@ func (c calls) declaredFunction(e *ast.CallExpr, callee *types.Func, method *ast
 
 func (c calls) receiver(method *ast.SelectorExpr, callee *types.Func) value {
 	p := places{expressions: c.expressions}
-	receiver := p.follow(method, p.container(method.X), pathOf(c.info.Selections[method]))
+	find := p.container
+	if t := c.info.TypeOf(method.X); is[*types.Slice](t) || is[*types.Map](t) {
+		find = p.find // a method with a pointer receiver can replace it
+	}
+	receiver := p.follow(method, find(method.X), pathOf(c.info.Selections[method]))
 	switch wanted, given := is[*types.Pointer](callee.Signature().Recv().Type()), is[*types.Pointer](receiver.typ); {
 	case wanted && !given:
 		return receiver.address(c.body, method)

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -78,7 +79,7 @@ func objectLiteral(members []code) code {
 }
 
 func property(name string, value code) code {
-	if name == value.text {
+	if name == value.text && !slices.Contains(reservedValues, name) {
 		return value
 	}
 	return code{name + ": " + value.text, precLowest}

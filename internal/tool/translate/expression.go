@@ -159,16 +159,28 @@ func (x expressions) comparison(e *ast.BinaryExpr) code {
 	if x.info.Types[left].IsNil() || x.info.Types[left].Value != nil {
 		left, right = right, left
 	}
-	return x.compare(x.stored(left), e.Op, right)
+	a := x.stored(left)
+	if !isAggregate(a.typ) && !has(a.typ, types.IsBoolean) && x.outlivesTest(left) {
+		a.code = x.widened(left, a)
+	}
+	return x.compare(a, e.Op, right)
 }
 
 // compare applies == or != to a value and an expression. An enum is compared by name.
 func (x expressions) compare(a value, op token.Token, e ast.Expr) code {
 	b := atom("null")
 	switch isNil := x.info.Types[e].IsNil(); {
-	case isNil && !is[*types.Pointer](a.typ):
+	case isNil && (is[*types.Slice](a.typ) || is[*types.Map](a.typ)):
 		x.refuse(e, "a page does not tell a nil %s from an empty one: compare its len with 0", spell(a.typ))
-	case !isNil:
+	case isNil:
+	case has(a.typ, types.IsBoolean) && x.info.Types[e].Value != nil:
+		if constant.BoolVal(x.info.Types[e].Value) == (op == token.EQL) {
+			return a.code
+		}
+		return prefix("!", a.code)
+	case has(a.typ, types.IsBoolean):
+		a.code, b = x.widened(e, a), x.value(e).code
+	default:
 		b = x.valueAs(e, a.typ, a.enum).code
 		if same := x.equal(e, a.code, b, a.typ); isAggregate(a.typ) && op == token.NEQ {
 			return prefix("!", same)

@@ -102,7 +102,7 @@ func (l loops) variable(target ast.Expr, spare string, each value) (name string,
 }
 
 func (l loops) bodyAfter(n *ast.RangeStmt, starts ...func()) string {
-	return braces(l.block(func() {
+	return braces(filled(l.block(func() {
 		if n.Tok == token.ASSIGN && n.Value != nil && (!l.isSimple(n.Key) || !l.isSimple(n.Value)) {
 			l.refuse(n, "this is too involved for the head of a page's loop: declare its variables with :=")
 		}
@@ -110,7 +110,7 @@ func (l loops) bodyAfter(n *ast.RangeStmt, starts ...func()) string {
 			start()
 		}
 		l.list(n.Body.List, n.Body.End())
-	}))
+	})))
 }
 
 func (l loops) overInteger(n *ast.RangeStmt) string {

@@ -9,9 +9,10 @@ import (
 
 // The names that JavaScript, TypeScript or the output's own code has a use for.
 var (
-	reservedValues = strings.Fields(`arguments await catch class debugger delete do enum eval export extends false finally function
-		implements in instanceof let new null of private protected public static super this throw true try typeof undefined
-		void while with yield Array ArrayBuffer DataView Error Infinity Map Math NaN Number Object RangeError WeakMap rules sent`)
+	reservedValues = strings.Fields(`arguments await break case catch class const continue debugger default delete do else enum eval
+		export extends false finally for function go if implements import in instanceof interface let new null of package
+		private protected public return static super switch this throw true try typeof undefined var void while with yield
+		Array ArrayBuffer DataView Error Infinity Map Math NaN Number Object RangeError WeakMap rules sent`)
 	reservedTypes = strings.Fields(`Array Grid Map Pick Readonly ReadonlyMap Record Row RuleStep Rules Step Types WeakMap`)
 )
 

@@ -95,8 +95,8 @@ func (o *order) container(e ast.Expr) {
 func (o *order) call(e *ast.CallExpr) {
 	before := len(o.reads)
 	callee, method := calleeOf(o.info, e)
-	if method != nil && is[*types.Pointer](callee.Signature().Recv().Type()) {
-		o.container(method.X)
+	if method != nil && is[*types.Pointer](callee.Signature().Recv().Type()) && !is[*types.Pointer](o.info.TypeOf(method.X)) {
+		o.locate(method.X)
 	} else if method != nil {
 		o.evaluate(method.X)
 	}

@@ -18,6 +18,8 @@ type shapes struct {
 	// used holds the keys of the fields that the rules name. A struct has only those and
 	// its sent ones, so static data brings nothing to the page that the rules do not read.
 	used map[string]bool
+	// alike holds the unnamed structs, and the fields that any struct needs, by underlying type.
+	alike map[string]bool
 }
 
 // members returns the fields that a struct's object has.
@@ -33,10 +35,23 @@ func (s *shapes) membersIn(f field) []field {
 	if f.flattened() {
 		return s.members(f.Type())
 	}
-	if (s.used[f.key()] || s.sent[f.key()]) && !s.unsent[f.key()] {
+	if s.needs(f) && !s.unsent[f.key()] {
 		return []field{f}
 	}
 	return nil
+}
+
+// needs reports whether a field is used or sent. Go converts an unnamed struct to and from the
+// named ones like it without a word, so where there is one, they all need the same fields.
+func (s *shapes) needs(f field) bool {
+	own, shape := s.used[f.key()] || s.sent[f.key()], typeKey(f.of.Underlying())
+	if own {
+		s.alike[shape+"."+f.Name()] = true
+	}
+	if types.Unalias(f.of) == f.of.Underlying() {
+		s.alike[shape] = true
+	}
+	return own || s.alike[shape] && s.alike[shape+"."+f.Name()]
 }
 
 // use notes that the rules read or write a field.

@@ -51,7 +51,7 @@ func (s *statements) comments(before token.Pos) {
 }
 
 func (s *statements) braced(b *ast.BlockStmt) string {
-	return braces(s.block(func() { s.list(b.List, b.End()) }))
+	return braces(filled(s.block(func() { s.list(b.List, b.End()) })))
 }
 
 func (s *statements) statement(statement ast.Stmt, label string) {
@@ -185,10 +185,7 @@ func (s *statements) cases(n *ast.SwitchStmt) string {
 		if clause.List == nil && len(lines) > 0 {
 			otherwise = braces(lines)
 		} else if clause.List != nil {
-			if len(lines) == 0 {
-				lines = []string{"// nothing"}
-			}
-			chain = append(chain, fmt.Sprintf("if (%s) %s", test, braces(lines)))
+			chain = append(chain, fmt.Sprintf("if (%s) %s", test, braces(filled(lines))))
 		}
 	}
 	if otherwise != "" {

@@ -93,7 +93,7 @@ func translate(ctx context.Context, p *program, source Source) ([]byte, error) {
 		return nil, cmp.Or(err, fmt.Errorf("no row of %s has a method Predict(in Input, s game.Step)", source.World))
 	}
 	o := &output{program: p, values: newNamespace(reservedValues), types: newNamespace(reservedTypes), computed: map[string]bool{}}
-	t.shapes = &shapes{o, findSent(t.worldType, rules[0].object.Signature().Params().At(0).Type()), map[string]bool{}}
+	t.shapes = &shapes{o, findSent(t.worldType, rules[0].object.Signature().Params().At(0).Type()), map[string]bool{}, map[string]bool{}}
 	t.statics = &statics{shapes: t.shapes}
 
 	table := t.passes(rules)
@@ -161,7 +161,7 @@ func (t *translation) passes(rules []rule) (table string) {
 		}
 		t.flush()
 		valuesNamed, typesNamed := t.values.settle(), t.types.settle()
-		now := len(t.used) + len(t.computed) + len(t.othersFields)
+		now := len(t.used) + len(t.alike) + len(t.computed) + len(t.othersFields)
 		for _, read := range t.readVariables {
 			if read {
 				now++

@@ -68,6 +68,36 @@ func TestStaticDataKeepsItsPointersAndOnlyWhatIsRead(t *testing.T) {
 	}
 }
 
+func TestTheOutputPassesStrictTypeScript(t *testing.T) {
+	node := need.Program(t, "node")
+	tsc := filepath.Join("..", "..", "..", "client", "web", "node_modules", "typescript", "bin", "tsc")
+	if _, err := os.Stat(tsc); err != nil {
+		need.Skip(t, "TypeScript", "npm ci in client/web")
+	}
+	rules, err := Rules(t.Context(), Source{Package: "./testdata/typed", World: "world"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if bytes.Contains(rules, []byte(") {}")) {
+		t.Error("a block is empty, which linters reject")
+	}
+	// These stand in for the imports, which come before the rules.
+	source := "type Types = unknown; type Rules<T> = T; type RuleStep<T> = T;\n" + string(rules[bytes.Index(rules, []byte("export const rules")):])
+	path := filepath.Join(t.TempDir(), File)
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command(node, tsc, path, "--noEmit", "--strict", "--skipLibCheck", "--target", "es2022", "--lib", "es2022").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s\n%s", err, out, source)
+	}
+}
+
+func TestANilInterfaceGetsNoAdviceAboutSlices(t *testing.T) {
+	if _, err := Rules(t.Context(), Source{Package: "./testdata/refused", World: "world"}); strings.Contains(err.Error(), "nil error") {
+		t.Error(err)
+	}
+}
+
 func TestSourceThatIsMissingOrTooNewIsAnErrorAndNoRefusal(t *testing.T) {
 	for want, source := range map[string]Source{
 		"read the game's source": {Package: "./testdata/missing", World: "world"},

@@ -18,6 +18,8 @@ func (r *row) corners(in input) {
 	r.putPair(same)
 	r.names(in.N)
 	r.shapes(in)
+	r.stacks(in.N)
+	r.unnamed(in.X)
 	r.control(int(in.N & 7))
 	t, hit := geom.Capsule{B: geom.Vec{Z: 2}, Radius: 1}.Cast(geom.Between(geom.Vec{X: 4}, geom.Vec{Z: float64(in.N & 1)}))
 	if hit {
@@ -56,7 +58,12 @@ var (
 	class   = map[string]pair{"a": {1, 2}}
 	tenths  = [...]float32{0.1, 0.2}
 	enabled = true
+	levers  = [2]*Switch{lever, lever}
+	lever   = &Switch{True: true}
 )
+
+// Switch and its fields are JavaScript's words once they start with a small letter.
+type Switch struct{ True, False bool }
 
 // names uses JavaScript's own words, and hides names within blocks.
 func (r *row) names(this int32) {
@@ -66,7 +73,7 @@ func (r *row) names(this int32) {
 		Math := Math + 1
 		r.put(float64(Math), tame)
 	}
-	if function+"b" == "ab" && enabled {
+	if function+"b" == "ab" && enabled == (*levers[1] == Switch{True: true}) && levers[0].False != true {
 		r.put(float64(Math), class[function].B, class["b"].B, float64(len(class)), float64(tenths[this&1]), 'a')
 	}
 }
@@ -106,6 +113,39 @@ func (r *row) shapes(in input) {
 	none = append(none, other.items[:]...)
 	none[1].A++
 	r.put(float64(both.items[1].A), float64(other.items[1].A), float64(none[1].A), float64(sum()), float64(sum(divide(int(in.N), 7))))
+}
+
+type stack []int32
+
+func (s *stack) push(n int32) { *s = append(*s, n) }
+
+func (s *stack) pop() (n int32) {
+	n, *s = (*s)[len(*s)-1], (*s)[:len(*s)-1]
+	return n
+}
+
+// stacks has methods replace a slice that is a variable, a field and an element.
+func (r *row) stacks(n int32) {
+	var local stack
+	var held struct {
+		one  stack
+		many [2]stack
+	}
+	local.push(n)
+	local.push(local.pop() + 1)
+	held.one.push(local[0])
+	held.many[n&1].push(held.one.pop())
+	r.put(float64(len(local)), float64(len(held.one)), float64(held.many[n&1][0]))
+}
+
+type span struct{ low, high float64 }
+
+var spans = []struct{ low, high float64 }{{1, 4}}
+
+// unnamed reads fields only through another type than the one that they were set in.
+func (r *row) unnamed(x float64) {
+	var given, zero span = spans[0], struct{ low, high float64 }{low: x}
+	r.put(given.high, zero.high)
 }
 
 func divide(a, b int) int { return a / b }

@@ -73,6 +73,7 @@ var (
 )
 
 func (h *hero) Predict(in input, s game.Step) {
+	_ = failure() != nil
 	w := game.WorldOf[world](s)
 	_ = game.WorldOf[hero](s) // want: this game's world is a world
 	h.read(w)
@@ -208,4 +209,8 @@ func (h *hero) syntax() {
 	delete(prices, "a") // want: can only read a map
 	goto end            // want: use a loop
 end:
+}
+
+func failure() error { // want: use a concrete type
+	return nil
 }
