@@ -113,7 +113,7 @@ func take(f *Field, r Record, from *Field, old Record) {
 		for i := range min(f.List.Len(r), from.List.Len(old)) {
 			take(f.Elem, f.List.At(r, i), from.Elem, from.List.At(old, i))
 		}
-	case f.Kind != from.Kind && !(isNumber(f) && isNumber(from)):
+	case f.Kind != from.Kind && (!isNumber(f) || !isNumber(from)):
 	case f.Kind == KindStruct:
 		for i := range f.Fields {
 			take(&f.Fields[i], r, member(from.Fields, f.Fields[i].Name), old)
