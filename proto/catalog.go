@@ -19,6 +19,8 @@ type GameInfo struct {
 	MaxSpectators int `json:"max_spectators,omitempty"`
 	// Bots means that the game plays for spectators when it has no players.
 	Bots bool `json:"bots,omitempty"`
+	// JoinByKey means that clients may find or make a room by a key.
+	JoinByKey bool `json:"join_by_key,omitempty"`
 }
 
 // Option is a setting that is chosen when a room is created: one of Choices,
@@ -45,6 +47,10 @@ type RoomInfo struct {
 	// Locked rooms take no new player.
 	Locked           bool `json:"locked,omitempty"`
 	SpectatorsLocked bool `json:"spectators_locked,omitempty"`
+	// Listing is the JSON object that the room's rules have published, if any.
+	Listing json.RawMessage `json:"listing,omitempty"`
+	// Asleep rooms have no worker, and wake for a join.
+	Asleep bool `json:"asleep,omitempty"`
 }
 
 // Session is the answer to POST /v1/sessions.

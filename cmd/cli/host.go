@@ -8,6 +8,7 @@ import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/backend"
 	"github.com/roomtide/roomtide/internal/engine/recording"
+	"github.com/roomtide/roomtide/internal/engine/room"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/process"
 	"github.com/roomtide/roomtide/roomd"
@@ -46,7 +47,7 @@ func (h *host) serve(ctx context.Context, env *process.Env) error {
 	calls := backend.New(life, env.Log, env.Registry)
 	var games []engine.Game
 	for _, g := range h.games {
-		if h.folder != nil {
+		if g = room.Logging(g, env.Log.Handler()); h.folder != nil {
 			g = h.folder.Wrap(g)
 		}
 		if g = calls.Wrap(g); h.outermost != nil {

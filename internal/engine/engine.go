@@ -24,6 +24,7 @@ type Game interface {
 	TypeScript() []byte
 	// Parts names what Report.PartBytes counts: each table, and the rest.
 	Parts() []string
+	Life() Life
 	// Notes are for the author: things that compile, and may not be what was meant.
 	Notes() []string
 
@@ -48,6 +49,9 @@ type Setup struct {
 	Seed    uint64
 	Seats   int
 	Options json.RawMessage // as resolved by wire.ResolveOptions
+	// Key is the game's own name for the room, and Payload what its backend made it with. Both may be empty.
+	Key     string
+	Payload json.RawMessage
 }
 
 // Player is a seated player.
@@ -67,6 +71,9 @@ type Cursors struct{ Input, Command, Event uint32 }
 // passes through to that goroutine. Every "now" is read from one monotonic
 // clock of the caller's choosing. Slices passed in are not kept.
 type Room interface {
+	Lasting
+	Inbox
+
 	// Join seats a player, who is not yet connected. It fails if every seat is taken,
 	// or with a Refusal.
 	Join(wire.Profile) (proto.PlayerID, error)
@@ -160,6 +167,8 @@ type Report struct {
 	Kicked []Kick
 	// Overflowed viewers fell too far behind in events and have been detached.
 	Overflowed []ViewerID
+	// Regrouped is set if the rules have put a player on another team.
+	Regrouped bool
 	// Ended is set once the game has ended the room; Result is JSON, or nil.
 	Ended  bool
 	Result json.RawMessage
@@ -201,6 +210,8 @@ const (
 	Failed Exit = "failed"
 	// Moved to another worker, or saved to wait for one.
 	Moved Exit = "moved"
+	// Slept until someone comes for it.
+	Slept Exit = "slept"
 	// Dropped because it was empty, has another owner, or its worker was killed.
 	Dropped Exit = "dropped"
 )

@@ -8,6 +8,8 @@ type Profile struct {
 	Name    string          `json:"name"`
 	Claims  json.RawMessage `json:"claims,omitempty"`
 	Arrival
+	// Data is the player's own, for the rules' Admit and Join. It is in no seat and no checkpoint.
+	Data json.RawMessage `json:"-"`
 }
 
 // Arrival is how a player came to a room.

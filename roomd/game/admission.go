@@ -23,6 +23,15 @@ func (r *Room) Teams() int { return r.host.Teams() }
 // anyone else joins the smallest.
 func (r *Room) Team(p Player) int { return r.host.Profile(p).Team }
 
+// SetTeam puts p on a team, from 1 to Teams, however large that makes it. Newcomers still go to
+// the smallest. Unless this is in Admit or Join, p's client gets a new welcome with the team.
+func (r *Room) SetTeam(p Player, team int) { r.host.SetTeam(p, team) }
+
+// JoinData is the JSON, of at most 1 KiB, that p's client sent with its join, such as a skin or a
+// password. It is nil if there was none, and after p's Admit and Join: copy what you need.
+// Unlike Claims, it is whatever the player chose to send.
+func (r *Room) JoinData(p Player) json.RawMessage { return r.host.Profile(p).Data }
+
 // Destination is the room that [Room.Transfer] leads to.
 type Destination struct {
 	// Room is one room's id. It may be private. The other fields are then ignored.
@@ -56,5 +65,11 @@ func (r *Room) Transferring(p Player) bool { return r.host.Transferring(p) }
 // From is the id of the room that transferred p here, or "".
 func (r *Room) From(p Player) string { return r.host.Profile(p).From }
 
-// Payload is the JSON that p's transfer brought along, or nil. Do not change it.
-func (r *Room) Payload(p Player) json.RawMessage { return r.host.Profile(p).Payload }
+// Payload is the JSON that p's transfer brought along, or nil. For [Nobody] it is the payload
+// with which the backend made the room. Do not change it.
+func (r *Room) Payload(p Player) json.RawMessage {
+	if p == Nobody {
+		return r.host.Setup().Payload
+	}
+	return r.host.Profile(p).Payload
+}

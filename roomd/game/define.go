@@ -71,24 +71,39 @@ type Config struct {
 	// next tick, so Step sees them in the order sent whichever kind it reads first.
 	// Beyond one a tick, a player may have 128 in a burst, and regains 32 a second.
 	CommandsPerTick int
+
+	// Keep makes rooms last. An empty room is saved and sleeps, with no worker, until a player,
+	// a [Message] or its alarm wakes it. It ends once it has slept this long at a stretch, which
+	// may be up to 10 years. Such a room also sleeps where another would end for a panic.
+	Keep time.Duration
+	// JoinByKey lets clients find or make a room by a key of their own: see [Room.Key]. The backend always may.
+	JoinByKey bool
+	// KeepSeats, which needs Keep, is for play by correspondence. A player who goes away stays
+	// seated, however long and in whatever other rooms, and only Kick and Transfer free the seat.
+	KeepSeats bool
+	// Grace is how long a player without a connection keeps the seat, from 1 s to 24 hours. By
+	// default it is the operator's. With KeepSeats, it is how long such a player keeps the room awake.
+	Grace time.Duration
 }
 
 // Define compiles the game whose state is a W and whose players send an I on
 // every tick. A game without such inputs uses struct{}. Define panics, naming
 // the field or method, if a tag is wrong or the state could not be saved.
 func Define[W, I any](c Config) Definition {
+	_, closes := any(new(W)).(closer)
 	g, err := room.Compile(room.Spec{
+		Life: engine.Life{Keep: c.Keep, Grace: c.Grace, KeepSeats: c.KeepSeats, Closes: closes},
 		Info: proto.GameInfo{
 			Name: c.Name, Title: c.Title, Description: c.Description,
 			TickRate: c.TickRate, Seats: c.Seats, Options: slices.Clone(c.Options),
-			Teams: c.Teams, MinPlayers: c.MinPlayers, MaxSpectators: c.MaxSpectators, Bots: c.Bots,
+			Teams: c.Teams, MinPlayers: c.MinPlayers, MaxSpectators: c.MaxSpectators, Bots: c.Bots, JoinByKey: c.JoinByKey,
 		},
 		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, IdleAfter: c.IdleAfter, Budget: c.SnapshotBudget,
 		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), Rule: reflect.TypeFor[predictor[I]](),
 		New: bind[W, I], Handlers: handlersOf(c), CommandsPerTick: c.CommandsPerTick,
 	})
 	if err == nil {
-		err = cmp.Or(checkMethods[W, I](), checkPredict[I](g.Types()))
+		err = cmp.Or(checkMethods[W, I](), checkHook[W, waker, Sleep](), checkHook[W, closer, Reason](), checkPredict[I](g.Types()))
 	}
 	if err != nil {
 		panic(fmt.Errorf("game %q: %w", c.Name, err))
@@ -107,6 +122,8 @@ type (
 	applier[I any] interface{ Apply(*Room, Cmd[I]) }
 	stepper        interface{ Step(*Room) }
 	viewer         interface{ View(*View) }
+	waker          interface{ Wake(*Room, Sleep) }
+	closer         interface{ Close(*Room, Reason) }
 )
 
 // otherNames are what authors who know other servers may call a method, besides "On" and its name.
@@ -137,6 +154,23 @@ func checkMethods[W, I any]() error {
 			if other, found := world.MethodByName(name); found && other.Type.NumIn() > 1 && other.Type.In(1) == method.Type.In(0) {
 				return fmt.Errorf("%s.%s would never be called: name it %s, or make it lower-case if it is a helper", world.Elem().Name(), name, method.Name)
 			}
+		}
+	}
+	return nil
+}
+
+// checkHook is checkMethods for a method that the first release lacked. A game may have another
+// of that name, so only one that takes a Telling is meant for the runtime.
+func checkHook[W, Hook, Telling any]() error {
+	world, hook := reflect.TypeFor[*W](), reflect.TypeFor[Hook]()
+	wanted := hook.Method(0)
+	_, onCopy := world.Elem().MethodByName(wanted.Name)
+	if world.Implements(hook) && onCopy {
+		return fmt.Errorf("%s.%s must have a pointer receiver", world.Elem().Name(), wanted.Name)
+	}
+	for method := range world.Methods() {
+		if !world.Implements(hook) && slices.Contains(slices.Collect(method.Type.Ins()), reflect.TypeFor[Telling]()) {
+			return fmt.Errorf("%s.%s would never be called: it must be named %s, and be a %s", world.Elem().Name(), method.Name, wanted.Name, state.Spell(wanted.Type))
 		}
 	}
 	return nil
@@ -174,6 +208,12 @@ func bind[W, I any](host room.Host) room.Rules {
 	}
 	if w, ok := any(world).(stepper); ok {
 		rules.Step = func() { w.Step(r) }
+	}
+	if w, ok := any(world).(waker); ok {
+		rules.Wake = func(slept time.Duration) { w.Wake(r, Sleep{slept}) }
+	}
+	if w, ok := any(world).(closer); ok {
+		rules.Close = func(why engine.Reason) { w.Close(r, Reason(why)) }
 	}
 	if w, ok := any(world).(viewer); ok {
 		rules.Narrow = func() { w.View(v) }

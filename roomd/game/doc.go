@@ -25,6 +25,8 @@
 //
 //	Admit(r *Room, p Player) error                    before Join; an error refuses p, who is shown its text
 //	TransferFailed(r *Room, p Player, reason string)  p stays, after a [Room.Transfer]
+//	Wake(r *Room, s Sleep)                            after the room has slept: see Config.Keep
+//	Close(r *Room, why Reason)                        once, however the room ends
 //
 // A row may have a Predict method, which moves it in the room and in its owner's page: see [Step].
 //

@@ -3,6 +3,7 @@ package game
 import (
 	"encoding/json"
 	"iter"
+	"log/slog"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -47,10 +48,8 @@ func (r *Room) Tick() Tick { return r.host.Tick() }
 // Dt is the length of a tick in seconds: exactly 1.0 / Config.TickRate.
 func (r *Room) Dt() float64 { return 1 / float64(r.host.TickRate()) }
 
-// Time is the room's clock: the length of all its ticks so far.
-func (r *Room) Time() time.Duration {
-	return time.Duration(r.host.Tick()) * time.Second / time.Duration(r.host.TickRate())
-}
+// Time is the room's clock: the length of all its ticks so far. It stands still while the room sleeps.
+func (r *Room) Time() time.Duration { return r.host.Time() }
 
 // After is the first tick that is at least d from now. Keep it in the state as a
 // deadline, which has come once [Room.Tick] reaches it. A page that is sent it can
@@ -84,9 +83,17 @@ func (r *Room) NumPlayers() int { return r.host.NumPlayers() }
 // Name is the name that p goes by, from its Admit until its Leave returns.
 func (r *Room) Name(p Player) string { return r.host.Profile(p).Name }
 
-// Session identifies p outside the room: the subject of a token that the operator's
-// backend signed, or a guest's random id.
+// Session identifies p to the fleet and its admin API: a guest's random id, or one made from [Room.Subject].
 func (r *Room) Session(p Player) string { return r.host.Profile(p).Session }
+
+// Subject is the sub claim of the token that the operator's backend signed for p, which is
+// the player's id there. It is "" for a guest.
+func (r *Room) Subject(p Player) string {
+	var claims map[string]any
+	_ = json.Unmarshal(r.Claims(p), &claims) // a guest has none
+	subject, _ := claims["sub"].(string)
+	return subject
+}
 
 // Claims is the JSON object that the operator's backend signed for p, or nil for
 // a guest. Do not change it.
@@ -96,13 +103,18 @@ func (r *Room) Claims(p Player) json.RawMessage { return r.host.Profile(p).Claim
 // while the seat of a dropped player is kept.
 func (r *Room) Connected(p Player) bool { return r.host.Connected(p) }
 
+// Log returns the worker's logger, with the game, the room and the tick on each line. It is silent
+// in a replay, so a line is not repeated after a crash. Past a burst of 100 lines it takes 10 a second.
+func (r *Room) Log() *slog.Logger { return r.host.Log() }
+
 // Kick removes p, who is shown the reason. Leave runs when the current tick, Join
 // or Leave is over. Do not kick a player who is Transferring: Leave would run before
 // it is known whether the player arrives. Kick in TransferFailed instead.
 func (r *Room) Kick(p Player, reason string) { r.host.Kick(p, reason) }
 
 // End ends the room after the current tick. The result, which may be nil, is
-// stored once as JSON and sent to every viewer. Only the first call counts.
+// stored once as JSON and sent to every viewer. Only the first call counts, or
+// the first in Close if the room has no result yet.
 func (r *Room) End(result any) { r.host.End(result) }
 
 // SetSendInterval sends a snapshot on every nth tick from now on. It starts at 1,

@@ -27,9 +27,7 @@ func (s *simulation) Join(profile wire.Profile) (proto.PlayerID, error) {
 	case len(s.players) >= s.setup.Seats:
 		return 0, fmt.Errorf("all %d seats are taken", s.setup.Seats)
 	}
-	w := s.journal.entry(entryArrival)
-	writeProfile(w, profile)
-	writeArrival(w, profile.Arrival)
+	s.journal.arrival(profile)
 	profile.Claims = slices.Clone(profile.Claims)
 	profile.Payload = slices.Clone(profile.Payload)
 	s.lastPlayer++
@@ -37,17 +35,18 @@ func (s *simulation) Join(profile wire.Profile) (proto.PlayerID, error) {
 	if s.rules.Admit != nil {
 		s.unseated = &player{Player: who}
 		err := s.rules.Admit(who.ID)
-		s.unseated = nil
+		who, s.unseated = s.unseated.Player, nil // it may have set the team
 		if err != nil {
 			s.afterRules()
 			reason := err.Error()
 			return 0, engine.Refusal(strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], ""))
 		}
 	}
-	s.seat(who)
+	p := s.seat(who)
 	if s.rules.Join != nil {
 		s.rules.Join(who.ID)
 	}
+	p.Data = nil
 	s.afterRules()
 	return who.ID, nil
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/roomtide/roomtide/proto"
 )
 
-// A checkpoint is its version, the game's name, the room's setup, and six sections: the
-// simulation with its players, the world, the spectators, the calls, admission, and the world's appendix.
+// A checkpoint is its version, the game's name, the room's setup, and seven sections: the simulation with
+// its players, the world, the spectators, the calls, admission, the world's appendix, and the room's life.
 // Readers ignore what follows the last, so a later release can add a section that its
 // rollback can do without, and keep the version.
 const checkpointVersion = 1
@@ -31,6 +31,7 @@ func (r *Room) AppendCheckpoint(dst []byte) ([]byte, error) {
 	r.calls.save(&w)
 	saveAdmission(&w, r.simulation)
 	r.world.SaveAppendix(&w)
+	r.simulation.life.save(&w)
 	if w.Err != nil {
 		return dst, fmt.Errorf("checkpoint: %w", w.Err)
 	}
@@ -53,6 +54,7 @@ func (g *Game) Restore(checkpoint []byte) (engine.Room, error) {
 		r.calls.restore(in)
 		restoreAdmission(in, r.simulation)
 		r.world.RestoreAppendix(in)
+		r.simulation.life.restore(in)
 		err = in.Err
 	}
 	if err != nil {
@@ -63,9 +65,9 @@ func (g *Game) Restore(checkpoint []byte) (engine.Room, error) {
 	return r, nil
 }
 
-func expectVersion(in *save.Reader, want uint64) {
-	if version := in.Uint(); version != want {
-		in.Fail("it has version %d, and this release reads version %d", version, want)
+func expectVersion(in *save.Reader, newest uint64) {
+	if version := in.Uint(); version < 1 || version > newest {
+		in.Fail("it has version %d, and this release reads up to version %d", version, newest)
 	}
 }
 

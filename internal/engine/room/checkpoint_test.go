@@ -89,7 +89,7 @@ func TestReplayStopsAtDamageAndKeepsWhatCameBefore(t *testing.T) {
 func TestACheckpointThatIsCutOrForeignIsRefused(t *testing.T) {
 	_, checkpoint, _ := recording(t, 0, 30)
 	// A cut just before a section that was added later leaves an earlier release's checkpoint.
-	const laterSections = 3
+	const laterSections = 4
 	var restored []int
 	for n := range checkpoint {
 		if r, err := compiled(arenaGame).Restore(checkpoint[:n]); err == nil || r != nil {

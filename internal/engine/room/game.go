@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"math"
 	"reflect"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/state"
 	"github.com/roomtide/roomtide/internal/engine/typescript"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -23,12 +25,14 @@ import (
 
 // The limits of a game's configuration.
 const (
-	maxTickRate       = 128
-	maxSeats          = 1024
-	defaultRewind     = 350 * time.Millisecond
-	maxRewind         = time.Second
-	maxSpectatorDelay = 2 * time.Minute
-	minHistory        = 32 // ticks
+	maxTickRate        = 128
+	maxSeats           = 1024
+	defaultRewind      = 350 * time.Millisecond
+	maxRewind          = time.Second
+	maxSpectatorDelay  = 2 * time.Minute
+	maxKeep            = 10 * 366 * 24 * time.Hour
+	minGrace, maxGrace = time.Second, 24 * time.Hour
+	minHistory         = 32 // ticks
 )
 
 // Spec is a game as its author declared it.
@@ -38,6 +42,7 @@ type Spec struct {
 	MaxRewind, SpectatorDelay time.Duration
 	IdleAfter                 time.Duration
 	Budget, CommandsPerTick   int
+	Life                      engine.Life
 	Handlers                  map[string]Handler
 
 	World, Input reflect.Type
@@ -61,6 +66,8 @@ type Rules struct {
 	Derive, Init, Step, Narrow func()
 	Join, Leave                func(proto.PlayerID)
 	Admit                      func(proto.PlayerID) error
+	Wake                       func(slept time.Duration)
+	Close                      func(engine.Reason)
 	TransferFailed             func(p proto.PlayerID, reason string)
 	Apply                      func(p proto.PlayerID, seen float64, filler bool)
 }
@@ -72,6 +79,7 @@ type Game struct {
 	period time.Duration
 	// maxWaiting bounds a player's queue of inputs.
 	maxWaiting int
+	log        slog.Handler // for the rules, or nil
 }
 
 // Compile checks a game. An error names the setting or field at fault.
@@ -118,6 +126,12 @@ func (s *Spec) check() error {
 		return errors.New("MaxSpectators must not be negative")
 	case s.CommandsPerTick < 1 || s.CommandsPerTick > maxCommandsPerTick:
 		return fmt.Errorf("CommandsPerTick must be from 1 to %d", maxCommandsPerTick)
+	case s.Life.Keep < 0 || s.Life.Keep > maxKeep:
+		return errors.New("the time to Keep a room must be from 0 to 10 years")
+	case s.Life.KeepSeats && s.Life.Keep == 0:
+		return errors.New("KeepSeats needs Keep, or the room would end with its seats")
+	case s.Life.Grace != 0 && (s.Life.Grace < minGrace || s.Life.Grace > maxGrace):
+		return fmt.Errorf("the Grace period must be from %v to %v", minGrace, maxGrace)
 	case s.Budget < 0:
 		return errors.New("SnapshotBudget must not be negative")
 	}
@@ -170,6 +184,9 @@ func (g *Game) TypeScript() []byte { return typescript.Generate(g.spec.Info.Name
 
 // Parts implements engine.Game.
 func (g *Game) Parts() []string { return append(g.schema.Wire.Parts(), "(rest)") }
+
+// Life implements engine.Game.
+func (g *Game) Life() engine.Life { return g.spec.Life }
 
 // Notes implements engine.Game.
 func (g *Game) Notes() []string { return g.schema.Notes }

@@ -56,13 +56,34 @@ func (h Host) NumPlayers() int { return len(h.players) }
 
 // Profile returns the profile of a seated, arriving or leaving player, or else a zero one.
 func (h Host) Profile(id proto.PlayerID) wire.Profile {
-	if p := h.players.get(id); p != nil {
-		return p.Profile
-	}
-	if p := h.unseated; p != nil && p.ID == id {
+	if p := h.known(id); p != nil {
 		return p.Profile
 	}
 	return wire.Profile{}
+}
+
+func (h Host) known(id proto.PlayerID) *player {
+	if p := h.unseated; p != nil && p.ID == id {
+		return p
+	}
+	return h.players.get(id)
+}
+
+// SetTeam puts a player on a team, if the room has that one.
+func (h Host) SetTeam(id proto.PlayerID, team int) {
+	switch p := h.known(id); {
+	case team < 1 || team > h.Teams():
+		h.warn("SetTeam", "SetTeam was given team %d in a room of %d teams, and did nothing", team, h.Teams())
+	case p != nil && p.Team != team:
+		p.Team, h.report.Regrouped = team, true
+	}
+}
+
+// warn reports an author's mistake, once for each subject.
+func (h Host) warn(subject, format string, args ...any) {
+	if h.world.Warnings.First(subject) {
+		h.world.Warnings.Add(fmt.Sprintf(format, args...))
+	}
 }
 
 // Connected reports whether a player is seated and connected.
@@ -76,9 +97,9 @@ func (h Host) Kick(id proto.PlayerID, reason string) {
 	h.kicks = append(h.kicks, engine.Kick{Player: id, Reason: reason})
 }
 
-// End ends the room.
+// End ends the room. During Close it gives a result to a room that has none.
 func (h Host) End(result any) {
-	if h.ended {
+	if h.ended && (!h.life.closing || h.result != nil) {
 		return
 	}
 	if result != nil {

@@ -68,6 +68,8 @@ func (r *Room) Diff(other *Room) string {
 		return "they have made different backend calls"
 	case r.locks != other.locks || len(r.transfers) != len(other.transfers):
 		return "the locks or the transfers differ"
+	case r.life.alarm != other.life.alarm || r.life.slept != other.life.slept || string(r.life.listing) != string(other.life.listing):
+		return "the alarm, the time slept or the listing differs"
 	case r.interval != other.interval:
 		return fmt.Sprintf("the send interval is %d and %d", r.interval, other.interval)
 	case r.ended != other.ended || string(r.result) != string(other.result):
@@ -76,6 +78,9 @@ func (r *Room) Diff(other *Room) string {
 		return "the spectators were sent a different number of events"
 	}
 	for i, p := range r.players {
+		if p.Team != other.players[i].Team {
+			return fmt.Sprintf("player %d is on team %d and %d", p.ID, p.Team, other.players[i].Team)
+		}
 		if p.events.last() != other.players[i].events.last() {
 			return fmt.Sprintf("player %d was sent a different number of events", p.ID)
 		}

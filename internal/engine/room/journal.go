@@ -2,6 +2,7 @@ package room
 
 import (
 	"github.com/roomtide/roomtide/internal/engine/save"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -17,7 +18,10 @@ import (
 // Inputs and commands are kept as they were on the wire, with the rewind already
 // clamped, so replay needs neither a clock nor a connection. Inputs are most of a
 // journal, so after a batch's first, one that follows its player's last is short.
-const journalVersion = 1
+//
+// A batch has version 1 unless it has an entry that only version 2 knows. So a room
+// that uses none of those can go back to a release that reads only the first.
+const journalVersion = 2
 
 // The kinds of entry, and what follows each.
 const (
@@ -28,6 +32,12 @@ const (
 	entryArrival        = 9  // a profile and its arrival
 	entryAnswer         = 10 // a call's number, its answer and its failure
 	entryTransferFailed = 11 // a player and a reason
+
+	// These are of version 2.
+	entryMessage     = 12 // a name, a key and a body, for the tick that follows at once
+	entryWake        = 13 // how long the room has slept in all, in ms
+	entryShut        = 14 // a reason
+	entryArrivalData = 15 // as entryArrival, and then the player's data
 )
 
 // The actions within a tick. The three in the middle are followed by a player.
@@ -49,12 +59,14 @@ type journal struct {
 	count    uint64 // entries in the room's whole life
 	pending  uint64 // entries in Buf
 	hasInput bool   // the batch has an actionInput
+	isNew    bool   // it has an entry of version 2
 	scratch  []byte
 }
 
 func (j *journal) entry(kind uint64) *save.Writer {
 	j.count++
 	j.pending++
+	j.isNew = j.isNew || kind >= entryMessage
 	j.Uint(kind)
 	return &j.Writer
 }
@@ -63,6 +75,19 @@ func (j *journal) action(kind uint64, p proto.PlayerID) *save.Writer {
 	j.Uint(kind)
 	j.Uint(uint64(p))
 	return &j.Writer
+}
+
+func (j *journal) arrival(profile wire.Profile) {
+	kind := uint64(entryArrival)
+	if len(profile.Data) > 0 {
+		kind = entryArrivalData
+	}
+	w := j.entry(kind)
+	writeProfile(w, profile)
+	writeArrival(w, profile.Arrival)
+	if kind == entryArrivalData {
+		w.Bytes(profile.Data)
+	}
 }
 
 // input writes the action of an input, in its short form if it can.
@@ -91,7 +116,7 @@ func (j *journal) input(schema *codec.Schema, tick proto.Tick, p *player, in cod
 func (j *journal) reset() {
 	j.Buf = j.Buf[:0]
 	j.pending = 0
-	j.hasInput = false
+	j.hasInput, j.isNew = false, false
 }
 
 // Position implements engine.Room.
@@ -104,7 +129,11 @@ func (s *simulation) AppendJournal(dst []byte) []byte {
 		return dst
 	}
 	w := save.Writer{Buf: dst}
-	w.Uint(journalVersion)
+	if j.isNew {
+		w.Uint(journalVersion)
+	} else {
+		w.Uint(1)
+	}
 	w.Uint(j.count - j.pending)
 	w.Bytes(j.Buf)
 	j.reset()

@@ -76,6 +76,7 @@ func (pc *pacer) Step(now time.Duration) {
 	if pc.sim.ended {
 		return
 	}
+	pc.sim.inbox.deliverWaiting()
 	pc.sim.beginTick()
 	for _, p := range pc.sim.players {
 		if pc.sim.takesInputs() {

@@ -3,7 +3,10 @@ package room
 import (
 	"errors"
 	"fmt"
+	"math"
+	"time"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/save"
 	"github.com/roomtide/roomtide/internal/wire/codec"
 	"github.com/roomtide/roomtide/proto"
@@ -59,10 +62,13 @@ func (r *replayer) batch(entries []byte) error {
 	for len(in.Buf) > 0 {
 		count := sim.journal.count + 1
 		switch kind := in.Uint(); kind {
-		case entryJoin, entryArrival:
+		case entryJoin, entryArrival, entryArrivalData:
 			profile, id := readProfile(in), sim.lastPlayer+1
-			if kind == entryArrival {
+			if kind != entryJoin {
 				profile.Arrival = readArrival(in)
+			}
+			if kind == entryArrivalData {
+				profile.Data = in.Bytes()
 			}
 			if in.Err == nil {
 				_, _ = sim.Join(profile) // refused or not, later entries must find their players
@@ -77,6 +83,16 @@ func (r *replayer) batch(entries []byte) error {
 		case entryAnswer:
 			if number, answer, failure := in.Uint32(), in.Bytes(), in.String(); in.Err == nil {
 				sim.answer(number, answer, failure)
+			}
+		case entryMessage:
+			if m := (engine.Message{Name: in.String(), Key: in.String(), Body: in.Bytes()}); in.Err == nil {
+				sim.inbox.deliver(m)
+			}
+		case entryWake:
+			sim.life.Wake(time.Duration(in.UpTo(math.MaxInt64/uint64(time.Millisecond))) * time.Millisecond)
+		case entryShut:
+			if why := engine.Reason(in.String()); in.Err == nil {
+				sim.life.Shut(why)
 			}
 		case entryTick:
 			r.tick()

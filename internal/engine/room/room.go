@@ -15,12 +15,16 @@ import (
 //     a crash, a replayer reads those choices from the journal instead.
 //   - Replication sends the simulation's state and events to viewers.
 //
+// The simulation has two parts of its own: life is sleep and the end, and inbox the backend's messages.
+//
 // Step therefore sends nothing, and Emit adds nothing to the journal: a caller may
 // take a tick's journal before its frames. One goroutine owns the whole room.
 type Room struct {
 	*simulation
 	*pacer
 	*replication
+	*life
+	*inbox
 }
 
 // open returns a room with a zero world, whose rules have not run.
@@ -30,7 +34,7 @@ func (g *Game) open(setup engine.Setup) (*Room, error) {
 		return nil, err
 	}
 	pacer := &pacer{sim: sim}
-	return &Room{sim, pacer, newReplication(sim, pacer)}, nil
+	return &Room{sim, pacer, newReplication(sim, pacer), &sim.life, &sim.inbox}, nil
 }
 
 // NewRoom implements engine.Game.

@@ -3,6 +3,7 @@ package room
 import (
 	"cmp"
 	"encoding/json"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 
@@ -18,8 +19,9 @@ import (
 type simulation struct {
 	game    *Game
 	rules   Rules
-	options options    // from setup
-	random  *rand.Rand // reads source
+	options options      // from setup
+	random  *rand.Rand   // reads source
+	log     *slog.Logger // made on first use
 
 	// A checkpoint holds these.
 	setup           engine.Setup
@@ -35,6 +37,8 @@ type simulation struct {
 	locks           wire.Locks
 	transfers       transfers
 	spectatorEvents queue
+	life            life
+	inbox           inbox
 
 	// These are set only while the rules run.
 	unseated *player       // the player of a running Admit or Leave
@@ -56,11 +60,13 @@ type simulation struct {
 func newSimulation(g *Game, setup engine.Setup) (*simulation, error) {
 	setup.Seats = cmp.Or(setup.Seats, g.spec.Info.Seats)
 	setup.Options = slices.Clone(setup.Options)
+	setup.Payload = slices.Clone(setup.Payload)
 	options, err := readOptions(g.spec.Info.Options, setup.Options)
 	if err != nil {
 		return nil, err
 	}
 	s := &simulation{game: g, options: options, setup: setup, interval: 1, snapshotDue: true}
+	s.life.sim, s.inbox.sim = s, s
 	s.source.Seed(setup.Seed, ^setup.Seed)
 	s.random = rand.New(&s.source)
 	s.rules = g.spec.New(Host{s})
@@ -81,7 +87,7 @@ func (s *simulation) derive() {
 	}
 }
 
-// afterRules tidies the world and carries out kicks, once the rules have returned.
+// afterRules tidies the world, carries out kicks and follows an End with Close, once the rules have returned.
 func (s *simulation) afterRules() {
 	s.world.Normalize()
 	for i := 0; i < len(s.kicks); i++ { // a Leave may kick too
@@ -91,6 +97,9 @@ func (s *simulation) afterRules() {
 		}
 	}
 	s.kicks = s.kicks[:0]
+	if s.ended && !s.life.closed {
+		s.life.close(engine.Finished)
+	}
 }
 
 // A tick is beginTick, then any number of apply, fill and deliver, and then endTick.

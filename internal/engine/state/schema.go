@@ -29,6 +29,8 @@ type Schema struct {
 	Values, Input    Layout
 	Tables           []*TableType
 	Events, Commands []*MessageType
+	// Backend describes the messages from the game's backend, which are not on the wire.
+	Backend []*BackendType
 
 	// Notes are for the author: things that compile, and may not be what was meant.
 	Notes []string
@@ -68,7 +70,7 @@ type TableType struct {
 }
 
 func isPart(t reflect.Type) bool {
-	return wraps[Table](t) || wraps[GridSize](t) || wraps[EventSender](t) || wraps[CommandBuffer](t)
+	return wraps[Table](t) || wraps[GridSize](t) || wraps[EventSender](t) || wraps[CommandBuffer](t) || wraps[BackendBuffer](t)
 }
 
 // Compile reads the tags of a world and its input. An error names the field at fault.
@@ -141,6 +143,9 @@ func (s *Schema) addPart(f reflect.StructField) error {
 		return s.addGrid(p, held.Elem(), t)
 	case t.present:
 		return fmt.Errorf("%s: an event or command takes no tag; tag the fields of %s", p.path, held)
+	}
+	if wraps[BackendBuffer](f.Type) {
+		return s.addBackend(p, held.Elem())
 	}
 	if wraps[EventSender](f.Type) {
 		return addMessage(&s.Events, &s.Wire.Events, p, held, false)

@@ -71,7 +71,7 @@ func (w *World) RoundOwned(p proto.PlayerID) {
 }
 
 // Normalize follows every call of the rules but Apply. It forgets removed rows and
-// delivered commands, and rounds predicted fields.
+// delivered commands and messages, and rounds predicted fields.
 func (w *World) Normalize() {
 	for _, t := range w.tables {
 		if t.TableType == nil {
@@ -85,6 +85,9 @@ func (w *World) Normalize() {
 		}
 	}
 	w.reclaimCells()
+	for _, m := range w.Backend {
+		m.bufferIn(w).values = nil
+	}
 	for _, in := range w.commands {
 		in.senders, in.records = in.senders[:0], in.records[:0]
 	}

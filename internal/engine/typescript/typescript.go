@@ -40,6 +40,7 @@ func Generate(name string, s *state.Schema) []byte {
 	g.taken["Tiles"] = len(s.Wire.Tilemaps) > 0
 	g.taken["Requests"] = slices.ContainsFunc(s.Commands, func(m *state.MessageType) bool { return m.Wire.Request })
 	g.taken["Answers"] = g.taken["Requests"]
+	g.taken["Messages"] = len(s.Backend) > 0
 	world := g.members(s.Values.Wire.Fields, nil)
 	for _, t := range s.Tables {
 		world = append(world, fmt.Sprintf("%s: readonly %s[];", t.Wire.Name, g.declare(&t.Layout, t.Name, true)))
@@ -63,6 +64,9 @@ func Generate(name string, s *state.Schema) []byte {
 		g.write("Requests", "", requests)
 		g.write("Answers", "", answers)
 		types += "; requests: Requests; answers: Answers"
+	}
+	if len(s.Backend) > 0 {
+		g.write("Messages", "", g.backend(s))
 	}
 	return fmt.Appendf(nil, `// Code generated from the game's Go types. DO NOT EDIT.
 
@@ -160,11 +164,7 @@ func (g *generator) typeOf(f *codec.Field, name string) string {
 	case codec.KindStruct:
 		return g.declareShape(cmp.Or(f.TypeName, name), "", g.members(f.Fields, f))
 	case codec.KindArray, codec.KindSlice:
-		element := g.typeOf(f.Elem, name)
-		if strings.ContainsAny(element, "|&") {
-			element = "(" + element + ")"
-		}
-		return element + "[]"
+		return arrayOf(g.typeOf(f.Elem, name))
 	case codec.KindInt64:
 		if f.BigInt {
 			return "bigint"
@@ -181,13 +181,24 @@ func (g *generator) typeOf(f *codec.Field, name string) string {
 		}
 		return g.use("Vec")
 	case codec.KindEnum:
-		var names []string
-		for _, name := range f.Names {
-			names = append(names, strconv.Quote(name))
-		}
-		return strings.Join(names, " | ")
+		return union(f.Names)
 	}
 	return "number"
+}
+
+func union(names []string) string {
+	var quoted []string
+	for _, name := range names {
+		quoted = append(quoted, strconv.Quote(name))
+	}
+	return strings.Join(quoted, " | ")
+}
+
+func arrayOf(element string) string {
+	if strings.ContainsAny(element, "|&") {
+		element = "(" + element + ")"
+	}
+	return element + "[]"
 }
 
 // describe says what a page's author cannot tell from a field's type, and has not been told of the struct around it.

@@ -15,12 +15,14 @@ import (
 // ErrLocked is how Arrive fails in a locked room.
 var ErrLocked = errors.New("the room is locked")
 
-// Arrival is a player as a matchmaker or another room sends it. Claims and Payload become JSON.
+// Arrival is a player as a matchmaker or another room sends it. Claims, Payload and Data become JSON.
 type Arrival struct {
 	Name, From string
 	// Team is the player's team, as a ticket or a party decides it. Zero is the smallest, if the room has teams.
 	Team            int
 	Claims, Payload any
+	// Data is what the player's client sends with its join.
+	Data any
 	// Session is what the rules get from Room.Session. By default each arrival has one of its own.
 	Session string
 }
@@ -38,7 +40,7 @@ func (r *Room[W, I]) Arrive(who Arrival) (c *Client[W, I], err error) {
 		return nil, ErrLocked
 	}
 	profile := wire.Profile{
-		Session: cmp.Or(who.Session, fmt.Sprint("session-", len(r.clients))), Name: who.Name, Claims: r.encode(who.Claims),
+		Session: cmp.Or(who.Session, fmt.Sprint("session-", len(r.clients))), Name: who.Name, Claims: r.encode(who.Claims), Data: r.encode(who.Data),
 		Arrival: wire.Arrival{Team: cmp.Or(who.Team, r.smallestTeam()), From: who.From, Payload: r.encode(who.Payload)},
 	}
 	var player game.Player
@@ -103,6 +105,16 @@ func (c *Client[W, I]) Transfer() (to game.Destination, payload json.RawMessage,
 func (c *Client[W, I]) FailTransfer(reason string) {
 	c.room.tb.Helper()
 	c.room.twinned(func() { c.room.core.FailTransfer(c.player, reason) })
+}
+
+// Team returns the player's team, or zero.
+func (c *Client[W, I]) Team() int {
+	for _, p := range c.room.core.Players() {
+		if p.ID == c.player {
+			return p.Team
+		}
+	}
+	return 0
 }
 
 // Idle reports whether a worker would now make the player a spectator.

@@ -176,11 +176,13 @@ func (c *Client[W, I]) Resume() {
 	c.SetRoundTrip(c.roundTrip)
 }
 
-// Leave takes the client out of the room for good.
+// Leave takes the client out of the room: for good, unless the game has KeepSeats.
 func (c *Client[W, I]) Leave() {
 	c.room.tb.Helper()
 	c.Drop()
-	c.room.twinned(func() { c.room.core.Leave(c.player) })
+	if !c.room.game.Life().KeepSeats {
+		c.room.twinned(func() { c.room.core.Leave(c.player) })
+	}
 }
 
 func (c *Client[W, I]) beforeTick() {

@@ -14,6 +14,7 @@ package gametest
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"reflect"
 	"slices"
 	"testing"
@@ -32,6 +33,9 @@ type Config struct {
 	Seed uint64
 	// Options are the room's options, by name.
 	Options map[string]any
+	// Key and Payload are as the backend gives them when it makes a room. The payload becomes JSON.
+	Key     string
+	Payload any
 	// Twin repeats every tick, join and leave in a second room, which is restored
 	// from a checkpoint of the moment before and runs under another wall clock. The
 	// test fails at the first difference, naming the tick and the field. That finds
@@ -45,11 +49,12 @@ type Config struct {
 
 // Room is a room of a game whose world is a W and whose input is an I.
 type Room[W, I any] struct {
-	tb     testing.TB
-	config Config
-	game   *room.Game
-	types  *state.Schema
-	core   *room.Room
+	tb      testing.TB
+	config  Config
+	game    *room.Game
+	logging engine.Game // the same, but its rules log to the test
+	types   *state.Schema
+	core    *room.Room
 
 	now      time.Duration
 	clients  []*Client[W, I] // indexed by viewer id
@@ -58,6 +63,7 @@ type Room[W, I any] struct {
 	result   json.RawMessage
 	buffer   []byte
 	fakes    map[string]room.Handler
+	messages int             // from the backend
 	faked    map[uint32]bool // by the call's number
 }
 
@@ -66,6 +72,7 @@ func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I
 	tb.Helper()
 	r := &Room[W, I]{tb: tb, config: config, game: compiled(tb, def), fakes: map[string]room.Handler{}, faked: map[uint32]bool{}}
 	r.types = r.game.Types()
+	r.logging = room.Logging(r.game, slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelDebug}))
 	if r.types.Values.Type != reflect.TypeFor[W]() || r.types.Input.Type != reflect.TypeFor[I]() {
 		tb.Fatalf("gametest: the game was defined with [%s, %s]", r.types.Values.Type, r.types.Input.Type)
 	}
@@ -74,10 +81,10 @@ func New[W, I any](tb testing.TB, def game.Definition, config Config) *Room[W, I
 	}
 	given, err := json.Marshal(config.Options)
 	r.check(err)
-	setup := engine.Setup{ID: "test", Seed: config.Seed}
+	setup := engine.Setup{ID: "test", Seed: config.Seed, Key: config.Key, Payload: r.encode(config.Payload)}
 	setup.Options, setup.Seats, err = wire.ResolveOptions(r.game.Info(), given)
 	r.check(err)
-	created, err := r.game.NewRoom(setup)
+	created, err := r.logging.NewRoom(setup)
 	r.check(err)
 	r.core = created.(*room.Room)
 	return r
@@ -177,7 +184,7 @@ func (r *Room[W, I]) emit() {
 // starts every client's stream again. It returns the checkpoint's size in bytes.
 func (r *Room[W, I]) Move() int {
 	r.tb.Helper()
-	r.core = r.copy()
+	r.core = r.copy(r.logging)
 	for _, c := range r.clients {
 		if c.connected {
 			c.Resume()

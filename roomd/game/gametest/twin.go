@@ -5,18 +5,19 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/room"
 )
 
 // copy returns a room restored from a checkpoint, which it leaves in r.buffer.
-func (r *Room[W, I]) copy() *room.Room {
+func (r *Room[W, I]) copy(g engine.Game) *room.Room {
 	r.tb.Helper()
 	r.core.Edited()
 	r.core.AppendJournal(r.buffer[:0])
 	var err error
 	r.buffer, err = r.core.AppendCheckpoint(r.buffer[:0])
 	r.check(err)
-	restored, err := r.game.Restore(r.buffer)
+	restored, err := g.Restore(r.buffer)
 	r.check(err)
 	return restored.(*room.Room)
 }
@@ -32,7 +33,7 @@ func (r *Room[W, I]) twinned(step func()) {
 		return
 	}
 	r.tb.Helper()
-	twin := r.copy()
+	twin := r.copy(r.game)
 	if diff := r.core.Diff(twin); diff != "" {
 		r.tb.Fatalf("gametest: after tick %d the room and its restored checkpoint differ: %s\n"+
 			"Derive must change only derived fields, and UnmarshalBinary must undo MarshalBinary.", r.Tick(), diff)
