@@ -32,6 +32,10 @@ type Config struct {
 	Options      json.RawMessage
 	// Room asks for one room, and Code for a private one.
 	Room, Code string
+	// Key, with Game, asks for the room with that key, which a player's join makes if there is none.
+	Key string
+	// Data is JSON of up to 1 KiB for the rules, such as a skin or a password.
+	Data json.RawMessage
 	// Spectate watches instead of taking a seat.
 	Spectate bool
 	// Resume asks only for the seat that Token's session already holds in Room.
@@ -60,6 +64,8 @@ func (c *Config) check() error {
 		return errors.New("neither a game nor a room was given")
 	case c.Resume && (c.Room == "" || c.Token == "" || c.Spectate):
 		return errors.New("resuming needs the room and the token of a player")
+	case len(c.Data) > 0 && !json.Valid(c.Data):
+		return errors.New("the join's data is not JSON")
 	case len(c.Options) > 0 && !json.Valid(c.Options):
 		return errors.New("the room options are not JSON")
 	}

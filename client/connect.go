@@ -102,7 +102,7 @@ func (r *Room) connect(ctx context.Context, gateway Gateway) (welcomed bool, err
 
 func (r *Room) joinMessage(ctx context.Context, gateway Gateway) ([]byte, error) {
 	c := &r.config
-	join := proto.Join{Token: r.Token(), Game: c.Game, Room: c.Room, Code: c.Code, Options: c.Options, Region: c.Region, Resume: c.Resume}
+	join := proto.Join{Token: r.Token(), Game: c.Game, Room: c.Room, Code: c.Code, Key: c.Key, Options: c.Options, Region: c.Region, Resume: c.Resume}
 	if join.Token == "" {
 		session, err := gateway.NewSession(ctx, c.Name)
 		if err != nil {
@@ -116,7 +116,7 @@ func (r *Room) joinMessage(ctx context.Context, gateway Gateway) ([]byte, error)
 	if w := r.Welcome(); w.Room != "" {
 		join = proto.Join{Token: r.ResumeToken(), Room: w.Room, Code: w.Code, Resume: true}
 	}
-	if r.watching() {
+	if join.Data = c.Data; r.watching() {
 		join.Role = proto.RoleSpectator
 	}
 	return json.Marshal(wire.ClientMessage{Join: &join})

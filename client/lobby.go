@@ -16,6 +16,10 @@ type RoomFilter struct {
 	Game, Region string
 	// Options are values that a room must have, with numbers in decimal.
 	Options map[string]string
+	// Listing is the same for the fields of a room's listing.
+	Listing map[string]string
+	// Asleep lists the sleeping rooms that have a listing, in place of live ones.
+	Asleep bool
 	// Open keeps the rooms in which anyone can take a seat now.
 	Open bool
 	// Limit is the most rooms on a page, and Cursor what the page before returned.
@@ -31,6 +35,12 @@ func (g Gateway) Browse(ctx context.Context, f RoomFilter) (rooms []proto.RoomIn
 	}
 	for name, value := range f.Options {
 		query.Set("options["+name+"]", value)
+	}
+	for name, value := range f.Listing {
+		query.Set("listing["+name+"]", value)
+	}
+	if f.Asleep {
+		query.Set("asleep", "true")
 	}
 	page, err := ask[struct {
 		Rooms []proto.RoomInfo

@@ -57,6 +57,13 @@ paths:
           explode: true
           description: Values that a room must have, as in options[mode]=duel.
           schema: { type: object, additionalProperties: { type: string } }
+        - name: listing
+          in: query
+          style: deepObject
+          explode: true
+          description: The same for the fields of its listing.
+          schema: { type: object, additionalProperties: { type: string } }
+        - { name: asleep, in: query, schema: { type: boolean }, description: Sleeping rooms that have a listing in place of live ones. }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 1000 } }
         - { name: cursor, in: query, schema: { type: string }, description: The next of the page before. }
       responses:
@@ -108,6 +115,7 @@ paths:
                 region: { $ref: "#/components/schemas/Region" }
                 room: { type: string }
                 code: { $ref: "#/components/schemas/TypedCode" }
+                key: { type: string, description: The game's own name for a room. The room is made if there is none. }
       responses:
         "200": { $ref: "#/components/responses/Reservation" }
         default: { $ref: "#/components/responses/Refusal" }
@@ -327,6 +335,7 @@ components:
         teams: { type: integer }
         min_players: { type: integer }
         max_spectators: { type: integer }
+        join_by_key: { type: boolean }
         bots: { type: boolean, description: The game plays for spectators when it has no players. }
         options:
           type: array
@@ -351,7 +360,9 @@ components:
         spectators: { type: integer }
         seats: { type: integer }
         options: { $ref: "#/components/schemas/Options" }
-        access: { type: string, enum: [public, private, match], description: The seats of a match go to tickets. }
+        access: { type: string, enum: [public, private, match, direct], description: The seats of a match go to tickets. A direct room is joined by its id or its key. }
+        listing: { type: object, description: What the rules have published. }
+        asleep: { type: boolean }
         region: { type: string }
         locked: { type: boolean }
         spectators_locked: { type: boolean }

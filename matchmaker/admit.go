@@ -20,7 +20,7 @@ func (m *matchmaker) admit(ctx context.Context, request admission.Request) (admi
 	if err != nil {
 		return admission.Place{}, m.refusal(err)
 	}
-	place, err := m.Store.Directory.Admit(ctx, request, spec, m.placement())
+	place, err := waking(ctx, m, func() (store.Place, error) { return m.Store.Directory.Admit(ctx, request, spec, m.placement()) })
 	if err != nil {
 		return admission.Place{}, m.refusal(err)
 	}
@@ -48,7 +48,11 @@ func (m *matchmaker) checkJoin(ctx context.Context, request admission.Request) (
 	case request.Game == "":
 		return spec, wire.Errorf(proto.CodeBadRequest, "name a game, a room or a code")
 	}
-	return m.clientSpec(ctx, request.Game, request.Options, request.Region)
+	spec, err = m.clientSpec(ctx, request.Game, request.Options, request.Region)
+	if err == nil && request.Key != "" && !m.catalog.joinsByKey(request.Game) {
+		err = wire.Errorf(proto.CodeBadRequest, "%s is not joined by key: its Config has no JoinByKey", request.Game)
+	}
+	return spec, err
 }
 
 // refusal keeps the details of Redis's failures from clients. It passes nil through.
@@ -63,6 +67,7 @@ func (m *matchmaker) refusal(err error) *proto.Error {
 func (m *matchmaker) placement() store.Placement {
 	return store.Placement{
 		ReserveFor: m.flags.ReserveFor, SpareShare: m.flags.SpareShare, MaxSpectators: m.flags.MaxSpectators, Sweeper: m.ID, Stamp: m.stamp.Load(),
+		NoClientRooms: !m.flags.ClientRooms, MaxSleeping: m.flags.MaxSleeping, Archive: m.Archive != nil,
 	}
 }
 

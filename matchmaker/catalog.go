@@ -70,6 +70,13 @@ func (c *catalog) spec(ctx context.Context, game string, options json.RawMessage
 	return spec, nil
 }
 
+// joinsByKey follows a spec that has succeeded.
+func (c *catalog) joinsByKey(game string) bool {
+	l := c.cached.Load()
+	i := l.find(game)
+	return i >= 0 && l.games[i].JoinByKey
+}
+
 func specOf(game proto.GameInfo, options json.RawMessage) (spec store.Spec, err error) {
 	spec = store.Spec{Game: game.Name, Teams: game.Teams, MinPlayers: game.MinPlayers, MaxSpectators: game.MaxSpectators}
 	spec.Options, spec.Seats, err = wire.ResolveOptions(game, options)

@@ -1,5 +1,5 @@
 // Package matchmaker gives viewers their places, matches tickets, carries out transfers,
-// places rooms on workers, and finds new workers for the rooms of dead ones. It is also a
+// places rooms on workers, wakes and archives sleeping ones, and finds new workers for the rooms of dead ones. It is also a
 // witness of what Redis may lack. Each hears all of that, so any number of matchmakers may run.
 package matchmaker
 
@@ -18,11 +18,12 @@ import (
 // matchmaker is shared by request handlers and loops. Each field is safe for concurrent use.
 type matchmaker struct {
 	*process.Env
-	flags   config.Matchmaker
-	lease   time.Duration
-	outbox  *bus.Outbox
-	catalog catalog
-	metrics *metrics
+	flags    config.Matchmaker
+	lease    time.Duration
+	outbox   *bus.Outbox
+	catalog  catalog
+	metrics  *metrics
+	archiver *archiver
 	// passedOver has when workers last had no room to shed. Only surveyFleet uses it.
 	passedOver map[string]time.Duration
 	regions    regions
@@ -40,6 +41,7 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, shared 
 		catalog:    catalog{clock: env.Clock, store: env.Store},
 		passedOver: map[string]time.Duration{}, regions: regions{used: map[string]time.Duration{}}, metrics: newMetrics(env.Registry),
 	}
+	m.archiver = newArchiver(ctx, env, m.metrics)
 	inbox, err := env.Bus.Listen(slices.Compact([]bus.Peer{bus.Witnesses, bus.WitnessGroup(shared.WitnessGroup)})...)
 	if err != nil {
 		return err
@@ -51,7 +53,9 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, shared 
 		loop.Every(m.Clock, time.Minute, o.forgetOldTails),
 		loop.Every(m.Clock, time.Second, m.surveyFleet),
 		loop.Every(m.Clock, checkQueuesEvery, m.matchQueues),
+		loop.Every(m.Clock, checkDueEvery, m.wakeDue),
 	)()
+	defer loop.Start(ctx, m.archiver.loops()...)()
 	if m.Store.Sharded() {
 		defer loop.Start(ctx, loop.Every(m.Clock, time.Second, func(ctx context.Context) { _ = m.Store.RoomState.DiscardEnded(ctx) }))() // counted by the store
 	}
@@ -59,6 +63,9 @@ func Run(ctx context.Context, env *process.Env, flags config.Matchmaker, shared 
 		func() (func(), error) { return bus.Admit.Serve(env.Bus, bus.Matchmakers, m.admit) },
 		func() (func(), error) { return bus.Enqueue.Serve(env.Bus, bus.Matchmakers, m.enqueue) },
 		func() (func(), error) { return bus.Transfer.Serve(env.Bus, bus.Matchmakers, m.transfer) },
+		func() (func(), error) { return bus.Create.Serve(env.Bus, bus.Matchmakers, m.create) },
+		func() (func(), error) { return bus.Wake.Serve(env.Bus, bus.Matchmakers, m.wakeForBackend) },
+		func() (func(), error) { return bus.Restore.Serve(env.Bus, bus.Matchmakers, m.restoreForBackend) },
 	} {
 		stop, err := serve()
 		if err != nil {

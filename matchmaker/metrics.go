@@ -17,6 +17,8 @@ const (
 
 type metrics struct {
 	tickets, transfers, sweeps            *prometheus.CounterVec
+	wakes, archiveRequests, archiveErrors *prometheus.CounterVec
+	asleep, unarchived                    prometheus.Gauge
 	waiting                               *prometheus.GaugeVec
 	waits, passes                         prometheus.Observer
 	workers, slots, spare, rooms, orphans prometheus.Gauge
@@ -35,15 +37,23 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		waits:   m.Histogram("ticket_wait_seconds", "How long matched tickets waited.", []float64{0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 40, 80, 160, 320}).WithLabelValues(),
 		passes:  m.Histogram("queue_pass_duration_seconds", "One pass over a queue: reading, planning and seating.", prometheus.ExponentialBuckets(0.001, 2, 12)).WithLabelValues(),
 		sweeps: metric.AtZero(m.Counter("sweep_changes_total",
-			"Workers that died, and rooms placed again, emptied, abandoned, or ended again after Redis lost writes.", "change"),
-			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned, store.RoomEndedAgain),
-		tailBytes: m.Gauge("witness_bytes", "Journal that this matchmaker holds until Redis has it.").WithLabelValues(),
-		rewinds:   m.Counter("redis_rewinds_total", "Times that Redis was found to have lost writes.").WithLabelValues(),
-		workers:   m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),
-		slots:     m.Gauge("fleet_slots", "Room slots on workers that are alive and not draining.").WithLabelValues(),
-		spare:     m.Gauge("fleet_spare_slots", "Of the fleet's slots, those that are kept for moves and recoveries.").WithLabelValues(),
-		rooms:     m.Gauge("fleet_rooms", "Rooms in the fleet, with or without a worker.").WithLabelValues(),
-		orphans:   m.Gauge("fleet_rooms_without_owner", "Saved rooms that wait for a worker.").WithLabelValues(),
+			"Workers that died, and rooms placed again, emptied, abandoned, put to sleep for want of a worker, expired, or ended again after Redis lost writes.", "change"),
+			store.WorkerDied, store.RoomPlaced, store.RoomEmptied, store.RoomAbandoned, store.RoomPutToSleep, store.RoomExpired, store.RoomEndedAgain),
+		wakes: metric.AtZero(m.Counter("room_wakes_total", "Sleeping rooms that were given a worker, by what for.", "cause"),
+			wokenByViewer, wokenByBackend, wokenByAlarm, wokenToClose),
+		archiveRequests: metric.AtZero(m.Counter("archive_requests_total", "Rooms put in the archive, got from it or deleted, and readings of its index.", "operation"),
+			archivePut, archiveGet, archiveDelete, archiveIndex),
+		archiveErrors: metric.AtZero(m.Counter("archive_errors_total", "Of the requests to the archive, those that failed.", "operation"),
+			archivePut, archiveGet, archiveDelete, archiveIndex),
+		asleep:     m.Gauge("fleet_rooms_asleep", "Rooms that sleep, and use no worker.").WithLabelValues(),
+		unarchived: m.Gauge("fleet_rooms_unarchived", "Of the sleeping rooms, those whose state is in Redis.").WithLabelValues(),
+		tailBytes:  m.Gauge("witness_bytes", "Journal that this matchmaker holds until Redis has it.").WithLabelValues(),
+		rewinds:    m.Counter("redis_rewinds_total", "Times that Redis was found to have lost writes.").WithLabelValues(),
+		workers:    m.Gauge("fleet_workers", "Workers that are alive and not draining.").WithLabelValues(),
+		slots:      m.Gauge("fleet_slots", "Room slots on workers that are alive and not draining.").WithLabelValues(),
+		spare:      m.Gauge("fleet_spare_slots", "Of the fleet's slots, those that are kept for moves and recoveries.").WithLabelValues(),
+		rooms:      m.Gauge("fleet_rooms", "Rooms in the fleet, with or without a worker.").WithLabelValues(),
+		orphans:    m.Gauge("fleet_rooms_without_owner", "Saved rooms that wait for a worker.").WithLabelValues(),
 	}
 }
 
@@ -58,6 +68,12 @@ func (m *matchmaker) measureFleet(ctx context.Context, workers []store.Worker) {
 	if err != nil {
 		return
 	}
+	asleep, unarchived, err := m.Store.Sleepers.Count(ctx)
+	if err != nil {
+		return
+	}
+	m.metrics.asleep.Set(float64(asleep))
+	m.metrics.unarchived.Set(float64(unarchived))
 	var usable, slots, rooms, orphans int
 	for _, w := range workers {
 		rooms += w.Rooms

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 )
@@ -80,8 +81,17 @@ func (s *sweeper) sweep(ctx context.Context) bool {
 }
 
 func (s *sweeper) announce(c store.Change) {
-	s.metrics.sweeps.WithLabelValues(string(c.Kind)).Inc()
+	worker, room := bus.Worker(c.Owner.Worker), bus.Room{ID: c.Room}
 	switch c.Kind {
+	case store.RoomUnused:
+		s.outbox.Send(worker, room, bus.Item{Kind: bus.Sleep})
+		return
+	case store.RoomClosing:
+		s.outbox.SendJSON(worker, room, bus.Close, 0, c.Closing)
+		return
+	case store.RoomPutToSleep:
+		s.Log.Warn("no worker came for the room, so it sleeps", "room", c.Room)
+		s.outbox.SendJSON(bus.Gateways, room, bus.Ended, 0, c.Reason)
 	case store.WorkerDied:
 		s.Log.Warn("a worker is declared dead", "worker", c.Owner.Worker, "evidence", c.Evidence)
 	case store.RoomPlaced:
@@ -90,4 +100,5 @@ func (s *sweeper) announce(c store.Change) {
 	default:
 		s.announceEnd(c.Room, c.Owner.Worker, c.Reason, c.Kind)
 	}
+	s.metrics.sweeps.WithLabelValues(string(c.Kind)).Inc()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -19,6 +20,9 @@ const (
 )
 
 func (m *matchmaker) enqueue(ctx context.Context, request bus.EnqueueRequest) (proto.Ticket, *proto.Error) {
+	if !m.flags.ClientRooms {
+		return proto.Ticket{}, wire.Errorf(proto.CodeUnknownRoom, "there are no queues here: only the game's backend makes rooms")
+	}
 	spec, err := m.clientSpec(ctx, request.Game, request.Options, request.Region)
 	if err != nil {
 		return proto.Ticket{}, m.refusal(err)

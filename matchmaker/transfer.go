@@ -70,5 +70,7 @@ func (m *matchmaker) reserve(ctx context.Context, request bus.TransferRequest) (
 	}
 	placement := m.placement()
 	placement.ReserveFor = max(placement.ReserveFor, minTransferReservation)
-	return m.Store.Directory.StartTransfer(ctx, request.Transfer, spec, placement)
+	return waking(ctx, m, func() (store.Place, error) {
+		return m.Store.Directory.StartTransfer(ctx, request.Transfer, spec, placement)
+	})
 }

@@ -13,6 +13,8 @@ const (
 	AccessPrivate Access = "private"
 	// AccessMatch rooms are listed and can be watched, and their seats go to tickets.
 	AccessMatch Access = "match"
+	// AccessDirect rooms are joined by their id or their key, and listed only while they have a listing.
+	AccessDirect Access = "direct"
 )
 
 // RoomRequest is the body of POST /v1/rooms.

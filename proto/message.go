@@ -21,6 +21,11 @@ type Join struct {
 	Room string `json:"room,omitempty"`
 	// Code asks for a private room, and may be written as people type it.
 	Code string `json:"code,omitempty"`
+	// Key, with Game, asks for the room that has this key, and a player's join makes it if there
+	// is none. Options and Region then matter only for a new room. The game must allow it.
+	Key string `json:"key,omitempty"`
+	// Data is any JSON of up to 1 KiB, which the rules get when the player joins.
+	Data json.RawMessage `json:"data,omitempty"`
 	// Region is a label. A quick join only meets rooms with the same one.
 	Region string `json:"region,omitempty"`
 	// Role is RolePlayer if empty.

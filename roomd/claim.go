@@ -44,6 +44,8 @@ func (r *room) takeClaim() {
 	case c.Crashes >= crashesAlone && c.Suspects <= 1 || c.Crashes >= mostCrashes || c.FailedTrial:
 		r.fail("the room crashed its worker again after being restored")
 	default:
+		life := r.game.Life()
+		r.claim.Life = store.Life{Keep: life.Keep, Closes: life.Closes, KeepsSeats: life.KeepSeats}
 		r.group = groupOf(r.id, r.game.groups)
 		r.enter(restoring)
 	}

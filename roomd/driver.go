@@ -1,6 +1,7 @@
 package roomd
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -45,6 +46,7 @@ type driver struct {
 	feed     persist.Feed
 	hasCut   bool // some journal has left the room
 	held     []heldEffect
+	life     life
 	round    int64         // the tick group's round that the last tick was for
 	now      time.Duration // when the last tick's sending began
 	// A room at rest may put its ticks off until the round restsUntil. owed is the first of this turn's that could not wait.
@@ -58,7 +60,8 @@ type driver struct {
 
 func newDriver(now time.Duration, r *room, a *arrival) *driver {
 	w, timeline := r.worker, a.Header.Timeline
-	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Follows: a.follows, Grace: w.flags.Grace, Period: r.game.period}
+	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Follows: a.follows, Period: r.game.period}
+	seating.Grace, seating.KeepSeats = cmp.Or(r.game.Life().Grace, w.flags.Grace), r.game.Life().KeepSeats
 	if r.claim.Code != "" {
 		seating.HostGrace = w.flags.HostGrace
 	}
@@ -67,6 +70,7 @@ func newDriver(now time.Duration, r *room, a *arrival) *driver {
 		queue:  persist.NewQueue(now, r.id, r.claim, a.saved, a.Whole),
 		roster: roster.New(now, r.core, seating, a.seats, a.Header.Away, a.memory),
 	}
+	d.life.driver = d
 	d.feed = persist.Feed{
 		Summary: persist.Summary{Timeline: timeline, Release: w.Release, Build: d.game.build}, Roster: d.roster,
 		Send: func(position uint64, item bus.Item) { w.outbox.Send(w.witnesses, d.addressAt(position), item) },
@@ -146,7 +150,13 @@ func (d *driver) read(now time.Duration) {
 
 func (d *driver) readMail(now time.Duration) {
 	for _, m := range d.room.mail.take() {
-		if d.roster.Receive(now, m) != nil {
+		var err error
+		if m.Kind == bus.Sleep || m.Kind == bus.Close {
+			err = d.life.order(now, m.Item)
+		} else {
+			err = d.roster.Receive(now, m)
+		}
+		if err != nil {
 			d.room.log.Warn("unreadable bus record", "kind", m.Kind, "from", m.From)
 		}
 	}
@@ -193,20 +203,24 @@ func (d *driver) send(now time.Duration) {
 	}
 	d.roster.AfterTick(now, report)
 	d.sendEffects()
-	if report.Ended && d.room.endReason == nil && len(d.core.Transfers()) == 0 && d.callsAreOver(now) && !d.roster.AwaitsGateways() {
-		over := wire.Errorf(proto.CodeRoomEnded, "the game is over")
+	d.life.afterTick(now, report.Ended)
+	if report.Ended && d.room.endReason == nil && len(d.core.Transfers())+len(d.held) == 0 && d.callsAreOver(now) && !d.roster.AwaitsGateways() {
+		over := *cmp.Or(d.life.closing, errGameOver)
 		over.Result = slices.Clone(report.Result)
-		d.room.end(over)
+		d.room.end(&over)
 	}
 }
 
+var errGameOver = wire.Errorf(proto.CodeRoomEnded, "the game is over")
+
 // callsAreOver reports whether a game that is over has waited long enough for its backend calls.
+// With no player to keep waiting, that is until they have their outcomes.
 func (d *driver) callsAreOver(now time.Duration) bool {
 	waiting, running := d.core.OpenCalls()
 	if waiting > 0 || d.callsAwaited == 0 {
 		d.callsAwaited = now
 	}
-	return waiting == 0 && (running == 0 || now-d.callsAwaited >= lastCallsTime)
+	return waiting == 0 && (running == 0 || d.roster.Len() > 0 && now-d.callsAwaited >= lastCallsTime)
 }
 
 // resendLastEvents stands in for a tick in a room that is ending, and reports whether viewers have all their events.

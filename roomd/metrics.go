@@ -19,10 +19,14 @@ import (
 const (
 	handedOver = "moved"
 	parked     = "parked"
+	slept      = "slept"
 	returned   = "returned"
 	finished   = "ended"
 	failed     = "failed"
 )
+
+// What became of a backend's message, as a metric's label.
+const messageTaken, messageRefused = "taken", "refused"
 
 var (
 	// Tick buckets have edges at the periods of 60, 30 and 20 Hz.
@@ -54,7 +58,7 @@ type gameMetrics struct {
 	overruns, skipped, eventBytes, applied, dropped                prometheus.Counter
 	divergences, checkpointErrors, refusals, rebalanced            prometheus.Counter
 	parts                                                          []prometheus.Counter
-	starts, stops, departures, breaks                              *prometheus.CounterVec
+	starts, stops, departures, breaks, messages                    *prometheus.CounterVec
 }
 
 func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetrics {
@@ -84,12 +88,14 @@ func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetric
 		checkpointErrors: m.Counter("checkpoint_errors_total", "Checkpoints that a game's state did not allow.").With(nil),
 		applied:          inputs.WithLabelValues("applied"), dropped: inputs.WithLabelValues("dropped"),
 
-		starts: metric.AtZero(m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered, fell_back or returned.", "origin"),
-			persist.Created, persist.Moved, persist.Recovered, persist.FellBack, persist.Returned),
+		starts: metric.AtZero(m.Counter("room_starts_total", "Rooms that came to this worker: created, moved, recovered, fell_back, returned or woken.", "origin"),
+			persist.Created, persist.Moved, persist.Recovered, persist.FellBack, persist.Returned, persist.Woken),
 		breaks: metric.AtZero(m.Counter("timeline_breaks_total", "Recoveries that started a new timeline, and may have undone what viewers saw.", "reason"),
 			persist.TailLost, persist.Unconfirmed, persist.OtherRelease, persist.Diverged, persist.Forked),
-		stops: metric.AtZero(m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, returned, ended or failed.", "fate"),
-			handedOver, parked, returned, finished, failed),
+		stops: metric.AtZero(m.Counter("room_stops_total", "Rooms that this worker gave up: moved, parked, slept, returned, ended or failed.", "fate"),
+			handedOver, parked, slept, returned, finished, failed),
+		messages: metric.AtZero(m.Counter("backend_messages_total", "Messages from a game's backend that a room took or refused, repeats included.", "outcome"),
+			messageTaken, messageRefused),
 		departures: metric.AtZero(m.Counter("departures_total", "Players who gave up or lost a seat.", "reason"),
 			proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
@@ -28,6 +29,7 @@ func (w *worker) serveRequests() (stop func(), err error) {
 	serve(bus.Shed.Serve(w.Bus, self, w.shed))
 	serve(bus.EndRoom.Serve(w.Bus, self, w.endRoom))
 	serve(bus.Offer.Serve(w.Bus, self, w.offer))
+	serve(bus.Post.Serve(w.Bus, self, w.post))
 	serve(bus.Probe.Serve(w.Bus, self, func(context.Context, struct{}) (struct{}, *proto.Error) { return struct{}{}, nil }))
 	serve(bus.Kick.Serve(w.Bus, self, w.kick))
 	serve(bus.Drain.Serve(w.Bus, self, func(context.Context, struct{}) (struct{}, *proto.Error) {
@@ -114,10 +116,18 @@ func (w *worker) moveRoom(ctx context.Context, o bus.RoomOrder) (string, *proto.
 func (w *worker) endRoom(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Error) {
 	r := w.rooms.find([]byte(o.Room))
 	reason := wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(o.Reason, "an operator ended the room"))
-	if r == nil || !r.do(ctx, func() { r.end(reason) }) {
+	saved := make(chan struct{})
+	if r == nil || !r.do(ctx, func() {
+		if r.driver.life.shut(engine.Stopped, reason); r.isPlaying() { // its rules' last calls may take longer than this request
+			r.driver.onceSaved(func() { close(saved) })
+		}
+	}) {
 		return struct{}{}, errNotHere
 	}
-	if !await(ctx, r.done) {
+	select {
+	case <-r.done:
+	case <-saved:
+	case <-ctx.Done():
 		return struct{}{}, wire.Errorf(proto.CodeUnavailable, "the room has stopped, and will end once Redis answers")
 	}
 	return struct{}{}, nil
@@ -136,27 +146,38 @@ func (w *worker) kick(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Er
 // offer takes in a player whom another room sends. It says so only once Redis has the arrival,
 // because the other room then lets go of the payload, and this worker may be deposed or about to die.
 func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *proto.Error) {
-	w.host(o.Room) // the transfer may have just made the room, and sends no Host
-	var refusal *proto.Error
-	var stopped <-chan struct{}
-	saved := make(chan struct{})
-	if err := w.inRoom(ctx, o.Room, func(r *room) {
-		stopped = r.done
-		refusal = r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation}, o.Final)
+	refusal := w.onceSavedInRoom(ctx, o.Room, func(r *room, saved chan struct{}) *proto.Error {
+		refusal := r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation}, o.Final)
 		if refusal == nil {
 			r.driver.onceSaved(func() { close(saved) })
 			r.driver.save(w.Clock.Now())
 		}
-	}); err != nil {
-		return struct{}{}, err
+		return refusal
+	})
+	if refusal != nil && refusal.Code == proto.CodeRoomFailed { // Redis knows whether the player had arrived
+		refusal = errNotHere
+	}
+	return struct{}{}, refusal
+}
+
+// onceSavedInRoom runs f between two of a room's ticks. Unless that refuses, it then waits until saved is closed or the room stops.
+func (w *worker) onceSavedInRoom(ctx context.Context, id string, f func(r *room, saved chan struct{}) *proto.Error) *proto.Error {
+	r := w.host(id) // the room may have just been made or woken, and the request have overtaken its Host
+	var refusal *proto.Error
+	saved := make(chan struct{})
+	if !r.do(ctx, func() { refusal = f(r, saved) }) {
+		return errNotHere
 	} else if refusal != nil {
-		return struct{}{}, refusal
+		return refusal
 	}
 	select {
 	case <-saved:
-		return struct{}{}, nil
-	case <-stopped:
+		return nil
+	case <-r.done:
+		if r.exit == engine.Failed {
+			return r.endReason
+		}
 	case <-ctx.Done():
 	}
-	return struct{}{}, errNotHere
+	return errNotHere
 }

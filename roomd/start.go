@@ -31,6 +31,7 @@ type arrival struct {
 	unsaved []byte
 	saved   uint64
 	broken  persist.Break
+	woken   bool
 	follows bus.Point // as in roster.Config
 }
 
@@ -38,7 +39,7 @@ type arrival struct {
 func (r *room) restore() {
 	a := arrival{Restorer: &persist.Restorer{
 		Game: r.game.Game, Claim: r.claim, Log: r.log, Progress: func() { r.inRules.Add(2) },
-		Setup: engine.Setup{ID: r.id, Seed: ident.Rand.Uint64(), Seats: r.claim.Seats, Options: r.claim.Options},
+		Setup: engine.Setup{ID: r.id, Seed: ident.Rand.Uint64(), Seats: r.claim.Seats, Options: r.claim.Options, Key: r.claim.Key, Payload: r.claim.Payload},
 	}}
 	if r.claim.Crashes > 0 {
 		r.askAround() // the answers come while Redis is read
@@ -72,6 +73,7 @@ func (r *room) rebuild(a *arrival) {
 	latest, ok := a.latest, true
 	if r.claim.HasState && latest.Checkpoint == nil {
 		r.onTrial.Store(false)
+		r.claim.Stateless = true
 		r.fail("Redis has lost the room's state")
 		return
 	}
@@ -165,6 +167,10 @@ func (r *room) ready(a *arrival) {
 			a.Header.Timeline, missed = ident.New(), maxMissed
 			r.core.NewTimeline()
 		}
+		if slept := time.Duration(r.claim.SleptMs) * time.Millisecond; slept > r.core.Slept() {
+			a.woken, missed = true, maxMissed
+			r.core.Wake(slept)
+		}
 		r.driver = newDriver(now, r, a)
 		if r.claim.Crashes > 0 && missed >= 2*r.game.period { // its viewers have attached already, so it ticks at once
 			r.driver.round--
@@ -207,6 +213,9 @@ func (r *room) begin(a *arrival) {
 	}
 	if a.broken != persist.Unbroken {
 		r.noteBreak(a.broken)
+	}
+	if a.woken {
+		a.Origin = persist.Woken
 	}
 	r.game.metrics.starts.WithLabelValues(string(a.Origin)).Inc()
 	r.log.Info("room started", "game", r.game.name, "origin", a.Origin, "epoch", r.claim.Fence.Epoch, "timeline", a.Header.Timeline,

@@ -51,6 +51,7 @@ func (r *room) stopForMove() {
 	if r.lastWrite, err = r.driver.saveForMove(); err != nil {
 		r.fail("the room could not be saved for a move: %v", err)
 	}
+	r.bound.Alarm = r.core.Alarm()
 }
 
 // handOver stores the last write, which assigns the room to a worker or to none.
@@ -80,6 +81,15 @@ func (r *room) handOver() {
 	r.driver.closeHeld(r.lastWrite.Held)
 	r.movedTo = next.Worker
 	if next.Worker == w.ID {
+		return
+	}
+	if r.bound.Sleep {
+		r.exit = engine.Slept
+		r.driver.roster.Viewers.CloseSpectators(errAsleep)
+		r.driver.sendEffects()
+		w.outbox.Flush()
+		r.game.metrics.stops.WithLabelValues(slept).Inc()
+		r.log.Info("room asleep", "game", r.game.name, "bytes", r.stateBytes.Load())
 		return
 	}
 	if r.announceOwner(next) {
@@ -136,6 +146,9 @@ func (r *room) finish() {
 	switch removed := r.remove(r.endReason); {
 	case removed && r.failed():
 		r.exit = engine.Failed
+		if r.core != nil && r.claim.Life.Closes && !r.claim.SleepsAfter(r.endReason) {
+			r.guard(func() { r.core.Shut(engine.Broken) })
+		}
 	case removed:
 		r.exit = engine.Ended
 	}
@@ -162,7 +175,10 @@ func (r *room) remove(reason *proto.Error) bool {
 	}) != nil {
 		return false
 	}
-	r.worker.outbox.SendJSON(bus.Witnesses, r.address, bus.Ended, 0, proto.Error{Code: stored.Code, Message: stored.Message})
+	sleeps := r.claim.SleepsAfter(stored)
+	if !sleeps {
+		r.worker.outbox.SendJSON(bus.Witnesses, r.address, bus.Ended, 0, proto.Error{Code: stored.Code, Message: stored.Message})
+	}
 	r.worker.outbox.SendJSON(bus.Gateways, r.address, bus.Ended, 0, stored)
 	switch {
 	case r.game == nil:
@@ -171,7 +187,11 @@ func (r *room) remove(reason *proto.Error) bool {
 	default:
 		r.game.metrics.stops.WithLabelValues(finished).Inc()
 	}
-	r.log.Info("room ended", "game", r.claim.Game, "code", stored.Code, "reason", stored.Message)
+	if sleeps {
+		r.log.Warn("the room has failed, and sleeps as it was last saved", "game", r.claim.Game, "reason", stored.Message)
+	} else {
+		r.log.Info("room ended", "game", r.claim.Game, "code", stored.Code, "reason", stored.Message)
+	}
 	return true
 }
 

@@ -17,17 +17,23 @@ type adminCommand struct {
 	AdminToken string `placeholder:"TOKEN" help:"The token that the service was started with."`
 	JSON       bool   `help:"Print the answer as one JSON object."`
 
-	Workers adminWorkers `cmd:"" help:"List the workers."`
-	Drain   adminDrain   `cmd:"" help:"Make a worker hand over its rooms and exit."`
-	Rooms   adminRooms   `cmd:"" help:"List the rooms, or those that are slowest or send most."`
-	Room    adminRoom    `cmd:"" help:"Show a room and its players."`
-	Move    adminMove    `cmd:"" help:"Move a room to another worker."`
-	End     adminEnd     `cmd:"" help:"End a room without a result."`
-	Kick    adminKick    `cmd:"" help:"Remove a player, who may join again."`
-	Ban     adminBan     `cmd:"" help:"Remove a session and refuse its joins."`
-	Unban   adminUnban   `cmd:"" help:"Lift a ban."`
-	Bans    adminBans    `cmd:"" help:"List the bans."`
-	Results adminResults `cmd:"" help:"List the results of ended rooms, oldest first."`
+	Workers  adminWorkers  `cmd:"" help:"List the workers."`
+	Drain    adminDrain    `cmd:"" help:"Make a worker hand over its rooms and exit."`
+	Rooms    adminRooms    `cmd:"" help:"List the rooms, or those that are slowest or send most."`
+	Room     adminRoom     `cmd:"" help:"Show a room and its players."`
+	Move     adminMove     `cmd:"" help:"Move a room to another worker."`
+	End      adminEnd      `cmd:"" help:"End a room without a result."`
+	Create   adminCreate   `cmd:"" help:"Make a room, as a game's backend would."`
+	Send     adminSend     `cmd:"" help:"Send a room a message, as a game's backend would."`
+	Sleeping adminSleeping `cmd:"" help:"List the sleeping rooms."`
+	Export   adminExport   `cmd:"" help:"Copy a sleeping room to a file."`
+	Import   adminImport   `cmd:"" help:"Add a sleeping room from a file, with its id and its key."`
+	Delete   adminDelete   `cmd:"" help:"Remove a sleeping room at once, and tell its rules nothing."`
+	Kick     adminKick     `cmd:"" help:"Remove a player, who may join again."`
+	Ban      adminBan      `cmd:"" help:"Remove a session and refuse its joins."`
+	Unban    adminUnban    `cmd:"" help:"Lift a ban."`
+	Bans     adminBans     `cmd:"" help:"List the bans."`
+	Results  adminResults  `cmd:"" help:"List the results of ended rooms, oldest first."`
 }
 
 func (a *adminCommand) client() admin.Client { return admin.Client{URL: a.Ops, Token: a.AdminToken} }

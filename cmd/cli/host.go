@@ -16,10 +16,11 @@ import (
 
 // host runs workers, and puts around their rooms what needs I/O.
 type host struct {
-	flags  config.Worker
-	lease  config.Lease
-	games  catalog
-	folder *recording.Folder // nil without --record
+	flags      config.Worker
+	lease      config.Lease
+	games      catalog
+	folder     *recording.Folder // nil without --record
+	stopMoving func()            // nil without --archive-recordings
 	// outermost is dev's inspector.
 	outermost func(engine.Game) engine.Game
 }
@@ -36,6 +37,11 @@ func newHost(p *process.Process, flags config.Worker, lease config.Lease, games 
 		if h.folder, err = recording.OpenFolder(flags.Record, int64(flags.RecordLimit)<<20, p.Log); err != nil {
 			return nil, fmt.Errorf("--record: %w", err)
 		}
+	}
+	if flags.ArchiveRecordings && (h.folder == nil || p.Archive == nil) {
+		return nil, errors.New("--archive-recordings needs both --record and --archive")
+	} else if flags.ArchiveRecordings {
+		h.stopMoving = h.folder.MoveTo(p.Archive.PutRecording)
 	}
 	return h, nil
 }
@@ -66,5 +72,8 @@ func (h *host) serve(ctx context.Context, env *process.Env) error {
 func (h *host) close() {
 	if h.folder != nil {
 		h.folder.Wait()
+	}
+	if h.stopMoving != nil {
+		h.stopMoving()
 	}
 }

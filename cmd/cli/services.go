@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"github.com/roomtide/roomtide/gateway"
+	"github.com/roomtide/roomtide/internal/fleet/archive"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
@@ -29,9 +30,16 @@ func serve(c *invocation, flags config.Common, run func(*process.Process) error,
 	if err := cmp.Or(append(checks, flags.Check())...); err != nil {
 		return err
 	}
-	p, err := process.New(flags, c.stderr, process.Platform{
+	platform := process.Platform{
 		Clock: clock.System(), Listen: net.Listen, Cores: runtime.GOMAXPROCS(0), Descriptors: process.Descriptors(), CPUTime: process.CPUTime,
-	})
+	}
+	if flags.Archive != "" {
+		var err error
+		if platform.Archive, err = archive.Open(flags.Archive); err != nil {
+			return err
+		}
+	}
+	p, err := process.New(flags, c.stderr, platform)
 	if err != nil {
 		return err
 	}

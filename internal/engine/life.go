@@ -3,6 +3,8 @@ package engine
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/roomtide/roomtide/proto"
 )
 
 // Life is how long a game's rooms and seats last.
@@ -52,8 +54,8 @@ type Message struct {
 
 // Inbox is the part of a Room that takes messages from the backend.
 type Inbox interface {
-	// Post queues a message for the next tick, unless its key is known. A refusal is a *proto.Error.
-	Post(Message) error
+	// Post queues a message for the next tick, unless its key is known.
+	Post(Message) *proto.Error
 	// Applied reports whether a tick has had the message with this key.
 	Applied(key string) bool
 }

@@ -19,6 +19,10 @@ export interface JoinOptions<G extends GameTypes = GameTypes> extends GatewayOpt
   region?: string | undefined;
   /** A private room's code, as people type it. */
   code?: string | undefined;
+  /** The game's own name for a room, which a player's join makes if there is none. The game needs `JoinByKey`. */
+  key?: string | undefined;
+  /** Up to 1 KiB of JSON for the rules, such as a skin or a password. */
+  data?: unknown;
   /** Watches instead of taking a seat. */
   spectate?: boolean | undefined;
   /** The player's name. It is used when a guest session is made, once for each tab. */
@@ -206,6 +210,7 @@ export interface GameInfo {
   readonly teams?: number;
   readonly minPlayers?: number;
   readonly maxSpectators?: number;
+  readonly joinByKey?: boolean;
   /** Each is one of `choices`, or else a whole number from `min` to `max`. */
   readonly options: readonly {
     readonly name: string;
@@ -217,14 +222,17 @@ export interface GameInfo {
   }[];
 }
 
-/** A live room. */
+/** A room in a list. */
 export interface RoomInfo {
   readonly id: string;
   readonly game: string;
   readonly players: number;
   readonly spectators: number;
-  /** The seats of a `match` go to tickets, and a `private` room needs its code. */
-  readonly access: "public" | "private" | "match";
+  /** The seats of a `match` go to tickets, a `private` room needs its code, and a `direct` one its id or its key. */
+  readonly access: "public" | "private" | "match" | "direct";
+  /** What the rules have published. It may hold players' text. */
+  readonly listing?: Readonly<Record<string, unknown>>;
+  readonly asleep?: boolean;
   readonly region?: string;
   readonly locked?: boolean;
   readonly spectatorsLocked?: boolean;

@@ -5,7 +5,8 @@ import { StoredRecord } from "./record";
 import { type Identity, type Session, sessionOf, subjectOf } from "./session";
 
 /** Who joins, and where. */
-export type Target = Identity & Pick<JoinOptions, "url" | "room" | "code" | "region" | "options" | "spectate">;
+export type Target = Identity &
+  Pick<JoinOptions, "url" | "room" | "code" | "key" | "data" | "region" | "options" | "spectate">;
 
 /** A place to return to, as its last welcome had it. */
 interface Place {
@@ -64,14 +65,15 @@ export class Credentials {
 
   /** The next join message. From the first welcome on, it is a resume. */
   join(): object {
-    const { room, code, region, options, spectate } = this.#target;
+    const { room, code, key, data, region, options, spectate } = this.#target;
     const bySeat = this.#ways[0] === "seat";
     const place = bySeat || this.#welcomed ? this.#place : undefined;
     return {
       token: bySeat ? this.#seatToken : this.#session.token,
       game: this.#game,
+      data,
       role: (place ? !place.player : spectate) ? "spectator" : undefined,
-      ...(place ? { room: place.room, code: place.code, resume: true } : { room, code, region, options }),
+      ...(place ? { room: place.room, code: place.code, resume: true } : { room, code, key, region, options }),
     };
   }
 
@@ -125,7 +127,7 @@ export class Credentials {
   }
 
   #asked(): string {
-    const { room, code, region, options } = this.#target;
-    return JSON.stringify([this.#game, room, code, region, options]);
+    const { room, code, key, region, options } = this.#target;
+    return JSON.stringify([this.#game, room, code, region, options]) + (key ?? "");
   }
 }

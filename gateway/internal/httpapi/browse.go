@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
 	"golang.org/x/time/rate"
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
@@ -75,6 +75,10 @@ func (a *API) getRooms(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	asleep, err := httpjson.Flag(query, "asleep")
+	if err != nil {
+		return nil, err
+	}
 	key, now := query.Encode(), time.Unix(0, int64(a.env.Clock.Now()))
 	if page, ok := a.pages.get(now, key); ok {
 		return page, nil
@@ -85,7 +89,7 @@ func (a *API) getRooms(r *http.Request) (any, error) {
 		return nil, wire.Errorf(proto.CodeRateLimited, "this address has listed too many rooms: wait a second")
 	}
 	page, err, _ := a.listings.Do("rooms?"+key, func() (any, error) {
-		return a.browse(key, store.Browsing{Game: game, Cursor: query.Get("cursor"), Limit: limit, Keep: keep}, own)
+		return a.browse(key, store.Browsing{Game: game, Cursor: query.Get("cursor"), Limit: limit, Asleep: asleep, Keep: keep}, own)
 	})
 	return page, err
 }
@@ -120,41 +124,36 @@ func (a *API) browse(key string, b store.Browsing, own *rate.Limiter) (page room
 	return page, err
 }
 
-// roomFilter reads the parameters region, open and options[NAME].
+// roomFilter reads the parameters region, open, options[NAME] and listing[NAME].
 func roomFilter(query url.Values) (func(proto.RoomInfo) bool, error) {
-	open, err := readFlag(query, "open")
-	region, wanted := strings.ToLower(query.Get("region")), map[string]string{}
+	open, err := httpjson.Flag(query, "open")
+	region, options, listing := strings.ToLower(query.Get("region")), fieldFilter(query, "options"), fieldFilter(query, "listing")
+	return func(room proto.RoomInfo) bool {
+		shut := room.Players >= room.Seats || room.Locked || room.Access != proto.AccessPublic && room.Access != proto.AccessDirect
+		return !(open && shut) && (region == "" || room.Region == region) && options(room.Options) && listing(room.Listing)
+	}, err
+}
+
+// fieldFilter reads the parameters OBJECT[NAME], each of which a field of a JSON object must equal.
+func fieldFilter(query url.Values, object string) func(json.RawMessage) bool {
+	wanted := map[string]string{}
 	for key := range query {
-		if name, ok := strings.CutPrefix(key, "options["); ok {
+		if name, ok := strings.CutPrefix(key, object+"["); ok {
 			wanted[strings.TrimSuffix(name, "]")] = query.Get(key)
 		}
 	}
-	return func(room proto.RoomInfo) bool {
-		if open && (room.Players >= room.Seats || room.Locked || room.Access != proto.AccessPublic) || region != "" && room.Region != region {
-			return false
-		}
-		var options map[string]json.RawMessage
-		if len(wanted) > 0 && json.Unmarshal(room.Options, &options) != nil {
+	return func(text json.RawMessage) bool {
+		var fields map[string]json.RawMessage
+		if len(wanted) > 0 && json.Unmarshal(text, &fields) != nil {
 			return false
 		}
 		for name, value := range wanted {
-			text := string(options[name])
-			_ = json.Unmarshal(options[name], &text) // a number stays as it is written
-			if text != value {
+			text := string(fields[name])
+			_ = json.Unmarshal(fields[name], &text) // a number stays as it is written
+			if norm.NFC.String(text) != norm.NFC.String(value) {
 				return false
 			}
 		}
 		return true
-	}, err
-}
-
-func readFlag(query url.Values, name string) (bool, error) {
-	if query.Get(name) == "" {
-		return query.Has(name), nil
 	}
-	on, err := strconv.ParseBool(query.Get(name))
-	if err != nil {
-		return false, wire.Errorf(proto.CodeBadRequest, "%s must be true or false", name)
-	}
-	return on, nil
 }

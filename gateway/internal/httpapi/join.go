@@ -30,6 +30,7 @@ const (
 	measuringRetry   = 100 * time.Millisecond
 	// roomsPerSocket is how many rooms an address may make in a minute, for each socket that it may have.
 	roomsPerSocket = 2
+	maxJoinData    = 1 << 10
 )
 
 // tokenCheck is a method of token.Authority.
@@ -69,10 +70,15 @@ func (a *API) readCode(typed string, address netip.Addr, session string) (code, 
 }
 
 // requestFor turns a client's join into a request to a matchmaker. The join travels whole,
-// without its token and with its code and region in their plain forms.
+// without its token and with its code, key and region in their plain forms.
 func (a *API) requestFor(join proto.Join, who token.Identity, address netip.Addr) (admission.Request, *proto.Error) {
 	code, guesser, refusal := a.readCode(join.Code, address, who.Session)
+	key, badKey := admission.PlainKey(join.Key)
+	if refusal = cmp.Or(refusal, badKey); len(join.Data) > maxJoinData {
+		refusal = wire.Errorf(proto.CodeBadRequest, "a join's data is %d bytes, and the limit is %d", len(join.Data), maxJoinData)
+	}
 	join.Token = ""
+	join.Key = key
 	join.Code = code
 	join.Region = cmp.Or(join.Region, a.flags.DefaultRegion)
 	return admission.Request{Join: join, Profile: who.Profile, Guesser: guesser, Address: a.pseudonym(address), RoomsPerAddress: roomsPerSocket * a.flags.MaxPerAddress}, refusal
@@ -90,7 +96,7 @@ func (a *API) CheckJoin(data []byte, text bool, address netip.Addr) (request adm
 	}
 	request, refusal = a.requestFor(*join, who, address)
 	switch watches := join.Role == proto.RoleSpectator; {
-	case !who.ResumeOnly:
+	case !who.ResumeOnly, refusal != nil:
 	case who.Room == "": // Redis gives a player who resumes only the seat that it has, but knows nothing of where a spectator was
 		request.WatchOnly = watches
 	case !watches: // a socket that ends during a transfer can leave the token a room ahead of the welcome
@@ -151,7 +157,7 @@ func (a *API) postRoom(r *http.Request, who token.Identity) (any, error) {
 	if body.Rematch != "" && !ident.Valid(body.Rematch) {
 		return nil, wire.Errorf(proto.CodeBadRequest, "rematch is at most 64 letters, digits, dashes and underscores")
 	}
-	request, _ := a.requestFor(proto.Join{Game: body.Game, Options: body.Options, Region: body.Region}, who, a.Addresses.Of(r)) // only a code is refused
+	request, _ := a.requestFor(proto.Join{Game: body.Game, Options: body.Options, Region: body.Region}, who, a.Addresses.Of(r)) // it has nothing that is refused
 	request.Create, request.Rematch = proto.AccessPublic, body.Rematch
 	if body.Private || body.Rematch != "" {
 		request.Create = proto.AccessPrivate

@@ -11,35 +11,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/getkin/kin-openapi/openapi3"
-	"github.com/getkin/kin-openapi/openapi3filter"
-	"github.com/getkin/kin-openapi/routers/legacy"
-
 	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/openapi"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
-
-func description(t *testing.T) (doc *openapi3.T, operations []string) {
-	doc, err := openapi3.NewLoader().LoadFromFile("../../openapi.yaml")
-	if err == nil {
-		err = doc.Validate(t.Context())
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	for path, item := range doc.Paths.Map() {
-		for method := range item.Operations() {
-			operations = append(operations, method+" "+path)
-		}
-	}
-	slices.Sort(operations)
-	return doc, operations
-}
 
 func TestOpenAPINamesExactlyTheRealRoutes(t *testing.T) {
 	routes := append(slices.Collect(maps.Keys(new(API).routes(nil, nil))), socketRoute)
 	slices.Sort(routes)
-	if _, described := description(t); !slices.Equal(described, routes) {
+	if described := openapi.Load(t, "../../openapi.yaml").Operations; !slices.Equal(described, routes) {
 		t.Fatalf("openapi.yaml has\n%q\nand the gateway has\n%q", described, routes)
 	}
 }
@@ -59,63 +39,12 @@ func TestAnUnknownRouteIsRefusedLikeAnythingElse(t *testing.T) {
 	}
 }
 
-// forbidUndescribed makes a field that a schema does not name an error.
-func forbidUndescribed(s *openapi3.SchemaRef) {
-	if s == nil {
-		return
-	}
-	for _, property := range s.Value.Properties {
-		s.Value.AdditionalProperties.Has = new(false)
-		forbidUndescribed(property)
-	}
-	forbidUndescribed(s.Value.Items)
-}
-
 func TestEveryRouteAnswersAsOpenAPISays(t *testing.T) {
-	doc, operations := description(t)
-	router, err := legacy.NewRouter(doc)
-	if err != nil {
-		t.Fatal(err)
-	}
-	c := cluster.New(t, cluster.Config{Binary: probe.Binary(t)})
-	url, token, succeeded := c.Start(cluster.Dev, "--region=eu").URL, "", map[string]bool{socketRoute: true}
+	api, c := openapi.Load(t, "../../openapi.yaml"), cluster.New(t, cluster.Config{Binary: probe.Binary(t)})
+	url, token := c.Start(cluster.Dev, "--region=eu").URL, ""
 	call := func(status int, method, path, body string) (answer map[string]any) {
 		t.Helper()
-		request, _ := http.NewRequestWithContext(t.Context(), method, url+path, strings.NewReader(body))
-		request.Header.Set("Content-Type", "application/json")
-		request.Header.Set("Authorization", "Bearer "+token)
-		route, parameters, err := router.FindRoute(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		input := &openapi3filter.RequestValidationInput{
-			Request: request, PathParams: parameters, Route: route, Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc},
-		}
-		if err := openapi3filter.ValidateRequest(t.Context(), input); err != nil {
-			t.Fatalf("%s %s: %v", method, path, err)
-		}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close()
-		text, _ := io.ReadAll(response.Body)
-		for _, described := range route.Operation.Responses.Map() {
-			for _, media := range described.Value.Content {
-				forbidUndescribed(media.Schema)
-			}
-		}
-		err = openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
-			RequestValidationInput: input, Status: response.StatusCode, Header: response.Header, Body: io.NopCloser(bytes.NewReader(text)),
-		})
-		if err != nil || response.StatusCode != status {
-			t.Fatalf("%s %s answered %d %s: %v", method, path, response.StatusCode, text, err)
-		}
-		if open := route.Operation.Security != nil; token == "" && open == (status == http.StatusUnauthorized) {
-			t.Fatalf("%s %s answered %d without a token", method, path, status)
-		}
-		succeeded[method+" "+route.Path] = succeeded[method+" "+route.Path] || status == http.StatusOK
-		_ = json.Unmarshal(text, &answer) // the description itself is not JSON
+		_ = json.Unmarshal(api.Call(status, method, url+path, token, body), &answer) // the description itself is not JSON
 		return answer
 	}
 
@@ -145,9 +74,9 @@ func TestEveryRouteAnswersAsOpenAPISays(t *testing.T) {
 	if rooms := call(200, "GET", "/v1/rooms?game=teams&options[mode]=open&limit=5", "")["rooms"].([]any); len(rooms) != 1 {
 		t.Errorf("the list is %v", rooms)
 	}
-	for _, operation := range operations {
-		if !succeeded[operation] {
-			t.Errorf("%s was never called with success", operation)
-		}
-	}
+	call(200, "POST", "/v1/seats", `{"game":"vault"}`)
+	cluster.Eventually(t, "a listing", func() bool {
+		return len(call(200, "GET", "/v1/rooms?listing[count]=0&asleep=false", "")["rooms"].([]any)) == 1
+	})
+	api.CheckAllSucceeded(socketRoute)
 }

@@ -100,7 +100,7 @@ func ticketID(r *http.Request) string {
 }
 
 func (a *API) getTicket(r *http.Request, who token.Identity) (any, error) {
-	wait, err := readFlag(r.URL.Query(), "wait")
+	wait, err := httpjson.Flag(r.URL.Query(), "wait")
 	if err != nil {
 		return nil, err
 	}

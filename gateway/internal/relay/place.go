@@ -43,11 +43,12 @@ func (v *Viewer) stopProbing(now time.Duration) {
 func (v *Viewer) Join(now time.Duration, request admission.Request, place admission.Place) {
 	v.identity = request.Profile
 	v.watchOnly = request.WatchOnly
+	v.data = request.Data
 	v.sendResumeToken(now, place.Room)
 	switch {
 	case request.Resume:
 		v.enter(now, place, request.Role, resuming)
-	case request.Room == "" && request.Code == "":
+	case request.Room == "" && request.Code == "" && request.Key == "":
 		v.quickJoin = &request
 		v.enter(now, place, request.Role, quickJoining)
 	default:

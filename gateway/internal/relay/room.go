@@ -124,6 +124,8 @@ func (r *room) located(now time.Duration, record store.Room, busUp bool) {
 		} else if now-r.missingSince > missingFor {
 			r.end(wire.Errorf(proto.CodeRoomFailed, "the room was lost, with both its worker and its saved state"))
 		}
+	case record.Asleep && !r.owner.Above(record.Owner.Fence): // a resume learns what has become of the seat
+		r.end(wire.Errorf(proto.CodeUnavailable, "the room has gone to sleep"))
 	case r.owner.Above(record.Owner.Fence):
 		// Either this answer is older than a move, or Redis has lost the owner that
 		// fell silent. In that case the worker that it names must start a new epoch.

@@ -67,7 +67,7 @@ func (s *stream) request(now time.Duration) {
 		ask(bus.Leave, bus.Departure{Session: v.identity.Session, Generation: v.generation, Reason: errLeft})
 	case v.state != closed && v.gate != probing:
 		fresh := !v.state.welcomed() && v.state != resuming
-		ask(bus.Attach, bus.Attachment{Player: &v.profile, Generation: v.generation, Fresh: fresh, Shown: s.room.shown.point()})
+		ask(bus.Attach, bus.Attachment{Player: &v.profile, Data: v.data, Generation: v.generation, Fresh: fresh, Shown: s.room.shown.point()})
 		v.reportRoundTrip()
 		for input := range v.recent.all(now) {
 			s.send(bus.Client, 0, input)

@@ -84,6 +84,7 @@ type Viewer struct {
 	timeline   string       // of that event
 	commands   commands     // a player's
 
+	data        []byte // from its join, for the rules
 	watchOnly   bool
 	roleChanges *rate.Limiter      // nil until the first
 	quickJoin   *admission.Request // while quickJoining

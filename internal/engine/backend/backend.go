@@ -150,10 +150,10 @@ func (r *callingRoom) run(call room.Call) {
 }
 
 // Close leaves a moved room's calls to its next worker, and sees any other's through. Of a
-// dropped room, which may go on elsewhere without its last ticks, it starts no more.
+// dropped room or a lasting one that has failed, which may go on without its last ticks, it starts no more.
 func (r *callingRoom) Close(why engine.Exit) {
 	switch {
-	case why == engine.Ended, why == engine.Failed:
+	case why == engine.Ended, why == engine.Failed && r.Bare().Game().Life().Keep == 0:
 		r.queue()
 		r.Commit(r.Position())
 	case why == engine.Moved && r.ctx != nil:

@@ -32,9 +32,11 @@ var errFull = errors.New("the recording is at a limit")
 type Folder struct {
 	path    string
 	limit   int64
+	moves   bool // see MoveTo
 	log     *slog.Logger
 	logs    *rate.Limiter
 	writers sync.WaitGroup
+	writing sync.Map // has the paths of the files that this worker began: true until it is done with them
 
 	mu       sync.Mutex // never taken by a room
 	used     int64
@@ -95,8 +97,14 @@ type file struct {
 func (f *Folder) open(h Header) *file {
 	out := &file{closed: make(chan struct{})}
 	path := filepath.Join(f.path, fmt.Sprintf("%s-%s-%s%s", h.Game, h.Room, h.Started.Format("20060102T150405.000"), Extension))
+	f.writing.Store(path, true)
 	f.writers.Go(func() {
 		err := f.write(path, h, out)
+		if f.moves {
+			f.writing.Store(path, false)
+		} else {
+			f.writing.Delete(path)
+		}
 		out.close(endFull)
 		if errors.Is(err, errFull) {
 			err = fmt.Errorf("a file may take %d MiB, and the folder what --record-limit allows", maxFile>>20)

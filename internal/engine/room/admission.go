@@ -91,7 +91,9 @@ func (s *simulation) Players() []engine.Player {
 // SetConnected implements engine.Room.
 func (s *simulation) SetConnected(id proto.PlayerID, connected bool) {
 	if p := s.players.get(id); p != nil && p.connected != connected {
-		p.connected = connected
+		if p.connected = connected; connected && s.game.Life().KeepSeats { // it has not been idle, but away
+			p.active = s.tick
+		}
 		w := s.journal.entry(entryConnected)
 		w.Uint(uint64(id))
 		w.Bool(connected)

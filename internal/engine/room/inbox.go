@@ -40,7 +40,7 @@ func hashContent(m engine.Message) uint32 {
 }
 
 // Post implements engine.Inbox.
-func (in *inbox) Post(m engine.Message) error {
+func (in *inbox) Post(m engine.Message) *proto.Error {
 	content, known := in.contents[hashKey(m.Key)]
 	if i := slices.IndexFunc(in.waiting, func(other engine.Message) bool { return other.Key == m.Key }); i >= 0 {
 		content, known = hashContent(in.waiting[i]), true

@@ -56,7 +56,7 @@ func (s *Schema) addBackend(p part, body reflect.Type) error {
 		}
 		return true
 	})
-	s.Backend = append(s.Backend, &BackendType{p, wireName(p.Name), body})
+	s.Backend = append(s.Backend, &BackendType{p, WireName(p.Name), body})
 	return err
 }
 
@@ -66,8 +66,8 @@ func ReadsItself(t reflect.Type) bool {
 	return p.Implements(reflect.TypeFor[json.Unmarshaler]()) || p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
-// CheckMessage returns a *proto.Error that says why the game cannot take a message, or nil.
-func (s *Schema) CheckMessage(name string, body []byte) error {
+// CheckMessage says why the game cannot take a message, or returns nil.
+func (s *Schema) CheckMessage(name string, body []byte) *proto.Error {
 	_, _, err := s.readMessage(name, body)
 	return err
 }
@@ -75,14 +75,15 @@ func (s *Schema) CheckMessage(name string, body []byte) error {
 // DeliverMessage shows a message to the rules until the end of the next tick.
 func (w *World) DeliverMessage(name string, body []byte) error {
 	m, value, err := w.readMessage(name, body)
-	if err == nil {
-		in := m.bufferIn(w)
-		in.values = append(in.values, value.Interface())
+	if err != nil {
+		return err
 	}
-	return err
+	in := m.bufferIn(w)
+	in.values = append(in.values, value.Interface())
+	return nil
 }
 
-func (s *Schema) readMessage(name string, body []byte) (*BackendType, reflect.Value, error) {
+func (s *Schema) readMessage(name string, body []byte) (*BackendType, reflect.Value, *proto.Error) {
 	var routes []string
 	for _, m := range s.Backend {
 		if routes = append(routes, m.Route); !strings.EqualFold(m.Route, name) {
@@ -101,7 +102,7 @@ func (s *Schema) readMessage(name string, body []byte) (*BackendType, reflect.Va
 func Members(t reflect.Type) iter.Seq2[string, reflect.StructField] {
 	return func(yield func(string, reflect.StructField) bool) {
 		_ = eachField(t, 0, func(f reflect.StructField) error {
-			if !yield(wireName(f.Name), f) {
+			if !yield(WireName(f.Name), f) {
 				return errors.New("stop")
 			}
 			return nil

@@ -1,13 +1,15 @@
-// Package admin is the operator's API on the ops listener. Any service can answer
+// Package admin is the API of operators and of games' backends, on the ops listener. Any service can answer
 // it, because it works through Redis and the bus.
 package admin
 
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	_ "embed"
 	"log/slog"
 	"net/http"
 
+	"github.com/roomtide/roomtide/internal/fleet/archive"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
@@ -21,29 +23,45 @@ type api struct {
 	bus   *bus.Conn
 }
 
+//go:embed openapi.yaml
+var description []byte
+
+func (a api) routes() map[string]http.HandlerFunc {
+	handle := httpjson.Handle
+	return map[string]http.HandlerFunc{
+		"GET /admin/v1/results":                      handle(a.results),
+		"GET /admin/v1/workers":                      handle(a.workers),
+		"POST /admin/v1/workers/{id}/drain":          handle(a.drain),
+		"GET /admin/v1/rooms":                        handle(a.rooms),
+		"POST /admin/v1/rooms":                       httpjson.HandleUpTo(maxBackendBody, a.create),
+		"POST /admin/v1/rooms/import":                httpjson.HandleUpTo(archive.MaxFile, a.importRoom),
+		"GET /admin/v1/rooms/{id}":                   handle(a.room),
+		"DELETE /admin/v1/rooms/{id}":                handle(a.deleteRoom),
+		"GET /admin/v1/rooms/{id}/export":            a.export,
+		"POST /admin/v1/rooms/{id}/messages/{name}":  httpjson.HandleUpTo(maxBackendBody, a.post),
+		"POST /admin/v1/rooms/{id}/move":             handle(a.move),
+		"POST /admin/v1/rooms/{id}/end":              handle(a.end),
+		"GET /admin/v1/bans":                         handle(a.bans),
+		"POST /admin/v1/sessions/{id}/kick":          handle(onSession(a.kick)),
+		"PUT /admin/v1/sessions/{id}/ban":            handle(onSession(a.ban)),
+		"DELETE /admin/v1/sessions/{id}/ban":         handle(onSession(a.unban)),
+		"PUT /admin/v1/sessions/{id}/ratings/{game}": handle(a.rate),
+		"GET /admin/v1/openapi.yaml": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/yaml")
+			_, _ = w.Write(description) // a failure means that the caller has gone
+		},
+	}
+}
+
 // Handler serves /admin/v1 to callers who bear the token, and to nobody if it is empty.
 func Handler(token string, s *store.Store, b *bus.Conn, log *slog.Logger) http.Handler {
-	a := api{s, b}
 	mux := http.NewServeMux()
-	for pattern, f := range map[string]func(*http.Request) (any, error){
-		"GET /admin/v1/results":                      a.results,
-		"GET /admin/v1/workers":                      a.workers,
-		"POST /admin/v1/workers/{id}/drain":          a.drain,
-		"GET /admin/v1/rooms":                        a.rooms,
-		"GET /admin/v1/rooms/{id}":                   a.room,
-		"POST /admin/v1/rooms/{id}/move":             a.move,
-		"POST /admin/v1/rooms/{id}/end":              a.end,
-		"GET /admin/v1/bans":                         a.bans,
-		"POST /admin/v1/sessions/{id}/kick":          onSession(a.kick),
-		"PUT /admin/v1/sessions/{id}/ban":            onSession(a.ban),
-		"DELETE /admin/v1/sessions/{id}/ban":         onSession(a.unban),
-		"PUT /admin/v1/sessions/{id}/ratings/{game}": a.rate,
-		"/": func(*http.Request) (any, error) {
-			return nil, wire.Errorf(proto.CodeNotFound, "no such route or method")
-		},
-	} {
-		mux.Handle(pattern, httpjson.Handle(f))
+	for pattern, handler := range (api{s, b}).routes() {
+		mux.Handle(pattern, handler)
 	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		httpjson.Refuse(w, wire.Errorf(proto.CodeNotFound, "no such route or method"))
+	})
 	want := sha256.Sum256([]byte(config.Unwrap(token)))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		got := sha256.Sum256([]byte(config.Unwrap(httpjson.Bearer(r))))

@@ -2,6 +2,7 @@ package admin
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,17 +29,26 @@ type Client struct {
 	// URL is an ops listener's, with or without its scheme.
 	URL   string
 	Token string
+	// IdempotencyKey is for a message.
+	IdempotencyKey string
+	// HTTP is nil for the default.
+	HTTP *http.Client
 }
 
 // Call sends a request to a route beneath /admin/v1, and decodes the answer.
 func (c Client) Call(ctx context.Context, method, route string, order Order, answer any) error {
-	base := strings.TrimRight(strings.TrimSpace(c.URL), "/")
-	if !strings.Contains(base, "://") {
-		base = "http://" + base
-	}
 	var body []byte
 	if order != (Order{}) {
 		body, _ = json.Marshal(order) // a string and a number cannot fail
+	}
+	return c.Send(ctx, method, route, body, answer)
+}
+
+// Send is Call with any body. An answer that is a *[]byte gets a room file.
+func (c Client) Send(ctx context.Context, method, route string, body []byte, answer any) error {
+	base := strings.TrimRight(strings.TrimSpace(c.URL), "/")
+	if !strings.Contains(base, "://") {
+		base = "http://" + base
 	}
 	ctx, cancel := context.WithTimeout(ctx, clientTimeout)
 	defer cancel()
@@ -46,13 +56,20 @@ func (c Client) Call(ctx context.Context, method, route string, order Order, ans
 	if err != nil {
 		return fmt.Errorf("--ops: %w", err)
 	}
+	if c.IdempotencyKey != "" {
+		request.Header.Set("Idempotency-Key", c.IdempotencyKey)
+	}
 	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.Token))
-	response, err := http.DefaultClient.Do(request)
+	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(request)
 	if err != nil {
 		return fmt.Errorf("no answer from the ops listener at %s (--ops): %w", base, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 
+	if file, ok := answer.(*[]byte); ok && response.Header.Get("Content-Type") == "application/gzip" {
+		*file, err = io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+		return err
+	}
 	var refusal struct{ Error *proto.Error }
 	decoder := json.NewDecoder(io.LimitReader(response.Body, maxAnswer))
 	switch {
@@ -68,7 +85,16 @@ func (c Client) Call(ctx context.Context, method, route string, order Order, ans
 
 // Rooms gathers up to limit rooms, or all if limit is 0. With sort there is only one page.
 func (c Client) Rooms(ctx context.Context, game, sort string, limit int) (RoomPage, error) {
-	query := url.Values{"game": {game}, "sort": {sort}}
+	return c.rooms(ctx, url.Values{"game": {game}, "sort": {sort}}, limit)
+}
+
+// Sleeping is Rooms for those that sleep.
+func (c Client) Sleeping(ctx context.Context, game string, limit int) (SleeperPage, error) {
+	page, err := c.rooms(ctx, url.Values{"game": {game}, "asleep": {"true"}}, limit)
+	return SleeperPage(page), err
+}
+
+func (c Client) rooms(ctx context.Context, query url.Values, limit int) (RoomPage, error) {
 	rooms, next, err := gather(ctx, c, "rooms", query, limit, func(p RoomPage) ([]Room, string) { return p.Rooms, p.Next })
 	return RoomPage{rooms, next}, err
 }

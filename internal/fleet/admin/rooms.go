@@ -23,6 +23,8 @@ type Room struct {
 	Created time.Time       `json:"created_at"`
 	Worker  string          `json:"worker"`
 	Epoch   uint64          `json:"epoch"`
+	Key     string          `json:"key,omitempty"`
+	Sleep   *store.Sleep    `json:"sleep,omitempty"`
 	Live    *bus.RoomReport `json:"live,omitempty"`
 }
 
@@ -33,7 +35,7 @@ type RoomPage struct {
 }
 
 func describe(r store.Room) Room {
-	return Room{RoomInfo: r.RoomInfo, Created: r.Created, Worker: r.Owner.Worker, Epoch: r.Owner.Epoch}
+	return Room{RoomInfo: r.RoomInfo, Created: r.Created, Worker: r.Owner.Worker, Epoch: r.Owner.Epoch, Key: r.Key, Sleep: r.Sleep}
 }
 
 var rankings = map[string]func(*bus.RoomReport) float64{
@@ -52,13 +54,21 @@ func (a api) rooms(r *http.Request) (any, error) {
 	if game != "" && !ident.Valid(game) {
 		return nil, wire.Errorf(proto.CodeUnknownGame, "there is no such game")
 	}
+	list := a.store.Directory.Rooms
+	if asleep, err := httpjson.Flag(query, "asleep"); err != nil {
+		return nil, err
+	} else if asleep && order != "" {
+		return nil, wire.Errorf(proto.CodeBadRequest, "sleeping rooms cost no worker anything, so they cannot be sorted")
+	} else if asleep {
+		list = a.store.Directory.Sleeping
+	}
 	if order != "" {
 		if rankings[order] == nil {
 			return nil, wire.Errorf(proto.CodeBadRequest, "sort must be slowest or bytes")
 		}
 		return a.worstRooms(r.Context(), game, rankings[order], limit)
 	}
-	records, next, err := a.store.Directory.Rooms(r.Context(), game, query.Get("cursor"), limit)
+	records, next, err := list(r.Context(), game, query.Get("cursor"), limit)
 	page := RoomPage{Rooms: []Room{}, Next: next}
 	for _, record := range records {
 		page.Rooms = append(page.Rooms, describe(record))
@@ -105,7 +115,7 @@ func (a api) inspectAll(ctx context.Context) ([]bus.RoomReport, error) {
 	asking.SetLimit(64)
 	for i, w := range workers {
 		asking.Go(func() error {
-			reports[i], _ = askWorker(ctx, a, bus.Inspect, w.ID, bus.RoomOrder{})
+			reports[i], _ = askWorker(ctx, a.bus, bus.Inspect, w.ID, bus.RoomOrder{})
 			return nil
 		})
 	}
@@ -113,13 +123,17 @@ func (a api) inspectAll(ctx context.Context) ([]bus.RoomReport, error) {
 	return slices.Concat(reports...), err
 }
 
-func askWorker[Request, Reply any](ctx context.Context, a api, method bus.Method[Request, Reply], worker string, request Request) (reply Reply, err error) {
+func askWorker[Request, Reply any](ctx context.Context, b *bus.Conn, method bus.Method[Request, Reply], worker string, request Request) (reply Reply, err error) {
 	if worker == "" {
 		return reply, wire.Errorf(proto.CodeUnavailable, "the room is waiting for a worker")
 	}
+	return ask(ctx, b, method, bus.Worker(worker), request)
+}
+
+func ask[Request, Reply any](ctx context.Context, b *bus.Conn, method bus.Method[Request, Reply], to bus.Peer, request Request) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, bus.RequestTimeout+time.Second)
 	defer cancel()
-	reply, refusal := method.Request(ctx, a.bus, bus.Worker(worker), request)
+	reply, refusal := method.Request(ctx, b, to, request)
 	if refusal != nil {
 		return reply, refusal
 	}
@@ -138,7 +152,11 @@ func (a api) locate(ctx context.Context, id string) (store.Room, error) {
 			return records[0], nil
 		}
 	}
-	return store.Room{}, wire.Errorf(proto.CodeUnknownRoom, "there is no room %.64q", id)
+	return store.Room{}, noSuchRoom(id)
+}
+
+func noSuchRoom(id string) error {
+	return wire.Errorf(proto.CodeUnknownRoom, "there is no room %.64q", id)
 }
 
 func (a api) room(r *http.Request) (any, error) {
@@ -147,7 +165,7 @@ func (a api) room(r *http.Request) (any, error) {
 		return nil, err
 	}
 	room := describe(record)
-	if reports, _ := askWorker(r.Context(), a, bus.Inspect, room.Worker, bus.RoomOrder{Room: room.ID}); len(reports) == 1 {
+	if reports, _ := askWorker(r.Context(), a.bus, bus.Inspect, room.Worker, bus.RoomOrder{Room: room.ID}); len(reports) == 1 {
 		room.Live = &reports[0]
 	}
 	return room, nil
@@ -165,7 +183,10 @@ func (a api) move(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	to, err := askWorker(r.Context(), a, bus.MoveRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID})
+	if room.Asleep {
+		return nil, wire.Errorf(proto.CodeBadRequest, "the room is asleep, and on no worker")
+	}
+	to, err := askWorker(r.Context(), a.bus, bus.MoveRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID})
 	return Done{Room: room.ID, Worker: to}, err
 }
 
@@ -180,9 +201,9 @@ func (a api) end(r *http.Request) (any, error) {
 	}
 	if room.Owner.Worker == "" { // its viewers' gateways are watching Redis for it
 		reason := wire.Errorf(proto.CodeRoomEnded, "%s", cmp.Or(order.Reason, "an operator ended the room"))
-		_, err = a.store.RoomState.End(r.Context(), room.ID, store.Claim{Fence: room.Owner.Fence}, reason, 0)
+		err = a.store.Sleepers.Stop(r.Context(), room.ID, reason)
 	} else {
-		_, err = askWorker(r.Context(), a, bus.EndRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID, Reason: order.Reason})
+		_, err = askWorker(r.Context(), a.bus, bus.EndRoom, room.Owner.Worker, bus.RoomOrder{Room: room.ID, Reason: order.Reason})
 	}
 	return Done{Room: room.ID}, err
 }

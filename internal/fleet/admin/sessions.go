@@ -73,7 +73,7 @@ func (a api) kickPlayer(ctx context.Context, session, reason string) (Done, erro
 	}
 	room, err := a.locate(ctx, id)
 	if err == nil {
-		_, err = askWorker(ctx, a, bus.Kick, room.Owner.Worker, bus.RoomOrder{Room: id, Session: session, Reason: reason})
+		_, err = askWorker(ctx, a.bus, bus.Kick, room.Owner.Worker, bus.RoomOrder{Room: id, Session: session, Reason: reason})
 	}
 	return Done{Session: session, Room: id}, err
 }

@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 // table is rows of cells, which String aligns.
@@ -93,14 +95,54 @@ func (p RoomPage) String() string {
 	return t.String()
 }
 
+// SleeperPage is a RoomPage of sleeping rooms.
+type SleeperPage RoomPage
+
+// String is a table of the rooms.
+func (p SleeperPage) String() string {
+	t := table{{"ROOM", "GAME", "KEPT", "SLEPT", "ALARM", "EXPIRES", "IN", "KEY"}}
+	for _, r := range p.Rooms {
+		if s := r.Sleep; s != nil {
+			t.add(r.ID, r.Game, share(r.Players, r.Seats), age(s.Since), instant(s.Alarm), instant(s.Expires), whereKept(s), r.Key)
+		}
+	}
+	return t.String()
+}
+
+func instant(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.UTC().Format(time.RFC3339)
+}
+
+func whereKept(s *store.Sleep) string {
+	if s.Archived {
+		return "archive"
+	}
+	return "redis"
+}
+
 // String describes the room, and lists its players.
 func (r Room) String() string {
 	var t table
 	t.add("Room", r.ID)
 	t.add("Game", r.Game)
 	t.add("Options", string(r.Options))
+	if r.Key != "" {
+		t.add("Key", r.Key)
+	}
+	if r.Listing != nil {
+		t.add("Listing", string(r.Listing))
+	}
 	t.add("Age", age(r.Created))
 	t.add("Players", share(r.Players, r.Seats))
+	if s := r.Sleep; s != nil {
+		t.add("Asleep", fmt.Sprintf("for %v, in %s", age(s.Since), whereKept(s)))
+		t.add("Alarm", instant(s.Alarm))
+		t.add("Expires", instant(s.Expires))
+		return t.String()
+	}
 	t.add("Spectators", r.Spectators)
 	t.add("Worker", cmp.Or(r.Worker, "none: the room waits for a free slot"))
 	t.add("Epoch", r.Epoch)
@@ -128,7 +170,7 @@ func (r Room) String() string {
 func (p ResultPage) String() string {
 	t := table{{"CURSOR", "ENDED", "ROOM", "GAME", "RESULT"}}
 	for _, r := range p.Results {
-		t.add(r.Cursor, r.EndedAt.UTC().Format(time.RFC3339), r.Room, r.Game, string(r.Result))
+		t.add(r.Cursor, instant(r.EndedAt), r.Room, r.Game, string(r.Result))
 	}
 	return t.String()
 }
@@ -137,11 +179,7 @@ func (p ResultPage) String() string {
 func (p BanPage) String() string {
 	t := table{{"SESSION", "EXPIRES", "REASON"}}
 	for _, b := range p.Bans {
-		expires := "never"
-		if !b.ExpiresAt.IsZero() {
-			expires = b.ExpiresAt.UTC().Format(time.RFC3339)
-		}
-		t.add(b.Session, expires, b.Reason)
+		t.add(b.Session, cmp.Or(instant(b.ExpiresAt), "never"), b.Reason)
 	}
 	return t.String()
 }

@@ -36,7 +36,7 @@ func (a api) drain(r *http.Request) (any, error) {
 	case 0:
 		return nil, wire.Errorf(proto.CodeNotFound, "there is no worker %.64q", name)
 	case 1:
-		_, err = askWorker(r.Context(), a, bus.Drain, matches[0], struct{}{})
+		_, err = askWorker(r.Context(), a.bus, bus.Drain, matches[0], struct{}{})
 		return Done{Worker: matches[0]}, err
 	}
 	return nil, wire.Errorf(proto.CodeBadRequest, "%d workers run on %.64q: name one by its id", len(matches), name)

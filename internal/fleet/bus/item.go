@@ -2,6 +2,7 @@ package bus
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
@@ -54,6 +55,8 @@ const (
 	Audience  = Kind(73) // Number is how many spectators share the stream
 	Shown     = Kind(74) // Stream and Number are the epoch and the position of the last item that the gateway took from an owner
 	Recalled  = Kind(75) // Data is a Tail
+	Sleep     = Kind(76) // nobody has used the room for a while, and it lasts
+	Close     = Kind(77) // Data is a store.Closing
 )
 
 // To all witnesses.
@@ -79,6 +82,8 @@ type Tail struct {
 type Attachment struct {
 	// Player is nil for the stream that a gateway's spectators share.
 	Player *wire.Profile `json:"player,omitempty"`
+	// Data is what the player gave with its join.
+	Data json.RawMessage `json:"data,omitempty"`
 	// Generation orders the connections to one seat: the highest wins.
 	Generation uint64 `json:"generation,omitempty"`
 	// Fresh means that Redis just granted the seat, so the player may be new to the room.

@@ -34,6 +34,7 @@ type Common struct {
 	NATSTLS    dial.TLSFiles `embed:"" prefix:"nats-"`
 	Redis      string        `default:"${redis}" placeholder:"URL" help:"Redis: one server, its Sentinels if the URL has master_name=NAME, or a Cluster as redis+cluster://HOST:PORT?addr=HOST:PORT."`
 	RedisTLS   dial.TLSFiles `embed:"" prefix:"redis-"`
+	Archive    string        `placeholder:"DIR|URL" help:"Where matchmakers keep sleeping rooms, in place of Redis: a folder that they share, or s3://BUCKET/PREFIX?endpoint=URL."`
 	Prefix     string        `default:"roomtide" help:"Starts every NATS subject and Redis key, so that fleets can share servers."`
 	Release    string        `placeholder:"NAME" help:"Names this executable, such as a version or a commit. A hash of the file by default."`
 	OpsListen  string        `default:"${ops}" help:"Address for /healthz, /readyz, /metrics and the admin API."`
@@ -135,18 +136,19 @@ func (l Lease) Check() error {
 
 // Worker holds a worker's flags.
 type Worker struct {
-	Rooms           int           `default:"${rooms}" help:"Rooms that this worker runs at once."`
-	Games           []string      `placeholder:"NAME" help:"Games to host. All of the binary's by default."`
-	Region          string        `placeholder:"LABEL" help:"Rooms with this region label come here before they go to other workers."`
-	Grace           time.Duration `default:"60s" help:"How long a dropped player keeps the seat."`
-	HostGrace       time.Duration `default:"10m" help:"How much longer one who is alone in a private room keeps it."`
-	CheckpointEvery time.Duration `default:"5s" help:"The longest time between a room's checkpoints. The journal covers the rest."`
-	Watchdog        time.Duration `default:"5s" help:"How long a tick may run before its room is ended and the worker drained."`
-	DrainWait       time.Duration `default:"${drain}" help:"On SIGTERM, how long rooms play on while no other worker is free."`
-	DrainTimeout    time.Duration `default:"20s" help:"On SIGTERM, when to exit even if Redis is unreachable."`
-	ResultTTL       time.Duration `name:"result-ttl" default:"168h" help:"How long results are kept."`
-	Record          string        `placeholder:"DIR" help:"Record every room into this folder, for the replay command."`
-	RecordLimit     int           `default:"4096" placeholder:"MIB" help:"Recording stops while the folder's recordings take this many MiB (default: ${default})."`
+	Rooms             int           `default:"${rooms}" help:"Rooms that this worker runs at once."`
+	Games             []string      `placeholder:"NAME" help:"Games to host. All of the binary's by default."`
+	Region            string        `placeholder:"LABEL" help:"Rooms with this region label come here before they go to other workers."`
+	Grace             time.Duration `default:"60s" help:"How long a dropped player keeps the seat."`
+	HostGrace         time.Duration `default:"10m" help:"How much longer one who is alone in a private room keeps it."`
+	CheckpointEvery   time.Duration `default:"5s" help:"The longest time between a room's checkpoints. The journal covers the rest."`
+	Watchdog          time.Duration `default:"5s" help:"How long a tick may run before its room is ended and the worker drained."`
+	DrainWait         time.Duration `default:"${drain}" help:"On SIGTERM, how long rooms play on while no other worker is free."`
+	DrainTimeout      time.Duration `default:"20s" help:"On SIGTERM, when to exit even if Redis is unreachable."`
+	ResultTTL         time.Duration `name:"result-ttl" default:"168h" help:"How long results are kept."`
+	Record            string        `placeholder:"DIR" help:"Record every room into this folder, for the replay command."`
+	ArchiveRecordings bool          `help:"Move each finished recording from --record to --archive."`
+	RecordLimit       int           `default:"4096" placeholder:"MIB" help:"Recording stops while the folder's recordings take this many MiB (default: ${default})."`
 
 	// Editing, which only dev sets, reports whether the author has a game's page open. A lone player then keeps the seat.
 	Editing func(game string) bool `kong:"-"`
@@ -181,6 +183,8 @@ type Matchmaker struct {
 	RatingGrowth  int           `default:"25" help:"How much that window widens for each second of the longest wait."`
 	FillWait      time.Duration `default:"500ms" help:"How long a match that has enough players waits for more."`
 	Rebalance     bool          `default:"true" negatable:"" help:"Move running rooms from busy workers to idle ones."`
+	ClientRooms   bool          `default:"true" negatable:"" help:"Let joins and tickets make rooms. Without it, only a game's backend and its transfers do."`
+	MaxSleeping   int           `default:"1000000" help:"Sleeping rooms of one game. Past it, clients can make no new room of that game."`
 	MaxQueue      int           `default:"100000" help:"Tickets in one queue. Past it players are told to retry."`
 }
 
@@ -196,6 +200,7 @@ func (m Matchmaker) Check() error {
 		within("rating-window", m.RatingWindow, 0, 1_000_000_000),
 		within("rating-growth", m.RatingGrowth, 0, 1_000_000),
 		within("fill-wait", m.FillWait, 0, 10*time.Minute),
+		within("max-sleeping", m.MaxSleeping, 1, 1_000_000_000),
 		within("max-queue", m.MaxQueue, 1, 1_000_000),
 		within("max-spectators", m.MaxSpectators, 0, 1_000_000),
 	)

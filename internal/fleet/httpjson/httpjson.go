@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -17,20 +18,28 @@ import (
 // MaxBody is the size in bytes of the largest request body.
 const MaxBody = 8 << 10
 
-// Handle answers with f's value as JSON, or with its error. An error that is not
-// a *proto.Error is a failure of Redis, whose details are not the caller's business.
-func Handle(f func(*http.Request) (any, error)) http.HandlerFunc {
+// Handle answers with f's value as JSON, or with its error.
+func Handle(f func(*http.Request) (any, error)) http.HandlerFunc { return HandleUpTo(MaxBody, f) }
+
+// HandleUpTo is Handle with another limit on the body.
+func HandleUpTo(maxBody int64, f func(*http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
-		value, err := f(r)
-		if err == nil {
+		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		if value, err := f(r); err == nil {
 			write(w, http.StatusOK, value)
-		} else if refusal, ok := errors.AsType[*proto.Error](err); ok {
-			Refuse(w, refusal)
 		} else {
-			Refuse(w, wire.Errorf(proto.CodeUnavailable, "the store is not answering just now"))
+			Fail(w, err)
 		}
 	}
+}
+
+// Fail answers with an error. One that is not a *proto.Error is a failure of Redis, whose details are not the caller's business.
+func Fail(w http.ResponseWriter, err error) {
+	refusal, ok := errors.AsType[*proto.Error](err)
+	if !ok {
+		refusal = wire.Errorf(proto.CodeUnavailable, "the store is not answering just now")
+	}
+	Refuse(w, refusal)
 }
 
 var statuses = map[proto.Code]int{
@@ -71,8 +80,8 @@ func write(w http.ResponseWriter, status int, value any) {
 // Read decodes a request's body, which may be empty, into a struct.
 func Read(r *http.Request, into any) error {
 	body, err := io.ReadAll(r.Body)
-	if _, tooBig := errors.AsType[*http.MaxBytesError](err); tooBig {
-		return wire.Errorf(proto.CodeBadRequest, "the body is over %d bytes", MaxBody)
+	if over, tooBig := errors.AsType[*http.MaxBytesError](err); tooBig {
+		return wire.Errorf(proto.CodeBadRequest, "the body is over %d bytes", over.Limit)
 	}
 	// Windows editors and PowerShell start a file with a byte order mark.
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); err == nil && len(body) > 0 {
@@ -108,4 +117,16 @@ func Bearer(r *http.Request) string {
 		return ""
 	}
 	return strings.TrimSpace(token)
+}
+
+// Flag reads a parameter that is true, false or just there.
+func Flag(query url.Values, name string) (bool, error) {
+	if query.Get(name) == "" {
+		return query.Has(name), nil
+	}
+	on, err := strconv.ParseBool(query.Get(name))
+	if err != nil {
+		return false, wire.Errorf(proto.CodeBadRequest, "%s must be true or false", name)
+	}
+	return on, nil
 }

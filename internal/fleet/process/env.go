@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/roomtide/roomtide/internal/fleet/admin"
+	"github.com/roomtide/roomtide/internal/fleet/archive"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
@@ -37,6 +38,8 @@ type Env struct {
 	Registry prometheus.Registerer
 	Bus      *bus.Conn
 	Store    *store.Store
+	// Archive is nil without --archive.
+	Archive *archive.Archive
 	// Capacity has its Cores filled in.
 	Capacity config.Capacity
 
@@ -52,6 +55,7 @@ type Env struct {
 func (p *Process) Add(role string, peer func(id string) bus.Peer) *Env {
 	id := ident.New()
 	env := &Env{ID: id, Release: p.flags.Release, Clock: p.Clock, Log: p.Log.With("service", role, "id", id), Registry: p.Registry, process: p, machine: p.Platform, role: role, self: peer(id)}
+	env.Archive = p.Archive
 	env.Capacity = config.Capacity{Cores: cmp.Or(p.Capacity.Cores, float64(env.Cores())), MaxLoad: p.Capacity.MaxLoad}
 	env.unready.Store(&errStarting)
 	p.mu.Lock()

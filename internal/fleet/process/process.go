@@ -20,6 +20,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/roomtide/roomtide/internal/fleet/archive"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/config"
@@ -33,6 +34,8 @@ type Platform struct {
 	// DialRedis and Bus are nil for the real network and NATS.
 	DialRedis func(ctx context.Context, network, address string) (net.Conn, error)
 	Bus       bus.Transport
+	// Archive is nil without --archive.
+	Archive *archive.Archive
 	// Cores and Descriptors are how many the process may use. Zero is one core, and no limit on descriptors.
 	Cores, Descriptors int
 	// CPUTime is what the process has used so far. Nil is none.

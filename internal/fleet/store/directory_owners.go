@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
@@ -11,6 +12,11 @@ import (
 type Claim struct {
 	Spec
 	Created time.Time
+	// Payload is what the backend made the room with.
+	Payload json.RawMessage
+	// SleptMs is how long the room has slept in all. A Lasting one has been saved by a release that lets it sleep.
+	SleptMs int64
+	Lasting bool
 	Fence   ident.Fence
 	// Moved is true after a planned move: Redis has the room's last state.
 	Moved bool
@@ -29,6 +35,10 @@ type Claim struct {
 	Returned bool
 	// Hosts is equal for rooms that may move to the same releases.
 	Hosts string
+	// Life is for the owner to fill in. Its writes tell Redis.
+	Life Life `store:"-"`
+	// Stateless is for the owner to set, if it has found no state to restore.
+	Stateless bool `store:"-"`
 }
 
 // Claimant is a worker that asks for a room.

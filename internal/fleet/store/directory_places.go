@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -22,9 +23,24 @@ type Placement struct {
 	SpareShare float64
 	// MaxSpectators caps a room's spectators, unless its game's cap is lower.
 	MaxSpectators int
+	// NoClientRooms leaves the making of rooms to the backend and to games' transfers.
+	NoClientRooms bool
+	// MaxSleeping is how many of a game's rooms may sleep before clients can make no more.
+	MaxSleeping int
+	// Archive says that the caller has one, whose rooms Redis may not know yet.
+	Archive bool
 	// Sweeper and Stamp are the caller's, as in SweepRules. They show whether Redis has lost writes.
 	Sweeper string
 	Stamp   int64
+}
+
+// with adds to a script's arguments those that are the operator's and the caller's.
+func (p Placement) with(a args) args {
+	maps.Copy(a, args{
+		"reserve_ms": p.ReserveFor.Milliseconds(), "spare_share": p.SpareShare, "max_spectators": p.MaxSpectators,
+		"client_rooms": !p.NoClientRooms, "max_sleeping": p.MaxSleeping, "archive": p.Archive, "sweeper": p.Sweeper, "stamp": p.Stamp,
+	})
+	return a
 }
 
 // roomsPerSession is how many rooms one session may make in a minute.
@@ -52,7 +68,7 @@ type LeftSeat struct {
 // Admit gives a viewer a place in the room that the request names. If it names none, a
 // player gets a seat in a room of the spec, and a spectator watches the fullest public
 // room of the spec's game. A player who has a seat there already gets that one.
-// Seats are held for the members of a leader's party.
+// Seats are held for the members of a leader's party. It may return an AsleepError.
 func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules Placement) (Place, error) {
 	s := reserveSeat
 	if r.Spectator != "" {
@@ -61,6 +77,8 @@ func (p Places) Admit(ctx context.Context, r admission.Request, spec Spec, rules
 	spec.Access = r.Create
 	if r.Rematch != "" {
 		spec = spec.Keyed("\x00rematch " + r.Rematch)
+	} else if r.Key != "" && r.Room == "" && r.Code == "" {
+		spec = spec.Direct(r.Key)
 	}
 	return p.grant(ctx, s, r.Profile, spec, rules, args{
 		"room": r.Room, "code": r.Code, "guesser": r.Guesser, "resume": r.Resume, "inside": r.Inside, "create": r.Create != "",
@@ -76,16 +94,33 @@ func (p Places) grant(ctx context.Context, s script, who wire.Profile, spec Spec
 		if spec.Access == proto.AccessPrivate {
 			spec.Code = ident.NewCode()
 		}
-		reply, err := run[placeReply](ctx, p.client, s, args{
+		reply, err := run[placeReply](ctx, p.client, s, rules.with(args{
 			"request": request, "session": who.Session, "profile": asJSON{who}, "spec": spec.args(), "new_room": ident.New(),
-			"reserve_ms": rules.ReserveFor.Milliseconds(), "spare_share": rules.SpareShare, "sweeper": rules.Sweeper, "stamp": rules.Stamp,
-			"max_spectators": rules.MaxSpectators, "spectator_ms": SpectatorTTL.Milliseconds(), "rooms_per_session": roomsPerSession,
+			"spectator_ms": SpectatorTTL.Milliseconds(), "rooms_per_session": roomsPerSession,
 			"unused": asJSON{wire.Errorf(proto.CodeRoomEnded, "the room's maker went elsewhere before anyone came")},
-		})
+		}))
 		if !errors.Is(err, errCodeTaken) {
 			return reply.place(), err
 		}
 	}
+}
+
+// Made is the room that the backend asked for. It has an Owner unless it sleeps.
+type Made struct {
+	Room    string
+	Created bool
+	Owner   ident.Owner
+}
+
+// Create makes a room of a Direct spec for the game's backend, unless its key has one. It may be repeated.
+func (p Places) Create(ctx context.Context, r admission.Creation, spec Spec, rules Placement) (Made, error) {
+	players := make([]args, len(r.Players))
+	for i, who := range r.Players {
+		players[i] = args{"session": who.Session, "team": who.Team, "profile": asJSON{wire.Profile{Session: who.Session}}}
+	}
+	return run[Made](ctx, p.client, createRoom, rules.with(args{
+		"spec": spec.args(), "new_room": r.Room, "payload": string(r.Payload), "hold_ms": r.Hold.Milliseconds(), "players": players,
+	}))
 }
 
 // placeReply has the team apart from the profile, as a stored seat does.

@@ -16,6 +16,9 @@ type Room struct {
 	proto.RoomInfo
 	Created time.Time
 	Owner   ident.Owner
+	Key     string
+	// Sleep is set for a room that is Asleep.
+	Sleep *Sleep
 	// Missing is true if Redis has no record. Ended then says why, if Redis remembers.
 	Missing bool
 	Ended   *proto.Error
@@ -34,7 +37,9 @@ func (x RoomIndex) Rooms(ctx context.Context, game, cursor string, limit int) (r
 type Browsing struct {
 	Game, Cursor string
 	Limit, Most  int
-	Keep         func(proto.RoomInfo) bool
+	// Asleep asks for sleeping rooms, in place of live ones.
+	Asleep bool
+	Keep   func(proto.RoomInfo) bool
 }
 
 // Browsed is a page, which may be short or empty before the last. Looked is how many rooms it took to fill.
@@ -44,14 +49,18 @@ type Browsed struct {
 	Looked int
 }
 
-// Browse is Rooms for players: it has no private room.
+// Browse is Rooms for players: it has no private room, and of sleeping ones only those with a listing.
 func (x RoomIndex) Browse(ctx context.Context, b Browsing) (Browsed, error) {
 	found := Browsed{Rooms: []proto.RoomInfo{}, Next: b.Cursor}
+	index := "listed"
+	if b.Asleep {
+		index = asleepIndex
+	}
 	for size := b.Limit; ; size *= 4 {
-		rooms, next, err := x.page(ctx, "listed", b.Game, found.Next, min(size, b.Most-found.Looked))
+		rooms, next, err := x.page(ctx, index, b.Game, found.Next, min(size, b.Most-found.Looked))
 		found.Looked += len(rooms)
 		for _, room := range rooms {
-			if b.Keep(room.RoomInfo) {
+			if shown := !b.Asleep || len(room.Listing) > 0 && room.Access != proto.AccessPrivate; shown && b.Keep(room.RoomInfo) {
 				if len(found.Rooms) == b.Limit {
 					return found, err
 				}
@@ -65,17 +74,32 @@ func (x RoomIndex) Browse(ctx context.Context, b Browsing) (Browsed, error) {
 	}
 }
 
-func (r Room) cursor() string { return fmt.Sprintf("%d:%s", r.Created.UnixMilli(), r.ID) }
+// asleepIndex has all games' sleeping rooms, in the order of their games and then of their ids.
+const asleepIndex = "asleep"
+
+// Sleeping is Rooms for those that sleep.
+func (x RoomIndex) Sleeping(ctx context.Context, game, cursor string, limit int) (rooms []Room, next string, err error) {
+	return x.page(ctx, asleepIndex, game, cursor, limit)
+}
+
+func (r Room) cursor() string {
+	if r.Asleep {
+		return r.Game + ":" + r.ID
+	}
+	return fmt.Sprintf("%d:%s", r.Created.UnixMilli(), r.ID)
+}
 
 func (x RoomIndex) page(ctx context.Context, index, game, cursor string, limit int) (rooms []Room, next string, err error) {
-	after := "-"
-	if game != "" {
+	after, before := "-", "+"
+	if game != "" && index == asleepIndex {
+		after, before = "("+game+":", "("+game+";"
+	} else if game != "" {
 		index += ":" + game
 	}
 	if cursor != "" {
-		after = "(" + cursor
+		after = "(" + max(after[1:], cursor)
 	}
-	rooms, err = x.describe(ctx, args{"index": index, "after": after, "limit": limit + 1})
+	rooms, err = x.describe(ctx, args{"index": index, "after": after, "before": before, "limit": limit + 1})
 	if len(rooms) > limit {
 		rooms = rooms[:limit]
 		next = rooms[limit-1].cursor()
@@ -95,13 +119,20 @@ func (x RoomIndex) describe(ctx context.Context, which args) ([]Room, error) {
 			proto.RoomInfo
 			Created time.Time
 			Owner   ident.Owner
+			Key     string
 		}
+		Sleeper *Sleeper
 	}](ctx, x.client, describeRooms, which)
 	rooms := make([]Room, len(replies))
 	for i, r := range replies {
 		rooms[i] = Room{RoomInfo: proto.RoomInfo{ID: r.ID}, Missing: true}
 		if r.Record != nil {
-			rooms[i] = Room{RoomInfo: r.Record.RoomInfo, Created: r.Record.Created, Owner: r.Record.Owner}
+			rooms[i] = Room{RoomInfo: r.Record.RoomInfo, Created: r.Record.Created, Owner: r.Record.Owner, Key: r.Record.Key}
+			if len(rooms[i].Listing) == 0 {
+				rooms[i].Listing = nil
+			}
+		} else if r.Sleeper != nil {
+			rooms[i] = r.Sleeper.describe(r.ID)
 		} else if r.Ended != "" {
 			rooms[i].Ended = decodeReason(r.Ended)
 		}

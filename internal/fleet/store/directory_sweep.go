@@ -69,6 +69,13 @@ const (
 	RoomEmptied    ChangeKind = "emptied"
 	RoomAbandoned  ChangeKind = "abandoned"
 	RoomEndedAgain ChangeKind = "ended_again"
+	// RoomPutToSleep is RoomAbandoned for a lasting room.
+	RoomPutToSleep ChangeKind = "put_to_sleep"
+	// RoomExpired is no sweep's doing: the room had slept for as long as its game keeps one.
+	RoomExpired ChangeKind = "expired"
+	// These two ask the room's owner to put it to sleep, or to close it. They repeat until it has.
+	RoomUnused  ChangeKind = "unused"
+	RoomClosing ChangeKind = "closing"
 )
 
 // Change is one thing that a sweep did. Reason is set if it ended the room.
@@ -79,7 +86,20 @@ type Change struct {
 	Reason *proto.Error
 	// Evidence is why a worker counts as dead: "gone", "silent" or "lease".
 	Evidence string
+	Closing  *Closing
 }
+
+// Closing is why a room must end: as its rules are to hear it, which is an engine.Reason, and as its viewers are.
+type Closing struct {
+	Why    string       `json:"why"`
+	Reason *proto.Error `json:"reason"`
+}
+
+var (
+	errEmptied = wire.Errorf(proto.CodeRoomEnded, "every player has left the room")
+	// ErrExpired is why a room ends that has slept too long.
+	ErrExpired = wire.Errorf(proto.CodeRoomEnded, "the room has slept for as long as its game keeps one")
+)
 
 // Sweep removes dead workers, finds their rooms new ones, and ends rooms that are
 // empty or abandoned. Any number of callers may sweep at once.
@@ -93,7 +113,7 @@ func (f Fleet) Sweep(ctx context.Context, rules SweepRules) (Swept, error) {
 		"watched_ms": rules.WatchedFor.Milliseconds(), "lease_ms": rules.Lease.Milliseconds(), "missing": rules.Missing, "ended": ended,
 		"saves_within_ms": (SaveEvery + saveLateness).Milliseconds(), "write_back_ms": WriteBackTime.Milliseconds(),
 		"sweeper": rules.Sweeper, "stamp": rules.Stamp, "since_stamp_ms": rules.SinceStamp.Milliseconds(),
-		"emptied":   asJSON{wire.Errorf(proto.CodeRoomEnded, "every player has left the room")},
+		"emptied": asJSON{errEmptied}, "close_emptied": asJSON{Closing{"emptied", errEmptied}},
 		"abandoned": asJSON{wire.Errorf(proto.CodeRoomFailed, "no worker came to run the room")},
 	})
 }

@@ -47,7 +47,7 @@ func decodeAs[T any](value any) (none T, err error) {
 }
 
 // decode fills out from part of a reply. It is stricter than encoding/json, in that a
-// struct needs every one of its fields, under its Go name. In other ways it suits Lua:
+// struct needs every one of its fields, under its Go name, but for those tagged store:"-". In other ways it suits Lua:
 //   - A nil pointer is false, and an empty list may be an empty object.
 //   - A number may be a string, and a time is a number of milliseconds.
 //   - A string in place of a struct or a map is stored JSON.
@@ -85,7 +85,9 @@ func decode(value any, out reflect.Value) error {
 	case kind == reflect.Struct && isObject:
 		for field, target := range out.Fields() {
 			part := fields[field.Name]
-			if field.Anonymous {
+			if field.Tag.Get("store") == "-" {
+				continue
+			} else if field.Anonymous {
 				part = fields
 			}
 			if err := decode(part, target); err != nil {
@@ -107,6 +109,8 @@ var (
 	ErrBehind = errors.New("the room's journal has a gap")
 	// ErrNoOtherRelease means that a new room has failed, and has no other release to try.
 	ErrNoOtherRelease = errors.New("no worker of another release is free")
+	// ErrArchived means that a sleeping room's state must be put back from the archive first.
+	ErrArchived = errors.New("the room's state is in the archive")
 	// errDiscarded means that a room's state has been removed, since the room had ended.
 	errDiscarded = errors.New("the room's state has been discarded")
 	// errCodeTaken means that a new room or party needs another code.
@@ -117,6 +121,11 @@ var (
 type SuspectError int
 
 func (SuspectError) Error() string { return "the room may be what kills its workers" }
+
+// AsleepError is the id of a room that must be woken before the request can be answered.
+type AsleepError string
+
+func (AsleepError) Error() string { return "the room is asleep" }
 
 // Answered reports whether an owner's request got an answer from Redis, even if that is a refusal.
 func Answered(err error) bool {
@@ -154,6 +163,10 @@ func refusal(code proto.Code, message string) error {
 		return ErrBehind
 	case "no_other_release":
 		return ErrNoOtherRelease
+	case "asleep":
+		return AsleepError(message)
+	case "archived":
+		return ErrArchived
 	case "discarded":
 		return errDiscarded
 	case "code_taken":

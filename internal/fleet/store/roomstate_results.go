@@ -22,6 +22,7 @@ func (s RoomState) End(ctx context.Context, room string, owner Claim, reason *pr
 	stands, err := run[string](ctx, s.client, endRoom, args{
 		"room": room, "game": owner.Game, "fence": fenceArgs(owner.Fence),
 		"reason": string(text), "result": string(reason.Result), "result_ms": resultTTL.Milliseconds(),
+		"sleeps": owner.SleepsAfter(reason), "stateless": owner.Stateless,
 	})
 	if err != nil {
 		return nil, err
@@ -87,4 +88,9 @@ func (s RoomState) Results(ctx context.Context, cursor string, limit int) (resul
 		}
 	}
 	return results, cursor, nil
+}
+
+// SleepsAfter reports whether End, for this reason, puts the room to sleep if it has ever been saved.
+func (c Claim) SleepsAfter(reason *proto.Error) bool {
+	return reason.Code == proto.CodeRoomFailed && (c.Lasting || c.Life.Keep > 0)
 }

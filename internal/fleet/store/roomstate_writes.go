@@ -39,6 +39,18 @@ type Roster struct {
 	// Departed gives, by session, the generation with which a player left.
 	Departed map[string]uint64
 	Locks    wire.Locks
+	// Kept gives, by session, the team of each player who is away and whose seat the game keeps.
+	Kept map[string]int
+	// Listing is a JSON object, or nil.
+	Listing json.RawMessage
+	// Slept is how long the room has slept in all.
+	Slept time.Duration
+}
+
+// Life is what Redis needs to know of engine.Life.
+type Life struct {
+	Keep               time.Duration
+	Closes, KeepsSeats bool
 }
 
 // Outcome is Redis's answer to a Write.
@@ -70,7 +82,11 @@ func (w Write) details() args {
 		for i, s := range w.Roster.Seats {
 			players[i] = args{"session": s.Profile.Session, "id": s.Player, "generation": s.Generation, "team": s.Profile.Team, "profile": asJSON{s.Profile}}
 		}
-		details["roster"] = args{"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks}
+		details["roster"] = args{
+			"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks,
+			"kept": w.Roster.Kept, "listing": string(w.Roster.Listing), "slept": w.Roster.Slept.Milliseconds(),
+			"life": args{"keep": w.Claim.Life.Keep.Milliseconds(), "closes": w.Claim.Life.Closes, "keeps_seats": w.Claim.Life.KeepsSeats},
+		}
 	}
 	return details
 }
@@ -131,6 +147,9 @@ type Destination struct {
 	MayWait bool
 	// Unsure means that an earlier attempt got no answer, so that the room may have another owner already.
 	Unsure bool
+	// Sleep means no worker at all, unless someone has come for the room. It is then due after Alarm, if that is not zero.
+	Sleep bool
+	Alarm time.Duration
 }
 
 // Handover stores a stopped room's last write, and assigns the room to its next worker. It returns ErrLost if the room has
@@ -151,7 +170,10 @@ func (s RoomState) Handover(ctx context.Context, worker string, lease time.Durat
 	if err != nil {
 		return ident.Owner{}, fmt.Errorf("encode the roster of room %s: %w", last.Room, err)
 	}
-	return run[ident.Owner](ctx, s.client, handOver, args{"worker": worker, "lease_ms": lease.Milliseconds(), "to": to.Worker, "may_wait": to.MayWait, "unsure": to.Unsure}, list...)
+	return run[ident.Owner](ctx, s.client, handOver, args{
+		"worker": worker, "lease_ms": lease.Milliseconds(), "to": to.Worker, "may_wait": to.MayWait, "unsure": to.Unsure,
+		"sleep": to.Sleep, "alarm_ms": (to.Alarm + time.Millisecond - 1).Milliseconds(),
+	}, list...)
 }
 
 // RollbackWait is how much longer than other rooms one waits that no release in the fleet can run.
@@ -189,25 +211,31 @@ func (s RoomState) Load(ctx context.Context, room string, claim Claim, which Cop
 			return Saved{}, err
 		}
 	}
-	key, suffix := s.stateOf(room).prefix+"room:"+room, string(which)
-	pipe := s.redis.Pipeline()
-	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)
-	checkpoint := pipe.Get(ctx, key+":checkpoint"+suffix)
-	nonce := pipe.HGet(ctx, key, "token")
-	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
-		return Saved{}, s.failed("load", err)
-	}
-	if stored, err := nonce.Uint64(); err != nil && !errors.Is(err, redis.Nil) {
-		return Saved{}, s.failed("load", err)
-	} else if stored != uint64(claim.Fence.Nonce) {
+	saved, nonce, err := s.readState(ctx, room, which)
+	if err == nil && nonce != uint64(claim.Fence.Nonce) {
 		return Saved{}, ErrLost
 	}
-	var saved Saved
+	return saved, err
+}
+
+// readState returns a copy, and the nonce of the fence that was beside it afterwards.
+func (c *client) readState(ctx context.Context, room string, which Copy) (saved Saved, nonce uint64, err error) {
+	key, suffix := c.stateOf(room).prefix+"room:"+room, string(which)
+	pipe := c.redis.Pipeline()
+	journal := pipe.LRange(ctx, key+":journal"+suffix, 0, -1)
+	checkpoint := pipe.Get(ctx, key+":checkpoint"+suffix)
+	token := pipe.HGet(ctx, key, "token")
+	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+		return saved, 0, c.failed("load", err)
+	}
+	if nonce, err = token.Uint64(); err != nil && !errors.Is(err, redis.Nil) {
+		return saved, 0, c.failed("load", err)
+	}
 	if checkpoint.Err() == nil {
 		saved.Checkpoint = []byte(checkpoint.Val())
 	}
 	for _, chunk := range journal.Val() {
 		saved.Journal = append(saved.Journal, []byte(chunk))
 	}
-	return saved, nil
+	return saved, nonce, nil
 }

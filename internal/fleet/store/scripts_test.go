@@ -13,7 +13,7 @@ import (
 
 // A library that a script forgot to list would fail only in the branch that uses it.
 func TestScriptsUseOnlyTheirLibrariesAndSetNoGlobal(t *testing.T) {
-	allowed := strings.Fields("ARGV KEYS redis cjson string table math assert ipairs tonumber type unpack")
+	allowed := strings.Fields("ARGV KEYS redis cjson string table math assert ipairs pairs tonumber type unpack")
 	table, err := os.ReadFile("scripts.go")
 	if err != nil {
 		t.Fatal(err)

@@ -79,7 +79,7 @@ func (s RoomState) saveSharded(ctx context.Context, owner writer, writes []Write
 	var indexes []int
 	for i, w := range writes {
 		if !outcomes[i].Lost && !outcomes[i].Behind && !w.SeatsOnly {
-			a := args{"fence": fenceArgs(w.Claim.Fence), "seq": w.Seq, "trial": w.Trial, "confirmed": w.Roster != nil}
+			a := args{"fence": fenceArgs(w.Claim.Fence), "seq": w.Seq, "trial": w.Trial, "confirmed": w.Roster != nil, "keep_ms": w.Claim.Life.Keep.Milliseconds()}
 			calls, indexes = append(calls, stateCall{room: w.Room, args: a, more: []any{w.Journal, w.Checkpoint}}), append(indexes, i)
 		}
 	}

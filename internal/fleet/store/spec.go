@@ -28,6 +28,8 @@ type Spec struct {
 	// Code opens a private room. Alias is how transfers with one key, or the players of a rematch, find theirs.
 	Code  string `json:"-"`
 	Alias string `json:"-"`
+	// Key is the game's own name for the room. Its Alias is then a hash of that.
+	Key string `json:"-"`
 	// Rating is the mean of the tickets that started a match.
 	Rating int `json:"-"`
 }
@@ -45,6 +47,15 @@ func (s Spec) Keyed(key string) Spec {
 	return s
 }
 
+// Direct returns the spec of a room that is joined by its id or, unless that is empty, by a key of its game's.
+func (s Spec) Direct(key string) Spec {
+	if s.Access, s.Key = proto.AccessDirect, key; key != "" {
+		sum := sha256.Sum256([]byte(s.Game + "\x00" + key))
+		s.Alias = hex.EncodeToString(sum[:16])
+	}
+	return s
+}
+
 // pool names the rooms among which a quick join chooses, and the queue of a ticket.
 func (s Spec) pool() string {
 	sum := sha256.Sum256(append([]byte(s.Region), s.Options...))
@@ -55,5 +66,6 @@ func (s Spec) args() args {
 	return args{
 		"game": s.Game, "pool": s.pool(), "seats": s.Seats, "options": string(s.Options), "region": s.Region, "teams": s.Teams,
 		"max_spectators": s.MaxSpectators, "access": cmp.Or(s.Access, proto.AccessPublic), "code": s.Code, "alias": s.Alias, "rating": s.Rating,
+		"key": s.Key,
 	}
 }

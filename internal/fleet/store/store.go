@@ -17,10 +17,11 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/metric"
 )
 
-// Store is one connection to Redis, in three parts. All are safe for concurrent use.
+// Store is one connection to Redis, in four parts. All are safe for concurrent use.
 type Store struct {
 	Directory   Directory
 	RoomState   RoomState
+	Sleepers    Sleepers
 	Matchmaking Matchmaking
 
 	*client
@@ -47,6 +48,8 @@ type (
 	BanList struct{ *client }
 	// RoomState holds what a room's owner writes under its fence: checkpoints, journals and results.
 	RoomState struct{ *client }
+	// Sleepers holds the rooms that sleep, and knows which of them the archive has.
+	Sleepers struct{ *client }
 	// Matchmaking holds tickets, queues, parties and ratings.
 	Matchmaking struct{ *client }
 )
@@ -67,7 +70,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger, registry prometh
 		c.prefix = slotPrefix(c.fleet, c.fleet)
 	}
 	s := &Store{
-		Directory: Directory{Fleet{c}, RoomIndex{c}, Places{c}, BanList{c}}, RoomState: RoomState{c}, Matchmaking: Matchmaking{c},
+		Directory: Directory{Fleet{c}, RoomIndex{c}, Places{c}, BanList{c}}, RoomState: RoomState{c}, Sleepers: Sleepers{c}, Matchmaking: Matchmaking{c},
 		client: c, viaSentinel: config.namesSentinels(),
 		health: health{
 			log:  log,

@@ -26,6 +26,7 @@ var sources = map[string]string{
 	"kubectl":                 "install kubernetes-client from conda-forge",
 	"kube-apiserver":          "install kubernetes-server from conda-forge",
 	"kube-controller-manager": "install kubernetes-server from conda-forge",
+	"weed":                    "install seaweedfs from conda-forge",
 	"etcd":                    "install etcd from conda-forge",
 	"docker-compose":          "install docker-compose from conda-forge",
 }

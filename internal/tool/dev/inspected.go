@@ -29,7 +29,7 @@ type inspected struct {
 	room.Layer
 	inspector *Inspector
 	// Safe for any goroutine.
-	game      string
+	game, key string
 	players   atomic.Int64
 	questions chan question
 	closed    chan struct{}
@@ -50,9 +50,14 @@ type question struct {
 
 // roomDetail is a room as the page shows it.
 type roomDetail struct {
-	ID       string            `json:"id"`
-	Game     string            `json:"game"`
-	Tick     proto.Tick        `json:"tick"`
+	ID   string     `json:"id"`
+	Game string     `json:"game"`
+	Tick proto.Tick `json:"tick"`
+	// Age and Alarm are in seconds, and Messages names those that the game takes from its backend.
+	Age      float64           `json:"age"`
+	Alarm    float64           `json:"alarm"`
+	Listing  string            `json:"listing"`
+	Messages []string          `json:"messages"`
 	Players  []seated          `json:"players"`
 	Warnings []string          `json:"warnings"`
 	State    []state.TextTable `json:"state"`
@@ -71,7 +76,7 @@ type seated struct {
 
 func newInspected(in *Inspector, inner room.Layer) *inspected {
 	return &inspected{
-		Layer: inner, inspector: in, game: inner.Bare().Game().Info().Name,
+		Layer: inner, inspector: in, game: inner.Bare().Game().Info().Name, key: inner.Bare().Setup().Key,
 		questions: make(chan question), closed: make(chan struct{}),
 		taps: map[proto.PlayerID]*tap{},
 	}
@@ -163,6 +168,11 @@ func (r *inspected) tap(p proto.PlayerID) *tap {
 
 func (r *inspected) describe(viewer proto.PlayerID) *roomDetail {
 	d := &roomDetail{ID: r.Bare().Setup().ID, Game: r.game, Tick: r.Tick(), Warnings: slices.Clone(r.warnings), State: r.Bare().AsText()}
+	d.Age = r.Slept().Seconds() + float64(d.Tick)/float64(r.Bare().Game().Info().TickRate)
+	d.Alarm, d.Listing = r.Alarm().Seconds(), string(r.Listing())
+	for _, m := range r.Bare().Game().Types().Backend {
+		d.Messages = append(d.Messages, m.Route)
+	}
 	if time.Since(r.asked) > tapFor {
 		r.parts = rates[int]{}
 	}

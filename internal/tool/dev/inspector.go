@@ -3,14 +3,17 @@ package dev
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/fleet/admin"
 	"github.com/roomtide/roomtide/internal/fleet/clock"
 	"github.com/roomtide/roomtide/internal/fleet/httpjson"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
@@ -20,6 +23,9 @@ import (
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
+
+// mostSleepers is how many sleeping rooms the page offers.
+const mostSleepers = 50
 
 // Inspector shows rooms from the inside, and has buttons that disturb them.
 type Inspector struct {
@@ -79,6 +85,7 @@ func (in *Inspector) Route(mux *http.ServeMux) {
 		"GET /inspect/data":    httpjson.Handle(in.data),
 		"POST /inspect/bots":   httpjson.Handle(in.addBots),
 		"DELETE /inspect/bots": httpjson.Handle(in.removeBots),
+		"POST /inspect/wake":   httpjson.Handle(in.wake),
 		"POST /inspect/drain":  replace(nil),
 		"POST /inspect/kill":   replace(process.ErrKilled),
 	} {
@@ -107,20 +114,23 @@ type overview struct {
 }
 
 type listedRoom struct {
-	ID      string `json:"id"`
-	Game    string `json:"game"`
-	Players int64  `json:"players"`
+	ID      string       `json:"id"`
+	Game    string       `json:"game"`
+	Key     string       `json:"key,omitempty"`
+	Players int64        `json:"players"`
+	Sleep   *store.Sleep `json:"sleep,omitempty"`
 }
 
 func (in *Inspector) data(r *http.Request) (any, error) {
 	in.mu.Lock()
 	o := overview{Games: in.games, Rooms: []listedRoom{}, Bots: in.bots.count()}
 	for id, room := range in.rooms {
-		o.Rooms = append(o.Rooms, listedRoom{id, room.game, room.players.Load()})
+		o.Rooms = append(o.Rooms, listedRoom{ID: id, Game: room.game, Key: room.key, Players: room.players.Load()})
 	}
 	chosen := in.rooms[r.FormValue("room")]
 	in.mu.Unlock()
 	slices.SortFunc(o.Rooms, func(a, b listedRoom) int { return cmp.Or(cmp.Compare(a.Game, b.Game), cmp.Compare(a.ID, b.ID)) })
+	o.Rooms = append(o.Rooms, in.sleeping(r.Context())...)
 	if chosen != nil {
 		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 		defer cancel()
@@ -137,12 +147,45 @@ func (in *Inspector) data(r *http.Request) (any, error) {
 	return o, nil
 }
 
+var errNoWorker = wire.Errorf(proto.CodeUnavailable, "no worker has started yet")
+
+// sleeping lists some sleeping rooms.
+func (in *Inspector) sleeping(ctx context.Context) (listed []listedRoom) {
+	if env := in.workers.env.Load(); env != nil {
+		rooms, _, _ := env.Store.Directory.Sleeping(ctx, "", "", mostSleepers) // none, if it fails
+		for _, room := range rooms {
+			listed = append(listed, listedRoom{ID: room.ID, Game: room.Game, Key: room.Key, Players: int64(room.Players), Sleep: room.Sleep})
+		}
+	}
+	return listed
+}
+
+// wake wakes a room, and sends it a message if the request names one, as a game's backend would.
+func (in *Inspector) wake(r *http.Request) (any, error) {
+	var order struct{ Room, Name, Body string }
+	env := in.workers.env.Load()
+	switch err := httpjson.Read(r, &order); {
+	case err != nil:
+		return nil, err
+	case env == nil:
+		return nil, errNoWorker
+	case order.Name == "":
+		return admin.Wake(r.Context(), env.Bus, order.Room)
+	}
+	body := []byte(cmp.Or(strings.TrimSpace(order.Body), "{}"))
+	if err := json.Unmarshal(body, new(any)); err != nil {
+		return nil, wire.Errorf(proto.CodeBadRequest, "the message is not JSON: %v", err)
+	}
+	return admin.Post(r.Context(), env.Bus, order.Room, engine.Message{Name: order.Name, Body: body})
+}
+
 // lookUp reads what Redis knows of a room.
 func (in *Inspector) lookUp(ctx context.Context, id string) (record store.Room, code string, err error) {
-	s := in.workers.store.Load()
-	if s == nil {
-		return record, "", wire.Errorf(proto.CodeUnavailable, "no worker has started yet")
+	env := in.workers.env.Load()
+	if env == nil {
+		return record, "", errNoWorker
 	}
+	s := env.Store
 	records, err := s.Directory.Locate(ctx, id)
 	if err != nil {
 		return record, "", err

@@ -9,7 +9,6 @@ import (
 
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/process"
-	"github.com/roomtide/roomtide/internal/fleet/store"
 )
 
 // Workers keeps one worker running, and replaces it when it stops or is told to.
@@ -20,7 +19,7 @@ type Workers struct {
 	serve   func(context.Context, *process.Env) error
 	orders  chan order
 	current atomic.Pointer[worker]      // written only by Run
-	store   atomic.Pointer[store.Store] // that of the last worker to connect
+	env     atomic.Pointer[process.Env] // that of the last worker to connect
 }
 
 type order struct {
@@ -61,7 +60,7 @@ func (ws *Workers) start(ctx context.Context, w *worker) *worker {
 	go func() {
 		defer close(w.done)
 		w.err = w.env.Run(ctx, func(ctx context.Context) error {
-			ws.store.Store(w.env.Store)
+			ws.env.Store(w.env)
 			return ws.serve(ctx, w.env)
 		})
 	}()

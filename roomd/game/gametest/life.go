@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
-	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -50,8 +49,7 @@ func (r *Room[W, I]) Close(why game.Reason) {
 func (r *Room[W, I]) Message(name string, body any) error {
 	r.tb.Helper()
 	r.messages++
-	err := r.core.Post(engine.Message{Name: name, Key: fmt.Sprint(r.messages), Body: r.encode(body)})
-	if refusal, ok := errors.AsType[*proto.Error](err); ok {
+	if refusal := r.core.Post(engine.Message{Name: name, Key: fmt.Sprint(r.messages), Body: r.encode(body)}); refusal != nil {
 		return errors.New(refusal.Message)
 	}
 	r.Step(1)

@@ -20,6 +20,7 @@ const (
 	Recovered Origin = "recovered"
 	FellBack  Origin = "fell_back" // to the checkpoint before the last
 	Returned  Origin = "returned"  // from a release that failed it
+	Woken     Origin = "woken"     // which its owner says in place of another
 )
 
 // ErrNeedsPrevious asks the caller to load the checkpoint before the last, and call FromPrevious.

@@ -13,14 +13,14 @@ const LastEventsTime = time.Second
 // closing is the end of a stream whose seat is gone, and whose last events are still on their way.
 type closing struct {
 	reason *proto.Error
-	since  time.Duration
+	until  time.Duration
 }
 
-// endStream takes a viewer from its seat, and closes it once it has all its events.
-func (r *Roster) endStream(now time.Duration, v *viewer, reason *proto.Error) {
+// endStream takes a viewer from its seat, and closes it once it has all its events or the wait is over.
+func (r *Roster) endStream(now, wait time.Duration, v *viewer, reason *proto.Error) {
 	v.seat.viewer = nil
 	v.seat = nil
-	v.closing = &closing{reason, now}
+	v.closing = &closing{reason, now + wait}
 	r.closeIfDone(now, v)
 }
 
@@ -37,7 +37,7 @@ func (r *Roster) CloseDelivered(now time.Duration) {
 func (r *Roster) StopWaiting(now time.Duration) { r.CloseDelivered(now + LastEventsTime) }
 
 func (r *Roster) closeIfDone(now time.Duration, v *viewer) {
-	if r.core.Undelivered(v.id) && now-v.closing.since < LastEventsTime {
+	if r.core.Undelivered(v.id) && now < v.closing.until {
 		return
 	}
 	r.Viewers.remove(v)

@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,7 @@ type fakeCore struct {
 	idle      []proto.PlayerID
 	transfers []engine.Transfer
 	unread    proto.PlayerID
+	listing   json.RawMessage
 	// owed is the viewers that have an event to acknowledge.
 	owed map[engine.ViewerID]bool
 }
@@ -93,6 +95,9 @@ func (c *fakeCore) Idle(id proto.PlayerID) bool  { return slices.Contains(c.idle
 func (c *fakeCore) Transfers() []engine.Transfer { return c.transfers }
 func (c *fakeCore) Detach(v engine.ViewerID)     { delete(c.viewers, v) }
 func (c *fakeCore) Resync(v engine.ViewerID)     { c.printf("core: keyframe for %s", c.viewers[v]) }
+
+func (c *fakeCore) Listing() json.RawMessage { return c.listing }
+func (c *fakeCore) Slept() time.Duration     { return 0 }
 
 func (c *fakeCore) Unread(id proto.PlayerID) bool      { return c.unread == id }
 func (c *fakeCore) Undelivered(v engine.ViewerID) bool { return c.owed[v] }

@@ -51,6 +51,7 @@ var (
 	errSeatLost    = wire.Errorf(proto.CodeSeatLost, "the seat was given up after the grace period")
 	errElsewhere   = wire.Errorf(proto.CodeSeatLost, "the player joined another room")
 	errOvertaken   = wire.Errorf(proto.CodeSeatLost, "the player has taken another seat in that room meanwhile")
+	errKept        = wire.Errorf(proto.CodeRefused, "that room keeps a seat for the player already, who must join it instead")
 	errIdle        = wire.Errorf(proto.CodeIdle, "the player was idle for too long")
 	errOverflowed  = wire.Errorf(proto.CodeTimeout, "too many events went unacknowledged")
 	errTransferred = wire.Errorf(bus.CodeTransferred, "the game sent the player to another room")

@@ -7,6 +7,7 @@
 package roster
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -26,6 +27,8 @@ const (
 	tidyEvery = 250 * time.Millisecond
 	// rememberDeparture is how long an attachment may be on its way.
 	rememberDeparture = 30 * time.Second
+	// listEvery is the least time between two saves for the sake of the listing.
+	listEvery = time.Second
 	// reattachTime is how long gateways have to find a room's new owner before the
 	// rules hear that a player is away.
 	reattachTime = 2 * time.Second
@@ -41,6 +44,8 @@ type Config struct {
 	Grace, Period time.Duration
 	// HostGrace comes before Grace for a player who is alone, and whom no other room has sent.
 	HostGrace time.Duration
+	// KeepSeats is the game's: see kept.go.
+	KeepSeats bool
 }
 
 // Roster is the live truth about a room's seats. It belongs to the goroutine that drives the core.
@@ -52,7 +57,9 @@ type Roster struct {
 	config          Config
 	started, tidied time.Duration
 	locks           wire.Locks // as of the last tick
-	seats           []*seat    // in the order of joining
+	listing         []byte     // as Redis was last told it
+	listAfter       time.Duration
+	seats           []*seat // in the order of joining
 	departed        map[string]departure
 	// expected are the reservations that Redis held when the room came to this worker, by
 	// session. The last owner may have welcomed those players without living to tell Redis.
@@ -68,10 +75,12 @@ func New(now time.Duration, core engine.Room, config Config, held map[string]sto
 	held = r.recall(now, held, memory)
 	for _, p := range slices.Clone(core.Players()) {
 		if stored, ok := held[p.Session]; ok {
-			stored.Generation = max(stored.Generation, 1)
+			stored.Generation, stored.Profile.Team = max(stored.Generation, 1), p.Team
 			r.seats = append(r.seats, &seat{player: p.ID, Seat: stored, presence: restored, graceUsed: away[p.Session]})
 		} else if r.transferring(p.ID) { // Redis knows whether the player arrived
 			r.seats = append(r.seats, &seat{player: p.ID, Seat: store.Seat{Profile: p.Profile, Generation: 1}, presence: restored, leaving: errSeatLost})
+		} else if config.KeepSeats {
+			core.SetConnected(p.ID, false)
 		} else {
 			core.Leave(p.ID)
 		}
@@ -130,7 +139,7 @@ func (r *Roster) Receive(now time.Duration, m Message) error {
 	return nil
 }
 
-// AfterTick acts on what the rules asked for: kicks, locks and transfers.
+// AfterTick acts on what the rules asked for: kicks, teams, locks and transfers.
 func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 	for _, id := range report.Overflowed {
 		if v := r.Viewers.find(id); v != nil {
@@ -141,19 +150,24 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 		if s := r.seatOf(kick.Player); s != nil {
 			r.unseat(now, s, wire.Errorf(proto.CodeKicked, "%s", kick.Reason))
 		}
+		r.change() // it may have been of a kept seat
+	}
+	if report.Regrouped {
+		r.regroup(now)
 	}
 	if locks := r.core.Locks(); locks != r.locks {
 		r.locks = locks
 		r.change()
 		r.emit(Effect{Kind: SaveNow})
 		if locks&wire.SpectatorsLocked != 0 {
-			r.Viewers.closeSpectators()
+			r.Viewers.CloseSpectators(errHidden)
 		}
 	}
 	if len(r.core.Transfers()) > 0 {
 		for _, s := range r.seats {
 			r.advanceTransfer(now, s)
 		}
+		r.failKeptTransfers()
 	}
 	for _, s := range r.seats {
 		if request := s.lastWords; request != nil {
@@ -161,6 +175,18 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 		}
 	}
 	r.CloseDelivered(now)
+}
+
+// regroup takes the teams that the rules have set. A player hears of its own in a new welcome.
+func (r *Roster) regroup(now time.Duration) {
+	r.change()
+	for _, p := range slices.Clone(r.core.Players()) {
+		if s := r.seatOf(p.ID); s != nil && s.Profile.Team != p.Team {
+			if s.Profile.Team = p.Team; s.viewer != nil {
+				r.Viewers.attachPlayer(now, s.viewer.route, s)
+			}
+		}
+	}
 }
 
 // Fleet is what the worker knows of the world outside the room.
@@ -194,6 +220,10 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 	}
 	for _, s := range r.seats {
 		r.tidySeat(now, s, elapsed, fleet)
+	}
+	if now >= r.listAfter && !bytes.Equal(r.core.Listing(), r.listing) {
+		r.listAfter = now + listEvery
+		r.change()
 	}
 	if fleet.Reachable { // or else Redis may not know of them yet
 		maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return now-d.at > rememberDeparture })
@@ -252,7 +282,8 @@ func (r *Roster) GraceUsed() map[string]time.Duration {
 
 // TakeUpdate returns what Redis must hear of, and counts it as told.
 func (r *Roster) TakeUpdate() *Update {
-	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks}, Held: r.held}
+	r.listing = r.core.Listing()
+	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks, Kept: r.keptTeams(), Listing: r.listing, Slept: r.core.Slept()}, Held: r.held}
 	for _, s := range r.seats {
 		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
 	}

@@ -82,7 +82,7 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 	case s == nil:
 		// A payload comes with an offer, and once. An attachment may repeat that of a seat which the player has left.
 		expected := r.expected[a.Player.Session]
-		a.Player.From, a.Player.Payload = expected.From, expected.Payload
+		a.Player.From, a.Player.Payload, a.Player.Data = expected.From, expected.Payload, a.Data
 		s, refusal = r.admit(now, store.Seat{Profile: *a.Player, Generation: a.Generation}, a.Fresh)
 	case a.Generation < s.Generation:
 		refusal = errReplaced
@@ -121,6 +121,9 @@ func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat,
 		return nil, gone.reason
 	}
 	_, expected := r.expected[session]
+	if _, kept := r.kept(session); kept {
+		expected = true
+	}
 	if !fresh && !expected {
 		return nil, errSeatLost
 	}
@@ -132,20 +135,28 @@ func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat,
 	return r.join(now, wanted)
 }
 
-// join asks the rules to seat a player. It fails with errNoSeat if the room is full or has ended.
+// join asks the rules to seat a player, unless they have kept it. It fails with errNoSeat if the room is full or has ended.
 func (r *Roster) join(now time.Duration, wanted store.Seat) (*seat, *proto.Error) {
-	player, err := r.core.Join(wanted.Profile)
-	if reason, refused := errors.AsType[engine.Refusal](err); refused {
-		refusal := wire.Errorf(proto.CodeRefused, "%s", string(reason))
-		r.emit(Effect{Kind: Refused})
-		r.noteDeparture(wanted.Profile.Session, departure{generation: wanted.Generation, reason: refusal, at: now})
-		return nil, refusal
-	} else if err != nil {
-		return nil, errNoSeat
+	session := wanted.Profile.Session
+	player, kept := r.kept(session)
+	if !kept {
+		id, err := r.core.Join(wanted.Profile)
+		if reason, refused := errors.AsType[engine.Refusal](err); refused {
+			refusal := wire.Errorf(proto.CodeRefused, "%s", string(reason))
+			r.emit(Effect{Kind: Refused})
+			r.noteDeparture(session, departure{generation: wanted.Generation, reason: refusal, at: now})
+			return nil, refusal
+		} else if err != nil {
+			return nil, errNoSeat
+		}
+		if player, kept = r.kept(session); !kept { // the rules kicked it as it joined, and will report that
+			player = engine.Player{ID: id, Profile: wanted.Profile}
+		}
 	}
-	s := &seat{player: player, Seat: wanted}
+	wanted.Profile.Team, wanted.Profile.Data = player.Team, nil
+	s := &seat{player: player.ID, Seat: wanted}
 	r.seats = append(r.seats, s)
-	delete(r.expected, wanted.Profile.Session)
+	delete(r.expected, session)
 	return s, nil
 }
 
@@ -194,9 +205,15 @@ func (r *Roster) unseat(now time.Duration, s *seat, reason *proto.Error) {
 		s.leaving = reason
 		return
 	}
-	r.core.Leave(s.player)
+	wait := LastEventsTime
+	if r.keeps(reason) {
+		s.setPresence(r.core, away)
+		wait = 0 // its events wait for its return
+	} else {
+		r.core.Leave(s.player)
+	}
 	if s.viewer != nil {
-		r.endStream(now, s.viewer, reason)
+		r.endStream(now, wait, s.viewer, reason)
 	}
 	r.seats = without(r.seats, s)
 	r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: reason, at: now, joined: true, from: s.Profile.From})

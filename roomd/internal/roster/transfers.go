@@ -28,7 +28,10 @@ func (r *Roster) Offer(now time.Duration, offered store.Seat, final bool) (refus
 	} else if seatedSince || leftSince { // the player came here by another way, without this payload
 		return errOvertaken
 	}
-	if s != nil { // the player is back before this room heard of the arrival elsewhere
+	if _, kept := r.kept(session); kept || s != nil && r.config.KeepSeats { // its rules would never hear of the payload
+		r.noteDeparture(session, departure{generation: offered.Generation, reason: errKept, at: now})
+		return errKept
+	} else if s != nil { // the player is back before this room heard of the arrival elsewhere
 		r.unseat(now, s, errElsewhere)
 	}
 	refusal = errNoSeat

@@ -144,10 +144,11 @@ func (vs *Viewers) close(v *viewer, reason *proto.Error) {
 	vs.drop(v)
 }
 
-func (vs *Viewers) closeSpectators() {
+// CloseSpectators ends every stream that is no player's.
+func (vs *Viewers) CloseSpectators(reason *proto.Error) {
 	for _, v := range vs.all {
 		if v.seat == nil && v.closing == nil {
-			vs.close(v, errHidden)
+			vs.close(v, reason)
 		}
 	}
 }

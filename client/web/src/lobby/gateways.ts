@@ -34,7 +34,7 @@ function camelCase(value: unknown): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, field]) => [
       key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
-      key === "options" ? field : camelCase(field), // options keep the names that their game gave them
+      key === "options" || key === "listing" ? field : camelCase(field), // these keep the names that their game gave them
     ]),
   );
 }

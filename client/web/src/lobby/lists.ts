@@ -21,6 +21,10 @@ export interface RoomFilter {
   region?: string | undefined;
   /** Values that a room must have. */
   options?: RoomOptions | undefined;
+  /** The same for the fields of its listing. */
+  listing?: Readonly<Record<string, string | number | boolean>> | undefined;
+  /** Lists the sleeping rooms that have a listing, in place of live ones. */
+  asleep?: boolean | undefined;
   /** Keeps the rooms in which anyone can take a seat now. */
   open?: boolean | undefined;
   limit?: number | undefined;
@@ -32,10 +36,12 @@ export async function listRooms(
   options: CallOptions & RoomFilter = {},
 ): Promise<{ rooms: RoomInfo[]; next: string | undefined }> {
   const query = new URLSearchParams();
-  for (const key of ["game", "region", "open", "limit", "cursor"] as const) {
+  for (const key of ["game", "region", "open", "asleep", "limit", "cursor"] as const) {
     if (options[key]) query.set(key, String(options[key]));
   }
-  for (const [name, value] of Object.entries(options.options ?? {})) query.set(`options[${name}]`, String(value));
+  for (const key of ["options", "listing"] as const) {
+    for (const [name, value] of Object.entries(options[key] ?? {})) query.set(`${key}[${name}]`, String(value));
+  }
   const page = await call<{ rooms: RoomInfo[] | null; next?: string }>(options, `/v1/rooms?${query}`);
   return { rooms: page.rooms ?? [], next: page.next || undefined };
 }

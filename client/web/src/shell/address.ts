@@ -1,9 +1,10 @@
 import type { GameInfo, RoomOptions } from "../api";
 
-/** What a page's address asks for: `?room=ID&watch`, `?code=CODE`, or `?OPTION=VALUE&region=LABEL`. */
+/** What a page's address asks for: `?room=ID&watch`, `?code=CODE`, `?key=KEY`, or `?OPTION=VALUE&region=LABEL`. */
 export interface Address {
   room?: string | undefined;
   code?: string | undefined;
+  key?: string | undefined;
   region?: string | undefined;
   watch?: boolean;
   options?: RoomOptions | undefined;
@@ -12,7 +13,7 @@ export interface Address {
 type Declared = GameInfo["options"];
 
 /** Parameters that the game has not declared, such as a campaign's tracking tags, are ignored. */
-export function readAddress(search: string, declared: Declared): Address {
+export function readAddress(search: string, declared: Declared, byKey = false): Address {
   const query = new URLSearchParams(search);
   const options: Record<string, string | number> = {};
   for (const { name, choices } of declared) {
@@ -23,11 +24,12 @@ export function readAddress(search: string, declared: Declared): Address {
   const [room, code, region] = ["room", "code", "region"].map(
     (name) => (!(name in options) && query.get(name)) || undefined,
   );
-  return { room, code, region, watch: query.has("watch"), options };
+  const key = byKey && !room && !code && !("key" in options) && query.get("key");
+  return { room, code, ...(key && { key }), region, watch: query.has("watch"), options };
 }
 
 /** Returns the query string for an address. Options at their defaults are left out, and a room implies its own. */
-export function writeAddress({ room, code, region, watch, options = {} }: Address, declared: Declared): string {
+export function writeAddress({ room, code, key, region, watch, options = {} }: Address, declared: Declared): string {
   const pair = (name: string, value: string | number) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`;
   const parts = code
     ? [pair("code", code)]
@@ -38,6 +40,7 @@ export function writeAddress({ room, code, region, watch, options = {} }: Addres
             (option) => option.name in options && options[option.name] !== (option.choices?.[0] ?? option.default),
           )
           .map(({ name }) => pair(name, options[name]));
+  if (key && !room && !code) parts.unshift(pair("key", key));
   if (region && !room && !code) parts.push(pair("region", region));
   if (watch) parts.push("watch");
   return parts.length > 0 ? `?${parts.join("&")}` : "";

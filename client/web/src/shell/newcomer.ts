@@ -11,7 +11,7 @@ export function identify(
   address: Address,
   title: string,
 ): ReturnType<typeof savedIdentity> | { token: () => Promise<string> } {
-  if (!(address.room ?? address.code) || address.watch || !isNewcomer()) return savedIdentity();
+  if (!(address.room ?? address.code ?? address.key) || address.watch || !isNewcomer()) return savedIdentity();
   const lobby = askName(title).then((typed) => new Lobby({ name: saveName(typed) || undefined }));
   return { token: async () => (await lobby).token() };
 }

@@ -35,6 +35,8 @@ export interface PlayOptions<G extends GameTypes, B extends string> extends Bind
    * It is called before a frame with the radians turned since the last one.
    */
   look?: (right: number, down: number, aim: Room<G>["aim"]) => void;
+  /** Up to 1 KiB of JSON that the rules get at the join, such as a skin. */
+  data?: unknown;
   /** Words the result that the game ended its room with, as lines of text. */
   result?: (result: unknown) => readonly string[];
 }
@@ -74,7 +76,7 @@ export function play<G extends GameTypes, B extends string = never>(
 ): Page<G, B> {
   const { input, look } = options;
   const settings = readSettings(game.name);
-  const address = readAddress(location.search, settings.options);
+  const address = readAddress(location.search, settings.options, settings.joinByKey);
   const watching = !!address.watch;
   const layout = new Layout();
   const view = new WindowView(settings.title, layout.stage);
@@ -85,6 +87,7 @@ export function play<G extends GameTypes, B extends string = never>(
     ...options,
     room: address.room,
     code: address.code,
+    key: address.key,
     region: address.region,
     ...identify(address, settings.title),
     options: address.room || watching ? undefined : address.options,

@@ -24,6 +24,7 @@ export class Visit {
   readonly #updater: Updater | undefined;
   #leaving = false;
   #fault = "";
+  #firstRoom: string | undefined;
 
   constructor(
     private readonly room: Followed,
@@ -37,7 +38,8 @@ export class Visit {
     room.onWelcome((welcome) => {
       address.watch = !welcome.player;
       notePrivateRoom(welcome);
-      const query = writeAddress({ room: welcome.room, code: welcome.code, watch: address.watch }, []);
+      this.#firstRoom ??= welcome.room;
+      const query = writeAddress({ ...this.#here, watch: address.watch }, []);
       if (welcome.game !== game) return location.replace(`/play/${welcome.game}${query}`);
       history.replaceState(null, "", location.pathname + query);
       this.#updater?.want(welcome.build);
@@ -67,7 +69,13 @@ export class Visit {
   }
 
   get link(): string {
-    return this.#url({ room: this.room.info?.room, code: this.room.info?.code });
+    return this.#url(this.#here);
+  }
+
+  /** A key outlasts its room, so it stands for that until the game sends the player on. */
+  get #here(): Address {
+    const { room, code } = this.room.info ?? {};
+    return this.address.key && room === this.#firstRoom ? { key: this.address.key } : { room, code };
   }
 
   /** Gives up the seat, and goes to another page. */
@@ -94,7 +102,7 @@ export class Visit {
     if (this.#leaving || document.querySelector(".rt-newcomer")) return;
     const words = describe(status, {
       watching: !!this.address.watch,
-      named: !!(this.address.room ?? this.address.code),
+      named: !!(this.address.room ?? this.address.code ?? this.address.key),
       wasInPrivate: !!this.#privateRoom,
     });
     if (words && (closed || !this.room.info)) {
@@ -117,22 +125,23 @@ export class Visit {
 
   #act(action: Action): void {
     const { options, room, code, region } = this.room.info ?? this.address;
+    const { key } = this.#here;
     const go = (address: Address) => location.replace(this.#url(address));
     switch (action) {
       case "lobby":
         return this.leave();
       case "again":
-        return this.#privateRoom ? this.#playAgainInPrivate() : go({ options, region });
+        return this.#privateRoom ? this.#playAgainInPrivate() : go({ options, region, key });
       case "another":
         return go({ options, region });
       case "play":
         return go({});
       case "watch":
-        return go({ room, code, watch: true });
+        return go({ room, code, key, watch: true });
       case "watchAnother":
         return go({ watch: true });
       case "rejoin":
-        return go({ options, region, code, watch: this.address.watch });
+        return go({ options, region, code, key, watch: this.address.watch });
       case "retry":
       case "takeOver":
         return location.reload();

@@ -4,4 +4,4 @@ package main
 
 import "github.com/roomtide/roomtide/internal/test/testgame"
 
-var recorder = testgame.BrokenRecorder
+var recorder, vault = testgame.BrokenRecorder, testgame.Vault

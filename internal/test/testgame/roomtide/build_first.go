@@ -4,4 +4,4 @@ package main
 
 import "github.com/roomtide/roomtide/internal/test/testgame"
 
-var recorder = testgame.Recorder
+var recorder, vault = testgame.Recorder, testgame.Vault

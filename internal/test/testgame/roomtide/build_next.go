@@ -4,4 +4,4 @@ package main
 
 import "github.com/roomtide/roomtide/internal/test/testgame"
 
-var recorder = testgame.NextRecorder
+var recorder, vault = testgame.NextRecorder, testgame.NextVault

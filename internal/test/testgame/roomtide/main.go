@@ -8,4 +8,4 @@ import (
 	"github.com/roomtide/roomtide/internal/test/testgame"
 )
 
-func main() { cli.Main(recorder, testgame.Teams, dots.Game, shooter.Game) }
+func main() { cli.Main(recorder, vault, testgame.Teams, dots.Game, shooter.Game) }

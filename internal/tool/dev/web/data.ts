@@ -2,7 +2,7 @@
 
 export interface Overview {
   games: string[];
-  rooms: { id: string; game: string; players: number }[];
+  rooms: { id: string; game: string; key?: string; players: number; sleep?: { since: string; alarm_at?: string } }[];
   bots: number;
   room?: Insides;
   code?: string;
@@ -13,6 +13,10 @@ export interface Insides {
   id: string;
   game: string;
   tick: number;
+  age: number;
+  alarm: number;
+  listing: string;
+  messages: string[] | null;
   players: { id: number; name: string; connected: boolean }[] | null;
   warnings: string[] | null;
   state: TextTable[] | null;

@@ -17,6 +17,20 @@ const viewNote = element("p", "note");
 const fieldsNote = element("span", "note");
 const watch = element("a", "rt-button", "Watch");
 const removeBots = action("Remove bots", "DELETE", "bots", "The bots have left.");
+const wake = action("Wake", "POST", "wake", "The room is awake.");
+const messages = choice("Message");
+const messageBody = Object.assign(element("input"), { ariaLabel: "The message, as JSON", placeholder: "{}" });
+const backend = element(
+  "div",
+  "actions backend",
+  element("span", "note", "From the backend"),
+  messages,
+  messageBody,
+  action("Send", "POST", "wake", "The room has the message.", () => ({
+    name: messages.value,
+    body: messageBody.value,
+  })),
+);
 const panels = element(
   "div",
   "panels",
@@ -35,29 +49,23 @@ let chosen = new URLSearchParams(location.search).get("room") ?? "";
 outcome.role = "status";
 watch.target = "_blank";
 rooms.addEventListener("change", () => choose(rooms.value));
-document
-  .querySelector("header")!
-  .append(
-    element("h1", "", "Inspector"),
-    rooms,
-    games,
-    watch,
-    element(
-      "div",
-      "actions",
-      action("Add a bot", "POST", "bots", "A bot is joining.", 1),
-      action("Add 5", "POST", "bots", "Five bots are joining.", 5),
-      removeBots,
-      action(
-        "Drain the worker",
-        "POST",
-        "drain",
-        "The worker drained: its rooms moved to a new one, and lost nothing.",
-      ),
-      action("Kill the worker", "POST", "kill", "The worker was killed. A new one recovers its rooms."),
-    ),
-  );
-document.body.append(element("main", "", element("div", "lines", status, outcome), warnings, panels));
+document.querySelector("header")!.append(
+  element("h1", "", "Inspector"),
+  rooms,
+  games,
+  watch,
+  wake,
+  element(
+    "div",
+    "actions",
+    action("Add a bot", "POST", "bots", "A bot is joining.", () => ({ count: 1 })),
+    action("Add 5", "POST", "bots", "Five bots are joining.", () => ({ count: 5 })),
+    removeBots,
+    action("Drain the worker", "POST", "drain", "The worker drained: its rooms moved to a new one, and lost nothing."),
+    action("Kill the worker", "POST", "kill", "The worker was killed. A new one recovers its rooms."),
+  ),
+);
+document.body.append(element("main", "", element("div", "lines", status, outcome), backend, warnings, panels));
 void refresh();
 
 function choice(label: string): HTMLSelectElement {
@@ -68,17 +76,24 @@ function panel(title: string, aside: Element, ...content: Element[]): HTMLElemen
   return element("section", "", element("div", "heading", element("h2", "", title), aside), ...content);
 }
 
-function action(label: string, method: string, path: string, done: string, count?: number): HTMLButtonElement {
+function action(
+  label: string,
+  method: string,
+  path: string,
+  done: string,
+  more?: () => { count?: number; name?: string; body?: string },
+): HTMLButtonElement {
   const made = button(label, path === "kill" ? "rt-button danger" : "rt-button", async () => {
     setText(outcome, "…");
     try {
-      const body = JSON.stringify({ game: games.value, room: chosen, count });
+      const order = { game: games.value, room: chosen, ...more?.() };
+      const body = JSON.stringify(order);
       const answer: { error?: { message: string }; added?: number } = await (
         await fetch(`/inspect/${path}`, { method, body })
       ).json();
       setText(
         outcome,
-        answer.error?.message ?? (answer.added === count ? done : `The room has seats for only ${answer.added}.`),
+        answer.error?.message ?? (answer.added === order.count ? done : `The room has seats for only ${answer.added}.`),
       );
     } catch {
       setText(outcome, "The server did not answer.");
@@ -118,12 +133,15 @@ async function refresh(): Promise<void> {
 }
 
 function show(now: Overview): void {
-  const listed = now.rooms.some(({ id }) => id === chosen);
+  const listed = now.rooms.find(({ id }) => id === chosen);
   if (now.ended) setText(outcome, `Room ${chosen} has ended: ${now.ended}.`);
   if (!chosen || now.ended) choose(now.rooms[0]?.id ?? "");
   offer(
     rooms,
-    now.rooms.map(({ id, game, players }) => [id, `${game} · ${id} · ${players} seated`]),
+    now.rooms.map(({ id, game, key, players, sleep }) => [
+      id,
+      `${game} · ${key ?? id} · ${sleep ? "asleep" : `${players} seated`}`,
+    ]),
     chosen,
   );
   offer(
@@ -135,14 +153,30 @@ function show(now: Overview): void {
   panels.hidden = watch.hidden = warnings.hidden = !chosen;
   panels.classList.toggle("stale", !now.room);
   removeBots.disabled = !now.bots;
+  wake.hidden = !listed?.sleep;
+  backend.hidden = !now.room?.messages;
   if (now.room) showRoom(now.room, now.code);
-  else if (!chosen) setText(status, "No room is running. Open a game from the lobby, or add a bot.");
+  else if (listed?.sleep) {
+    const { since, alarm_at: alarm } = listed.sleep;
+    const at = (time: string) => new Date(time).toLocaleString();
+    setText(status, `Asleep since ${at(since)}${alarm ? `, with an alarm at ${at(alarm)}` : ""}.`);
+  } else if (!chosen) setText(status, "No room is running. Open a game from the lobby, or add a bot.");
   else if (!listed && !now.ended) setText(status, "The room has no worker just now.");
 }
 
 function showRoom(room: Insides, code: string | undefined): void {
   const players = room.players ?? [];
-  setText(status, `Tick ${room.tick}`);
+  const lasts = room.alarm > 0 || !!room.listing;
+  const life = [
+    lasts && `age ${room.age.toFixed(0)} s`,
+    room.alarm > 0 && `alarm in ${room.alarm.toFixed(0)} s`,
+    room.listing && `listing ${room.listing}`,
+  ];
+  setText(status, [`Tick ${room.tick}`, ...life].filter(Boolean).join(" · "));
+  offer(
+    messages,
+    (room.messages ?? []).map((name) => [name, name]),
+  );
   watch.href = `/play/${room.game}?${code ? `code=${code}` : `room=${room.id}`}&watch`;
   offer(viewers, [
     ["0", "Spectators"],

@@ -8,13 +8,37 @@ const REFRESH_MS = 2500;
 const ROWS_AT_A_TIME = 12;
 /** Rooms in a page. A refresh reads as many pages as are shown, and past them the totals say "over". */
 const PAGE = 240;
+/** A search for words reads this many pages at most. */
+const SEARCHED_PAGES = 4;
 
 const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const sum = (rooms: RoomInfo[]) => rooms.reduce((total, room) => total + room.players, 0);
 
+/** The fields of a room's listing that can be shown. */
+const listed = (room: RoomInfo) =>
+  Object.entries(room.listing ?? {}).filter(([, value]) => value !== "" && typeof value !== "object");
+const searchable = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Whether each word is somewhere in what a room's listing shows. */
+function mentions(room: RoomInfo, words: string): boolean {
+  const text = searchable(
+    listed(room)
+      .map(([name, value]) => (name === "name" ? value : wordsFor(name, value)))
+      .join(" "),
+  );
+  return searchable(words)
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+function wordsFor(name: string, value: unknown): string {
+  return typeof value === "boolean" ? (value ? name : "") : `${name} ${String(value)}`;
+}
+
 /** A line of the list. It is updated in place, so a refresh never moves the focus. */
 class RoomRow {
   readonly root: HTMLElement;
+  private readonly title = element("b");
   private readonly detail = element("span", "detail");
   private readonly seats = element("span", "seats");
   private readonly meter = element("i");
@@ -32,7 +56,7 @@ class RoomRow {
       "li",
       "",
       Object.assign(element("img"), { src: card.cover, alt: "" }),
-      element("div", "about", element("b", "", card.title), this.detail),
+      element("div", "about", this.title, this.detail),
       element("div", "fill", this.seats, element("span", "meter", this.meter)),
       element("div", "actions", this.play, this.watch),
     );
@@ -52,9 +76,20 @@ class RoomRow {
     this.watch.ariaDisabled = String(!room || !!room.spectatorsLocked);
     if (!room) return;
     const watching = room.spectators > 0 ? [`${room.spectators} watching`] : [];
+    const name = listed(room).find(([field]) => field === "name")?.[1];
+    const facts = listed(room).map(([field, value]) => field !== "name" && wordsFor(field, value));
+    setText(this.title, String(name ?? this.card.title));
     setText(
       this.detail,
-      [room.access === "match" && "Match", room.region, ...watching, ...this.card.describe(room.options ?? {}), room.id]
+      [
+        name !== undefined && this.card.title,
+        room.access === "match" && "Match",
+        ...facts,
+        room.region,
+        ...watching,
+        ...this.card.describe(room.options ?? {}),
+        room.id,
+      ]
         .filter(Boolean)
         .join(" · "),
     );
@@ -78,6 +113,7 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
   let next: string | undefined;
   const game = byId<HTMLSelectElement>("only-game");
   const open = byId<HTMLInputElement>("only-open");
+  const [asleep, words] = ["only-asleep", "only-listed"].map((id) => byId<HTMLInputElement>(id));
   const region = byId<HTMLSelectElement>("region");
 
   function showRows(): void {
@@ -114,18 +150,20 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
     clearTimeout(timer);
     if (document.hidden || fetching) return;
     const { signal } = (fetching = new AbortController());
-    const filter = { game: game.value, open: open.checked, region: region.value };
+    const filter = { game: game.value, open: open.checked, region: region.value, asleep: asleep.checked };
     try {
       const found: RoomInfo[] = [];
       let cursor: string | undefined;
+      let pages = 0;
       do {
         const page = await listRooms({ ...filter, limit: PAGE, cursor, signal });
-        found.push(...page.rooms.filter((room) => cards.has(room.game)));
+        found.push(...page.rooms.filter((room) => cards.has(room.game) && mentions(room, words.value)));
         cursor = page.next;
-      } while (cursor && found.length < shown);
-      const filtered = Object.values(filter).some(Boolean);
+      } while (cursor && found.length < shown && (!words.value || ++pages < SEARCHED_PAGES));
+      const filtered = Object.values(filter).some(Boolean) || !!words.value;
       all = filtered ? (await listRooms({ limit: PAGE, signal })).rooms : found;
       [rooms, next] = [found, cursor];
+      if (found.some((room) => room.listing)) words.hidden = false;
       showRows();
       for (const card of cards.values()) card.showPlayers(sum(all.filter((room) => room.game === card.name)));
       const total = `${count(sum(rooms), "player")} in ${count(rooms.length, "room")}`;
@@ -151,8 +189,13 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
     list.children[firstNew]?.querySelector("a")?.focus();
     if (rooms.length < shown) void refresh();
   });
-  for (const filter of [game, open, region]) {
-    filter.addEventListener("change", () => {
+  // A fleet whose rooms never sleep has no use for the choice.
+  listRooms({ asleep: true, limit: 1 }).then(
+    ({ rooms }) => (asleep.parentElement!.hidden = !rooms[0]?.asleep),
+    () => undefined,
+  );
+  for (const filter of [game, open, region, asleep, words]) {
+    filter.addEventListener(filter === words ? "input" : "change", () => {
       fetching?.abort();
       fetching = undefined;
       shown = ROWS_AT_A_TIME;

@@ -2,9 +2,13 @@
 -- If there is none, a game with bots gets a new one.
 local request, cap = args.request, args.max_spectators
 if banned(args.session) then return refuse('banned') end
-if request.room == '' and request.code == '' then
+if args.spec.key ~= '' then
+  local room, refusal = find_alias(args.spec)
+  if not room then return refusal or refuse('unknown_room') end
+  request.room = room.id
+elseif request.room == '' and request.code == '' then
   request.room = call('ZREVRANGE', P .. 'busy:' .. args.spec.game, 0, 0)[1]
-  if not request.room and (cap == 0 or not has_bots(args.spec.game)) then return refuse('unknown_room') end
+  if not request.room and (cap == 0 or not args.client_rooms or not has_bots(args.spec.game)) then return refuse('unknown_room') end
   if not request.room then
     local made, refusal = place_new_room(args.new_room, args.spec, args.spare_share)
     if not made then return refusal end

@@ -4,7 +4,7 @@ allow_when_full()
 local room = load_room(args.room)
 if not room or room.worker ~= args.worker then return refuse('lost') end
 
-local f = read_fields(room.key, 'options', 'handed', 'claimed', 'strikes', 'suspects', 'trial', 'trial_crashes', 'returned', 'stored')
+local f = read_fields(room.key, 'options', 'handed', 'claimed', 'strikes', 'suspects', 'trial', 'trial_crashes', 'returned', 'stored', 'key', 'payload', 'slept')
 local nonce, handed, crashes, trial = int(args.nonce), f.handed or '', tonumber(f.strikes or 0), f.trial == '1'
 local suspects, trial_crashes, releases = tonumber(f.suspects or 1), tonumber(f.trial_crashes or 0), load_releases(room)
 
@@ -73,6 +73,7 @@ end
 return reply({
   Game = room.game, Seats = room.seats, Options = f.options, Region = room.region, Teams = room.teams, MinPlayers = 0,
   MaxSpectators = int(room.max_spectators), Access = room.access, Code = room.code, Alias = room.alias, Rating = room.rating,
+  Key = f.key or '', Payload = f.payload or '', SleptMs = f.slept or 0, Lasting = room.keep > 0,
   Created = room.created, Fence = { Epoch = int(room.epoch), Nonce = nonce }, Moved = handed == nonce, Crashes = crashes,
   Suspects = suspects, Release = args.release, Trial = trial, FailedTrial = trial and trial_crashes >= CRASHES_IN_A_TRIAL,
   HasState = f.stored == 'sure', Keeps = trial and call('HGET', room.key, 'keeps') == '1',

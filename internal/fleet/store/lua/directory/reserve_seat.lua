@@ -6,11 +6,12 @@ local current, seat = seat_of(session)
 local party, followers = led_by(session)
 local avoid = or_empty(request.avoid)
 
-local rematch = spec.alias ~= '' and load_room(call('GET', P .. 'alias:' .. spec.alias) or '')
+local aliased, alias_refusal = find_alias(spec)
+if alias_refusal then return alias_refusal end
 
 -- Whether the request leads to the seat that the session already has.
 local function returning()
-  if spec.alias ~= '' then return rematch and current.id == rematch.id end
+  if spec.alias ~= '' then return aliased and current.id == aliased.id end
   if request.create then -- only a repeated request does
     local unshared = count_players(current) == 1 or party and call('HGET', party.key, 'room') == current.id and count_players(current) <= 1 + #followers
     return current.pool == spec.pool and current.access == spec.access and seat.seen == 0 and unshared
@@ -29,10 +30,10 @@ local function refused_by_empty_room()
   end
 end
 
--- Returns the seat that is held for the session in a room, if one is. It needs no other that is free.
+-- Returns the seat that is held or kept for the session in a room, if one is. It needs no other that is free.
 local function held_in(room)
-  local held = read_seat(room, session)
-  return held and held.seen == 0 and not players_locked(room) and room.worker ~= '' and held
+  local held, kept = read_seat(room, session), kept_team(room, session)
+  return room.worker ~= '' and (kept and { team = kept } or held and held.seen == 0 and not players_locked(room) and held)
 end
 
 -- Returns the room in which a seat is held beside the session's leader, if this quick join may lead there.
@@ -44,6 +45,9 @@ end
 
 -- Makes a room, unless the session or its address has made too many in this minute.
 local function make_room()
+  if not args.client_rooms then return nil, refuse('unknown_room', "there is no such room, and only the game's backend makes them") end
+  local sleeping = call('ZLEXCOUNT', P .. 'asleep', '(' .. spec.game .. ':', '(' .. spec.game .. ';')
+  if sleeping > 0 and sleeping >= args.max_sleeping then return nil, refuse('fleet_full', 'the game has as many sleeping rooms as the fleet keeps') end
   local quotas = { { key = P .. 'made:' .. session, most = args.rooms_per_session } }
   if request.address ~= '' then quotas[2] = { key = P .. 'made:@' .. request.address, most = request.rooms_per_address } end
   for _, quota in ipairs(quotas) do
@@ -63,6 +67,12 @@ local function end_if_unused(room)
   return args.unused
 end
 
+-- Whether the room that a resume names is there, awake or asleep, and keeps no seat for the session.
+local function seat_is_gone()
+  local room, sleeper = load_room(request.room), load_sleeper(request.room)
+  return room and not kept_team(room, session) or sleeper and not or_empty(sleeper.kept)[session]
+end
+
 local stays = current and returning()
 local room, refusal, matched_team
 if stays and request.resume and current.id ~= request.room and being_repaired() then
@@ -75,7 +85,7 @@ elseif current and request.replaces ~= '' and request.replaces ~= int(seat.issue
 elseif request.room ~= '' or request.code ~= '' then
   local ended = request.resume and not current and not being_repaired() and ended_after(session, request.room)
   if ended then return refuse_missing(ended) end
-  if request.resume and call('EXISTS', P .. 'room:' .. request.room) == 1 then return refuse(may_lack_seats() and 'unavailable' or 'seat_lost') end
+  if request.resume and seat_is_gone() then return refuse(may_lack_seats() and 'unavailable' or 'seat_lost') end
   room, refusal = find_room(request)
   if not room then return refusal end
   if room.access == 'match' then
@@ -85,12 +95,12 @@ elseif request.room ~= '' or request.code ~= '' then
   refusal = not held_in(room) and refuse_newcomer(room)
   if refusal then return refusal end
   if not held_in(room) and not matched_team and not takes_players(room.worker) then return refuse('fleet_full', "the room's worker is overloaded") end
-elseif rematch then
-  room, refusal = rematch, not held_in(rematch) and refuse_newcomer(rematch)
+elseif aliased then
+  room, refusal = aliased, not held_in(aliased) and refuse_newcomer(aliased)
   if refusal then return refusal end
 else
   if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
-  room = not request.create and not request.only_new and (leaders_room() or fullest_open_room(spec, 1 + #followers, avoid))
+  room = not request.create and spec.alias == '' and not request.only_new and (leaders_room() or fullest_open_room(spec, 1 + #followers, avoid))
   if not room and refused_by_empty_room() then return refuse('room_full') end
   if not room then room, refusal = make_room() end
   if not room then return refusal end

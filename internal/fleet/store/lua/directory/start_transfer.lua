@@ -23,16 +23,17 @@ else
   seat = room and read_seat(room, session)
 end
 if not seat then
+  local refusal
   if to ~= '' then
     room = load_room(to)
     if not room then return refuse_missing(to, true) end
   elseif spec.alias ~= '' then
-    room = load_room(call('GET', P .. 'alias:' .. spec.alias) or '')
+    room, refusal = find_alias(spec)
+    if refusal then return refusal end
     if not room and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end
   else
     room = fullest_open_room(spec, 1, { from })
   end
-  local refusal
   if not room then room, refusal = place_new_room(args.new_room, spec, args.spare_share, { playing = true }) end
   if not room then return refusal end
   if room.id == from then return refuse('bad_request', 'the player is in that room already') end

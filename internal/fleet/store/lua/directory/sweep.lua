@@ -1,6 +1,8 @@
 -- Removes dead workers, assigns orphans to live ones, and ends rooms that are empty or
--- that no worker came for.
+-- that no worker came for. An empty room that lasts, or whose rules must hear of its end, is left to its worker.
 local BATCH = 200
+local REMIND_MS = 1000 -- how often a worker is asked to put a room to sleep, or to close it
+local RETRY_MS = 3600000 -- when a lasting room that no worker came for tries again, since it may have an alarm
 local FORGET_GAME_MS = 10 * 60000 -- how long a game stays listed after its last worker has gone
 
 allow_when_full()
@@ -10,9 +12,10 @@ local trusted = now - rewound_at >= args.write_back_ms
 local enforce = args.enforce_timeouts and trusted and not late
 
 local changes, unknown = {}, {}
-local function note(kind, id, worker, epoch, reason, evidence)
+local function note(kind, id, worker, epoch, reason, evidence, closing)
   table.insert(changes, {
     Kind = kind, Room = id, Owner = { Worker = worker, Epoch = int(epoch), Nonce = 0 }, Reason = reason or false, Evidence = evidence or '',
+    Closing = closing or false,
   })
 end
 
@@ -23,9 +26,12 @@ end
 
 for _, ended in ipairs(or_empty(args.ended)) do
   local room = load_room(ended.id)
-  if room then
-    note('ended_again', room.id, room.worker, 0, ended.reason)
-    remove_room(room.id, room, ended.reason)
+  if room or load_sleeper(ended.id) then
+    note('ended_again', ended.id, room and room.worker or '', 0, ended.reason)
+    remove_room(ended.id, room, ended.reason)
+  elseif has_archive() and call('EXISTS', P .. 'ended:' .. ended.id) == 0 then -- the archive may still have it
+    remove_room(ended.id, nil, ended.reason)
+    call('ZADD', P .. 'archive:ended', int(now), ended.id)
   end
 end
 
@@ -48,11 +54,11 @@ for _, missing in ipairs(trusted and not late and or_empty(args.missing) or {}) 
   end
 end
 
--- Spectators keep a room that is private or has bots, for a while. One who has just gone may be
+-- Spectators keep a room that is private, is joined directly or has bots, for a while. One who has just gone may be
 -- reconnecting, or may be a host who is sending the link from another app.
 local function kept_by_spectators(room)
-  local RETURN_MS = { public = 10000, match = 10000, private = 5 * 60000 }
-  if crowded() or room.access ~= 'private' and not has_bots(room.game) then return false end
+  local RETURN_MS = { public = 10000, match = 10000, direct = 10000, private = 5 * 60000 }
+  if crowded() or room.access ~= 'private' and room.access ~= 'direct' and not has_bots(room.game) then return false end
   if call('ZCOUNT', room.key .. ':spectators', int(now), '+inf') > 0 then call('HSET', room.key, 'watched', int(now)) end
   call('HSETNX', room.key, 'unplayed', int(now - args.empty_ms))
   local f = read_fields(room.key, 'watched', 'unplayed')
@@ -66,8 +72,12 @@ if enforce then
   end
   for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'empty', '-inf', int(now - args.empty_ms), 'LIMIT', 0, BATCH)) do
     local room = load_room(id)
-    if room and kept_by_spectators(room) then
+    if room and not room.closing and kept_by_spectators(room) then
       call('ZADD', P .. 'empty', int(now), id) -- to be looked at again
+    elseif room and (room.keep > 0 or room.closes) then
+      if room.keep == 0 then start_closing(room, args.close_emptied) end
+      if room.worker ~= '' then note(room.closing and 'closing' or 'unused', id, room.worker, room.epoch, nil, nil, room.closing) end
+      call('ZADD', P .. 'empty', int(now - args.empty_ms + REMIND_MS), id)
     else
       note('emptied', id, room and room.worker or '', 0, args.emptied)
       remove_room(id, room, args.emptied)
@@ -89,6 +99,10 @@ for i = 1, #games, 2 do
       target.rooms = target.rooms + 1
       assign(room, target.id, next_epoch(room), 0)
       note('placed', id, target.id, room.epoch)
+    elseif enforce and now - orphaned > args.wait_ms and room.keep > 0 then
+      note('put_to_sleep', id, '', 0, args.abandoned)
+      fall_asleep(room, 1)
+      call('ZADD', P .. 'due', int(now + RETRY_MS), id)
     elseif enforce and now - orphaned > args.wait_ms then
       note('abandoned', id, '', 0, args.abandoned)
       remove_room(id, room, args.abandoned)

@@ -14,6 +14,7 @@ local function advance_clock()
   if tonumber(call('GET', key) or 0) < args.stamp then
     now = math.max(now, args.stamp + 1)
     clock.rewound = int(now)
+    call('DEL', P .. 'archive:indexed', P .. 'archive:indexer')
   end
   call('SET', key, int(now), 'PX', KEEP_STAMP_MS)
   call('HSET', P .. 'clock', 'last', int(now), 'ahead', int(ahead), 'rewound', clock.rewound or 0)

@@ -3,17 +3,19 @@
 local function team_counts(room)
   local counts = {}
   for team = 1, math.max(room.teams, 1) do counts[team] = 0 end
-  for _, text in ipairs(call('HVALS', room.key .. ':seats')) do
-    local team = math.max(parse_seat(text).team, 1)
+  local function count(team)
+    team = math.min(math.max(team, 1), #counts)
     counts[team] = counts[team] + 1
   end
+  for _, text in ipairs(call('HVALS', room.key .. ':seats')) do count(parse_seat(text).team) end
+  for _, team in ipairs(call('HVALS', room.key .. ':kept')) do count(tonumber(team)) end
   return counts
 end
 
 local function reindex(room)
   local players = count_players(room)
-  local open = players < room.seats and room.worker ~= '' and not players_locked(room)
-  if room.access == 'private' or spectators_locked(room) then
+  local open = count_taken(room) < room.seats and room.worker ~= '' and not players_locked(room) and not room.closing
+  if room.access == 'private' or room.access == 'direct' or spectators_locked(room) or room.closing then
     call('ZREM', P .. 'busy:' .. room.game, room.id)
   else
     call('ZADD', P .. 'busy:' .. room.game, players, room.id)
@@ -27,7 +29,7 @@ local function reindex(room)
   else
     call('ZREM', P .. 'open:' .. room.pool, room.id)
   end
-  if players == 0 then
+  if players == 0 or room.closing then
     call('ZADD', P .. 'empty', 'NX', int(now), room.id)
   elseif call('ZREM', P .. 'empty', room.id) == 1 then
     call('HDEL', room.key, 'unplayed')
@@ -62,9 +64,40 @@ local function assign(room, worker, epoch, nonce)
   reindex(room)
 end
 
+-- A room that is joined directly is listed only while its rules publish a listing.
 local function listings(room)
-  if room.access == 'private' then return { 'rooms', 'rooms:' .. room.game } end
+  if room.access == 'private' or room.access == 'direct' and (room.listing or '') == '' then return { 'rooms', 'rooms:' .. room.game } end
   return { 'rooms', 'rooms:' .. room.game, 'listed', 'listed:' .. room.game }
+end
+
+local function enlist(room)
+  for _, index in ipairs(listings(room)) do call('ZADD', P .. index, 0, room.created .. ':' .. room.id) end
+end
+
+local function unlist(room)
+  for _, index in ipairs(listings(room)) do call('ZREM', P .. index, room.created .. ':' .. room.id) end
+end
+
+-- Takes a room that has no seats out of every index, and deletes its record.
+local function delete_record(room)
+  unassign(room)
+  unlist(room)
+  call('ZREM', P .. 'empty', room.id)
+  call('HDEL', P .. 'backfill:' .. room.pool, room.id)
+  call('ZREM', P .. 'busy:' .. room.game, room.id)
+  call('ZREM', P .. 'open:' .. room.pool, room.id)
+  call('DEL', room.key, room.key .. ':matched', room.key .. ':kept', room.key .. ':spectators')
+end
+
+-- Gives up the code and the alias that lead to a room.
+local function free_names(id, code, alias)
+  if call('GET', P .. 'code:' .. code) == 'room:' .. id then call('DEL', P .. 'code:' .. code) end
+  if call('GET', P .. 'alias:' .. alias) == id then call('DEL', P .. 'alias:' .. alias) end
+end
+
+local function take_names(id, code, alias)
+  if code ~= '' then call('SETNX', P .. 'code:' .. code, 'room:' .. id) end
+  if alias ~= '' then call('SETNX', P .. 'alias:' .. alias, id) end
 end
 
 local function create_room(id, spec, created)
@@ -72,8 +105,9 @@ local function create_room(id, spec, created)
     'access', spec.access, 'code', spec.code, 'alias', spec.alias, 'region', spec.region, 'teams', spec.teams,
     'watchers', int(spec.max_spectators), 'rating', int(spec.rating), 'locks', 0, 'created', int(created),
     'worker', '', 'epoch', 0, 'token', 0, 'seq', 0)
-  for _, index in ipairs(listings(spec)) do call('ZADD', P .. index, 0, int(created) .. ':' .. id) end
-  if spec.code ~= '' then call('SETNX', P .. 'code:' .. spec.code, 'room:' .. id) end
-  if spec.alias ~= '' then call('SETNX', P .. 'alias:' .. spec.alias, id) end
-  return load_room(id)
+  if spec.key ~= '' then call('HSET', P .. 'room:' .. id, 'key', spec.key) end
+  take_names(id, spec.code, spec.alias)
+  local room = load_room(id)
+  enlist(room)
+  return room
 end

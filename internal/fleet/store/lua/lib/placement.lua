@@ -27,9 +27,9 @@ local function choose_host(hosts, spec, spare_share, may_wait)
 end
 
 -- A new room goes to the least loaded worker, in its region if one there can take it, and to a failing release last.
--- In a large fleet the best of a few will do, while they have slots to spare. Returns the room, or nil and a refusal.
+-- In a large fleet the best of a few will do, while they have slots to spare. Returns the worker, or nil and a refusal.
 -- A maker may wait for a measurement, or be playing already, and then load is no reason to refuse it.
-local function place_new_room(id, spec, spare_share, maker)
+local function find_slot(spec, spare_share, maker)
   local game, may_wait, playing = spec.game, maker and maker.may_wait, maker and maker.playing
   local best, ideal = choose_host(some_hosts_of(game) or {}, spec, 1.5 * spare_share, may_wait)
   if not ideal then best = choose_host(hosts_of(game), spec, spare_share, may_wait) end
@@ -38,6 +38,12 @@ local function place_new_room(id, spec, spare_share, maker)
     if not best and #hosts_of(game) > 0 then call('HSET', P .. 'clock', 'crowded', int(now)) end
     return nil, refuse('fleet_full', best and BUSY)
   end
+  return best
+end
+
+local function place_new_room(id, spec, spare_share, maker)
+  local best, refusal = find_slot(spec, spare_share, maker)
+  if not best then return nil, refusal end
   local room = create_room(id, spec, now)
   assign(room, best.id, now, 0)
   best.rooms = best.rooms + 1
@@ -54,8 +60,8 @@ end
 -- Returns a refusal if the room takes no new player.
 local function refuse_newcomer(room)
   if players_locked(room) then return refuse('room_locked') end
-  if count_players(room) >= room.seats then return refuse('room_full') end
-  if room.worker == '' then return refuse('unavailable') end
+  if count_taken(room) >= room.seats then return refuse('room_full') end
+  if room.worker == '' or room.closing then return refuse('unavailable') end
 end
 
 local function team_size(room) return math.ceil(room.seats / math.max(room.teams, 1)) end

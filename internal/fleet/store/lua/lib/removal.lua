@@ -8,6 +8,13 @@ local function remove_room(id, room, reason)
   call('SET', P .. 'ended:' .. id, reason, 'PX', int(lost_a_worker and LASTING_TOMBSTONE_MS or TOMBSTONE_MS))
   call('ZREM', P .. 'empty', id)
   if SHARDED then call('ZADD', P .. 'discarded', int(now), id) end
+  local sleeper = not room and load_sleeper(id)
+  if has_archive() and (sleeper or room and room.keep > 0) then call('ZADD', P .. 'archive:ended', int(now), id) end
+  if sleeper then
+    drop_sleeper(id, sleeper)
+    free_names(id, sleeper.record.code or '', sleeper.record.alias or '')
+    if not SHARDED then delete_state(P .. 'room:' .. id) end
+  end
   if not room then return end
   for _, session in ipairs(call('HKEYS', room.key .. ':seats')) do
     local sits = read_fields(P .. 'session:' .. session, 'room', 'via')
@@ -16,15 +23,18 @@ local function remove_room(id, room, reason)
     end
     free_seat(room, session)
   end
-  unassign(room)
-  for _, index in ipairs(listings(room)) do call('ZREM', P .. index, room.created .. ':' .. id) end
-  if call('GET', P .. 'code:' .. room.code) == 'room:' .. id then call('DEL', P .. 'code:' .. room.code) end
-  if call('GET', P .. 'alias:' .. room.alias) == id then call('DEL', P .. 'alias:' .. room.alias) end
-  call('HDEL', P .. 'backfill:' .. room.pool, id)
-  call('ZREM', P .. 'busy:' .. room.game, id)
-  call('ZREM', P .. 'open:' .. room.pool, id)
-  call('DEL', room.key, room.key .. ':matched', room.key .. ':spectators')
+  free_names(id, room.code, room.alias)
+  delete_record(room)
   if not SHARDED then delete_state(room.key) end
+end
+
+-- Keeps newcomers out of a room whose rules must hear of its end, and has the sweep tell its worker.
+-- The order is store.Closing as JSON.
+local function start_closing(room, order)
+  room.closing = room.closing or order
+  call('HSET', room.key, 'closing', room.closing)
+  reindex(room)
+  call('ZADD', P .. 'empty', 0, room.id)
 end
 
 -- The worker's rooms keep their fences, so a worker that was only slow gets back those that

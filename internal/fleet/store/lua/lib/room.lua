@@ -3,13 +3,14 @@
 local function load_room(id)
   local key = P .. 'room:' .. id
   local f = read_fields(key, 'game', 'pool', 'seats', 'created', 'worker', 'epoch', 'token', 'seq',
-    'access', 'code', 'alias', 'region', 'teams', 'watchers', 'rating', 'locks')
+    'access', 'code', 'alias', 'region', 'teams', 'watchers', 'rating', 'locks', 'listing', 'keep', 'closes', 'closing')
   if not f.game then return nil end
   return {
     id = id, key = key, game = f.game, pool = f.pool, seats = tonumber(f.seats), created = f.created,
     worker = f.worker, epoch = tonumber(f.epoch), nonce = tonumber(f.token), seq = tonumber(f.seq),
     access = f.access, code = f.code, alias = f.alias, region = f.region, teams = tonumber(f.teams),
     max_spectators = tonumber(f.watchers), rating = f.rating, locks = tonumber(f.locks),
+    listing = f.listing or '', keep = tonumber(f.keep or 0), closes = f.closes == '1', closing = f.closing,
   }
 end
 
@@ -20,6 +21,16 @@ local function spectators_locked(room) return room.locks >= 2 end
 local function has_bots(game) return cjson.decode(call('HGET', P .. 'games', game) or '{}').bots end
 
 local function count_players(room) return call('HLEN', room.key .. ':seats') end
+-- A game may keep a seat for a player who is away, and who may sit elsewhere meanwhile. That hash gives its team.
+local function count_taken(room) return count_players(room) + call('HLEN', room.key .. ':kept') end
+local function kept_team(room, session) return tonumber(call('HGET', room.key .. ':kept', session) or '') end
+
+-- A sleeping room has no record but one string, which is smaller: see sleep.lua.
+local function load_sleeper(id)
+  local text = call('GET', P .. 'sleep:' .. id)
+  return text and cjson.decode(text)
+end
+
 local function describe_owner(room) return { Worker = room.worker, Epoch = int(room.epoch), Nonce = room.nonce } end
 
 -- On a Cluster, a worker sends a roster that has not changed only for the rooms that are marked so.

@@ -14,6 +14,7 @@ end
 local function write_seat(room, session, seat)
   call('HSET', room.key .. ':seats', session,
     table.concat({ int(seat.issued), int(seat.seen), int(seat.deadline), int(seat.team), seat.profile }, ':'))
+  call('HDEL', room.key .. ':kept', session)
   unsettle(room)
 end
 
@@ -50,7 +51,7 @@ end
 -- Reserves a seat for a party's member, who keeps any other until it comes for this one.
 -- A member who is playing is asked first, and gets three times as long.
 local function hold_seat(room, session, team, profile)
-  if read_seat(room, session) then return end
+  if read_seat(room, session) or kept_team(room, session) then return end
   local wait = args.reserve_ms * (seat_of(session) and 3 or 1)
   write_seat(room, session, { issued = next_generation(), seen = 0, deadline = now + wait, team = team, profile = profile })
 end

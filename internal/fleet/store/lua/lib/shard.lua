@@ -2,8 +2,8 @@
 allow_when_full()
 local key = P .. 'room:' .. args.room
 
--- State outlives the longest wait for a worker. It expires only if the directory has lost the room.
-local STATE_MS = int(32 * 24 * 3600000)
+-- State outlives the longest wait for a worker, and the longest sleep. It expires only if the directory has lost the room.
+local STATE_MS = int(32 * 24 * 3600000 + (args.keep_ms or 0))
 
 local function load_fence()
   local f = read_fields(key, 'epoch', 'token', 'seq', 'ended')

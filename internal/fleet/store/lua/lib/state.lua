@@ -46,3 +46,10 @@ local function delete_state(key)
   for _, suffix in ipairs(STATE_KEYS) do call('DEL', key .. suffix) end
   keep_journal(key, false)
 end
+
+-- Replaces all of a state by the checkpoint at a place in ARGV, and the journal after it.
+local function replace_state(key, at)
+  delete_state(key)
+  call('SET', key .. ':checkpoint', ARGV[at])
+  for i = at + 1, #ARGV do call('RPUSH', key .. ':journal', ARGV[i]) end
+end

@@ -42,6 +42,21 @@ local function reseat(room, player, seat)
   return true
 end
 
+-- Stores what the room's rules and its release say of its life. Most games have none of that.
+local function note_life(room, roster)
+  local life, listing = roster.life, roster.listing
+  if life.keep > 0 or life.closes or room.keep > 0 or room.closes then
+    call('HSET', room.key, 'keep', int(life.keep), 'closes', life.closes and 1 or 0, 'keeps_seats', life.keeps_seats and 1 or 0, 'slept', int(roster.slept))
+    room.keep, room.closes = life.keep, life.closes
+  end
+  if listing ~= room.listing then
+    unlist(room)
+    room.listing = listing
+    call('HSET', room.key, 'listing', listing)
+    enlist(room)
+  end
+end
+
 -- Makes Redis's seats match the worker's roster, except for reservations and for players
 -- who are on their way back. Returns the roster's sessions that now sit in another room.
 local function repair_seats(room, roster, in_order)
@@ -55,6 +70,7 @@ local function repair_seats(room, roster, in_order)
     local seen = player and player.generation or 0
     players[session] = nil
     if player and seat.seen == 0 then note_arrival(room, player) end
+    if player and room.access == 'match' and seat.team ~= player.team then call('HSET', room.key .. ':matched', session, player.team) end
     -- Out of order, a seat that the roster lacks was given up in a write that Redis does not have.
     local left = math.max(departed[session] or 0, in_order and 0 or seat.seen)
     -- A player who left and is coming back keeps a reservation, but not one with a payload that was delivered.
@@ -63,7 +79,11 @@ local function repair_seats(room, roster, in_order)
     if not player and not gone then table.insert(expected, session) end
     if gone then
       free_seat(room, session)
+    elseif player and seat.seen == seen and seat.team ~= player.team then
+      seat.team = player.team
+      write_seat(room, session, seat)
     elseif seat.seen ~= seen then
+      seat.team = player and player.team or seat.team
       seat.seen = seen
       seat.issued = math.max(seat.issued, seen)
       if seen == seat.issued then seat.deadline = 0 end
@@ -92,14 +112,19 @@ local function repair_seats(room, roster, in_order)
       end
     end
   end
+  call('DEL', room.key .. ':kept')
+  for session, team in pairs(or_empty(roster.kept)) do
+    if not read_seat(room, session) then call('HSET', room.key .. ':kept', session, team) end
+  end
   -- Redis may have promised their seats to others.
   table.sort(expected)
-  while #expected > 0 and count_players(room) > room.seats do free_seat(room, table.remove(expected)) end
+  while #expected > 0 and count_taken(room) > room.seats do free_seat(room, table.remove(expected)) end
 
   if #expected + #elsewhere == 0 then settle(room) else unsettle(room) end
 
   if room.locks ~= roster.locks then call('HSET', room.key, 'locks', roster.locks) end
   room.locks = roster.locks
+  note_life(room, roster)
   reindex(room)
   table.sort(elsewhere)
   return elsewhere
@@ -126,6 +151,8 @@ local function write_room(worker, lease_ms, w)
   local room = load_room(w.id)
   if not room and call('EXISTS', P .. 'ended:' .. w.id) == 1 then return outcome('lost') end
   if room and deposes(room, w) then return outcome('lost') end
+  local sleeper = not room and load_sleeper(w.id)
+  if sleeper and tonumber(sleeper.record.epoch) >= w.epoch then return outcome('lost') end
 
   local ours = room and room.worker == worker and room.epoch == w.epoch and room.nonce == w.nonce
   if ours and w.seq <= room.seq then return outcome('stored'), room end
@@ -136,6 +163,7 @@ local function write_room(worker, lease_ms, w)
 
   if not ours then
     -- Redis lost the room or its newest owner, or gave this worker up for dead.
+    if sleeper then drop_sleeper(w.id, sleeper) end
     room = room or create_room(w.id, w.spec, w.created)
     call('HSET', room.key, 'claimed', 1, 'handed', '')
     call('ZADD', P .. 'workers', 'NX', int(now + lease_ms), worker)

@@ -1,10 +1,21 @@
 -- Ends a room for its owner, and stores its result once. Replies with the reason that stands.
+-- A lasting room that has failed sleeps instead, with the last state that was saved.
 allow_when_full()
 local id, result_ms = args.room, args.result_ms
 local ended = call('GET', P .. 'ended:' .. id)
 if ended then return reply(ended) end
 local room = load_room(id)
 if room and deposes(room, args.fence) then return refuse('lost') end
+local sleeper = not room and load_sleeper(id)
+if sleeper and tonumber(sleeper.record.epoch) >= args.fence.epoch then return args.sleeps and reply(args.reason) or refuse('lost') end
+if args.sleeps and not (room and room.closing) and (not args.stateless or has_archive()) then
+  if not room then return refuse('lost') end -- Redis has lost it, and what the archive has stands
+  if room.keep > 0 then
+    call('HSET', room.key, 'handed', '')
+    fall_asleep(room, 0)
+    return reply(args.reason)
+  end
+end
 
 if args.result ~= '' and call('SET', P .. 'result:' .. id, 1, 'NX', 'PX', int(result_ms)) then
   call('XADD', P .. 'results', 'MINID', int(now - result_ms), '*',
