@@ -38,10 +38,10 @@ lint: $(MODULES)
 	cd $(WEB) && npm run --silent lint && npm run --silent types
 
 # Throws random faults at a simulated fleet: see docs/testing.md. SEEDS=1-5000 picks the seeds,
-# PLAN=FILE replays a saved plan instead, and SIM='-twice' passes flags.
+# LASTING=1-500 runs those of lasting rooms, PLAN=FILE replays a saved plan instead, and SIM='-twice' passes flags.
 sim:
-	go test -count=1 -timeout 0 -v -run Random ./internal/test/sim/explore \
-		$(if $(SEEDS),-seeds $(SEEDS)) $(if $(PLAN),-plan $(abspath $(PLAN))) $(SIM)
+	go test -count=1 -timeout 0 -v -run $(if $(LASTING),Lasting,BreakNoInvariant) ./internal/test/sim/explore \
+		$(if $(SEEDS),-seeds $(SEEDS)) $(if $(LASTING),-lasting $(LASTING)) $(if $(PLAN),-plan $(abspath $(PLAN))) $(SIM)
 
 # The multi-process scenarios, with every process under the race detector. Needs cgo.
 race:

@@ -31,6 +31,8 @@ type Config struct {
 	Skew time.Duration
 	// Sharded makes Redis a Cluster.
 	Sharded bool
+	// Archive gives every node the fleet's Bucket.
+	Archive bool
 	// Backend is for the games' backend calls, which get it from Caller.
 	Backend any
 }
@@ -44,6 +46,7 @@ type Fleet struct {
 	// Redis holds the directory, and is the first of Shards. There are more only in a Cluster.
 	Redis  *simredis.Server
 	Shards []*simredis.Server
+	Bucket *Bucket
 	Log    *Log
 	// Release is what Start runs. Change it to roll out another.
 	Release Release
@@ -60,7 +63,7 @@ func New(t cluster.T, config Config) *Fleet {
 	t.Helper()
 	net := simnet.New(config.Seed)
 	f := &Fleet{
-		Net: net, Bus: net.NewBroker("nats"), Log: &Log{net: net}, Release: config.Release,
+		Net: net, Bus: net.NewBroker("nats"), Log: &Log{net: net}, Release: config.Release, Bucket: &Bucket{objects: map[string][]byte{}},
 		t: t, config: config, operator: net.Host("operator", simnet.Machine{}),
 	}
 	if config.Sharded {

@@ -23,7 +23,7 @@ const (
 
 type flags = map[cluster.Kind][]string
 
-var firstRelease = sim.Release{Build: "first", Games: []game.Definition{testgame.Recorder, testgame.Teams, dots.Game}}
+var firstRelease = sim.Release{Build: "first", Games: []game.Definition{testgame.Recorder, testgame.Teams, dots.Game, testgame.Vault, testgame.Letters, testgame.Kiosk}}
 
 // fleet is a simulated fleet that hosts the test games, with its clients.
 type fleet struct {

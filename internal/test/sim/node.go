@@ -13,6 +13,8 @@ import (
 	"github.com/roomtide/roomtide/gateway"
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/backend"
+	"github.com/roomtide/roomtide/internal/engine/room"
+	"github.com/roomtide/roomtide/internal/fleet/archive"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/config"
 	"github.com/roomtide/roomtide/internal/fleet/process"
@@ -71,9 +73,11 @@ func (f *Fleet) launch(kind cluster.Kind, name string, flags []string) *Node {
 		f.t.Fatalf("the flags of %s: %v", name, err)
 	}
 	host := f.Net.Host(name, f.machine(name))
-	p, err := process.New(s.Common, f.Log.writer(host), process.Platform{
-		Clock: host, Listen: host.Listen, DialRedis: host.Dial, Bus: f.Bus.Connect(host),
-	})
+	platform := process.Platform{Clock: host, Listen: host.Listen, DialRedis: host.Dial, Bus: f.Bus.Connect(host)}
+	if f.config.Archive {
+		platform.Archive = archive.New(bucketClient{f.Bucket, host})
+	}
+	p, err := process.New(s.Common, f.Log.writer(host), platform)
 	if err != nil {
 		f.t.Fatalf("start %s: %v", name, err)
 	}
@@ -121,7 +125,7 @@ func (n *Node) serveRooms(ctx context.Context, env *process.Env, s settings, rel
 	var games []engine.Game
 	builds := map[string]string{}
 	for _, definition := range release.Games {
-		g := engine.GameOf(definition)
+		g := room.Logging(engine.GameOf(definition), env.Log.Handler())
 		games, builds[g.Info().Name] = append(games, slowGame{calls.Wrap(g), &n.tickCost}), release.Build
 	}
 	err := roomd.Run(ctx, env, s.Worker, s.Lease, games, builds)

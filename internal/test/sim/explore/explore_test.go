@@ -14,11 +14,12 @@ import (
 )
 
 var (
-	seeds    = flag.String("seeds", "1-100", "the seeds to run: one, or a range")
-	planFile = flag.String("plan", "", "run this plan instead of any seeds, and print its log")
-	shrink   = flag.Bool("shrink", true, "cut down each plan that fails")
-	keep     = flag.String("keep", "", "a folder for the plan and the whole log of each seed that fails")
-	twice    = flag.Bool("twice", false, "run each seed again, and count those that repeat exactly")
+	seeds        = flag.String("seeds", "1-100", "the seeds to run: one, or a range")
+	lastingSeeds = flag.String("lasting", "1-8", "the same, for lasting rooms")
+	planFile     = flag.String("plan", "", "run this plan instead of any seeds, and print its log")
+	shrink       = flag.Bool("shrink", true, "cut down each plan that fails")
+	keep         = flag.String("keep", "", "a folder for the plan and the whole log of each seed that fails")
+	twice        = flag.Bool("twice", false, "run each seed again, and count those that repeat exactly")
 )
 
 func TestRandomFaultsBreakNoInvariant(t *testing.T) {
@@ -30,13 +31,23 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 		}
 		return
 	}
+	explore(t, *seeds, RandomPlan)
+}
+
+func TestRandomFaultsLoseNoLastingRoomOrMessage(t *testing.T) {
+	if sum := explore(t, *lastingSeeds, LastingPlan); sum.seeds > 5 && (sum.sleeps < 5*sum.seeds || sum.messages < 3*sum.seeds) {
+		t.Error("rooms slept too seldom, or had too few messages, for races between them")
+	}
+}
+
+func explore(t *testing.T, seeds string, planOf func(uint64) Plan) summary {
 	var first, last uint64
-	if n, _ := fmt.Sscanf(*seeds, "%d-%d", &first, &last); n == 0 || n == 2 && last < first {
-		t.Fatalf("-seeds is %q, and must be like 7 or 1-500", *seeds)
+	if n, _ := fmt.Sscanf(seeds, "%d-%d", &first, &last); n == 0 || n == 2 && last < first {
+		t.Fatalf("the seeds are %q, and must be like 7 or 1-500", seeds)
 	}
 	sum := summary{began: time.Now()}
 	for seed := first; seed <= max(first, last); seed++ {
-		plan := RandomPlan(seed)
+		plan := planOf(seed)
 		outcome := Run(t, plan)
 		sum.add(outcome)
 		if *twice && Run(t, plan).Digest == outcome.Digest {
@@ -51,6 +62,7 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 		}
 	}
 	t.Log(sum)
+	return sum
 }
 
 func keepFailure(t *testing.T, plan Plan, outcome Outcome) {
@@ -96,6 +108,7 @@ type summary struct {
 	fleetFaults, playerFaults int
 	simulated, recovery       time.Duration
 	recoveries, breaks        int
+	sleeps, messages          int
 }
 
 func (s *summary) add(o Outcome) {
@@ -106,13 +119,19 @@ func (s *summary) add(o Outcome) {
 	s.recovery = max(s.recovery, o.Recovery)
 	s.recoveries += o.Recoveries
 	s.breaks += o.Breaks
+	s.sleeps += o.Sleeps
+	s.messages += o.Messages
 }
 
 func (s summary) String() string {
 	took := time.Since(s.began)
 	text := fmt.Sprintf("%d seeds, %d faults in the fleet and %d at players; the longest recovery took %v\n",
 		s.seeds, s.fleetFaults, s.playerFaults, s.recovery.Round(time.Millisecond))
-	text += fmt.Sprintf("%d rooms recovered from a crash, %d of them in a new timeline\n", s.recoveries, s.breaks)
+	if s.sleeps > 0 {
+		text += fmt.Sprintf("rooms fell asleep %d times, and applied %d messages\n", s.sleeps, s.messages)
+	} else {
+		text += fmt.Sprintf("%d rooms recovered from a crash, %d of them in a new timeline\n", s.recoveries, s.breaks)
+	}
 	if *twice {
 		return text + fmt.Sprintf("%d seeds repeated exactly", s.repeated)
 	}

@@ -17,6 +17,8 @@ type kind struct {
 	duration durationUse
 	// byPlayer is for what players do and what happens to their own links.
 	byPlayer bool
+	// onArchive is for lasting plans alone.
+	onArchive bool
 	// apply returns what ends the fault after Fault.For, or nil.
 	apply func(r *run, f Fault, on []*simnet.Host) (end func())
 }
@@ -89,6 +91,9 @@ var kinds = []kind{
 		s.Rewind(f.For)
 		return func() {}
 	}),
+
+	{name: "archive-down", onArchive: true, duration: lasting, apply: func(r *run, _ Fault, _ []*simnet.Host) func() { return r.fleet.Bucket.Stop() }},
+	{name: "archive-slow", onArchive: true, duration: lasting, apply: func(r *run, f Fault, _ []*simnet.Host) func() { return r.fleet.Bucket.Slow(lag(f)) }},
 
 	{name: "stall", targets: aPlayer, byPlayer: true, duration: lasting, apply: freeze},
 	{name: "drop", targets: aPlayer, byPlayer: true, apply: func(_ *run, _ Fault, on []*simnet.Host) func() {

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 
 	"github.com/roomtide/roomtide/internal/test/sim"
+	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/roomd/game"
 )
 
@@ -26,8 +27,8 @@ var marketConfig = game.Config{
 
 // releases are what a deploy can start, by the name of its fault.
 var releases = map[string]sim.Release{
-	"deploy":        {Build: "first", Games: []game.Definition{game.Define[market, input](marketConfig)}},
-	"deploy-next":   {Build: "next", Games: []game.Definition{game.Define[nextMarket, input](marketConfig)}},
+	"deploy":        {Build: "first", Games: []game.Definition{game.Define[market, input](marketConfig), testgame.Vault}},
+	"deploy-next":   {Build: "next", Games: []game.Definition{game.Define[nextMarket, input](marketConfig), testgame.NextVault}},
 	"deploy-faulty": {Build: "faulty", Games: []game.Definition{game.Define[faultyMarket, input](marketConfig)}},
 	"deploy-broken": {Build: "broken", Games: []game.Definition{game.Define[brokenMarket, input](marketConfig)}},
 }

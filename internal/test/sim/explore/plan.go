@@ -17,12 +17,14 @@ const (
 	faultPhase                     = 20 * time.Second
 )
 
-// Plan is all that decides a run. Its text is a line "seed N", perhaps a line "sharded", and
+// Plan is all that decides a run. Its text is a line "seed N", perhaps lines "sharded" and "lasting", and
 // then a line for each fault; lines that start with # are comments.
 type Plan struct {
 	Seed uint64
 	// Sharded makes Redis a Cluster.
 	Sharded bool
+	// Lasting plays with rooms that sleep: see lasting.go.
+	Lasting bool
 	Faults  []Fault
 }
 
@@ -50,6 +52,9 @@ func (p Plan) String() string {
 	if p.Sharded {
 		text += "sharded\n"
 	}
+	if p.Lasting {
+		text += "lasting\n"
+	}
 	for _, f := range p.Faults {
 		text += fmt.Sprintln(f)
 	}
@@ -65,6 +70,8 @@ func ParsePlan(text string) (p Plan, err error) {
 			p.Seed, err = strconv.ParseUint(words[1], 10, 64)
 		case words[0] == "sharded" && len(words) == 1:
 			p.Sharded = true
+		case words[0] == "lasting" && len(words) == 1:
+			p.Lasting = true
 		default:
 			var f Fault
 			f, err = parseFault(words)
@@ -109,7 +116,7 @@ func RandomPlan(seed uint64) Plan {
 	share := 0.1 + 0.4*r.Float64()
 	for len(chosen) < 2 {
 		for i := range kinds {
-			if k := &kinds[i]; r.Float64() < share || k.byPlayer && r.IntN(3) == 0 {
+			if k := &kinds[i]; !k.onArchive && (r.Float64() < share || k.byPlayer && r.IntN(3) == 0) {
 				chosen = append(chosen, k)
 			}
 		}

@@ -41,6 +41,8 @@ type Outcome struct {
 	FleetFaults, PlayerFaults int
 	// Recoveries counts the rooms that started again other than by a planned move, and Breaks those that did so in a new timeline.
 	Recoveries, Breaks int
+	// Sleeps and Messages count those of a lasting plan.
+	Sleeps, Messages int
 }
 
 // run is one plan being played.
@@ -49,6 +51,7 @@ type run struct {
 	agenda  *agenda
 	nodes   *nodes
 	players []*player
+	vaults  []*vault
 	bank    *bank
 	rooms   *rooms
 	// partyCode is that of the party which was started last.
@@ -83,29 +86,51 @@ func Run(t *testing.T, plan Plan) (outcome Outcome) {
 }
 
 func (r *run) play(t cluster.T, plan Plan) {
+	emptyAfter := 10 * time.Second
+	if plan.Lasting {
+		emptyAfter = 300 * time.Millisecond
+	}
 	r.fleet = sim.New(t, sim.Config{
-		Seed: plan.Seed, Sharded: plan.Sharded, Release: releases["deploy"], Gateways: gateways, Workers: workers, Matchmakers: matchmakers, Backend: r.bank,
+		Archive: plan.archives(),
+		Seed:    plan.Seed, Sharded: plan.Sharded, Release: releases["deploy"], Gateways: gateways, Workers: workers, Matchmakers: matchmakers, Backend: r.bank,
 		Skew: []time.Duration{0, 5 * time.Millisecond, 5 * time.Millisecond, 3 * time.Second}[plan.Seed%4],
 		Flags: map[cluster.Kind][]string{
 			cluster.Gateway:    {"--drain-time=1s", "--jwt-issuer=" + jwtIssuer, "--jwt-secret=" + jwtSecret},
-			cluster.Matchmaker: {"--watched-for=" + (2 * grace).String()},
+			cluster.Matchmaker: {"--watched-for=" + (2 * grace).String(), "--empty-after=" + emptyAfter.String()},
 			cluster.Worker:     {"--rooms=8", "--grace=" + grace.String(), "--host-grace=0s"},
 		},
 	})
 	r.agenda = &agenda{fleet: r.fleet}
 	r.nodes = newNodes(r.fleet, r.agenda)
-	everyoneLeaves := r.startPlayers()
-	t.Cleanup(everyoneLeaves)
-	stopWatching := r.watchEndedRooms()
-	t.Cleanup(stopWatching)
+	if plan.Lasting {
+		r.playLasting(t, plan)
+		r.outcome.Violations = r.violations
+	} else {
+		r.playMarket(t, plan)
+	}
+	r.outcome.Log, r.outcome.Digest, r.outcome.Simulated = r.fleet.Log.Entries(), r.fleet.Net.Digest(), r.fleet.Net.Elapsed()
+	if !plan.Lasting {
+		h := r.history()
+		r.outcome.Violations, r.outcome.Recoveries, r.outcome.Breaks = h.judge(r.violations), h.recoveries, len(h.restarts)
+	}
+}
 
+func (r *run) applyFaults(plan Plan) {
 	for _, f := range plan.Faults {
 		r.agenda.after(warmUp+f.At, func() { r.apply(f) })
 	}
 	r.agenda.after(warmUp, func() {})
 	r.agenda.finish()
 	r.fleet.Log.Note("plan", "the faults are over")
+}
 
+func (r *run) playMarket(t cluster.T, plan Plan) {
+	everyoneLeaves := r.startPlayers()
+	t.Cleanup(everyoneLeaves)
+	stopWatching := r.watchEndedRooms()
+	t.Cleanup(stopWatching)
+
+	r.applyFaults(plan)
 	r.checkRecovery()
 	r.checkSeats()
 	everyoneLeaves()
@@ -114,10 +139,6 @@ func (r *run) play(t cluster.T, plan Plan) {
 	r.checkResults()
 	r.checkCoins()
 	r.checkTimelines()
-
-	r.outcome.Log, r.outcome.Digest, r.outcome.Simulated = r.fleet.Log.Entries(), r.fleet.Net.Digest(), r.fleet.Net.Elapsed()
-	h := r.history()
-	r.outcome.Violations, r.outcome.Recoveries, r.outcome.Breaks = h.judge(r.violations), h.recoveries, len(h.restarts)
 }
 
 func (r *run) startPlayers() (leave func()) {
@@ -155,6 +176,12 @@ func (r *run) find(target string) *simnet.Host {
 			if owner := r.fleet.Owner(p.observer.room()); owner != nil {
 				return owner.Host
 			}
+		}
+	}
+	if n := 0; r.vaults != nil && strings.HasPrefix(target, "owner-of-") {
+		_, _ = fmt.Sscanf(target, "owner-of-%d", &n)
+		if owner := r.fleet.Owner(r.vaults[n%len(r.vaults)].room()); owner != nil {
+			return owner.Host
 		}
 	}
 	if node := r.nodes.positions[target]; node != nil && !node.Host.Dead() {

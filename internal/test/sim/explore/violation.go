@@ -30,6 +30,10 @@ const (
 	resultKept       invariant = "the result that viewers are told is the one stored"
 	coinsOnce        invariant = "a transfer does not copy coins"
 	coinsKept        invariant = "no coin is lost"
+	oneRoomForAKey   invariant = "a key never has two rooms"
+	messagesOnce     invariant = "a backend's message takes effect at most once"
+	messagesKept     invariant = "a message that was acknowledged has taken effect"
+	roomsSleep       invariant = "a lasting room hears its alarm, and then sleeps and is archived"
 	recovers         invariant = "once the faults stop, everyone is live within a bound"
 	nothingLeaks     invariant = "nothing leaks"
 )
