@@ -167,6 +167,15 @@ groups:
           summary: "Redis takes over 100 ms for one call in a hundred."
           runbook_url: docs/runbook.md#roomtideredisslow
 
+      - alert: RoomtideArchiveFailing
+        expr: |
+          sum by (namespace, job) (increase(roomtide_archive_errors_total{job="roomtide"}[3m])) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Sleeping rooms cannot be stored in the archive, or fetched from it."
+          runbook_url: docs/runbook.md#roomtidearchivefailing
+
       # The other alerts are silent without data.
       - alert: RoomtideServiceMissing
         expr: |

@@ -35,6 +35,15 @@ matchmaking:
   ratingGrowth: 25 # for each second of waiting
   fillWait: 500ms
   maxSpectators: 10000
+  # Without it, only your backend and games' transfers make rooms.
+  clientRooms: true
+
+# Where sleeping rooms are kept, in place of Redis: see docs/lasting.md.
+archive:
+  url: "" # like s3://BUCKET/PREFIX?endpoint=https://HOST&region=REGION, or a folder that matchmaker.volumes shares
+  secret: "" # for a bucket: a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
+  # Records every room, into the archive. A folder must then be in common.volumes.
+  recordings: false
 
 # Defaults for gateway, roomd and matchmaker. Each of them takes these keys too. Its own
 # map is merged into the one here, and its own list replaces the one here.

@@ -276,6 +276,20 @@ tests:
               summary: "Redis takes over 100 ms for one call in a hundred."
               runbook_url: docs/runbook.md#roomtideredisslow
 
+  - name: the archive fails once, and later for good
+    interval: 1m
+    input_series:
+      - {series: 'roomtide_archive_errors_total{namespace="games",job="roomtide",operation="put"}', values: 0 1x10 3+2x10}
+    alert_rule_test:
+      - {eval_time: 7m, alertname: RoomtideArchiveFailing}
+      - eval_time: 19m
+        alertname: RoomtideArchiveFailing
+        exp_alerts:
+          - exp_labels: {namespace: games, job: roomtide, severity: critical}
+            exp_annotations:
+              summary: "Sleeping rooms cannot be stored in the archive, or fetched from it."
+              runbook_url: docs/runbook.md#roomtidearchivefailing
+
   - name: the matchmakers vanish
     interval: 1m
     input_series:

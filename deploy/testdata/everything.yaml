@@ -30,3 +30,5 @@ redis:
 ingress: {enabled: true, className: public, hosts: [play.example.com], tlsSecret: play-tls}
 networkPolicy:
   publicFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: proxies}}}]
+matchmaking: {clientRooms: false}
+archive: {url: "s3://games/live?region=eu-west-1", secret: bucket-keys, recordings: true}

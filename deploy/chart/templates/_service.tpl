@@ -17,6 +17,19 @@ The Deployment, disruption budget and autoscaler of one service. Takes a dict:
 {{- $ownGOGC := false }}
 {{- range $v.env }}{{ if eq (toString .name) "GOGC" }}{{ $ownGOGC = true }}{{ end }}{{ end }}
 {{- $flags := set .flags "ops-listen" ":8081" }}
+{{- /* An upgrade with --reuse-values may lack these values. */}}
+{{- $archive := $root.Values.archive | default dict }}
+{{- $url := $archive.url | default "" | trim }}
+{{- $records := and (eq .role "roomd") $archive.recordings }}
+{{- if and $records (not $url) }}{{ fail "archive.recordings needs archive.url" }}{{ end }}
+{{- if and (contains "://" $url) (not $archive.secret) }}{{ fail "a bucket in archive.url needs archive.secret" }}{{ end }}
+{{- $archives := and $url (or $records (eq .role "matchmaker")) }}
+{{- if $archives }}{{ $_ := set $flags "archive" $url }}{{ end }}
+{{- if $records }}
+{{- $flags = merge $flags (dict "record" "/recordings" "archive-recordings" true) }}
+{{- $_ := set $servers "volumes" (append $servers.volumes (dict "name" "recordings" "emptyDir" dict)) }}
+{{- $_ := set $servers "volumeMounts" (append $servers.volumeMounts (dict "name" "recordings" "mountPath" "/recordings")) }}
+{{- end }}
 {{- range $name, $value := $v.flags }}
 {{- if hasKey $flags $name }}
 {{- fail (printf "the chart sets --%s of %s: use its own value in values.yaml instead of flags" $name $.role) }}
@@ -85,6 +98,9 @@ spec:
             {{- with $v.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+          {{- if and $archives $archive.secret }}
+          envFrom: [{secretRef: {name: {{ trim $archive.secret | quote }}}}]
+          {{- end }}
           ports:
             - {name: ops, containerPort: 8081}
             {{- if $public }}

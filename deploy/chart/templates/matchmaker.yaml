@@ -8,5 +8,6 @@
   "max-spectators" $rules.maxSpectators
   "lease" .Values.lease
   "spare-share" $v.spareShare
--}}
+}}
+{{- if not (dig "clientRooms" true $rules) }}{{ $_ := set $flags "client-rooms" false }}{{ end -}}
 {{ include "roomtide.service" (dict "root" . "role" "matchmaker" "flags" $flags "graceSeconds" 30) }}
