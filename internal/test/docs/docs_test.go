@@ -89,6 +89,9 @@ func TestGuidesQuoteCodeThatIsCompiled(t *testing.T) {
 		"docs/projectiles.md": "internal/test/archery",
 		"docs/inventory.md":   "internal/test/homestead",
 		"docs/tilemaps.md":    "internal/test/homestead",
+		"docs/life.md":        "internal/test/village",
+		"docs/lasting.md":     "internal/test/village",
+		"docs/backend.md":     "internal/test/village",
 		"docs/libraries.md":   "internal/test/libraries",
 	} {
 		var code string
