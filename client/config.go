@@ -51,6 +51,9 @@ type Config struct {
 	OnEvent func(Event)
 	// OnStatus is called when the state changes, and after each failed attempt to connect.
 	OnStatus func(Status)
+	// OnUndelivered hears of a spectator's command that was refused, with a *proto.Error, or whose
+	// fate is unknown after 5 s or the loss of the socket, with ErrUnanswered.
+	OnUndelivered func(command string, why error)
 	// OnDecodeError is told of a message that could not be read. The room asks for
 	// a keyframe by itself.
 	OnDecodeError func(error)

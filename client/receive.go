@@ -29,6 +29,7 @@ type stream struct {
 func (r *Room) read(l *link) error {
 	var closeReason *proto.Error
 	r.stream.decoder = nil
+	defer r.giveUpOnCommands()
 	for {
 		kind, message, err := l.receive()
 		switch {
@@ -54,6 +55,10 @@ func (r *Room) read(l *link) error {
 			r.mu.Lock()
 			r.answerBecome(m.Refused)
 			r.mu.Unlock()
+		case m.Receipt != nil:
+			r.handleReceipt(m.Receipt)
+		case m.NotFollowing != nil:
+			r.handleNotFollowing(m.NotFollowing)
 		case m.Welcome != nil:
 			if err := r.handleWelcome(l, m.Welcome); err != nil {
 				return err
@@ -96,6 +101,7 @@ func (r *Room) handleWelcome(l *link, w *proto.Welcome) error {
 		r.outbox.resendInputs(l)
 	}
 	r.outbox.resendCommands(l)
+	r.spectator.welcome(l, w, newSocket)
 	if r.becoming != nil && r.becoming.role == w.Role {
 		r.answerBecome(nil)
 	}
@@ -145,6 +151,7 @@ func (r *Room) handleBinary(l *link, message []byte) error {
 	case message[0] == wire.DownPing && len(message) > 1:
 		s.pong = [2]byte{wire.UpPong, message[1]}
 		l.send(s.pong[:])
+		r.giveUpOnOldCommands()
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.outbox.resendIfDue(r.link)

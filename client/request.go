@@ -14,7 +14,7 @@ import (
 // requestPatience is how long a Request waits if its context has no deadline.
 const requestPatience = 30 * time.Second
 
-// ErrUnanswered says that a request may or may not take effect, and that its answer will not be heard.
+// ErrUnanswered says that a request, or a spectator's command, may or may not take effect, and that its answer will not be heard.
 var ErrUnanswered = errors.New("the request was not answered")
 
 // Request sends a request, as Send does a command, and returns the game's answer. One that is not

@@ -33,6 +33,7 @@ type Room struct {
 	link        *link // nil unless a socket has been welcomed
 	outbox      outbox
 	requests    requests
+	spectator   spectator
 	leaving     bool
 }
 

@@ -50,6 +50,9 @@ func (r *Room) Input(fill func(Fields)) {
 // Send queues a command, which fill writes into zeroed fields. Commands reach the
 // game once and in order, also across reconnections. Send fails when 1,024 are
 // waiting. fill may be nil, and must not call the Room's methods.
+//
+// A spectator can send only the commands that the game opens to spectators, and only while
+// connected. Those reach the game at most once, and Config.OnUndelivered hears of any that may not have.
 func (r *Room) Send(command string, fill func(Fields)) error { return r.queue(command, fill, nil) }
 
 // queue is Send, for a request if asked is not nil.
@@ -62,7 +65,10 @@ func (r *Room) queue(command string, fill func(Fields), asked *request) error {
 	case r.status.State == Closed || r.leaving:
 		return ErrClosed
 	case r.watching():
-		return errors.New("a spectator cannot send commands")
+		if asked != nil {
+			return errors.New("a spectator cannot send requests")
+		}
+		return r.speak(command, fill)
 	case r.becoming != nil:
 		return errors.New("a player who is stepping out cannot send commands")
 	case kind < 0:

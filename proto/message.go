@@ -52,6 +52,9 @@ type Welcome struct {
 	Team int `json:"team,omitempty"`
 	// DelayMs is how far a spectator's view is behind the players'.
 	DelayMs int `json:"delay_ms,omitempty"`
+	// CanFollow says that this spectator may ask to follow a player, and Following is whom it follows.
+	CanFollow bool     `json:"can_follow,omitempty"`
+	Following PlayerID `json:"following,omitempty"`
 	// Code is a private room's.
 	Code   string `json:"code,omitempty"`
 	Region string `json:"region,omitempty"`

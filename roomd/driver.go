@@ -145,6 +145,7 @@ func (d *driver) read(now time.Duration) {
 			Crowded: d.worker.crowded.Load(), Editing: d.worker.flags.Editing != nil && d.worker.flags.Editing(d.game.name),
 		})
 		d.room.gauges.set(&d.game.metrics, players, spectators, d.cutter.Failing())
+		d.room.gauges.setFollowed(&d.game.metrics, d.core.Followed())
 	}
 }
 
@@ -259,7 +260,9 @@ func (d *driver) sendEffects() {
 	for _, e := range d.roster.TakeEffects() {
 		switch to := e.To.Gateway; e.Kind {
 		case roster.Welcome:
-			outbox.SendJSON(to, d.addressFor(to), bus.Welcome, e.To.Stream, d.welcome(e.Player, e.Cursors))
+			d.sendWelcome(e)
+		case roster.Screened, roster.Heard:
+			d.answerSpectator(e)
 		case roster.Close:
 			outbox.SendJSON(to, d.addressFor(to), bus.Closed, e.To.Stream, e.Reason)
 		case roster.KeepAlive: // it shows nothing new

@@ -53,6 +53,8 @@ func newMetrics(registry prometheus.Registerer, slots int) metrics {
 
 // gameMetrics are one game's series, looked up once so that a tick allocates nothing.
 type gameMetrics struct {
+	audience audienceMetrics
+
 	rooms, players, spectators, unsaveable                         prometheus.Gauge
 	duration, lateness, deltaBytes, keyframeBytes, checkpointBytes prometheus.Observer
 	overruns, skipped, eventBytes, applied, dropped                prometheus.Counter
@@ -99,6 +101,7 @@ func newGameMetrics(registry prometheus.Registerer, game *hostedGame) gameMetric
 		departures: metric.AtZero(m.Counter("departures_total", "Players who gave up or lost a seat.", "reason"),
 			proto.CodeLeft, proto.CodeSeatLost, proto.CodeKicked, proto.CodeIdle, bus.CodeTransferred),
 	}
+	g.audience = newAudienceMetrics(registry, game.name)
 	partBytes := m.Counter("snapshot_table_bytes_total", "Snapshot bytes by the table that they describe.", "table")
 	for _, part := range game.Parts() {
 		g.parts = append(g.parts, partBytes.WithLabelValues(part))
@@ -126,7 +129,7 @@ func (g *gameMetrics) addFrame(kind wire.FrameKind, bytes int) {
 }
 
 // roomGauges are one room's share of its game's gauges. They are safe for concurrent use.
-type roomGauges struct{ players, spectators, unsaveable atomic.Int64 }
+type roomGauges struct{ players, spectators, unsaveable, followed atomic.Int64 }
 
 func (r *roomGauges) set(g *gameMetrics, players, spectators int, unsaveable bool) {
 	setShare := func(gauge prometheus.Gauge, share *atomic.Int64, n int) {

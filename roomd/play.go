@@ -41,6 +41,7 @@ func (r *room) play() {
 	r.stopTicking()
 	r.awaitLastTurn()
 	r.gauges.set(&r.game.metrics, 0, 0, false)
+	r.gauges.setFollowed(&r.game.metrics, 0)
 }
 
 // awaitLastTurn leaves the room to its own goroutine. A turn that comes later does nothing.

@@ -73,6 +73,8 @@ type Cursors struct{ Input, Command, Event uint32 }
 type Room interface {
 	Lasting
 	Inbox
+	Audience
+	Following
 
 	// Join seats a player, who is not yet connected. It fails if every seat is taken,
 	// or with a Refusal.
@@ -163,10 +165,12 @@ const PlayerLeaves = "the player is leaving"
 
 // Report is what happened since the last Emit, besides frames.
 type Report struct {
-	// Kicked players have already left the room, as by Leave.
+	// Kicked players have already left the room, as by Leave. A spectator has the id that Hear gave.
 	Kicked []Kick
 	// Overflowed viewers fell too far behind in events and have been detached.
 	Overflowed []ViewerID
+	// Unfollowed viewers followed a player who has left, and have been detached.
+	Unfollowed []ViewerID
 	// Regrouped is set if the rules have put a player on another team.
 	Regrouped bool
 	// Ended is set once the game has ended the room; Result is JSON, or nil.

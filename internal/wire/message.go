@@ -55,6 +55,9 @@ type ClientMessage struct {
 	// Become asks for a seat in the room that is being watched, or to give the seat
 	// up and watch. The answer is a Welcome, or Refused.
 	Become proto.Role `json:"become,omitempty"`
+	// Follow asks for a spectator's view around a player, or with zero for the common one.
+	// The answer is a Welcome, or NotFollowing.
+	Follow *proto.PlayerID `json:"follow,omitempty"`
 }
 
 // ServerMessage is a text message from a gateway. Exactly one field is set; a
@@ -70,6 +73,9 @@ type ServerMessage struct {
 	ResumeToken string `json:"resume_token,omitempty"`
 	// KeyframeBytes announces that the next message is a large keyframe, which may take long to arrive.
 	KeyframeBytes int `json:"keyframe_bytes,omitempty"`
+	// These go only to spectators.
+	Receipt      *Receipt      `json:"receipt,omitempty"`
+	NotFollowing *NotFollowing `json:"not_following,omitempty"`
 }
 
 // RoomState says whether a room is reaching its viewer.

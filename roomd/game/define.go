@@ -11,6 +11,7 @@ import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/engine/room"
 	"github.com/roomtide/roomtide/internal/engine/state"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -56,6 +57,10 @@ type Config struct {
 	SpectatorDelay time.Duration
 	// MaxSpectators caps a room's spectators below the operator's limit. Zero is no cap.
 	MaxSpectators int
+	// MaxFollowed lets each spectator follow a player of its choice: see [View.Following]. It is how many
+	// different players may be followed at once, up to 256. Each costs about as much as one more player's
+	// view, however many follow. Nobody can follow in a room with a spectator delay.
+	MaxFollowed int
 	// Bots says that the rules play by themselves. A spectator who finds no room then
 	// gets a new one, and spectators keep a room that has no players.
 	Bots bool
@@ -100,10 +105,11 @@ func Define[W, I any](c Config) Definition {
 		},
 		Web: c.Web, MaxRewind: c.MaxRewind, SpectatorDelay: c.SpectatorDelay, IdleAfter: c.IdleAfter, Budget: c.SnapshotBudget,
 		World: reflect.TypeFor[W](), Input: reflect.TypeFor[I](), Rule: reflect.TypeFor[predictor[I]](),
-		New: bind[W, I], Handlers: handlersOf(c), CommandsPerTick: c.CommandsPerTick,
+		New: bind[W, I], Handlers: handlersOf(c), CommandsPerTick: c.CommandsPerTick, MaxFollowed: c.MaxFollowed,
 	})
 	if err == nil {
-		err = cmp.Or(checkMethods[W, I](), checkHook[W, waker, Sleep](), checkHook[W, closer, Reason](), checkPredict[I](g.Types()))
+		err = cmp.Or(checkMethods[W, I](), checkHook[W, waker, Sleep](), checkHook[W, closer, Reason](),
+			checkHook[W, spectatorAdmitter, Spectator](), checkPredict[I](g.Types()))
 	}
 	if err != nil {
 		panic(fmt.Errorf("game %q: %w", c.Name, err))
@@ -197,6 +203,9 @@ func bind[W, I any](host room.Host) room.Rules {
 	}
 	if w, ok := any(world).(admitter); ok {
 		rules.Admit = func(p Player) error { return w.Admit(r, p) }
+	}
+	if w, ok := any(world).(spectatorAdmitter); ok {
+		rules.AdmitSpectator = func(who wire.Profile) error { return w.AdmitSpectator(r, spectatorOf(who)) }
 	}
 	if w, ok := any(world).(transferFailer); ok {
 		rules.TransferFailed = func(p Player, reason string) { w.TransferFailed(r, p, reason) }

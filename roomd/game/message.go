@@ -33,6 +33,11 @@ func (e *Event[T]) send(to state.Audience, event T) {
 // card played, declared as a field of the world and named after it. T is a struct.
 // Its fields arrive within the ranges of their tags; whether the move is legal is
 // for the rules to check.
+//
+// With the tag net:"spectators", spectators may send it too. Such a sender's Player has IsSpectator,
+// and stands for the spectator only in that tick, to [Room.Name], [Room.Session], [Room.Subject],
+// [Room.Claims] and [Room.Kick]. It has no seat: give it no row, and send it no event. A spectator's
+// command comes at most once, and before the players' commands of its tick.
 type Command[T any] struct {
 	in    state.CommandBuffer
 	value T

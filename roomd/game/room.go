@@ -88,12 +88,7 @@ func (r *Room) Session(p Player) string { return r.host.Profile(p).Session }
 
 // Subject is the sub claim of the token that the operator's backend signed for p, which is
 // the player's id there. It is "" for a guest.
-func (r *Room) Subject(p Player) string {
-	var claims map[string]any
-	_ = json.Unmarshal(r.Claims(p), &claims) // a guest has none
-	subject, _ := claims["sub"].(string)
-	return subject
-}
+func (r *Room) Subject(p Player) string { return subjectIn(r.Claims(p)) }
 
 // Claims is the JSON object that the operator's backend signed for p, or nil for
 // a guest. Do not change it.
@@ -110,6 +105,7 @@ func (r *Room) Log() *slog.Logger { return r.host.Log() }
 // Kick removes p, who is shown the reason. Leave runs when the current tick, Join
 // or Leave is over. Do not kick a player who is Transferring: Leave would run before
 // it is known whether the player arrives. Kick in TransferFailed instead.
+// A spectator who has sent a [Command] in this tick can be kicked too.
 func (r *Room) Kick(p Player, reason string) { r.host.Kick(p, reason) }
 
 // End ends the room after the current tick. The result, which may be nil, is

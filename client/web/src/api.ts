@@ -71,12 +71,20 @@ export interface Room<G extends GameTypes = GameTypes> {
   onStatus(listener: (status: Status) => void): () => void;
   /** Listens for each start of the stream: a join, a resume, or a change of worker, room or role. Returns the way to stop. */
   onWelcome(listener: (welcome: Welcome, previous: Welcome | undefined) => void): () => void;
+  /**
+   * Listens for a spectator's commands that were refused, such as with `rate_limited`, or that are
+   * `unanswered` after 5 s and may or may not have arrived. Returns the way to stop.
+   */
+  onUndelivered(listener: (command: string, error: RoomtideError) => void): () => void;
   /** Resolves once the room is live, and rejects with a `RoomtideError` if it closes first. */
   ready(signal?: AbortSignal): Promise<void>;
   /**
    * Sends a command, which the room gets exactly once, across reconnects too.
-   * Returns false, and sends nothing, for a spectator, in a closed room, while stepping out,
+   * Returns false, and sends nothing, in a closed room, while stepping out,
    * while 256 commands are unacknowledged, and if the room has no such command.
+   *
+   * A spectator can send only those that the game opens to spectators, and only while
+   * connected. The room gets them at most once: see `onUndelivered`.
    */
   send<K extends keyof G["commands"]>(command: K, body: G["commands"][K]): boolean;
   /**
@@ -97,6 +105,12 @@ export interface Room<G extends GameTypes = GameTypes> {
    * refused it rejects with a `RoomtideError`, and the viewer stays as it was.
    */
   become(role: "player" | "spectator"): Promise<void>;
+  /**
+   * Shows a spectator what is around a player, or with none the common view again. The choice outlasts
+   * a reconnect and a move, and ends when that player leaves: `info.following` has it. It resolves once it
+   * is in force or a later call has replaced it, and rejects with a `RoomtideError` if it is refused.
+   */
+  follow(player?: number): Promise<void>;
   /**
    * Closes the room at once, and gives the seat up after the commands that were sent before. It
    * resolves when the seat is free, or after 10 s at the latest, and never rejects.
@@ -131,6 +145,9 @@ export interface Welcome {
   readonly region: string | undefined;
   /** How far a spectator's view is behind the players', if at all. */
   readonly delayMs?: number | undefined;
+  /** Whether this spectator may `follow` a player, and whom it follows. */
+  readonly canFollow?: boolean | undefined;
+  readonly following?: number | undefined;
   readonly tickRate: number;
   readonly seats: number;
   readonly options: RoomOptions;

@@ -1,6 +1,6 @@
 import { type Platform, RoomtideError, type Status } from "./api";
 import { Credentials, type Target } from "./credentials";
-import { type Refusal, request } from "./http";
+import { errorOf, type Refusal, request } from "./http";
 import { type Control, Link, type WireWelcome } from "./link";
 import { gatewaysOf } from "./platform";
 
@@ -28,6 +28,7 @@ export interface Receiver {
   /** `first` is true for the first welcome on a socket. A throw closes the connection for good. */
   welcome(welcome: WireWelcome, first: boolean): void;
   binary(message: Uint8Array): void;
+  control(message: Control): void;
   status(status: Status): void;
   /** Nothing more will be sent or received. After a leave, this comes some time after the status `closed`. */
   ended(): void;
@@ -74,8 +75,8 @@ export class Connection {
     return this.#link?.welcomedAt !== undefined;
   }
 
-  /** Sends a binary message, or drops it when no socket is joined. An `early` one need not wait for the welcome. */
-  send(message: Uint8Array<ArrayBuffer>, early = false): void {
+  /** Sends a message, or drops it when no socket is joined. An `early` one need not wait for the welcome. */
+  send(message: Uint8Array<ArrayBuffer> | object, early = false): void {
     if (early || this.joined) this.#link?.send(message);
   }
 
@@ -174,7 +175,9 @@ export class Connection {
     }
   }
 
-  #control({ resume_token, refused, welcome, status }: Control, firstWelcome: boolean): void {
+  #control(message: Control, firstWelcome: boolean): void {
+    const { resume_token, refused, welcome, status } = message;
+    this.#receiver.control(message);
     if (resume_token) this.#credentials.granted(resume_token);
     if (refused) this.becoming?.settle(refused);
     if (welcome) this.#welcome(welcome, firstWelcome);
@@ -246,6 +249,3 @@ export class Connection {
   }
 }
 
-function errorOf({ code, message, retry }: Refusal): RoomtideError {
-  return new RoomtideError(code, message, retry);
-}

@@ -39,3 +39,8 @@ export async function request<T>(
     ? new RoomtideError(refusal.code, refusal.message, refusal.retry)
     : new RoomtideError("network", `no gateway answered at ${url}`, true);
 }
+
+/** Makes a refusal into what a caller catches. */
+export function errorOf({ code, message, retry }: Refusal): RoomtideError {
+  return new RoomtideError(code, message, retry);
+}

@@ -21,6 +21,8 @@ export interface WireWelcome {
   code?: string;
   region?: string;
   delay_ms?: number;
+  can_follow?: boolean;
+  following?: number;
   tick_rate: number;
   seats: number;
   build: string;
@@ -40,6 +42,8 @@ export interface Control {
   refused?: Refusal;
   resume_token?: string;
   keyframe_bytes?: number;
+  receipt?: { command: number; error?: Refusal };
+  not_following?: { player: number; error: Refusal };
 }
 
 /** What a link reports to, until it is closed. */

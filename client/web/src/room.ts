@@ -19,6 +19,7 @@ import { type Listener, Listeners, whenDrawn } from "./listeners";
 import { Meter } from "./meter";
 import { gatewaysOf, platformOf } from "./platform";
 import { type Asked, Requests } from "./requests";
+import { Spectator } from "./spectator";
 import { type Seat, Stream } from "./stream";
 import { decodeEvent, encodeCommand, encodeEventAck, messageNumber, parseSchema, WireError } from "./wire/index";
 import type { Fields } from "./wire/types";
@@ -41,6 +42,7 @@ const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|\/|$)/;
 // The keys of the SDK's own listeners, beside the names of the game's events.
 const STATUS = Symbol();
 const WELCOME = Symbol();
+const UNDELIVERED = Symbol();
 
 /** Joins or watches a room of `game`. It returns at once; `Room.status` tells how it goes. */
 export function join<G extends GameTypes>(game: Game<G>, options: NoInfer<WithSession<JoinOptions<G>>>): Room<G>;
@@ -59,6 +61,7 @@ class JoinedRoom implements Room {
   readonly #seat: Seat;
   readonly #commands: Commands;
   readonly #requests: Requests;
+  readonly #spectator: Spectator;
   readonly #listeners: Listeners;
   readonly #bytes = new Meter();
   readonly #snapshots = new Meter();
@@ -76,7 +79,7 @@ class JoinedRoom implements Room {
   constructor(game: string, options: WithSession<JoinOptions>) {
     const platform = (this.#platform = platformOf(options));
     const developing = gatewaysOf(options).some((url) => LOOPBACK.test(url));
-    const send = (message: Uint8Array) => this.#connection.send(message as Uint8Array<ArrayBuffer>);
+    const send = (message: object) => this.#connection.send(message);
     const thrown = new Set<string>();
     bindMembers(this, JoinedRoom);
     this.#game = game;
@@ -84,6 +87,7 @@ class JoinedRoom implements Room {
     this.#spectating = !!options.spectate;
     this.#commands = new Commands(platform, send);
     this.#requests = new Requests(platform);
+    this.#spectator = new Spectator(platform, send, (name, error) => this.#listeners.call(UNDELIVERED, name, error));
     this.#seat = {
       controls: options,
       inputs: new Inputs(),
@@ -108,10 +112,12 @@ class JoinedRoom implements Room {
     this.#connection = new Connection(platform, game, options, {
       welcome: (welcome, first) => this.#welcome(welcome, first),
       binary: (message) => this.#receive(message),
+      control: (message) => this.#spectator.control(message),
       status: (status) => {
         if (status.state === "closed") {
           this.#listeners.flush(this.#frame);
           this.#requests.lose("the room closed");
+          this.#spectator.end();
         }
         this.#listeners.call(STATUS, status);
       },
@@ -156,6 +162,14 @@ class JoinedRoom implements Room {
     return this.on(WELCOME, listener);
   }
 
+  onUndelivered(listener: (command: string, error: RoomtideError) => void): () => void {
+    return this.on(UNDELIVERED, listener);
+  }
+
+  follow(player?: number): Promise<void> {
+    return this.#spectator.follow(player);
+  }
+
   ready(signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const check = () => {
@@ -174,7 +188,7 @@ class JoinedRoom implements Room {
   }
 
   send(command: string, body: Fields): boolean {
-    return this.#command(command, body);
+    return this.#spectating ? this.#speak(command, body) : this.#command(command, body);
   }
 
   request(name: string, body: unknown, options?: { signal?: AbortSignal | undefined }): Promise<never> {
@@ -201,6 +215,20 @@ class JoinedRoom implements Room {
   /** After a leave the connection goes on for a while, and listeners hear nothing of it. */
   get #closed(): boolean {
     return this.status.state === "closed";
+  }
+
+  #speak(name: string, body: Fields): boolean {
+    if (this.#closed || !this.#connection.joined) return false;
+    const { schema } = this.#stream!;
+    try {
+      if (!schema.commands.some((command) => command.name === name && command.spectators))
+        throw new TypeError("the game has not opened it to spectators");
+      this.#spectator.speak(name, (number) => encodeCommand(schema, number, name, body ?? {}));
+      return true;
+    } catch (error) {
+      this.#platform.warn(notSent(name, String(error)).message);
+      return false;
+    }
   }
 
   #command(name: string, body: unknown, asked?: Asked): boolean {
@@ -232,6 +260,8 @@ class JoinedRoom implements Room {
       code,
       region,
       delayMs: wire.delay_ms,
+      canFollow: wire.can_follow,
+      following: wire.following,
       tickRate,
       seats,
       build,
@@ -266,6 +296,7 @@ class JoinedRoom implements Room {
     this.#stream!.resume(newSocket, this.#platform.now());
     this.#commands.welcome(wire.command, sameSeat);
     if (this.#closed) return;
+    this.#spectator.welcome(wire, newSocket);
     this.#listeners.expectListeners();
     this.#listeners.call(WELCOME, info, previous);
   }

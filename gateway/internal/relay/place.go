@@ -27,6 +27,8 @@ type lookup struct {
 	ping     byte
 }
 
+var errChangingPlace = wire.Errorf(proto.CodeUnavailable, "the viewer's place is changing just now")
+
 // probeFor is how long ProbeFirst waits for a client that answers no ping before its welcome.
 const probeFor = 2 * time.Second
 
@@ -86,11 +88,7 @@ func (v *Viewer) enter(now time.Duration, place admission.Place, role proto.Role
 		v.stream = &v.own
 		r.addStream(now, v.stream)
 	} else {
-		if r.spectators == nil {
-			r.spectators = &stream{audience: new(audience)}
-			r.addStream(now, r.spectators)
-		}
-		v.stream = r.spectators
+		v.stream = r.sharedStream(now, 0, v)
 	}
 	v.stream.add(now, v)
 	v.flow.ping(now)
@@ -105,6 +103,7 @@ func (v *Viewer) Exit() {
 	if v.role == proto.RoleSpectator {
 		v.relay.gone = append(v.relay.gone, v.spectatorIn(v.stream.room.id))
 	}
+	v.forgetAnswers()
 	v.stream.remove(v)
 	v.stream = nil
 }
@@ -120,7 +119,7 @@ func (v *Viewer) changePlace(now time.Duration, place admission.Place, role prot
 		if role == proto.RoleSpectator {
 			v.Close(errLeft)
 		}
-	} else if v.state == steppingOut && role == proto.RolePlayer {
+	} else if (v.state == steppingOut || v.screening.waiting && !v.held()) && role == proto.RolePlayer {
 		v.refuse(wire.Errorf(proto.CodeUnavailable, "the game has sent the player to another room"))
 	}
 	v.Exit()
@@ -139,14 +138,16 @@ func (v *Viewer) become(now time.Duration, role proto.Role) {
 		v.roleChanges = rate.NewLimiter(rate.Every(roleChangeEvery), roleChangeBurst)
 	}
 	switch {
-	case v.state != active || v.lookup != nil:
-		v.refuse(wire.Errorf(proto.CodeUnavailable, "the viewer's place is changing just now"))
+	case v.state != active || v.lookup != nil || v.screening.waiting:
+		v.refuse(errChangingPlace)
 	case role == v.role:
 		v.refuse(wire.Errorf(proto.CodeBadRequest, "the viewer is a %s already", role))
 	case v.watchOnly:
 		v.refuse(wire.Errorf(proto.CodeUnauthorized, "the token is good only for watching: join again"))
 	case !v.roleChanges.AllowN(time.Unix(0, int64(now)), 1):
 		v.refuse(wire.Errorf(proto.CodeRateLimited, "more than one change of role in %v", roleChangeEvery))
+	case role == proto.RoleSpectator && v.stream.room.screens:
+		v.startScreening(now) // while the player still has the seat
 	default:
 		v.askForRole(role, nil)
 	}

@@ -6,6 +6,8 @@ package relay
 
 import (
 	"log/slog"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -72,6 +74,9 @@ type Relay struct {
 	streamsByID  map[uint64]*stream
 	lastStreamID uint64
 	shown        shownLog
+	// A viewer gets a number when it first asks its room something as a spectator.
+	viewersByNumber  map[uint64]*Viewer
+	lastViewerNumber uint64
 
 	aliveAt   time.Duration // when workers were last told that this gateway is alive
 	locatedAt time.Duration // when Locate was last asked
@@ -83,7 +88,10 @@ type Relay struct {
 
 // New returns a relay with no viewers.
 func New(config Config) *Relay {
-	return &Relay{config: config, roomsByID: map[string]*room{}, streamsByID: map[uint64]*stream{}, shown: shownLog{rooms: map[string]*shown{}}}
+	return &Relay{
+		config: config, roomsByID: map[string]*room{}, streamsByID: map[uint64]*stream{}, viewersByNumber: map[uint64]*Viewer{},
+		shown: shownLog{rooms: map[string]*shown{}},
+	}
 }
 
 // Receive takes the item that batch.Next last returned.
@@ -127,6 +135,7 @@ func (r *Relay) Maintain(now time.Duration) {
 	var unanswered []string
 	for _, room := range r.rooms {
 		answered := true
+		room.screensAsked = 0
 		for _, s := range room.streams {
 			answered = s.maintain(now) && answered
 		}
@@ -174,8 +183,8 @@ func (r *Relay) Spectators(now time.Duration) (renew, gone []store.Spectator) {
 	if now-r.renewedAt >= store.SpectatorTTL/3 {
 		r.renewedAt = now
 		for _, room := range r.rooms {
-			if room.spectators != nil {
-				for _, v := range room.spectators.viewers {
+			for _, follows := range slices.Sorted(maps.Keys(room.shared)) {
+				for _, v := range room.shared[follows].viewers {
 					renew = append(renew, v.spectatorIn(room.id))
 				}
 			}
@@ -203,6 +212,7 @@ const (
 type Metrics struct {
 	slowClients, sentBytes             prometheus.Counter
 	joins, refusals, closes, keyframes *prometheus.CounterVec
+	commandsRefused                    *prometheus.CounterVec
 	roundTrip, joinTime                prometheus.Observer
 }
 
@@ -229,6 +239,8 @@ func NewMetrics(registry prometheus.Registerer) *Metrics {
 			}, either...)...),
 		closes: metric.AtZero(m.Counter("disconnects_total", "Sockets closed after their welcome, by close code, or lost.", "reason"),
 			append([]proto.Code{CodeLost, proto.CodeLeft, proto.CodeKicked, proto.CodeIdle}, either...)...),
+		commandsRefused: metric.AtZero(m.Counter("spectator_commands_refused_total", "Spectators' commands that this gateway did not pass on.", "reason"),
+			proto.CodeRateLimited, proto.CodeOverloaded, proto.CodeUnavailable),
 		keyframes: metric.AtZero(m.Counter("keyframe_requests_total", "Keyframes that this gateway asked for.", "cause"),
 			keyframeForGap, keyframeForSlowClient, keyframeForClient, keyframeForNewcomer),
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/store"
@@ -23,14 +25,18 @@ const (
 // room is a room that has viewers on this gateway. It follows the highest owner
 // that the gateway has heard of, from whatever source.
 type room struct {
-	relay      *Relay
-	id         string
-	owner      ident.Owner
-	worker     bus.Peer // empty if owner.Worker is
-	waiting    bool     // the last news was that the room has no worker
-	streams    []*stream
-	spectators *stream // one of the streams, or nil
-	shown      *shown
+	relay   *Relay
+	id      string
+	owner   ident.Owner
+	worker  bus.Peer // empty if owner.Worker is
+	waiting bool     // the last news was that the room has no worker
+	streams []*stream
+	shared  map[proto.PlayerID]*stream // the spectators' streams, by whom they follow
+	shown   *shown
+
+	screens      bool          // the game chooses its spectators
+	screensAsked int           // since the last Maintain
+	commandLimit *rate.Limiter // on the spectators' commands; nil until the first
 
 	missingSince, deposedAt time.Duration
 }
@@ -38,7 +44,7 @@ type room struct {
 // openRoom finds or adds a room. It lasts until its last stream is removed.
 func (r *Relay) openRoom(id string) *room {
 	if r.roomsByID[id] == nil {
-		r.roomsByID[id] = &room{relay: r, id: id, shown: r.shown.of(id)}
+		r.roomsByID[id] = &room{relay: r, id: id, shown: r.shown.of(id), shared: map[proto.PlayerID]*stream{}}
 		r.rooms = append(r.rooms, r.roomsByID[id])
 	}
 	return r.roomsByID[id]
@@ -56,8 +62,8 @@ func (r *room) addStream(now time.Duration, s *stream) {
 func (r *room) removeStream(s *stream) {
 	delete(r.relay.streamsByID, s.id)
 	r.streams = without(r.streams, s)
-	if r.spectators == s {
-		r.spectators = nil
+	if s.audience != nil {
+		delete(r.shared, s.audience.follows)
 	}
 	if len(r.streams) == 0 {
 		delete(r.relay.roomsByID, r.id)
@@ -95,11 +101,14 @@ func (r *room) receive(now time.Duration, batch *bus.Batch, item bus.Item) {
 	}
 
 	switch s := r.relay.streamsByID[item.Stream]; {
+	case item.Kind == bus.Screened, item.Kind == bus.Heard:
+		r.answerSpectator(now, item)
 	case s == nil || s.room != r:
 		r.relay.detachUnknown(batch, item)
 	case item.Kind == bus.Closed:
-		s.end(reasonIn(item))
+		s.closedByRoom(now, reasonIn(item))
 	case item.Kind == bus.Welcome:
+		r.screens = item.Number&bus.WelcomeScreens != 0
 		s.welcome(now, item.Data)
 	case s.state != attaching:
 		s.receive(now, item)

@@ -18,8 +18,9 @@ const (
 	audienceEvery = 2 * time.Second
 )
 
-// audience is what a gateway keeps in order to speak for all its spectators of a room.
+// audience is what a gateway keeps in order to speak for all its spectators of one view of a room.
 type audience struct {
+	follows proto.PlayerID // zero for the common view
 	welcome proto.Welcome
 	event   uint32   // the last one received in order
 	ring    [][]byte // ends with that event
@@ -65,6 +66,9 @@ func (a *audience) since(event uint32) ([][]byte, bool) {
 
 // welcomeSpectator lets a spectator go on from its last event if it can, and else from the present.
 func (s *stream) welcomeSpectator(now time.Duration, v *Viewer) {
+	if v.holdForScreening(now) {
+		return
+	}
 	w := s.audience.welcome
 	if _, held := s.audience.since(v.event); !held || v.timeline != w.Timeline {
 		v.event = s.audience.event
@@ -75,10 +79,21 @@ func (s *stream) welcomeSpectator(now time.Duration, v *Viewer) {
 	s.replayEvents(now, v)
 }
 
+// welcomeNewcomer brings a spectator into a stream that has begun. In any other, the worker's welcome will.
+func (s *stream) welcomeNewcomer(now time.Duration, v *Viewer) {
+	if s.state == attaching {
+		return
+	}
+	s.welcomeSpectator(now, v)
+	if !v.held() {
+		s.needKeyframe(now, keyframeForNewcomer)
+	}
+}
+
 // replayEvents sends a spectator the events that it lacks, and reports whether they were all held.
 func (s *stream) replayEvents(now time.Duration, v *Viewer) bool {
 	missed, held := s.audience.since(v.event)
-	for i := 0; i < len(missed) && !v.flow.paused(); i++ {
+	for i := 0; i < len(missed) && !v.flow.paused() && !v.held(); i++ {
 		v.event++
 		v.flow.forward(now, missed[i])
 	}

@@ -27,8 +27,8 @@ const (
 	inSequence                          // nothing was lost since the last keyframe
 )
 
-// stream is a numbered run of snapshots from a worker: one player's, or the one
-// that all of this gateway's spectators of a room share. A delta goes only to
+// stream is a numbered run of snapshots from a worker: one player's, or one that
+// this gateway's spectators of a room share, by whom they follow. A delta goes only to
 // viewers that have had every snapshot since a keyframe. The others wait for one.
 type stream struct {
 	room     *room
@@ -61,7 +61,8 @@ func (s *stream) request(now time.Duration) {
 	switch v := s.player; {
 	case s.room.worker == "":
 	case v == nil:
-		ask(bus.Attach, bus.Attachment{Timeline: s.audience.welcome.Timeline, Event: s.audience.event, Shown: s.room.shown.point()})
+		a := s.audience
+		ask(bus.Attach, bus.Attachment{Timeline: a.welcome.Timeline, Event: a.event, Follow: a.follows, Screens: true, Shown: s.room.shown.point()})
 		s.reportAudience(now)
 	case v.asksToLeave():
 		ask(bus.Leave, bus.Departure{Session: v.identity.Session, Generation: v.generation, Reason: errLeft})
@@ -79,9 +80,8 @@ func (s *stream) add(now time.Duration, v *Viewer) {
 	s.viewers = append(s.viewers, v)
 	if len(s.viewers) == 1 {
 		s.request(now)
-	} else if s.state != attaching {
-		s.welcomeSpectator(now, v)
-		s.needKeyframe(now, keyframeForNewcomer)
+	} else {
+		s.welcomeNewcomer(now, v)
 	}
 }
 
@@ -96,6 +96,10 @@ func (s *stream) remove(v *Viewer) {
 // welcome starts the stream again. A keyframe follows without being asked for.
 func (s *stream) welcome(now time.Duration, data []byte) {
 	if s.player == nil && !s.audience.restart(data) {
+		return
+	}
+	if a := s.audience; a != nil && a.welcome.Following != a.follows { // a worker that knows nothing of following
+		s.closedByRoom(now, wire.ErrNoFollowing)
 		return
 	}
 	s.state = awaitingKeyframe
@@ -169,7 +173,7 @@ func (s *stream) forwardKeyframe(now time.Duration, number uint32, message []byt
 	s.wanted = ""
 	s.keyframeBytes = len(message)
 	for _, v := range s.viewers {
-		if !repeatsDelta || !v.flow.synced {
+		if (!repeatsDelta || !v.flow.synced) && !v.held() {
 			v.flow.forwardKeyframe(now, message)
 		}
 	}
@@ -177,6 +181,9 @@ func (s *stream) forwardKeyframe(now time.Duration, number uint32, message []byt
 
 // catchUp brings a viewer that was paused back to the present.
 func (s *stream) catchUp(now time.Duration, v *Viewer) {
+	if v.held() {
+		return
+	}
 	if s.player == nil && s.state != attaching {
 		held := s.replayEvents(now, v)
 		if !held {

@@ -85,6 +85,10 @@ type Viewer struct {
 	commands   commands     // a player's
 
 	data        []byte // from its join, for the rules
+	number                    uint64 // names it to its room's worker; zero until it needs to
+	screening                 screening
+	commandLimit, followLimit *rate.Limiter // a spectator's; nil until the first use
+
 	watchOnly   bool
 	roleChanges *rate.Limiter      // nil until the first
 	quickJoin   *admission.Request // while quickJoining
@@ -124,6 +128,8 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 	switch {
 	case len(data) == 0:
 		v.Close(wire.Errorf(proto.CodeBadRequest, "an empty message"))
+	case data[0] == wire.UpCommand && v.role == proto.RoleSpectator && v.stream != nil && wire.CommandNumber(data) > wire.SpectatorCommandBase:
+		v.speak(now, data)
 	case data[0] == wire.UpInput, data[0] == wire.UpCommand, data[0] == wire.UpEventAck:
 		if data[0] == wire.UpCommand && v.state == active {
 			v.commands.note(wire.CommandNumber(data), v.gate)
@@ -159,6 +165,8 @@ func (v *Viewer) receiveText(now time.Duration, data []byte) {
 	switch err := json.Unmarshal(data, &message); {
 	case err == nil && (message.Become == proto.RolePlayer || message.Become == proto.RoleSpectator):
 		v.become(now, message.Become)
+	case err == nil && message.Follow != nil:
+		v.askToFollow(now, *message.Follow)
 	case err == nil && message.Leave != nil:
 		v.leave(now)
 	default:
@@ -226,6 +234,7 @@ func (v *Viewer) maintain(now time.Duration) {
 	if v.gate == probing && now-v.enteredAt > probeFor {
 		v.stopProbing(now)
 	}
+	v.maintainScreening(now)
 	if now-v.tokenAt >= v.relay.config.RenewTokenEvery {
 		v.sendResumeToken(now, v.stream.room.id)
 	}

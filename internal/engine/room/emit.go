@@ -69,14 +69,19 @@ func (r *replication) emitToSpectators(out engine.Sink) error {
 			r.Detach(v.id)
 		}
 	}
-	if ready, err := s.show(); !ready {
-		return err
+	r.emitToFollowers(out)
+	ready, err := s.show()
+	if ready {
+		r.emitShared(&s.common, out)
 	}
-	s.emitSnapshot(out)
-	for _, v := range s.viewers {
+	return err
+}
+
+func (r *replication) emitShared(view *sharedView, out engine.Sink) {
+	view.emitSnapshot(r.encoder, out)
+	for _, v := range view.viewers {
 		r.emitEvents(v, out)
 	}
-	return nil
 }
 
 func (r *replication) emitToPlayer(v *viewer, out engine.Sink) {

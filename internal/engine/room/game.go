@@ -42,6 +42,7 @@ type Spec struct {
 	MaxRewind, SpectatorDelay time.Duration
 	IdleAfter                 time.Duration
 	Budget, CommandsPerTick   int
+	MaxFollowed               int
 	Life                      engine.Life
 	Handlers                  map[string]Handler
 
@@ -66,6 +67,7 @@ type Rules struct {
 	Derive, Init, Step, Narrow func()
 	Join, Leave                func(proto.PlayerID)
 	Admit                      func(proto.PlayerID) error
+	AdmitSpectator             func(wire.Profile) error
 	Wake                       func(slept time.Duration)
 	Close                      func(engine.Reason)
 	TransferFailed             func(p proto.PlayerID, reason string)
@@ -122,6 +124,8 @@ func (s *Spec) check() error {
 		return fmt.Errorf("the number of Teams must be from 0 to %d, and at most Seats", maxTeams)
 	case s.Info.MinPlayers < 0 || s.Info.MinPlayers > s.Info.Seats:
 		return errors.New("MinPlayers must be from 0 to Seats")
+	case s.MaxFollowed < 0 || s.MaxFollowed > maxFollowed:
+		return fmt.Errorf("MaxFollowed must be from 0 to %d", maxFollowed)
 	case s.Info.MaxSpectators < 0:
 		return errors.New("MaxSpectators must not be negative")
 	case s.CommandsPerTick < 1 || s.CommandsPerTick > maxCommandsPerTick:

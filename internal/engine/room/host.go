@@ -54,12 +54,13 @@ func (h Host) EachPlayer(yield func(proto.PlayerID) bool) {
 // NumPlayers counts the seated players.
 func (h Host) NumPlayers() int { return len(h.players) }
 
-// Profile returns the profile of a seated, arriving or leaving player, or else a zero one.
+// Profile returns the profile of a seated, arriving or leaving player or of a spectator with a command in this tick, or else a zero one.
 func (h Host) Profile(id proto.PlayerID) wire.Profile {
 	if p := h.known(id); p != nil {
 		return p.Profile
 	}
-	return wire.Profile{}
+	who, _ := h.audience.sender(id)
+	return who
 }
 
 func (h Host) known(id proto.PlayerID) *player {

@@ -38,6 +38,9 @@ const (
 	entryWake        = 13 // how long the room has slept in all, in ms
 	entryShut        = 14 // a reason
 	entryArrivalData = 15 // as entryArrival, and then the player's data
+
+	entrySpectatorCommand = 16 // a profile and a message, for the tick that follows at once
+	entrySpectator        = 17 // the profile of one who asks to watch
 )
 
 // The actions within a tick. The three in the middle are followed by a player.

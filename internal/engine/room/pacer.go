@@ -77,6 +77,7 @@ func (pc *pacer) Step(now time.Duration) {
 		return
 	}
 	pc.sim.inbox.deliverWaiting()
+	pc.sim.audience.deliverCommandsOfSpectators()
 	pc.sim.beginTick()
 	for _, p := range pc.sim.players {
 		if pc.sim.takesInputs() {

@@ -94,6 +94,14 @@ func (r *replayer) batch(entries []byte) error {
 			if why := engine.Reason(in.String()); in.Err == nil {
 				sim.life.Shut(why)
 			}
+		case entrySpectatorCommand:
+			if c := (spectatorCommand{readProfile(in), in.Bytes()}); in.Err == nil && !sim.ended {
+				sim.audience.deliverCommand(c)
+			}
+		case entrySpectator:
+			if who := readProfile(in); in.Err == nil {
+				_ = sim.audience.screen(who) // the answer went out at the time
+			}
 		case entryTick:
 			r.tick()
 		default:

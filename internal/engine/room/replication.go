@@ -21,7 +21,8 @@ const resyncEvery = 200 * time.Millisecond
 // viewer is one outgoing stream: a player's, or a gateway's for its spectators.
 type viewer struct {
 	connection
-	player *player // nil for spectators
+	player *player     // nil for spectators
+	shares *sharedView // nil for a player
 	events eventCursor
 
 	wantsKeyframe bool
@@ -99,12 +100,18 @@ func (r *replication) Attach(id engine.ViewerID, who proto.PlayerID) engine.Curs
 // Watch implements engine.Room.
 func (r *replication) Watch(id engine.ViewerID, lastEvent *uint32) engine.Cursors {
 	r.Detach(id)
+	return r.watch(id, &r.spectators.common, lastEvent)
+}
+
+func (r *replication) watch(id engine.ViewerID, view *sharedView, lastEvent *uint32) engine.Cursors {
 	event := r.spectators.released
 	if lastEvent != nil && *lastEvent >= r.sim.spectatorEvents.dropped && *lastEvent <= event {
 		event = *lastEvent
 	}
 	v := r.add(id, event)
 	v.wantsKeyframe = true
+	v.shares = view
+	view.viewers = append(view.viewers, v)
 	r.spectators.viewers = append(r.spectators.viewers, v)
 	return engine.Cursors{Event: event}
 }
@@ -124,9 +131,10 @@ func (r *replication) Detach(id engine.ViewerID) {
 		v.player.connection = nil
 	}
 	delete(r.viewers, id)
-	same := func(other *viewer) bool { return other == v }
-	r.playerViewers = slices.DeleteFunc(r.playerViewers, same)
-	r.spectators.viewers = slices.DeleteFunc(r.spectators.viewers, same)
+	r.playerViewers = slices.DeleteFunc(r.playerViewers, func(other *viewer) bool { return other == v })
+	if v.shares != nil {
+		r.spectators.remove(v)
+	}
 }
 
 // Receive implements engine.Room. A message from an unknown viewer is ignored.

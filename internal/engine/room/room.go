@@ -15,7 +15,8 @@ import (
 //     a crash, a replayer reads those choices from the journal instead.
 //   - Replication sends the simulation's state and events to viewers.
 //
-// The simulation has two parts of its own: life is sleep and the end, and inbox the backend's messages.
+// The simulation has three parts of its own: life is sleep and the end, inbox the backend's messages,
+// and audience the spectators' requests to watch and their commands.
 //
 // Step therefore sends nothing, and Emit adds nothing to the journal: a caller may
 // take a tick's journal before its frames. One goroutine owns the whole room.
@@ -25,6 +26,7 @@ type Room struct {
 	*replication
 	*life
 	*inbox
+	*audience
 }
 
 // open returns a room with a zero world, whose rules have not run.
@@ -34,7 +36,7 @@ func (g *Game) open(setup engine.Setup) (*Room, error) {
 		return nil, err
 	}
 	pacer := &pacer{sim: sim}
-	return &Room{sim, pacer, newReplication(sim, pacer), &sim.life, &sim.inbox}, nil
+	return &Room{sim, pacer, newReplication(sim, pacer), &sim.life, &sim.inbox, &sim.audience}, nil
 }
 
 // NewRoom implements engine.Game.

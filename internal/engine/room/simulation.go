@@ -45,6 +45,7 @@ type simulation struct {
 	kicks    []engine.Kick // to be carried out when the rules return
 
 	replaying bool
+	audience  audience
 
 	// These are its output. AppendJournal takes the first, and Emit the others.
 	journal     journal
@@ -66,7 +67,7 @@ func newSimulation(g *Game, setup engine.Setup) (*simulation, error) {
 		return nil, err
 	}
 	s := &simulation{game: g, options: options, setup: setup, interval: 1, snapshotDue: true}
-	s.life.sim, s.inbox.sim = s, s
+	s.life.sim, s.inbox.sim, s.audience.sim = s, s, s
 	s.source.Seed(setup.Seed, ^setup.Seed)
 	s.random = rand.New(&s.source)
 	s.rules = g.spec.New(Host{s})
@@ -94,6 +95,8 @@ func (s *simulation) afterRules() {
 		if p := s.players.get(s.kicks[i].Player); p != nil {
 			s.report.Kicked = append(s.report.Kicked, s.kicks[i])
 			s.unseat(p)
+		} else if _, spoke := s.audience.sender(s.kicks[i].Player); spoke {
+			s.report.Kicked = append(s.report.Kicked, s.kicks[i])
 		}
 	}
 	s.kicks = s.kicks[:0]
@@ -166,6 +169,7 @@ func (s *simulation) endTick() {
 	}
 	s.calls.forgetAnswered()
 	s.afterRules()
+	s.audience.senders = s.audience.senders[:0]
 	if s.isSnapshotTick() {
 		s.snapshotDue = true
 		s.world.Remember(s.tick)

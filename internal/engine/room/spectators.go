@@ -20,26 +20,32 @@ const (
 	maxSpectatorEventBytes = 4 << 20
 )
 
-// spectators is the one stream that all spectators share. It is encoded once, however
-// many gateways take it.
+// sharedView is a stream of snapshots for spectators. It is encoded once, however many gateways take it.
+type sharedView struct {
+	viewers []*viewer // one for each gateway
+	stream  state.Stream
+	number  uint32 // of the last snapshot
+}
+
+// spectators is the views that spectators share, and the events that they all get.
 type spectators struct {
 	sim     *simulation
 	encoder *encoder
 
-	viewers  []*viewer // one for each gateway
-	stream   state.Stream
-	number   uint32 // of the last snapshot
-	released uint32 // the last event whose tick the stream has reached
+	viewers  []*viewer // of all views
+	common   sharedView
+	followed []*sharedView // each has a viewer
+	released uint32        // the last event whose tick the stream has reached
 	delay    delay
 }
 
 func newSpectators(e *encoder, delayTicks proto.Tick) *spectators {
-	s := &spectators{sim: e.sim, encoder: e, stream: state.Stream{View: e.NewView(0)}}
+	s := &spectators{sim: e.sim, encoder: e, common: sharedView{stream: state.Stream{View: e.NewView(0)}}}
 	if delayTicks > 0 {
 		s.delay = newDelay(e, delayTicks)
-		s.stream.View = s.delay.encoder.NewView(0)
+		s.common.stream.View = s.delay.encoder.NewView(0)
 	}
-	s.stream.Budget = e.sim.game.spec.Budget
+	s.common.stream.Budget = e.sim.game.spec.Budget
 	return s
 }
 
@@ -80,25 +86,33 @@ func (s *spectators) keepReplayedTick() error {
 	return err
 }
 
-// show puts in the stream what spectators see now. It reports false if there is nothing to send.
+// show puts in the common view what spectators see now. It reports false if there is nothing to send.
 func (s *spectators) show() (bool, error) {
 	switch {
-	case len(s.viewers) == 0:
+	case len(s.common.viewers) == 0:
 		return false, nil
 	case s.delay.ticks > 0:
-		return s.delay.play(s.sim.tick, s.stream.View, s.keyframeDue())
+		return s.delay.play(s.sim.tick, s.common.stream.View, s.common.keyframeDue(s.sim.tick))
 	}
-	s.encoder.show(&s.stream, 0)
+	s.encoder.show(&s.common.stream, 0)
 	return true, nil
 }
 
-func (s *spectators) keyframeDue() bool {
-	return slices.ContainsFunc(s.viewers, func(v *viewer) bool { return v.keyframeDue(s.sim.tick) })
+// remove takes a viewer from its view, and drops a player's view that has no other.
+func (s *spectators) remove(v *viewer) {
+	same := func(other *viewer) bool { return other == v }
+	s.viewers = slices.DeleteFunc(s.viewers, same)
+	v.shares.viewers = slices.DeleteFunc(v.shares.viewers, same)
+	s.followed = slices.DeleteFunc(s.followed, func(view *sharedView) bool { return len(view.viewers) == 0 })
+}
+
+func (s *sharedView) keyframeDue(tick proto.Tick) bool {
+	return slices.ContainsFunc(s.viewers, func(v *viewer) bool { return v.keyframeDue(tick) })
 }
 
 // emitSnapshot sends everyone the same snapshot, and then newcomers the same state as a keyframe.
-func (s *spectators) emitSnapshot(out engine.Sink) {
-	e, newcomers := s.encoder, s.keyframeDue()
+func (s *sharedView) emitSnapshot(e *encoder, out engine.Sink) {
+	newcomers := s.keyframeDue(e.sim.tick)
 	if newcomers {
 		s.stream.Wake()
 	}
@@ -110,7 +124,7 @@ func (s *spectators) emitSnapshot(out engine.Sink) {
 	for _, v := range s.viewers {
 		out.Frame(v.id, kind, s.number, e.message)
 		if kind == wire.Keyframe {
-			v.grantKeyframe(s.sim)
+			v.grantKeyframe(e.sim)
 		}
 	}
 	if !newcomers || kind == wire.Keyframe {
@@ -118,8 +132,8 @@ func (s *spectators) emitSnapshot(out engine.Sink) {
 	}
 	e.message = s.stream.AppendKeyframe(e.message[:0])
 	for _, v := range s.viewers {
-		if v.keyframeDue(s.sim.tick) {
-			v.grantKeyframe(s.sim)
+		if v.keyframeDue(e.sim.tick) {
+			v.grantKeyframe(e.sim)
 			out.Frame(v.id, wire.Keyframe, s.number, e.message)
 		}
 	}

@@ -141,6 +141,8 @@ func (s *Schema) addPart(f reflect.StructField) error {
 		return s.addTable(p, held, t)
 	case wraps[GridSize](f.Type):
 		return s.addGrid(p, held.Elem(), t)
+	case t.has("spectators"):
+		return s.addSpectatorCommand(p, f.Type, t)
 	case t.present:
 		return fmt.Errorf("%s: an event or command takes no tag; tag the fields of %s", p.path, held)
 	}
@@ -161,6 +163,21 @@ func (s *Schema) addPart(f reflect.StructField) error {
 	}
 	p.offset += f.Type.Field(2).Offset
 	return addMessage(&s.Events, &s.Wire.Events, p, reply, true)
+}
+
+func (s *Schema) addSpectatorCommand(p part, command reflect.Type, t *tag) error {
+	if !wraps[CommandBuffer](command) || command.NumField() > 2 {
+		return fmt.Errorf("%s: only a Command can be opened to spectators", p.path)
+	}
+	t.flag("spectators")
+	if err := t.finish(p.path); err != nil {
+		return err
+	}
+	if err := addMessage(&s.Commands, &s.Wire.Commands, p, command.Field(1).Type, false); err != nil {
+		return err
+	}
+	s.Wire.Commands[len(s.Wire.Commands)-1].Spectators = true
+	return nil
 }
 
 func addMessage(types *[]*MessageType, layouts *[]codec.Layout, p part, body reflect.Type, isRequest bool) error {

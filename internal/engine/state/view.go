@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -14,6 +15,9 @@ const hysteresis = 1.125
 // Stream is one stream of snapshots.
 type Stream struct {
 	*codec.View
+	// Following is the player whom a spectators' stream is about, if any.
+	Following proto.PlayerID
+
 	near   [][]rowRef // for each table, the rows that the interest grid last gave it
 	placed bool       // Focus has been set
 }
@@ -61,12 +65,15 @@ func (v *View) Open(w *World, stream *Stream, player proto.PlayerID, tick proto.
 	// Until Near says otherwise, a viewer stands at its row in the first table with one.
 	for i, t := range slices.Backward(w.tables) {
 		v.tables[i] = selection{t.private, v.tables[i].indexes[:0]}
-		if own := t.owned[player]; len(own) > 0 && t.space != nil {
+		if own := t.owned[cmp.Or(player, stream.Following)]; len(own) > 0 && t.space != nil {
 			at := t.space.of(own[0])
 			stream.Focus, stream.placed = [3]float64{at.x, at.y}, true
 		}
 	}
 }
+
+// Following returns the player whom the viewer follows, or zero.
+func (v *View) Following() proto.PlayerID { return v.stream.Following }
 
 // Close tells the stream what to show.
 func (v *View) Close(w *World) {

@@ -91,6 +91,10 @@ type Attachment struct {
 	// Timeline and Event are how far the spectators' events have been received.
 	Timeline string `json:"timeline,omitempty"`
 	Event    uint32 `json:"event,omitempty"`
+	// Follow is the player whom the stream's spectators follow, if any.
+	Follow proto.PlayerID `json:"follow,omitempty"`
+	// Screens says that the gateway heeds WelcomeScreens.
+	Screens bool `json:"screens,omitempty"`
 	// Shown is as far as the gateway's viewers may have seen.
 	Shown Point `json:"shown,omitzero"`
 }

@@ -55,6 +55,8 @@ type Layout struct {
 	Tag uint32 `json:"tag,omitempty"`
 	// Request marks a command that is answered, and the event of the same name that answers it.
 	Request bool `json:"request,omitempty"`
+	// Spectators marks a command that they may send too. A client that ignores it loses nothing else.
+	Spectators bool `json:"spectators,omitempty"`
 
 	zero          Record
 	public, owner block

@@ -23,6 +23,8 @@ type Client[W, I any] struct {
 	id     engine.ViewerID
 	player game.Player
 
+	spectator spectator
+
 	connected, kicked bool
 	reason            string
 	roundTrip         time.Duration
@@ -72,7 +74,7 @@ func (c *Client[W, I]) Tick() game.Tick { return c.header.Tick }
 // Received returns how many snapshots the client has been sent, and their bytes.
 func (c *Client[W, I]) Received() (snapshots, bytes int) { return c.snapshots, c.bytes }
 
-// Kicked returns the reason, if the game has kicked the player.
+// Kicked returns the reason, if the game has kicked the player or the spectator.
 func (c *Client[W, I]) Kicked() (reason string, kicked bool) { return c.reason, c.kicked }
 
 // Send sends one input, from a screen that shows the room's last tick. It ends a Hold.
@@ -101,6 +103,7 @@ func (c *Client[W, I]) send(message []byte) {
 // Command sends a command, which the rules get in a later Step: one for each tick,
 // unless the game sets CommandsPerTick. The name is that of its field in the world. As
 // from any client, a value outside its tag's range arrives as the nearest one within it.
+// A spectator's command may be refused: see [Client.Undelivered].
 func (c *Client[W, I]) Command(name string, command any) {
 	c.room.tb.Helper()
 	types := c.room.types
@@ -109,6 +112,10 @@ func (c *Client[W, I]) Command(name string, command any) {
 	value.Elem().Set(reflect.ValueOf(command))
 	record := types.Wire.Commands[kind].NewRecord()
 	types.Commands[kind].Quantize(record, value.UnsafePointer(), nil)
+	if c.player == game.Nobody {
+		c.speak(types.Wire.AppendCommand(nil, codec.Command{Type: kind, Record: record}))
+		return
+	}
 	c.commands++
 	c.unackedCommands = append(c.unackedCommands, types.Wire.AppendCommand(nil, codec.Command{Number: c.commands, Type: kind, Record: record}))
 }
@@ -169,9 +176,9 @@ func (c *Client[W, I]) Resume() {
 		c.room.core.SetConnected(c.player, true)
 		c.lastEvent = max(c.lastEvent, c.room.core.Attach(c.id, c.player).Event)
 	case c.snapshots > 0:
-		c.lastEvent = c.room.core.Watch(c.id, &c.lastEvent).Event
+		_ = c.watch(&c.lastEvent) // Following shows a refusal
 	default:
-		c.lastEvent = c.room.core.Watch(c.id, nil).Event
+		_ = c.watch(nil)
 	}
 	c.SetRoundTrip(c.roundTrip)
 }

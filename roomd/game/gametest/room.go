@@ -131,8 +131,9 @@ func (r *Room[W, I]) Join(name string) *Client[W, I] {
 
 // Watch adds a spectator.
 func (r *Room[W, I]) Watch() *Client[W, I] {
-	c := r.newClient()
-	c.Resume()
+	r.tb.Helper()
+	c, err := r.WatchAs(Arrival{})
+	r.check(err)
 	return c
 }
 
@@ -175,6 +176,7 @@ func (r *Room[W, I]) emit() {
 			}
 		}
 	}
+	r.tellSpectators(report)
 	if len(report.Overflowed) > 0 {
 		r.tb.Fatalf("gametest: by tick %d the game had sent more events than a viewer can have waiting", r.Tick())
 	}

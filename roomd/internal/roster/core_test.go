@@ -99,6 +99,7 @@ func (c *fakeCore) Resync(v engine.ViewerID)     { c.printf("core: keyframe for 
 func (c *fakeCore) Listing() json.RawMessage { return c.listing }
 func (c *fakeCore) Slept() time.Duration     { return 0 }
 
+func (c *fakeCore) Screens() bool                      { return false }
 func (c *fakeCore) Unread(id proto.PlayerID) bool      { return c.unread == id }
 func (c *fakeCore) Undelivered(v engine.ViewerID) bool { return c.owed[v] }
 

@@ -15,6 +15,8 @@ type Kind uint8
 const (
 	Welcome       Kind = iota // start the stream To at Cursors, for Player or, if that is zero, for spectators
 	Close                     // end the stream To, with Reason
+	Screened                  // tell the gateway of To that Spectator may watch, or Reason why not
+	Heard                     // tell it that the rules have had Spectator's command of that Number, or Reason why not
 	KeepAlive                 // repeat Number, the last snapshot of the quiet stream To
 	StartTransfer             // once Redis has the tick, carry out Transfer, and report back with TransferAnswered
 	SaveNow                   // Redis should hear of the next Update without the usual wait
@@ -32,6 +34,9 @@ type Effect struct {
 	Reason   *proto.Error
 	Number   uint32
 	Transfer engine.Transfer
+
+	Following proto.PlayerID // whom a welcomed stream's spectators follow
+	Spectator uint64         // the gateway's number for one
 }
 
 // Update is the roster as Redis should have it.

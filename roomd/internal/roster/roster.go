@@ -125,7 +125,7 @@ func (r *Roster) Receive(now time.Duration, m Message) error {
 		case a.Player != nil:
 			r.attachPlayer(now, from, a)
 		default:
-			r.Viewers.attachSpectators(now, from, a.Timeline == r.config.Timeline, a.Event)
+			r.Viewers.attachSpectators(now, from, a.Timeline == r.config.Timeline, a)
 		}
 	case bus.Leave:
 		var d bus.Departure
@@ -133,6 +133,8 @@ func (r *Roster) Receive(now time.Duration, m Message) error {
 			return cmp.Or(err, errors.New("a departure has no reason"))
 		}
 		r.leave(now, from, d)
+	case bus.Screen, bus.Speak:
+		return r.Viewers.receiveSpectator(from, m)
 	default:
 		r.Viewers.receive(from, m)
 	}
@@ -141,6 +143,7 @@ func (r *Roster) Receive(now time.Duration, m Message) error {
 
 // AfterTick acts on what the rules asked for: kicks, teams, locks and transfers.
 func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
+	r.Viewers.afterTick(report)
 	for _, id := range report.Overflowed {
 		if v := r.Viewers.find(id); v != nil {
 			r.Viewers.close(v, errOverflowed)

@@ -41,6 +41,7 @@ type Viewers struct {
 	all     []*viewer // by rising id
 	byRoute map[Route]*viewer
 	lastID  engine.ViewerID
+	unheard []unheard
 }
 
 // RouteFrame notes that a frame goes to a viewer, and returns where to send it.
@@ -82,20 +83,6 @@ func (vs *Viewers) attachPlayer(now time.Duration, from Route, s *seat) {
 	s.setPresence(vs.core, connected)
 	cursors := vs.core.Attach(s.viewer.id, s.player)
 	vs.out.emit(Effect{Kind: Welcome, To: from, Player: engine.Player{ID: s.player, Profile: s.Profile}, Cursors: cursors})
-}
-
-// attachSpectators starts a gateway's shared stream. On the same timeline its events go on after lastEvent.
-func (vs *Viewers) attachSpectators(now time.Duration, from Route, sameTimeline bool, lastEvent uint32) {
-	if vs.core.Locks()&wire.SpectatorsLocked != 0 {
-		vs.out.closeStream(from, errHidden)
-		return
-	}
-	var after *uint32
-	if sameTimeline {
-		after = &lastEvent
-	}
-	cursors := vs.core.Watch(vs.open(now, from).id, after)
-	vs.out.emit(Effect{Kind: Welcome, To: from, Cursors: cursors})
 }
 
 func (vs *Viewers) receive(from Route, m Message) {

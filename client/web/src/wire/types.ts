@@ -52,6 +52,8 @@ export interface Layout {
   readonly tag?: number;
   /** A command that is answered, or the event of the same name that answers it. */
   readonly request?: boolean;
+  /** A command that spectators may send too. */
+  readonly spectators?: boolean;
 }
 
 /** Describes a set of rows. */
