@@ -9,8 +9,9 @@ import (
 
 // Expressions for the page.
 const (
-	own  = `roomtide.frame.me.serpents`
-	star = `roomtide.frame.world.serpents.find((s) => s.id === roomtide.frame.world.star)`
+	own      = `roomtide.frame.me.serpents`
+	star     = `roomtide.frame.world.serpents.find((s) => s.id === roomtide.frame.world.star)`
+	followed = `roomtide.frame.world.serpents.find((s) => s.owner === roomtide.room.info.following)`
 	// centreIsLit holds when the middle of the canvas shows a head and not the dark floor.
 	centreIsLit = `((c) => Math.max(...c.getContext("2d").getImageData(c.width / 2, c.height / 2, 1, 1).data.slice(0, 3)) > 110)(roomtide.canvas)`
 )
@@ -61,16 +62,27 @@ func TestInChromium(t *testing.T) {
 		p.Until(`!` + own + `.boosting`)
 	})
 
-	// The seat outlives the page, so the room stays to be watched.
+	// The host stays, to be followed.
 	host := open(t, "scene=match", browser.Small)
 	match := host.Text(`roomtide.room.info.room`)
-	host.Close()
+	defer host.Close()
 	for name, screen := range map[string]browser.Screen{"desktop": browser.Desktop, "phone": browser.PhoneWide} {
 		t.Run("watched on a "+name, func(t *testing.T) {
 			p := open(t, "watch&room="+match, screen)
 			p.Until(own + ` === undefined && roomtide.frame.world.pellets.length > 50 && ` + centreIsLit)
-			p.Until(`document.querySelector(".rt-scores li.rt-marked:first-child").textContent.includes(` + star + `.name)`)
+			p.Until(`document.querySelector(".rt-scores li:first-child").textContent.includes(` + star + `.name)`)
 			p.Shot("watching-" + name)
+
+			next := func() { p.Press("ArrowRight") }
+			if name == "phone" {
+				next = func() { p.Tap(`.rt-follow [aria-label="Follow the next player"]`) }
+			}
+			next()
+			p.Until(followed + `?.state === "alive" && ` + centreIsLit)
+			p.Until(`document.querySelector(".rt-scores li.rt-marked").textContent.includes(` + followed + `.name)`)
+			p.Shot("following-" + name)
+			next()
+			p.Until(`!roomtide.room.info.following && ` + star + ` && document.querySelector(".rt-follow").textContent.includes("The leader")`)
 		})
 	}
 }

@@ -19,6 +19,16 @@ type leader struct {
 	Bot     bool    `net:"send"`
 }
 
+// person is a player whom spectators can follow. Only they get these rows, which change hands as a leader's do.
+type person struct {
+	Player  game.Player `net:"send"`
+	Serpent game.ID     `net:"send"`
+	Name    string      `net:"len=24"`
+	Skin    int         `net:"min=0,max=63"`
+	Score   int         `net:"min=0,max=999999"`
+	Rank    int         `net:"min=0,max=1023"`
+}
+
 type standing struct {
 	id game.ID
 	*serpent
@@ -48,7 +58,29 @@ func (w *world) rank() {
 		s := rest[0]
 		*line, rest = leader{s.id, s.Name, s.Skin, s.Score, w.Serpents.Owner(s.id) == game.Nobody}, rest[1:]
 	}
+	w.listPeople()
 	w.chooseStar()
+}
+
+// listPeople keeps a row for each player, in the order of their serpents' ids.
+func (w *world) listPeople() {
+	w.people = w.people[:0]
+	for id, s := range w.Serpents.All() {
+		if p := w.Serpents.Owner(id); p != game.Nobody {
+			w.people = append(w.people, person{p, id, s.Name, s.Skin, s.Score, s.Rank})
+		}
+	}
+	for w.People.Len() < len(w.people) {
+		w.People.Add(game.Nobody, person{})
+	}
+	rest := w.people
+	for id, row := range w.People.All() {
+		if len(rest) == 0 {
+			w.People.Remove(id)
+		} else {
+			*row, rest = rest[0], rest[1:]
+		}
+	}
 }
 
 // chooseStar gives the spectators' camera to the leader. It waits for a lead of a

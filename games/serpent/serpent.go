@@ -3,6 +3,7 @@
 package serpent
 
 import (
+	"cmp"
 	"embed"
 
 	"github.com/roomtide/roomtide/roomd/game"
@@ -31,8 +32,9 @@ var config = game.Config{
 	Options: []game.Option{
 		{Name: "bots", Label: "Bots", Choices: []string{"normal", "easy", "hard", "none"}},
 	},
-	Web:  web,
-	Bots: true,
+	Web:         web,
+	Bots:        true,
+	MaxFollowed: maxSerpents,
 	// A whole view's food fits in one snapshot, and the longest body in one more.
 	SnapshotBudget: 4096,
 }
@@ -92,11 +94,12 @@ type world struct {
 	Serpents game.Table[serpent] `net:"cap=512,pos=X:Y,cell=384"`
 	Pellets  game.Table[pellet]  `net:"cap=131072,pos=X:Y,cell=96,still"`
 	Leaders  game.Table[leader]  `net:"cap=10,still"`
+	People   game.Table[person]  `net:"cap=512,still"`
 
 	Radius float64 `net:"min=0,max=6144,step=1"`
 	// Count is the number of serpents, bots included.
 	Count int `net:"min=0,max=512"`
-	// Star is the serpent that spectators follow. The map shows roughly where it is.
+	// Star is the serpent that spectators see unless they follow a player. The map shows roughly where it is.
 	Star         game.ID `net:"send"`
 	StarX, StarY int     `net:"min=-6144,max=6144"`
 
@@ -110,6 +113,7 @@ type world struct {
 	crashes []crash    `net:"derived"`
 	drifts  []drift    `net:"derived"`
 	ranking []standing `net:"derived"`
+	people  []person   `net:"derived"`
 }
 
 // Init sows the arena, and fills it with bots that have had a head start.
@@ -195,11 +199,14 @@ func (w *world) followUp(r *game.Room, s *serpent) {
 	w.burn(r, s)
 }
 
-// View shows a player what is near its head, and the spectators what is near the star's.
+// View shows a player what is near its head, and spectators what is near the followed player's, or the star's.
 func (w *world) View(v *game.View) {
-	s := w.Serpents.Of(v.Player())
+	s := w.Serpents.Of(cmp.Or(v.Player(), v.Following()))
 	if s == nil {
 		s = w.Serpents.Get(w.Star)
+	}
+	if v.Player() != game.Nobody {
+		w.People.ShowIf(v, func(game.ID, *person) bool { return false })
 	}
 	x, y, radius := 0.0, 0.0, sight(minGirth)
 	if s != nil {

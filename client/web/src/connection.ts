@@ -248,4 +248,3 @@ export class Connection {
     this.#report({ state: "closed", error: errorOf(reason), ...(result !== undefined && { result }) });
   }
 }
-

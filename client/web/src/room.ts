@@ -87,7 +87,7 @@ class JoinedRoom implements Room {
     this.#spectating = !!options.spectate;
     this.#commands = new Commands(platform, send);
     this.#requests = new Requests(platform);
-    this.#spectator = new Spectator(platform, send, (name, error) => this.#listeners.call(UNDELIVERED, name, error));
+    this.#spectator = new Spectator(send);
     this.#seat = {
       controls: options,
       inputs: new Inputs(),
@@ -222,8 +222,12 @@ class JoinedRoom implements Room {
     const { schema } = this.#stream!;
     try {
       if (!schema.commands.some((command) => command.name === name && command.spectators))
-        throw new TypeError("the game has not opened it to spectators");
-      this.#spectator.speak(name, (number) => encodeCommand(schema, number, name, body ?? {}));
+        throw new TypeError("it is not open to spectators");
+      this.#spectator.speak(
+        this.#platform,
+        (number) => encodeCommand(schema, number, name, body ?? {}),
+        (error) => this.#listeners.call(UNDELIVERED, name, error),
+      );
       return true;
     } catch (error) {
       this.#platform.warn(notSent(name, String(error)).message);

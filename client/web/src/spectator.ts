@@ -5,14 +5,12 @@ import type { Control, WireWelcome } from "./link";
 /** How long, in ms, a command waits for its receipt. */
 const PATIENCE = 5000;
 
-const UNANSWERED = { code: "unanswered", message: "the room may or may not have had the command", retry: false };
-const CANNOT_FOLLOW = { code: "refused", message: "this viewer cannot follow players here", retry: false };
+const UNANSWERED = { code: "unanswered", message: "the command may or may not take effect", retry: false };
+const CANNOT_FOLLOW = { code: "refused", message: "the viewer cannot follow", retry: false };
 
 /** What a viewer without a seat asks for: its commands, which are sent once, and whom it follows. */
 export class Spectator {
-  readonly #platform: Platform;
   readonly #send: (message: object) => void;
-  readonly #undelivered: (command: string, error: RoomtideError) => void;
   /** The commands that have no receipt yet, by number. A spectator's numbers are above any of a seat's. */
   readonly #sent = new Map<number, (refusal?: Refusal) => void>();
   #number = 2 ** 30;
@@ -20,25 +18,19 @@ export class Spectator {
   #wanted = 0;
   #settleFollow: ((refusal?: Refusal) => void) | undefined;
 
-  constructor(
-    platform: Platform,
-    send: (message: object) => void,
-    undelivered: (command: string, error: RoomtideError) => void,
-  ) {
-    this.#platform = platform;
+  constructor(send: (message: object) => void) {
     this.#send = send;
-    this.#undelivered = undelivered;
   }
 
   /** Sends a command, unless `encode` throws. */
-  speak(name: string, encode: (number: number) => Uint8Array): void {
+  speak(platform: Platform, encode: (number: number) => Uint8Array, undelivered: (error: RoomtideError) => void): void {
     const number = ++this.#number;
     this.#send(encode(number));
-    const cancel = this.#platform.after(PATIENCE, () => settle(UNANSWERED));
+    const cancel = platform.after(PATIENCE, () => settle(UNANSWERED));
     const settle = (refusal?: Refusal) => {
       cancel();
       this.#sent.delete(number);
-      if (refusal) this.#undelivered(name, errorOf(refusal));
+      if (refusal) undelivered(errorOf(refusal));
     };
     this.#sent.set(number, settle);
   }

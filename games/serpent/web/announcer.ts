@@ -25,19 +25,25 @@ export class Announcer {
   update(world: World, me: Serpent | undefined, subject: Serpent | undefined): void {
     const { page } = this;
     this.#own = me?.id ?? 0;
-    const lines: Standing[] = world.leaders
-      .filter((line) => line.serpent !== subject?.id)
-      .map(({ serpent, name, score, skin, bot }) => {
-        return { id: serpent, owner: 0, name, score, color: skinOf(skin).color, detail: bot ? "bot" : "" };
-      });
-    if (subject) {
-      const { id, owner, name, score, skin } = subject;
+    const lines = new Map<number, Standing>();
+    const add = (
+      id: number,
+      { name, score, skin }: Pick<Serpent, "name" | "score" | "skin">,
+      bot: boolean,
+      rank?: number,
+      owner = 0,
+    ) => {
       const listed = world.leaders.some((line) => line.serpent === id);
-      const rank = listed ? undefined : (me?.rank ?? world.count);
-      lines.push({ id, owner, name, score, rank, color: skinOf(skin).color, detail: owner ? "" : "bot" });
+      const [color, detail] = [skinOf(skin).color, bot ? "bot" : ""];
+      lines.set(id, { id, owner, name, score, color, detail, rank: listed ? undefined : rank, followable: !bot });
+    };
+    for (const line of world.leaders) add(line.serpent, line, line.bot);
+    for (const person of world.people) add(person.serpent, person, false, person.rank);
+    if (subject) {
+      const rank = me?.rank ?? lines.get(subject.id)?.rank ?? world.count;
+      add(subject.id, subject, !subject.owner, rank, subject.owner);
     }
-    page.hud.scores(lines);
-    if (page.watching && page.following !== subject?.id) page.following = subject?.id;
+    page.hud.scores([...lines.values()]);
 
     this.root.hidden = !subject || subject.state === "burst";
     const length = `Length ${figure(subject?.length ?? 0)}`;

@@ -4,6 +4,7 @@ import { Bodies } from "./bodies";
 import { controls } from "./controls";
 import { Director } from "./director";
 import { drawFloor } from "./floor";
+import { Follower } from "./follower";
 import { Food } from "./food";
 import { drawCrown, Radar } from "./radar";
 import { sounds } from "./sounds";
@@ -29,7 +30,7 @@ const page = play(game, {
   move: "Steer",
   point: "Steer",
   buttons: { boost: { label: "Boost", mouse: "left", keys: ["Space", "ShiftLeft", "ShiftRight"], touch: true } },
-  sharedCamera: true,
+  commonView: "The leader",
   input: (controller) => ({ ...steering(controller), boost: controller.held("boost") }),
 });
 
@@ -38,6 +39,7 @@ const director = new Director(camera);
 const bodies = new Bodies(camera);
 const sparks = new Sparks(camera);
 const radar = new Radar();
+const follower = new Follower(page);
 const announcer = new Announcer(page);
 page.hud.areas.right.append(element("div", "corner", announcer.root, radar.root));
 
@@ -70,7 +72,8 @@ function hum(me: Serpent, world: World, { now }: View): void {
 
 page.onFrame(({ world, me: { serpents: me } }, view) => {
   const { now, dt } = view;
-  subject = me ?? world.serpents.find((s) => s.id === world.star);
+  const watched = follower.update(world);
+  subject = me ?? watched;
   for (const s of world.serpents) bodies.spineOf(s).follow(s, dt);
   const g = director.begin(view, subject && bodies.spineOf(subject).head, subject?.girth);
   drawFloor(g, camera, view, world.radius);

@@ -45,6 +45,15 @@ export interface Leader extends Row {
   bot: boolean;
 }
 
+export interface Person extends Row {
+  player: number;
+  serpent: number;
+  name: string;
+  skin: number;
+  score: number;
+  rank: number;
+}
+
 export interface Obituary {
   victim: number;
   killer: number;
@@ -63,6 +72,7 @@ export interface World {
   serpents: readonly Serpent[];
   pellets: readonly Pellet[];
   leaders: readonly Leader[];
+  people: readonly Person[];
 }
 
 export interface Input {

@@ -42,6 +42,9 @@ func (v *Viewer) askToFollow(now time.Duration, p proto.PlayerID) {
 		v.notFollowing(p, errChangingPlace)
 	case !v.followLimit.AllowN(time.Unix(0, int64(now)), 1):
 		v.notFollowing(p, wire.Errorf(proto.CodeRateLimited, "more than %d changes of view a second", followRate))
+		if v.stream.audience.follows != 0 { // as after the room's own refusals
+			v.changeView(now, 0)
+		}
 	case p == v.stream.audience.follows:
 		v.stream.welcomeNewcomer(now, v)
 	default:

@@ -32,8 +32,10 @@ import (
 //	join NAME [PLACE] [spectator] [quick] [resume] [late] [watch-only]
 //	play NAME [PLACE]             a join, a welcome, keyframe 1 and a pong
 //	watch NAME [PLACE]            the same for a spectator
-//	client NAME WHAT              input N, command N, ack N, pong [ID], resync, leave, become ROLE, text T or bytes HEX
+//	client NAME WHAT              input N, command N, ack N, pong [ID], say N, resync, leave, become ROLE, text T or bytes HEX
 //	bus KIND [VALUE] [stream=1] [room=r1] [owner=w1@1] [size=BYTES] [timeline=t1] [event=N] [command=N] [position=N] [garbled]
+//	bus welcome [1] [following=N] 1 is a game that screens spectators
+//	bus screened|heard VIEWER [command=N] [refusal=CODE]
 //	admitted NAME [PLACE] [refusal=CODE message=TEXT]
 //	transfer-found NAME [PLACE] [none] [failed] [ended=CODE]
 //	located [room=r1] [owner=w1@1] [missing] [ended=CODE] [bus-down] [failed]
@@ -71,10 +73,12 @@ var (
 	kindNames  = map[bus.Kind]string{
 		bus.Attach: "Attach", bus.Detach: "Detach", bus.Leave: "Leave", bus.Client: "Client", bus.Resync: "Resync",
 		bus.RoundTrip: "RoundTrip", bus.Deposed: "Deposed", bus.Alive: "Alive", bus.Audience: "Audience", bus.Shown: "Shown",
+		bus.Screen: "Screen", bus.Speak: "Speak",
 	}
 	kinds = map[string]bus.Kind{
 		"delta": bus.Delta, "keyframe": bus.Keyframe, "event": bus.Event, "notice": bus.Notice, "idle": bus.KeepAlive, "welcome": bus.Welcome,
 		"closed": bus.Closed, "moved": bus.Moved, "waiting": bus.Waiting, "ended": bus.Ended, "banned": bus.Banned, "recover": bus.Recover,
+		"screened": bus.Screened, "heard": bus.Heard,
 	}
 	upNames = []string{wire.UpInput: "input", wire.UpEventAck: "ack", wire.UpCommand: "command"}
 )
@@ -264,7 +268,10 @@ func (w *world) receive(e event) {
 		item.Data, _ = json.Marshal(proto.Welcome{
 			Room: place.Room, Timeline: cmp.Or(e.named["timeline"], "t1"),
 			Event: uint32(number(e.named["event"])), Command: uint32(number(e.named["command"])),
+			Following: proto.PlayerID(number(e.named["following"])),
 		})
+	case bus.Screened, bus.Heard:
+		item.Data, _ = json.Marshal(wire.Receipt{Command: wire.SpectatorCommandBase + uint32(number(e.named["command"])), Error: e.reason("refusal")})
 	case bus.Closed, bus.Ended:
 		item.Data = fmt.Appendf(nil, `{"code":%q}`, value)
 	case bus.Moved, bus.Waiting:
@@ -335,7 +342,7 @@ func (w *world) Send(to bus.Peer, room bus.Room, item bus.Item) {
 		detail = fmt.Sprintf(" %s %d", upNames[item.Data[0]], item.Data[1])
 	case bus.Shown:
 		detail, item.Stream = fmt.Sprintf(" position %d of epoch %d", item.Number, item.Stream), 0
-	case bus.Audience:
+	case bus.Audience, bus.Screen, bus.Speak:
 		detail = fmt.Sprint(" ", item.Number)
 	case bus.RoundTrip:
 		detail = fmt.Sprint(" ", time.Duration(item.Number)*time.Microsecond)
@@ -354,6 +361,9 @@ func (w *world) SendJSON(to bus.Peer, room bus.Room, kind bus.Kind, stream uint6
 		detail = fmt.Sprintf(" gen=%d fresh=%v", b.Generation, b.Fresh)
 		if b.Player == nil {
 			detail = fmt.Sprintf(" spectators timeline=%s event=%d", b.Timeline, b.Event)
+		}
+		if b.Follow != 0 {
+			detail += fmt.Sprint(" follow=", b.Follow)
 		}
 	}
 	w.printItem(to, room, kind, stream, detail)
@@ -405,6 +415,8 @@ func (c *testClient) compose(what, value string) (message []byte, text bool) {
 	switch what {
 	case "pong":
 		return []byte{wire.UpPong, cmp.Or(byte(number(value)), c.lastPing)}, asBinary
+	case "say":
+		return wire.AppendAck(nil, wire.UpCommand, wire.SpectatorCommandBase+uint32(number(value))), asBinary
 	case "resync":
 		return []byte{wire.UpResync}, asBinary
 	case "leave":
@@ -438,6 +450,11 @@ func (c *testClient) Send(message []byte, text bool) int {
 	case m.ResumeToken != "" && !c.world.showTokens:
 	case m.Refused != nil:
 		c.world.print("%s <- refused: %s", c.name, m.Refused.Code)
+	case m.Receipt != nil:
+		outcome := cmp.Or(m.Receipt.Error, &proto.Error{Code: "delivered"})
+		c.world.print("%s <- receipt %d: %s", c.name, m.Receipt.Command-wire.SpectatorCommandBase, outcome.Code)
+	case m.NotFollowing != nil:
+		c.world.print("%s <- not following %d: %s", c.name, m.NotFollowing.Player, m.NotFollowing.Error.Code)
 	case m.Status != nil:
 		c.world.print("%s <- status: %s", c.name, m.Status.State)
 	default:

@@ -20,6 +20,9 @@ func (r *replication) CanFollow() bool {
 // Followed implements engine.Following.
 func (r *replication) Followed() int { return len(r.spectators.followed) }
 
+// IsFollowed reports whether a player has followers.
+func (r *replication) IsFollowed(p proto.PlayerID) bool { return r.spectators.viewOf(p) != nil }
+
 // Follow implements engine.Following.
 func (r *replication) Follow(id engine.ViewerID, p proto.PlayerID, lastEvent *uint32) (engine.Cursors, *proto.Error) {
 	s, limit := r.spectators, r.sim.game.spec.MaxFollowed

@@ -12,7 +12,7 @@ import (
 // Game is the hall, for cli.Main.
 var Game = game.Define[World, struct{}](game.Config{
 	Name: "chat", TickRate: 10, Seats: 8, MaxFollowed: 2,
-	Options: []game.Option{{Name: "spectator_delay", Max: 60}},
+	Options: []game.Option{{Name: "spectator_delay", Max: 60}, {Name: "idle_after", Max: 3600, Default: 300}},
 })
 
 // Line is what someone says.

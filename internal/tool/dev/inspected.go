@@ -41,6 +41,7 @@ type inspected struct {
 	out      engine.Sink
 	parts    rates[int] // bytes, by index in Game.Parts
 	warnings []string
+	audience audienceCounts
 }
 
 type question struct {
@@ -60,6 +61,7 @@ type roomDetail struct {
 	Messages []string          `json:"messages"`
 	Players  []seated          `json:"players"`
 	Warnings []string          `json:"warnings"`
+	Audience audienceCounts    `json:"audience"`
 	State    []state.TextTable `json:"state"`
 	// View is what the viewer has decoded, and is nil until its keyframe.
 	View []state.TextTable `json:"view"`
@@ -72,6 +74,7 @@ type seated struct {
 	ID        proto.PlayerID `json:"id"`
 	Name      string         `json:"name"`
 	Connected bool           `json:"connected"`
+	Followed  bool           `json:"followed"`
 }
 
 func newInspected(in *Inspector, inner room.Layer) *inspected {
@@ -173,13 +176,14 @@ func (r *inspected) describe(viewer proto.PlayerID) *roomDetail {
 	for _, m := range r.Bare().Game().Types().Backend {
 		d.Messages = append(d.Messages, m.Route)
 	}
+	d.Audience = r.audience
 	if time.Since(r.asked) > tapFor {
 		r.parts = rates[int]{}
 	}
 	r.asked = time.Now()
 	for _, p := range r.Players() {
 		_, connected := r.Bare().ViewerOf(p.ID)
-		d.Players = append(d.Players, seated{p.ID, p.Name, connected})
+		d.Players = append(d.Players, seated{p.ID, p.Name, connected, r.Bare().IsFollowed(p.ID)})
 	}
 	if _, connected := r.Bare().ViewerOf(viewer); viewer == 0 || connected {
 		d.View, d.Fields = r.tap(viewer).describe(viewer)

@@ -37,6 +37,8 @@ export interface PlayOptions<G extends GameTypes, B extends string> extends Bind
   look?: (right: number, down: number, aim: Room<G>["aim"]) => void;
   /** Up to 1 KiB of JSON that the rules get at the join, such as a skin. */
   data?: unknown;
+  /** What a spectator is said to watch while following nobody: "Everyone" by default. */
+  commonView?: string;
   /** Words the result that the game ended its room with, as lines of text. */
   result?: (result: unknown) => readonly string[];
 }
@@ -103,7 +105,7 @@ export function play<G extends GameTypes, B extends string = never>(
     input: input && ((local) => controller.sample(() => input(controller, local))),
   });
   const visit = new Visit(room, game.name, address, settings, options.result);
-  const scoreboard = new Scoreboard(watching);
+  const scoreboard = new Scoreboard(watching, options.commonView);
   const hud = new Overlay(scoreboard, layout.areas);
   const roles = new Roles(room, watching, hud.feed);
   const sound = new Synthesizer();

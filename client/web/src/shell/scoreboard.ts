@@ -15,6 +15,8 @@ export interface Standing {
   readonly detail?: string;
   /** The place to show, when the list leaves some players out. By default equal scores share a place. */
   readonly rank?: number;
+  /** False for a line that a spectator cannot choose to follow. */
+  readonly followable?: boolean;
 }
 
 /** A team's total, which is shown above the scores. */
@@ -45,6 +47,7 @@ class Line {
     setText(this.#score, figure(standing.score));
     this.#swatch.style.background = standing.color ?? colorOf(standing.id);
     this.root.classList.toggle("rt-marked", marked);
+    this.root.classList.toggle("rt-unfollowable", standing.followable === false);
   }
 }
 
@@ -90,10 +93,10 @@ class Board {
 
 /** The leaders and the viewer's own place, all scores on request, and for a spectator the switch that chooses whom to follow. */
 export class Scoreboard {
-  readonly #choose = (id: number) => this.follow(id === this.following ? undefined : id);
+  readonly #choose = (id: number) => this.#stops().includes(id) && this.follow(id === this.following ? undefined : id);
   readonly leaders = new Board("Scores", this.#choose);
   readonly all = new Board("All scores", this.#choose);
-  readonly #followed = element("bdi", "rt-name", "Everyone");
+  readonly #followed = element("bdi", "rt-name");
   readonly switch = element("div", "rt-follow", this.#arrow("‹", -1), this.#followed, this.#arrow("›", 1));
   standings: readonly Standing[] | undefined;
   teams: readonly TeamStanding[] = [];
@@ -102,7 +105,10 @@ export class Scoreboard {
   #ranked: Standing[] = [];
   #drawnAt = -Infinity;
 
-  constructor(public watching: boolean) {
+  constructor(
+    public watching: boolean,
+    private readonly commonView = "Everyone",
+  ) {
     const close = Object.assign(
       button("×", "rt-tool", () => this.toggleAll()),
       { ariaLabel: "Close the scores" },
@@ -128,7 +134,7 @@ export class Scoreboard {
     if (!this.all.root.hidden) this.all.show(teams, ranked, [...ranked.keys()], marked);
     this.leaders.root.hidden = this.switch.hidden = ranked.length === 0;
     if (!this.watching || marked < 0) this.following = undefined;
-    setText(this.#followed, ranked[marked]?.name ?? "Everyone");
+    setText(this.#followed, ranked[marked]?.name ?? this.commonView);
   }
 
   toggleAll(): void {
@@ -138,13 +144,17 @@ export class Scoreboard {
 
   /** Follows the next or the previous player. The order is by id, because ranks change while one clicks. */
   step(by: number): void {
-    const stops = [undefined, ...this.#ranked.map(({ id }) => id).sort((a, b) => a - b)];
+    const stops = [undefined, ...this.#stops().sort((a, b) => a - b)];
     this.follow(stops.at((stops.indexOf(this.following) + by) % stops.length));
   }
 
   follow(id: number | undefined): void {
     if (this.watching) this.following = id;
     this.#drawnAt = -Infinity;
+  }
+
+  #stops(): number[] {
+    return this.#ranked.filter(({ followable }) => followable !== false).map(({ id }) => id);
   }
 
   #arrow(sign: string, by: number): HTMLElement {

@@ -18,6 +18,8 @@ export interface Insides {
   listing: string;
   messages: string[] | null;
   players: { id: number; name: string; connected: boolean }[] | null;
+  players: { id: number; name: string; connected: boolean; followed: boolean }[] | null;
+  audience: { commands: number; refused: number; turnedAway: number };
   warnings: string[] | null;
   state: TextTable[] | null;
   view: TextTable[] | null;

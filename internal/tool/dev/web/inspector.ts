@@ -177,12 +177,15 @@ function showRoom(room: Insides, code: string | undefined): void {
     messages,
     (room.messages ?? []).map((name) => [name, name]),
   );
+  const { commands, refused, turnedAway } = room.audience;
+  const audience = ` · Spectators: ${commands} commands, ${refused} of them refused; ${turnedAway} turned away`;
+  setText(status, `Tick ${room.tick}${commands || turnedAway ? audience : ""}`);
   watch.href = `/play/${room.game}?${code ? `code=${code}` : `room=${room.id}`}&watch`;
   offer(viewers, [
     ["0", "Spectators"],
-    ...players.map(({ id, name, connected }): [string, string] => [
+    ...players.map(({ id, name, connected, followed }): [string, string] => [
       `${id}`,
-      `${id} · ${name}${connected ? "" : " (away)"}`,
+      `${id} · ${name}${connected ? "" : " (away)"}${followed ? " (followed)" : ""}`,
     ]),
   ]);
   fill(warnings, room.warnings ?? [], () => element("li"), setText);
