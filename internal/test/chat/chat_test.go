@@ -181,3 +181,15 @@ func TestTheLimitCountsFollowedPlayersAndNotFollowers(t *testing.T) {
 	refused(t, []error{room.Watch().Follow(cat)}, proto.CodeOverloaded)
 	refused(t, []error{first.Follow(cat)})
 }
+
+func TestARoomIsAskedAboutSixtyFourSpectatorsInATick(t *testing.T) {
+	room := open(t, nil)
+	for range 64 {
+		room.Watch()
+	}
+	if _, err := room.WatchAs(gametest.Arrival{}); err == nil {
+		t.Error("one more was let in")
+	}
+	room.Step(1)
+	room.Watch()
+}

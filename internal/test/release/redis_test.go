@@ -43,7 +43,7 @@ const (
 
 // grownGames have gained state since the first release. A journal's hash covers all of the state, so theirs differ.
 // A recording has a hash for each field, and shows that the old fields still play the same.
-var grownGames = []string{"sea", "shooter"}
+var grownGames = []string{"sea", "shooter", "serpent"}
 
 func TestAReleasesRedisDataOpensWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, released version) {

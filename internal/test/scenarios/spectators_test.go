@@ -3,7 +3,10 @@ package scenarios
 import (
 	"errors"
 	"net/http"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -246,4 +249,34 @@ func TestAnIdlePlayerWhomTheGameRefusesAsASpectatorIsSentAway(t *testing.T) {
 	}))
 	f.Eventually("the end", func() bool { return ann.Status().State == client.Closed })
 	f.Refused(ann.Status().Err, proto.CodeRefused)
+}
+
+func TestTheInspectorAndARecordingHaveWhatSpectatorsDid(t *testing.T) {
+	binary, recordings := cluster.Build(t, "./internal/test/chat/serve"), t.TempDir()
+	t.Parallel()
+	c := cluster.New(t, cluster.Config{Binary: binary})
+	dev := c.Start(cluster.Dev, "--record="+recordings)
+	f, urls := &fleet{c, probe.NewClients(t, c, http.DefaultClient), t}, []string{dev.URL}
+	ann := f.chat(client.Config{URLs: urls, Game: "chat", Name: "Ann"})
+	room := ann.Welcome().Room
+	sam := f.chat(client.Config{URLs: urls, Room: room, Name: "Sam", Spectate: true})
+	must(t, sam.Follow(f.Patient(), ann.Welcome().Player))
+	sam.say("Sam", "boo")
+	ann.ban("Sam")
+	_, err := f.tryChat(client.Config{URLs: urls, Room: room, Token: sam.Token(), Spectate: true})
+	f.Refused(err, proto.CodeRefused)
+	f.Eventually("the inspector's figures", func() bool {
+		_, data := dev.Get("/inspect/data?room=" + room)
+		return strings.Contains(data, `"followed":true`) && strings.Contains(data, `{"commands":1,"refused":0,"turnedAway":1}`)
+	})
+
+	// The ban names a session that only the spectator's command brought, so a replay without that would differ.
+	dev.Stop()
+	files, _ := filepath.Glob(filepath.Join(recordings, "*.rtrec"))
+	if len(files) != 1 {
+		t.Fatalf("the recordings are %q", files)
+	}
+	if out, err := exec.CommandContext(t.Context(), binary, "replay", "--verify", files[0]).CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
 }
