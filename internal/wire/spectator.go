@@ -4,8 +4,10 @@ import "github.com/roomtide/roomtide/proto"
 
 // The commands that one spectator may send, and all of a room's together: so many at once, and so many a second after that.
 const (
-	SpectatorCommandBurst, SpectatorCommandRate = 5, 1
-	AudienceCommandBurst, AudienceCommandRate   = 32, 16
+	SpectatorCommandBurst = 5
+	SpectatorCommandRate  = 1
+	AudienceCommandBurst  = 32
+	AudienceCommandRate   = 16
 )
 
 // SpectatorCommandBase is below the number of any spectator's command, and above any of a seat's.

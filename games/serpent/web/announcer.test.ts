@@ -10,7 +10,7 @@ test.each([
   let tell, banner;
   const hud = { scores() {}, feed() {}, banner: (title) => (banner = title) };
   const announcer = new Announcer({ room: { on: (_, listener) => (tell = listener) }, hud, sound() {} });
-  announcer.update({ leaders: [] }, { id: 1, state: "alive" }, undefined);
+  announcer.update({ leaders: [], people: [] }, { id: 1, state: "alive" }, undefined);
   const names = ["", "Ann", "Bo"];
   for (const [victim, killer] of [
     [first, second],

@@ -31,34 +31,36 @@ func (r *room) sharedStream(now time.Duration, follows proto.PlayerID, v *Viewer
 }
 
 // askToFollow takes a client's request to follow a player, or with zero to stop.
-func (v *Viewer) askToFollow(now time.Duration, p proto.PlayerID) {
-	if v.followLimit == nil {
-		v.followLimit = rate.NewLimiter(followRate, followBurst)
+func (w *watcher) askToFollow(now time.Duration, p proto.PlayerID) {
+	v := w.viewer
+	if w.followLimit == nil {
+		w.followLimit = rate.NewLimiter(followRate, followBurst)
 	}
 	switch {
 	case v.role != proto.RoleSpectator:
-		v.notFollowing(p, wire.Errorf(proto.CodeBadRequest, "only a spectator can follow a player"))
-	case v.state != active || v.held():
-		v.notFollowing(p, errChangingPlace)
-	case !v.followLimit.AllowN(time.Unix(0, int64(now)), 1):
-		v.notFollowing(p, wire.Errorf(proto.CodeRateLimited, "more than %d changes of view a second", followRate))
+		w.notFollowing(p, wire.Errorf(proto.CodeBadRequest, "only a spectator can follow a player"))
+	case v.state != active || w.held():
+		w.notFollowing(p, errChangingPlace)
+	case !w.followLimit.AllowN(time.Unix(0, int64(now)), 1):
+		w.notFollowing(p, wire.Errorf(proto.CodeRateLimited, "more than %d changes of view a second", followRate))
 		if v.stream.audience.follows != 0 { // as after the room's own refusals
-			v.changeView(now, 0)
+			w.changeView(now, 0)
 		}
 	case p == v.stream.audience.follows:
 		v.stream.welcomeNewcomer(now, v)
 	default:
-		v.changeView(now, p)
+		w.changeView(now, p)
 	}
 }
 
-func (v *Viewer) notFollowing(p proto.PlayerID, reason *proto.Error) {
-	v.flow.write(encode(wire.ServerMessage{NotFollowing: &wire.NotFollowing{Player: p, Error: reason}}), asText)
+func (w *watcher) notFollowing(p proto.PlayerID, reason *proto.Error) {
+	w.viewer.flow.write(encode(wire.ServerMessage{NotFollowing: &wire.NotFollowing{Player: p, Error: reason}}), asText)
 }
 
 // changeView moves a spectator to another shared stream. The worker hears of the old one's
 // end first, so a view that nobody else had does not count against the game's limit.
-func (v *Viewer) changeView(now time.Duration, follows proto.PlayerID) {
+func (w *watcher) changeView(now time.Duration, follows proto.PlayerID) {
+	v := w.viewer
 	old := v.stream
 	v.stream = old.room.sharedStream(now, follows, v)
 	v.flow.synced = false
@@ -74,7 +76,7 @@ func (s *stream) closedByRoom(now time.Duration, reason *proto.Error) {
 		return
 	}
 	for _, v := range slices.Clone(s.viewers) {
-		v.notFollowing(s.audience.follows, reason)
-		v.changeView(now, 0)
+		v.watcher.notFollowing(s.audience.follows, reason)
+		v.watcher.changeView(now, 0)
 	}
 }

@@ -103,7 +103,7 @@ func (v *Viewer) Exit() {
 	if v.role == proto.RoleSpectator {
 		v.relay.gone = append(v.relay.gone, v.spectatorIn(v.stream.room.id))
 	}
-	v.forgetAnswers()
+	v.watcher.forgetAnswers()
 	v.stream.remove(v)
 	v.stream = nil
 }
@@ -119,7 +119,7 @@ func (v *Viewer) changePlace(now time.Duration, place admission.Place, role prot
 		if role == proto.RoleSpectator {
 			v.Close(errLeft)
 		}
-	} else if (v.state == steppingOut || v.screening.waiting && !v.held()) && role == proto.RolePlayer {
+	} else if (v.state == steppingOut || v.watcher.screening.waiting && !v.watcher.held()) && role == proto.RolePlayer {
 		v.refuse(wire.Errorf(proto.CodeUnavailable, "the game has sent the player to another room"))
 	}
 	v.Exit()
@@ -138,7 +138,7 @@ func (v *Viewer) become(now time.Duration, role proto.Role) {
 		v.roleChanges = rate.NewLimiter(rate.Every(roleChangeEvery), roleChangeBurst)
 	}
 	switch {
-	case v.state != active || v.lookup != nil || v.screening.waiting:
+	case v.state != active || v.lookup != nil || v.watcher.screening.waiting:
 		v.refuse(errChangingPlace)
 	case role == v.role:
 		v.refuse(wire.Errorf(proto.CodeBadRequest, "the viewer is a %s already", role))
@@ -147,7 +147,7 @@ func (v *Viewer) become(now time.Duration, role proto.Role) {
 	case !v.roleChanges.AllowN(time.Unix(0, int64(now)), 1):
 		v.refuse(wire.Errorf(proto.CodeRateLimited, "more than one change of role in %v", roleChangeEvery))
 	case role == proto.RoleSpectator && v.stream.room.screens:
-		v.startScreening(now) // while the player still has the seat
+		v.watcher.startScreening(now) // while the player still has the seat
 	default:
 		v.askForRole(role, nil)
 	}

@@ -66,7 +66,7 @@ func (a *audience) since(event uint32) ([][]byte, bool) {
 
 // welcomeSpectator lets a spectator go on from its last event if it can, and else from the present.
 func (s *stream) welcomeSpectator(now time.Duration, v *Viewer) {
-	if v.holdForScreening(now) {
+	if v.watcher.holdForScreening(now) {
 		return
 	}
 	w := s.audience.welcome
@@ -85,7 +85,7 @@ func (s *stream) welcomeNewcomer(now time.Duration, v *Viewer) {
 		return
 	}
 	s.welcomeSpectator(now, v)
-	if !v.held() {
+	if !v.watcher.held() {
 		s.needKeyframe(now, keyframeForNewcomer)
 	}
 }
@@ -93,7 +93,7 @@ func (s *stream) welcomeNewcomer(now time.Duration, v *Viewer) {
 // replayEvents sends a spectator the events that it lacks, and reports whether they were all held.
 func (s *stream) replayEvents(now time.Duration, v *Viewer) bool {
 	missed, held := s.audience.since(v.event)
-	for i := 0; i < len(missed) && !v.flow.paused() && !v.held(); i++ {
+	for i := 0; i < len(missed) && !v.flow.paused() && !v.watcher.held(); i++ {
 		v.event++
 		v.flow.forward(now, missed[i])
 	}

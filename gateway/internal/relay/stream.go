@@ -173,7 +173,7 @@ func (s *stream) forwardKeyframe(now time.Duration, number uint32, message []byt
 	s.wanted = ""
 	s.keyframeBytes = len(message)
 	for _, v := range s.viewers {
-		if (!repeatsDelta || !v.flow.synced) && !v.held() {
+		if (!repeatsDelta || !v.flow.synced) && !v.watcher.held() {
 			v.flow.forwardKeyframe(now, message)
 		}
 	}
@@ -181,7 +181,7 @@ func (s *stream) forwardKeyframe(now time.Duration, number uint32, message []byt
 
 // catchUp brings a viewer that was paused back to the present.
 func (s *stream) catchUp(now time.Duration, v *Viewer) {
-	if v.held() {
+	if v.watcher.held() {
 		return
 	}
 	if s.player == nil && s.state != attaching {

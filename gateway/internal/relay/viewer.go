@@ -88,6 +88,7 @@ type Viewer struct {
 	number                    uint64 // names it to its room's worker; zero until it needs to
 	screening                 screening
 	commandLimit, followLimit *rate.Limiter // a spectator's; nil until the first use
+	watcher watcher
 
 	watchOnly   bool
 	roleChanges *rate.Limiter      // nil until the first
@@ -102,7 +103,9 @@ type Viewer struct {
 // NewViewer returns a viewer that has no place yet. Its id, which names it in Redis
 // while it watches, must be unique in the fleet. This is not a step, so any goroutine may call it.
 func (r *Relay) NewViewer(id string, client Client) *Viewer {
-	return &Viewer{relay: r, id: id, state: admitting, budget: *rate.NewLimiter(messageRate, messageBurst), flow: flow{client: client, metrics: r.config.Metrics}}
+	v := &Viewer{relay: r, id: id, state: admitting, budget: *rate.NewLimiter(messageRate, messageBurst), flow: flow{client: client, metrics: r.config.Metrics}}
+	v.watcher.viewer = v
+	return v
 }
 
 // Charge counts a message or a control frame against the client's limit. It reports
@@ -129,7 +132,7 @@ func (v *Viewer) receiveBinary(now time.Duration, data []byte) {
 	case len(data) == 0:
 		v.Close(wire.Errorf(proto.CodeBadRequest, "an empty message"))
 	case data[0] == wire.UpCommand && v.role == proto.RoleSpectator && v.stream != nil && wire.CommandNumber(data) > wire.SpectatorCommandBase:
-		v.speak(now, data)
+		v.watcher.speak(now, data)
 	case data[0] == wire.UpInput, data[0] == wire.UpCommand, data[0] == wire.UpEventAck:
 		if data[0] == wire.UpCommand && v.state == active {
 			v.commands.note(wire.CommandNumber(data), v.gate)
@@ -166,7 +169,7 @@ func (v *Viewer) receiveText(now time.Duration, data []byte) {
 	case err == nil && (message.Become == proto.RolePlayer || message.Become == proto.RoleSpectator):
 		v.become(now, message.Become)
 	case err == nil && message.Follow != nil:
-		v.askToFollow(now, *message.Follow)
+		v.watcher.askToFollow(now, *message.Follow)
 	case err == nil && message.Leave != nil:
 		v.leave(now)
 	default:
@@ -234,7 +237,7 @@ func (v *Viewer) maintain(now time.Duration) {
 	if v.gate == probing && now-v.enteredAt > probeFor {
 		v.stopProbing(now)
 	}
-	v.maintainScreening(now)
+	v.watcher.maintainScreening(now)
 	if now-v.tokenAt >= v.relay.config.RenewTokenEvery {
 		v.sendResumeToken(now, v.stream.room.id)
 	}
