@@ -84,10 +84,7 @@ type Viewer struct {
 	timeline   string       // of that event
 	commands   commands     // a player's
 
-	data        []byte // from its join, for the rules
-	number                    uint64 // names it to its room's worker; zero until it needs to
-	screening                 screening
-	commandLimit, followLimit *rate.Limiter // a spectator's; nil until the first use
+	data    []byte // from its join, for the rules
 	watcher watcher
 
 	watchOnly   bool

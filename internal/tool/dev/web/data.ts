@@ -17,7 +17,6 @@ export interface Insides {
   alarm: number;
   listing: string;
   messages: string[] | null;
-  players: { id: number; name: string; connected: boolean }[] | null;
   players: { id: number; name: string; connected: boolean; followed: boolean }[] | null;
   audience: { commands: number; refused: number; turnedAway: number };
   warnings: string[] | null;

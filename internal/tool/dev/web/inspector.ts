@@ -167,19 +167,19 @@ function show(now: Overview): void {
 function showRoom(room: Insides, code: string | undefined): void {
   const players = room.players ?? [];
   const lasts = room.alarm > 0 || !!room.listing;
-  const life = [
+  const { commands, refused, turnedAway } = room.audience;
+  const facts = [
+    `Tick ${room.tick}`,
     lasts && `age ${room.age.toFixed(0)} s`,
     room.alarm > 0 && `alarm in ${room.alarm.toFixed(0)} s`,
     room.listing && `listing ${room.listing}`,
+    commands + turnedAway > 0 && `Spectators: ${commands} commands, ${refused} of them refused; ${turnedAway} turned away`,
   ];
-  setText(status, [`Tick ${room.tick}`, ...life].filter(Boolean).join(" · "));
+  setText(status, facts.filter(Boolean).join(" · "));
   offer(
     messages,
     (room.messages ?? []).map((name) => [name, name]),
   );
-  const { commands, refused, turnedAway } = room.audience;
-  const audience = ` · Spectators: ${commands} commands, ${refused} of them refused; ${turnedAway} turned away`;
-  setText(status, `Tick ${room.tick}${commands || turnedAway ? audience : ""}`);
   watch.href = `/play/${room.game}?${code ? `code=${code}` : `room=${room.id}`}&watch`;
   offer(viewers, [
     ["0", "Spectators"],
