@@ -56,8 +56,9 @@ func (g Gateway) Reserve(ctx context.Context, join proto.Join) (room string, err
 		Room    string          `json:"room,omitempty"`
 		Options json.RawMessage `json:"options,omitempty"`
 		Code    string          `json:"code,omitempty"`
+		Key     string          `json:"key,omitempty"`
 		Region  string          `json:"region,omitempty"`
-	}{join.Game, join.Room, join.Options, join.Code, join.Region}
+	}{join.Game, join.Room, join.Options, join.Code, join.Key, join.Region}
 	seat, err := ask[proto.Reservation](ctx, g, http.MethodPost, "/v1/seats", join.Token, request)
 	return seat.Room, err
 }

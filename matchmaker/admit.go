@@ -20,7 +20,7 @@ func (m *matchmaker) admit(ctx context.Context, request admission.Request) (admi
 	if err != nil {
 		return admission.Place{}, m.refusal(err)
 	}
-	place, err := waking(ctx, m, func() (store.Place, error) { return m.Store.Directory.Admit(ctx, request, spec, m.placement()) })
+	place, err := waking(ctx, m, &request, func() (store.Place, error) { return m.Store.Directory.Admit(ctx, request, spec, m.placement()) })
 	if err != nil {
 		return admission.Place{}, m.refusal(err)
 	}
@@ -67,7 +67,7 @@ func (m *matchmaker) refusal(err error) *proto.Error {
 func (m *matchmaker) placement() store.Placement {
 	return store.Placement{
 		ReserveFor: m.flags.ReserveFor, SpareShare: m.flags.SpareShare, MaxSpectators: m.flags.MaxSpectators, Sweeper: m.ID, Stamp: m.stamp.Load(),
-		NoClientRooms: !m.flags.ClientRooms, MaxSleeping: m.flags.MaxSleeping, Archive: m.Archive != nil,
+		NoClientRooms: !m.flags.ClientRooms, MaxSleeping: m.flags.MaxSleeping, WaitForWorker: m.flags.WaitForWorker, Archive: m.Archive != nil,
 	}
 }
 

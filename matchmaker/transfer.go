@@ -70,7 +70,7 @@ func (m *matchmaker) reserve(ctx context.Context, request bus.TransferRequest) (
 	}
 	placement := m.placement()
 	placement.ReserveFor = max(placement.ReserveFor, minTransferReservation)
-	return waking(ctx, m, func() (store.Place, error) {
+	return waking(ctx, m, nil, func() (store.Place, error) {
 		return m.Store.Directory.StartTransfer(ctx, request.Transfer, spec, placement)
 	})
 }

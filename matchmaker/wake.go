@@ -27,10 +27,10 @@ const (
 const wokenByViewer, wokenByBackend, wokenByAlarm, wokenToClose = "viewer", "backend", "alarm", "close"
 
 // waking repeats a request that has found its room asleep, having woken that.
-func waking[T any](ctx context.Context, m *matchmaker, request func() (T, error)) (T, error) {
+func waking[T any](ctx context.Context, m *matchmaker, viewer *admission.Request, request func() (T, error)) (T, error) {
 	answer, err := request()
 	if room, asleep := errors.AsType[store.AsleepError](err); asleep {
-		if _, err = m.wake(ctx, string(room), wokenByViewer); err == nil {
+		if _, err = m.wake(ctx, string(room), wokenByViewer, viewer); err == nil {
 			return request()
 		}
 	}
@@ -38,9 +38,9 @@ func waking[T any](ctx context.Context, m *matchmaker, request func() (T, error)
 }
 
 // wake gives a room a worker, if it sleeps. An alarm does so only if it is due.
-func (m *matchmaker) wake(ctx context.Context, room, cause string) (ident.Owner, error) {
+func (m *matchmaker) wake(ctx context.Context, room, cause string, viewer *admission.Request) (ident.Owner, error) {
 	request := func() (store.Waking, error) {
-		return m.Store.Sleepers.Wake(ctx, room, cause == wokenByAlarm, m.placement())
+		return m.Store.Sleepers.Wake(ctx, room, cause == wokenByAlarm, viewer, m.placement())
 	}
 	woken, err := request()
 	if errors.Is(err, store.ErrArchived) {
@@ -51,7 +51,7 @@ func (m *matchmaker) wake(ctx context.Context, room, cause string) (ident.Owner,
 	switch woken.Outcome {
 	case store.Expired:
 		m.metrics.sweeps.WithLabelValues(string(store.RoomExpired)).Inc()
-		m.announceEnd(room, "", store.ErrExpired, store.RoomExpired)
+		m.announceEnd(room, "", woken.Closing.Reason, store.RoomExpired)
 	case store.Woken, store.Expiring:
 		if woken.Closing != nil {
 			cause = wokenToClose
@@ -67,7 +67,7 @@ func (m *matchmaker) wake(ctx context.Context, room, cause string) (ident.Owner,
 // wakeDue wakes the rooms whose alarms have come, and ends those that have slept too long.
 func (m *matchmaker) wakeDue(ctx context.Context) {
 	work(ctx, m.Store, store.Due, dueAtOnce, dueRetry, func(ctx context.Context, room string, _ uint64) error {
-		_, err := m.wake(ctx, room, wokenByAlarm)
+		_, err := m.wake(ctx, room, wokenByAlarm, nil)
 		if _, refused := errors.AsType[*proto.Error](err); refused {
 			return nil // it is this room's own, so the next may do better
 		}
@@ -90,7 +90,7 @@ func work(ctx context.Context, s *store.Store, backlog store.Backlog, atOnce int
 }
 
 func (m *matchmaker) wakeForBackend(ctx context.Context, o bus.RoomOrder) (ident.Owner, *proto.Error) {
-	owner, err := m.wake(ctx, o.Room, wokenByBackend)
+	owner, err := m.wake(ctx, o.Room, wokenByBackend, nil)
 	return owner, m.refusal(err)
 }
 

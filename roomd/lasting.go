@@ -58,7 +58,11 @@ func (l *life) shut(why engine.Reason, reason *proto.Error) {
 	}
 }
 
+// maySleep is false during a trial, since the archive would replace the state that a rollback needs.
 func (l *life) maySleep(now time.Duration) bool {
+	if l.cutter.Trial && !l.cutter.Failing() {
+		return false
+	}
 	waiting, running := l.core.OpenCalls()
 	alarm := l.core.Alarm()
 	return l.roster.Len()+waiting+running+len(l.held)+len(l.posted) == 0 && now >= l.awakeUntil && (alarm == 0 || alarm > shortestSleep)
@@ -89,12 +93,23 @@ func (l *life) post(now time.Duration, m engine.Message, saved chan struct{}) *p
 	if refusal := l.core.Post(m); refusal != nil {
 		return refusal
 	}
-	l.posted, l.awakeUntil = append(l.posted, postedMessage{m.Key, saved}), now+shortestSleep
+	if l.awakeUntil = now + shortestSleep; l.core.Applied(m.Key) {
+		l.onceSaved(func() { close(saved) })
+	} else {
+		l.posted = append(l.posted, postedMessage{m.Key, saved})
+	}
 	return nil
 }
 
+// causedFailure reports whether the tick that stopped the room had a message, which then has not taken effect.
+func (l *life) causedFailure(key string) bool {
+	return l.core.Applied(key) && slices.ContainsFunc(l.posted, func(m postedMessage) bool { return m.key == key })
+}
+
+// post leaves a message's outcome open if its room stops, unless a repeat would only make the room fail again.
 func (w *worker) post(ctx context.Context, p bus.PostRequest) (struct{}, *proto.Error) {
-	return struct{}{}, w.onceSavedInRoom(ctx, p.Room, func(r *room, saved chan struct{}) *proto.Error {
+	r := w.host(p.Room) // the request may have overtaken the Host of a room that has just woken
+	refusal := r.doAndSave(ctx, func(saved chan struct{}) *proto.Error {
 		refusal := r.driver.life.post(w.Clock.Now(), p.Message, saved)
 		if refusal != nil {
 			r.game.metrics.messages.WithLabelValues(messageRefused).Inc()
@@ -103,4 +118,12 @@ func (w *worker) post(ctx context.Context, p bus.PostRequest) (struct{}, *proto.
 		}
 		return refusal
 	})
+	select {
+	case <-r.done:
+		if refusal == errNotHere && r.exit == engine.Failed && r.driver != nil && r.driver.life.causedFailure(p.Key) {
+			refusal = r.endReason
+		}
+	default:
+	}
+	return struct{}{}, refusal
 }

@@ -146,7 +146,8 @@ func (w *worker) kick(ctx context.Context, o bus.RoomOrder) (struct{}, *proto.Er
 // offer takes in a player whom another room sends. It says so only once Redis has the arrival,
 // because the other room then lets go of the payload, and this worker may be deposed or about to die.
 func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *proto.Error) {
-	refusal := w.onceSavedInRoom(ctx, o.Room, func(r *room, saved chan struct{}) *proto.Error {
+	r := w.host(o.Room) // the transfer may have just made the room, and sends no Host
+	return struct{}{}, r.doAndSave(ctx, func(saved chan struct{}) *proto.Error {
 		refusal := r.driver.roster.Offer(w.Clock.Now(), store.Seat{Profile: o.Profile, Generation: o.Generation}, o.Final)
 		if refusal == nil {
 			r.driver.onceSaved(func() { close(saved) })
@@ -154,18 +155,13 @@ func (w *worker) offer(ctx context.Context, o bus.OfferRequest) (struct{}, *prot
 		}
 		return refusal
 	})
-	if refusal != nil && refusal.Code == proto.CodeRoomFailed { // Redis knows whether the player had arrived
-		refusal = errNotHere
-	}
-	return struct{}{}, refusal
 }
 
-// onceSavedInRoom runs f between two of a room's ticks. Unless that refuses, it then waits until saved is closed or the room stops.
-func (w *worker) onceSavedInRoom(ctx context.Context, id string, f func(r *room, saved chan struct{}) *proto.Error) *proto.Error {
-	r := w.host(id) // the room may have just been made or woken, and the request have overtaken its Host
+// doAndSave runs f between two ticks. Unless that refuses, it then waits until saved is closed or the room stops.
+func (r *room) doAndSave(ctx context.Context, f func(saved chan struct{}) *proto.Error) *proto.Error {
 	var refusal *proto.Error
 	saved := make(chan struct{})
-	if !r.do(ctx, func() { refusal = f(r, saved) }) {
+	if !r.do(ctx, func() { refusal = f(saved) }) {
 		return errNotHere
 	} else if refusal != nil {
 		return refusal
@@ -174,9 +170,6 @@ func (w *worker) onceSavedInRoom(ctx context.Context, id string, f func(r *room,
 	case <-saved:
 		return nil
 	case <-r.done:
-		if r.exit == engine.Failed {
-			return r.endReason
-		}
 	case <-ctx.Done():
 	}
 	return errNotHere

@@ -147,7 +147,7 @@ func newWorker(life context.Context, env *process.Env, flags config.Worker, shar
 			env.Log.Warn(note, "game", hosted.name)
 		}
 		w.games[info.Name] = hosted
-		w.lease.Games = append(w.lease.Games, store.HostedGame{Info: info, Build: hosted.build})
+		w.lease.Games = append(w.lease.Games, store.HostedGame{Info: info, Closes: game.Life().Closes, Build: hosted.build})
 	}
 	return w
 }

@@ -184,7 +184,7 @@ type Matchmaker struct {
 	FillWait      time.Duration `default:"500ms" help:"How long a match that has enough players waits for more."`
 	Rebalance     bool          `default:"true" negatable:"" help:"Move running rooms from busy workers to idle ones."`
 	ClientRooms   bool          `default:"true" negatable:"" help:"Let joins and tickets make rooms. Without it, only a game's backend and its transfers do."`
-	MaxSleeping   int           `default:"1000000" help:"Sleeping rooms of one game. Past it, clients can make no new room of that game."`
+	MaxSleeping   int           `default:"1000000" help:"Sleeping rooms of one game. Past it, joins make no new room of that game."`
 	MaxQueue      int           `default:"100000" help:"Tickets in one queue. Past it players are told to retry."`
 }
 

@@ -27,6 +27,8 @@ type Placement struct {
 	NoClientRooms bool
 	// MaxSleeping is how many of a game's rooms may sleep before clients can make no more.
 	MaxSleeping int
+	// WaitForWorker is how long a sleeping room that must end waits for one, so that its rules may hear of that.
+	WaitForWorker time.Duration
 	// Archive says that the caller has one, whose rooms Redis may not know yet.
 	Archive bool
 	// Sweeper and Stamp are the caller's, as in SweepRules. They show whether Redis has lost writes.
@@ -38,12 +40,13 @@ type Placement struct {
 func (p Placement) with(a args) args {
 	maps.Copy(a, args{
 		"reserve_ms": p.ReserveFor.Milliseconds(), "spare_share": p.SpareShare, "max_spectators": p.MaxSpectators,
-		"client_rooms": !p.NoClientRooms, "max_sleeping": p.MaxSleeping, "archive": p.Archive, "sweeper": p.Sweeper, "stamp": p.Stamp,
+		"rooms_per_session": roomsPerSession,
+		"client_rooms":      !p.NoClientRooms, "max_sleeping": p.MaxSleeping, "archive": p.Archive, "sweeper": p.Sweeper, "stamp": p.Stamp,
 	})
 	return a
 }
 
-// roomsPerSession is how many rooms one session may make in a minute.
+// roomsPerSession is how many rooms one session may make or wake in a minute.
 const roomsPerSession = 60
 
 // Place is a viewer's place in a room, and what granting it changed.
@@ -96,8 +99,8 @@ func (p Places) grant(ctx context.Context, s script, who wire.Profile, spec Spec
 		}
 		reply, err := run[placeReply](ctx, p.client, s, rules.with(args{
 			"request": request, "session": who.Session, "profile": asJSON{who}, "spec": spec.args(), "new_room": ident.New(),
-			"spectator_ms": SpectatorTTL.Milliseconds(), "rooms_per_session": roomsPerSession,
-			"unused": asJSON{wire.Errorf(proto.CodeRoomEnded, "the room's maker went elsewhere before anyone came")},
+			"spectator_ms": SpectatorTTL.Milliseconds(),
+			"unused":       asJSON{wire.Errorf(proto.CodeRoomEnded, "the room's maker went elsewhere before anyone came")},
 		}))
 		if !errors.Is(err, errCodeTaken) {
 			return reply.place(), err

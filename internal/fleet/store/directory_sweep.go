@@ -97,8 +97,7 @@ type Closing struct {
 
 var (
 	errEmptied = wire.Errorf(proto.CodeRoomEnded, "every player has left the room")
-	// ErrExpired is why a room ends that has slept too long.
-	ErrExpired = wire.Errorf(proto.CodeRoomEnded, "the room has slept for as long as its game keeps one")
+	errExpired = wire.Errorf(proto.CodeRoomEnded, "the room has slept for as long as its game keeps one")
 )
 
 // Sweep removes dead workers, finds their rooms new ones, and ends rooms that are

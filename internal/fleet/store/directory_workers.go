@@ -43,8 +43,10 @@ type GameLoad struct {
 
 // HostedGame is a game that a worker can run.
 type HostedGame struct {
-	Info  proto.GameInfo
-	Build string
+	Info proto.GameInfo
+	// Closes says that its rules must hear of a room's end.
+	Closes bool
+	Build  string
 }
 
 // Renewal is what Redis tells a worker.
@@ -63,7 +65,11 @@ type Renewal struct {
 func (f Fleet) Renew(ctx context.Context, l Lease) (Renewal, error) {
 	games := make([]args, len(l.Games))
 	for i, g := range l.Games {
-		games[i] = args{"name": g.Info.Name, "build": g.Build, "info": asJSON{g.Info}, "load": l.Load.Games[g.Info.Name]}
+		info := struct {
+			proto.GameInfo
+			Closes bool `json:"closes,omitempty"`
+		}{g.Info, g.Closes}
+		games[i] = args{"name": g.Info.Name, "build": g.Build, "info": asJSON{info}, "load": l.Load.Games[g.Info.Name]}
 	}
 	renewal, err := run[Renewal](ctx, f.client, renewLease, args{
 		"worker": l.Worker, "host": l.Host, "region": l.Region, "release": l.Release, "lease_ms": l.Length.Milliseconds(),

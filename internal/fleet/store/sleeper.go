@@ -14,7 +14,7 @@ import (
 // Sleeper is all that the directory has of a sleeping room. The archive holds it too, so it is a stored format.
 // Its times are milliseconds by Redis's clock, and its numbers strings, because Lua prints only 14 digits.
 type Sleeper struct {
-	// Record has the fields of the room's record that last: see lua/lib/sleep.lua.
+	// Record has the fields of the room's record that last: see lua/lib/room.lua.
 	Record map[string]string `json:"record"`
 	// Kept and Matched give sessions' teams.
 	Kept    map[string]string `json:"kept,omitempty"`

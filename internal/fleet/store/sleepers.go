@@ -1,15 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
+	"github.com/roomtide/roomtide/internal/fleet/admission"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -34,11 +33,14 @@ type Waking struct {
 	Closing *Closing
 }
 
-// Wake gives a sleeping room a worker: in any case, or only if it is due. It may return ErrArchived.
-func (s Sleepers) Wake(ctx context.Context, room string, ifDue bool, rules Placement) (Waking, error) {
-	return run[Waking](ctx, s.client, wakeRoom, rules.with(args{
-		"room": room, "due": ifDue, "expired": asJSON{ErrExpired}, "close_expired": asJSON{Closing{"expired", ErrExpired}},
-	}))
+// Wake gives a sleeping room a worker: in any case, or only if it is due. If that is for
+// a viewer, it counts as a room that the viewer has made. It may return ErrArchived.
+func (s Sleepers) Wake(ctx context.Context, room string, ifDue bool, viewer *admission.Request, rules Placement) (Waking, error) {
+	a := args{"room": room, "due": ifDue, "close_expired": asJSON{Closing{"expired", errExpired}}, "wait_ms": rules.WaitForWorker.Milliseconds()}
+	if viewer != nil {
+		a["viewer"] = args{"session": viewer.Profile.Session, "address": viewer.Address, "rooms_per_address": viewer.RoomsPerAddress}
+	}
+	return run[Waking](ctx, s.client, wakeRoom, rules.with(a))
 }
 
 // Stop ends a room that has no worker. One whose rules must hear of that is closed once it has a worker.
@@ -98,14 +100,12 @@ type Bundle struct {
 // ErrNotAsleep means that a room is awake, has ended or is unknown.
 var ErrNotAsleep = errors.New("the room is not asleep")
 
-func (s Sleepers) read(ctx context.Context, room string) (sleeper Sleeper, err error) {
-	text, err := s.redis.Get(ctx, s.prefix+"sleep:"+room).Bytes()
-	if errors.Is(err, redis.Nil) {
-		return sleeper, ErrNotAsleep
-	} else if err == nil {
-		err = json.Unmarshal(text, &sleeper)
+func (s Sleepers) read(ctx context.Context, room string) (Sleeper, error) {
+	rooms, err := run[[]struct{ Sleeper *Sleeper }](ctx, s.client, describeRooms, args{"ids": []string{room}})
+	if err != nil || rooms[0].Sleeper == nil {
+		return Sleeper{}, cmp.Or(err, ErrNotAsleep)
 	}
-	return sleeper, s.failed("read a sleeping room", err)
+	return *rooms[0].Sleeper, nil
 }
 
 // Load reads a sleeping room. It returns ErrNotAsleep also if the room woke or was archived meanwhile.

@@ -469,3 +469,17 @@ func TestAnOperatorExportsDeletesAndImportsASleepingRoom(t *testing.T) {
 		})
 	}
 }
+
+func TestTheBackendsRoomIsNotEndedAsEmptyBeforeAWorkerHasStartedIt(t *testing.T) {
+	onBothRedises(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		f.settle()
+		f.Running(worker)[0].Kill()
+		room := f.prepare(admin.NewRoom{Payload: []byte(`{"ballast":5}`)})
+		f.Sleep(10 * time.Second)
+		f.Start(worker)
+		f.Asleep(room, false)
+		if result := f.EndVault(room); result.Ballast != 5 {
+			t.Errorf("the result is %+v", result)
+		}
+	})
+}

@@ -8,7 +8,7 @@ import (
 )
 
 // With Config.KeepSeats, a player whose seat in the fleet has ended stays one of the core's
-// players, with no seat here, until the rules or an operator remove it. It may sit elsewhere meanwhile.
+// players, with no seat here, until the rules remove it. It may sit elsewhere meanwhile.
 
 // keeps reports whether the rules keep a player whose seat ends for this reason.
 func (r *Roster) keeps(reason *proto.Error) bool {

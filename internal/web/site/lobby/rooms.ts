@@ -164,6 +164,7 @@ export function watchRooms(cards: ReadonlyMap<string, GameCard>): void {
       all = filtered ? (await listRooms({ limit: PAGE, signal })).rooms : found;
       [rooms, next] = [found, cursor];
       if (found.some((room) => room.listing)) words.hidden = false;
+      setText(byId("rooms-title"), filter.asleep ? "Sleeping rooms" : "Live rooms");
       showRows();
       for (const card of cards.values()) card.showPlayers(sum(all.filter((room) => room.game === card.name)));
       const total = `${count(sum(rooms), "player")} in ${count(rooms.length, "room")}`;

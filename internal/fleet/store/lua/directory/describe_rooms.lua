@@ -19,7 +19,7 @@ for i, id in ipairs(ids) do
       Listing = room.listing, Key = call('HGET', room.key, 'key') or '', Asleep = false,
     }, Sleeper = false }
   elseif sleeper then
-    rooms[i] = { ID = id, Ended = '', Record = false, Sleeper = call('GET', P .. 'sleep:' .. id) }
+    rooms[i] = { ID = id, Ended = '', Record = false, Sleeper = cjson.encode(sleeper) }
   else
     rooms[i] = { ID = id, Ended = call('GET', P .. 'ended:' .. id) or '', Record = false, Sleeper = false }
   end

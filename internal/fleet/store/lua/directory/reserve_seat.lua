@@ -33,14 +33,19 @@ end
 -- Returns the seat that is held or kept for the session in a room, if one is. It needs no other that is free.
 local function held_in(room)
   local held, kept = read_seat(room, session), kept_team(room, session)
-  return room.worker ~= '' and (kept and { team = kept } or held and held.seen == 0 and not players_locked(room) and held)
+  return kept and { team = kept } or held and held.seen == 0 and not players_locked(room) and held
+end
+
+local function refuse_session(room)
+  if not held_in(room) then return refuse_newcomer(room) end
+  if room.worker == '' then return refuse('unavailable') end
 end
 
 -- Returns the room in which a seat is held beside the session's leader, if this quick join may lead there.
 local function leaders_room()
   local own = party_of(session)
   local room = own and load_room(call('HGET', own.key, 'room') or '')
-  return room and room.pool == spec.pool and room.access == 'public' and not contains(avoid, room.id) and held_in(room) and room
+  return room and room.pool == spec.pool and room.access == 'public' and not contains(avoid, room.id) and held_in(room) and room.worker ~= '' and room
 end
 
 -- Makes a room, unless the session or its address has made too many in this minute.
@@ -48,20 +53,16 @@ local function make_room()
   if not args.client_rooms then return nil, refuse('unknown_room', "there is no such room, and only the game's backend makes them") end
   local sleeping = call('ZLEXCOUNT', P .. 'asleep', '(' .. spec.game .. ':', '(' .. spec.game .. ';')
   if sleeping > 0 and sleeping >= args.max_sleeping then return nil, refuse('fleet_full', 'the game has as many sleeping rooms as the fleet keeps') end
-  local quotas = { { key = P .. 'made:' .. session, most = args.rooms_per_session } }
-  if request.address ~= '' then quotas[2] = { key = P .. 'made:@' .. request.address, most = request.rooms_per_address } end
-  for _, quota in ipairs(quotas) do
-    if tonumber(call('GET', quota.key) or 0) >= quota.most then return nil, refuse('rate_limited', 'too many new rooms: wait a minute') end
-  end
+  local over = refuse_over_quota(session, request)
+  if over then return nil, over end
   local room, refusal = place_new_room(args.new_room, spec, args.spare_share, request)
-  for _, quota in ipairs(room and quotas or {}) do
-    if call('INCR', quota.key) == 1 then call('PEXPIRE', quota.key, 60000) end
-  end
+  if room then charge_quota(session, request) end
   return room, refusal
 end
 
 -- Ends a room that was made for a reservation, if its maker has gone elsewhere before anyone came. Returns why.
 local function end_if_unused(room)
+  if room.access == 'direct' or room.keep > 0 or room.closes then return false end
   if not call('HGET', room.key, 'unused') or seat.seen > 0 or count_players(room) > 0 then return false end
   remove_room(room.id, room, args.unused)
   return args.unused
@@ -92,11 +93,11 @@ elseif request.room ~= '' or request.code ~= '' then
     matched_team = tonumber(call('HGET', room.key .. ':matched', session) or '')
     if not matched_team then return refuse('room_locked', 'the seats of this room go to tickets') end
   end
-  refusal = not held_in(room) and refuse_newcomer(room)
+  refusal = refuse_session(room)
   if refusal then return refusal end
   if not held_in(room) and not matched_team and not takes_players(room.worker) then return refuse('fleet_full', "the room's worker is overloaded") end
 elseif aliased then
-  room, refusal = aliased, not held_in(aliased) and refuse_newcomer(aliased)
+  room, refusal = aliased, refuse_session(aliased)
   if refusal then return refusal end
 else
   if spec.code ~= '' and call('EXISTS', P .. 'code:' .. spec.code) == 1 then return refuse('code_taken') end

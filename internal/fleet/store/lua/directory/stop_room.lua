@@ -3,7 +3,7 @@ allow_when_full()
 local room, sleeper = load_room(args.room), load_sleeper(args.room)
 if not room and not sleeper then return refuse_missing(args.room) end
 if room and (room.worker ~= '' or args.delete) then return refuse('unavailable', 'the room is awake') end
-if args.delete or not (room and room.closes or sleeper and sleeper.record.closes == '1') then
+if args.delete or not (room and room.closes or sleeper and hears_of_its_end(sleeper)) then
   remove_room(args.room, room, args.reason)
 elseif room then
   start_closing(room, args.closing)

@@ -72,7 +72,9 @@ if enforce then
   end
   for _, id in ipairs(call('ZRANGEBYSCORE', P .. 'empty', '-inf', int(now - args.empty_ms), 'LIMIT', 0, BATCH)) do
     local room = load_room(id)
-    if room and not room.closing and kept_by_spectators(room) then
+    -- Only its owner's first write says whether a room lasts, and somebody has been given this one's id or key.
+    local unstarted = room and room.access == 'direct' and room.seq == 0 and room.keep == 0
+    if room and not room.closing and (unstarted or kept_by_spectators(room)) then
       call('ZADD', P .. 'empty', int(now), id) -- to be looked at again
     elseif room and (room.keep > 0 or room.closes) then
       if room.keep == 0 then start_closing(room, args.close_emptied) end

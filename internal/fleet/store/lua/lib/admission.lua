@@ -5,6 +5,24 @@ local function archive_unread() return args.archive and call('EXISTS', P .. 'arc
 local UNREAD = 'the list of sleeping rooms is being read from the archive'
 local UNSURE = 'Redis has just started, and may not know of every room yet'
 
+-- A session, and its address, may make or wake only so many rooms in a minute.
+local function quotas_of(session, request)
+  local own = { key = P .. 'made:' .. session, most = args.rooms_per_session }
+  return { own, request.address ~= '' and { key = P .. 'made:@' .. request.address, most = request.rooms_per_address } or nil }
+end
+
+local function refuse_over_quota(session, request)
+  for _, quota in ipairs(quotas_of(session, request)) do
+    if tonumber(call('GET', quota.key) or 0) >= quota.most then return refuse('rate_limited', 'too many new rooms: wait a minute') end
+  end
+end
+
+local function charge_quota(session, request)
+  for _, quota in ipairs(quotas_of(session, request)) do
+    if call('INCR', quota.key) == 1 then call('PEXPIRE', quota.key, 60000) end
+  end
+end
+
 local function refuse_missing(id, may_return)
   local reason = call('GET', P .. 'ended:' .. id)
   if reason then return refuse('ended', reason) end
@@ -37,6 +55,8 @@ end
 local function find_room(request)
   local room = request.room ~= '' and load_room(request.room)
   if room and (room.access ~= 'private' or request.inside) then return unless_closing(room) end
+  local sleeper = request.room ~= '' and not room and load_sleeper(request.room)
+  if sleeper and sleeper.record.access == 'private' and request.code == '' then return nil, refuse('unknown_room') end
   if request.room ~= '' and not room then return nil, refuse_missing(request.room, request.resume) end
   if request.code == '' then return nil, refuse('unknown_room') end
   local target, refusal = resolve_code(request.code, request.guesser)

@@ -9,7 +9,8 @@ local function remove_room(id, room, reason)
   call('ZREM', P .. 'empty', id)
   if SHARDED then call('ZADD', P .. 'discarded', int(now), id) end
   local sleeper = not room and load_sleeper(id)
-  if has_archive() and (sleeper or room and room.keep > 0) then call('ZADD', P .. 'archive:ended', int(now), id) end
+  local lasted = sleeper or room and (room.keep > 0 or tonumber(call('HGET', room.key, 'slept') or 0) > 0)
+  if lasted and has_archive() then call('ZADD', P .. 'archive:ended', int(now), id) end
   if sleeper then
     drop_sleeper(id, sleeper)
     free_names(id, sleeper.record.code or '', sleeper.record.alias or '')

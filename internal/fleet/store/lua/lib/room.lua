@@ -25,10 +25,22 @@ local function count_players(room) return call('HLEN', room.key .. ':seats') end
 local function count_taken(room) return count_players(room) + call('HLEN', room.key .. ':kept') end
 local function kept_team(room, session) return tonumber(call('HGET', room.key .. ':kept', session) or '') end
 
--- A sleeping room has no record but one string, which is smaller: see sleep.lua.
+-- What a room's record keeps through a sleep. Redis has the values alone, so only add to the end.
+local function lasting_fields()
+  return {
+    'game', 'pool', 'seats', 'options', 'access', 'code', 'alias', 'key', 'region', 'teams', 'watchers', 'rating', 'locks', 'created',
+    'epoch', 'listing', 'keep', 'closes', 'keeps_seats', 'slept', 'release', 'proven', 'failed', 'trial', 'returned', 'handed', 'closing',
+  }
+end
+
+-- A sleeping room has no record but one string, which is smaller: see sleep.lua. This returns a store.Sleeper, without empty fields.
 local function load_sleeper(id)
   local text = call('GET', P .. 'sleep:' .. id)
-  return text and cjson.decode(text)
+  if not text then return nil end
+  local sleeper, record = cjson.decode(text), {}
+  for i, name in ipairs(lasting_fields()) do record[name] = sleeper.record[i] ~= '' and sleeper.record[i] or nil end
+  sleeper.record = record
+  return sleeper
 end
 
 local function describe_owner(room) return { Worker = room.worker, Epoch = int(room.epoch), Nonce = room.nonce } end

@@ -5,10 +5,10 @@ local STATE_KEYS = { ':checkpoint', ':checkpoint:previous', ':journal', ':journa
 local function deposes(stored, fence) return stored.epoch > fence.epoch or stored.epoch == fence.epoch and stored.nonce > fence.nonce end
 
 -- What a room keeps during a trial expires, because release 6278f7a does not remove it with the room.
+local KEPT_MS = 24 * 3600000
 local function expire_kept(key)
-  local KEEP_MS = 24 * 3600000
-  call('PEXPIRE', key .. ':checkpoint:kept', KEEP_MS)
-  call('PEXPIRE', key .. ':journal:kept', KEEP_MS)
+  call('PEXPIRE', key .. ':checkpoint:kept', KEPT_MS)
+  call('PEXPIRE', key .. ':journal:kept', KEPT_MS)
 end
 
 -- Keeps the checkpoint with which a room comes to its trial, and reports whether there is one.

@@ -133,7 +133,7 @@ end
 local function note_checkpoint(room, w)
   if not w.trial then
     call('HSET', room.key, 'release', w.release, 'proven', w.release, 'trial', 0)
-    call('HDEL', room.key, 'keeps')
+    call('HDEL', room.key, 'keeps', 'woken')
   end
   if SHARDED then call('HSETNX', room.key, 'stored', 'perhaps') else call('HDEL', room.key, 'returned') end
 end

@@ -8,6 +8,11 @@ local failed = load_releases(room).failed
 local repeated, kept = listed(failed, args.release), call('EXISTS', room.key .. ':checkpoint:kept') == 1 or call('HGET', room.key, 'keeps') == '1'
 if not repeated then call('HSET', room.key, 'failed', failed .. ',' .. args.release) end
 local target = next_host(room, args.worker)
+-- A room may wake long after its release has replaced the others, and nobody would roll that back. It sleeps again.
+if not target and call('HGET', room.key, 'woken') then
+  call('HSET', room.key, 'failed', failed, 'returned', 1)
+  return refuse('no_other_release')
+end
 -- A new room's failure says nothing against a release that is being replaced.
 local replaced = target and target.release.started > tonumber(call('HGET', P .. 'worker:' .. args.worker, 'started') or 0)
 if not repeated and (kept or not replaced) then count_release(args.release, 'failed') end

@@ -1,8 +1,10 @@
 -- Gives a sleeping room a worker. One that is only due is left asleep unless its alarm or its expiry has come.
 -- Replies with what became of the room. It refuses with "archived" until Redis has the room's state again.
+local SOONEST_RETRY_MS, LATEST_RETRY_MS = 2000, 5 * 60000
+local NOBODY = { Worker = '', Epoch = 0, Nonce = 0 }
 local id = args.room
 local function answer(outcome, room)
-  return reply({ Outcome = outcome, Owner = room and describe_owner(room) or { Worker = '', Epoch = 0, Nonce = 0 }, Closing = room and room.closing or false })
+  return reply({ Outcome = outcome, Owner = room and describe_owner(room) or NOBODY, Closing = room and room.closing or false })
 end
 
 local room, sleeper = load_room(id), load_sleeper(id)
@@ -13,19 +15,33 @@ end
 if may_lack_rooms() then return refuse('unavailable', UNSURE) end
 
 local record = sleeper.record
+local function expire()
+  allow_when_full()
+  local closing = record.closing or args.close_expired
+  remove_room(id, nil, cjson.encode(cjson.decode(closing).reason))
+  return reply({ Outcome = 'expired', Owner = NOBODY, Closing = closing })
+end
+
 local expired = args.due and now >= expiry_of(sleeper)
 if args.due and now < due_time(sleeper) then
   call('ZADD', P .. 'due', int(due_time(sleeper)), id)
   return answer('asleep')
-elseif expired and record.closes ~= '1' then
-  allow_when_full()
-  remove_room(id, nil, args.expired)
-  return answer('expired')
+elseif expired and not hears_of_its_end(sleeper) then
+  return expire()
 end
 
+local viewer = type(args.viewer) == 'table' and args.viewer
 local slot, refusal = find_slot({ game = record.game, region = record.region or '' }, args.spare_share)
-if not slot then return refusal end
-if sleeper.archived then return refuse('archived') end
+refusal = viewer and refuse_over_quota(viewer.session, viewer) or not slot and refusal or sleeper.archived and refuse('archived')
+if refusal and args.due then
+  -- It is tried ever less often, so that a retired game's rooms do not hold up others' alarms. One that must end waits only so long.
+  sleeper.stuck = sleeper.stuck or int(now)
+  if expired and now - sleeper.stuck > args.wait_ms then return expire() end
+  write_sleeper(id, sleeper)
+  call('ZADD', P .. 'due', int(now + math.min(math.max((now - sleeper.stuck) / 4, SOONEST_RETRY_MS), LATEST_RETRY_MS)), id)
+end
+if refusal then return refusal end
+if viewer then charge_quota(viewer.session, viewer) end
 
 record.closing = record.closing or expired and args.close_expired or nil
 room = restore_record(id, sleeper)
