@@ -245,8 +245,10 @@ export interface RoomInfo {
   readonly game: string;
   readonly players: number;
   readonly spectators: number;
-  /** The seats of a `match` go to tickets, a `private` room needs its code, and a `direct` one its id or its key. */
-  readonly access: "public" | "private" | "match" | "direct";
+  /** The seats of a `match` go to tickets, and a `private` room needs its code. */
+  readonly access: "public" | "private" | "match";
+  /** A public room to which no quick join leads, but only its id or its key. */
+  readonly direct?: boolean;
   /** What the rules have published. It may hold players' text. */
   readonly listing?: Readonly<Record<string, unknown>>;
   readonly asleep?: boolean;

@@ -193,3 +193,5 @@ func TestARoomIsAskedAboutSixtyFourSpectatorsInATick(t *testing.T) {
 	room.Step(1)
 	room.Watch()
 }
+
+func TestTypesAreCurrent(t *testing.T) { gametest.CheckTypes(t, Game, "web/types.gen.ts") }

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,9 +15,6 @@ import (
 
 	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/fleet/admin"
-	"github.com/roomtide/roomtide/internal/fleet/archive"
-	"github.com/roomtide/roomtide/internal/fleet/ident"
-	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
@@ -163,51 +159,28 @@ func BenchmarkWake(b *testing.B) {
 	}
 }
 
-// BenchmarkSleepers weighs archived rooms in Redis: 2,000 that workers have run, and then
-// 100,000 copies of one of them, which an emptied Redis learns of from the archive.
+// BenchmarkSleepers weighs all of a Redis that has 100,000 archived rooms, and then empties it, so that it learns of them again.
 func BenchmarkSleepers(b *testing.B) {
-	const played, copies = 2000, 100_000
-	check := func(err error) {
-		if err != nil {
-			b.Fatal(err)
-		}
+	const rooms = 100_000
+	c, clients := startLasting(b, false, homes["folder"](b))
+	began := time.Now()
+	putToSleep(b, c, clients, rooms, 100, true)
+	b.ReportMetric(rooms/time.Since(began).Seconds(), "rooms/s")
+	used, err := strconv.ParseFloat(c.Redis.Client.InfoMap(b.Context(), "memory").Item("Memory", "used_memory"), 64)
+	if err != nil {
+		b.Fatal(err)
 	}
-	folder := b.TempDir()
-	c, clients := startLasting(b, false, []string{"--archive=" + folder})
-	used := func() float64 {
-		n, err := strconv.ParseFloat(c.Redis.Client.InfoMap(b.Context(), "memory").Item("Memory", "used_memory"), 64)
-		check(err)
-		return n
-	}
-	putToSleep(b, c, clients, 100, 100, true) // so that Redis has the scripts and the connections
-	before := used()
-	putToSleep(b, c, clients, 100+played, 100, true)
-	b.ReportMetric((used()-before)/played, "B/played-room")
+	b.ReportMetric(used/rooms, "B/room")
+	b.ReportMetric(c.Metric(worker, "roomtide_rooms"), "on-workers")
 
-	files, _ := filepath.Glob(folder + "/rooms/*/*")
-	file, err := os.Open(files[0])
-	check(err)
-	defer file.Close()
-	room, err := archive.Decode(file)
-	check(err)
-	for i := 100 + played; i < copies; i++ {
-		room.Room, room.Record["key"], room.Record["alias"] = ident.New(), keyOf(i), store.Spec{Game: "vault"}.Direct(keyOf(i)).Alias
-		check(os.Mkdir(filepath.Join(folder, "rooms", room.Room), 0o700))
-		file, err := os.Create(filepath.Join(folder, "rooms", room.Room, fmt.Sprint(room.Version)))
-		check(err)
-		check(archive.Encode(file, room))
-		check(file.Close())
-	}
 	c.Redis.Kill()
 	c.Redis.Start()
-	began := time.Now()
-	for c.Metric(matchmaker, "roomtide_fleet_rooms_asleep") < copies && time.Since(began) < 10*time.Minute {
-		time.Sleep(time.Second)
+	for began = time.Now(); c.Redis.Client.ZCard(b.Context(), "roomtide:asleep").Val() < rooms; time.Sleep(time.Second) {
+		if time.Since(began) > 10*time.Minute {
+			b.Fatal("Redis has not learnt of every room")
+		}
 	}
 	b.ReportMetric(time.Since(began).Seconds(), "s-to-relearn")
-	b.ReportMetric(c.Metric(matchmaker, "roomtide_fleet_rooms_asleep"), "asleep")
-	b.ReportMetric(used()/copies, "B/room")
-	b.ReportMetric(c.Metric(worker, "roomtide_rooms"), "on-workers")
 	b.ReportMetric(0, "ns/op")
-	clients.Visit(client.Config{Key: keyOf(copies - 1)})
+	clients.Visit(client.Config{Key: keyOf(rooms - 1)})
 }

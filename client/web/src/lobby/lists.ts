@@ -43,5 +43,8 @@ export async function listRooms(
     for (const [name, value] of Object.entries(options[key] ?? {})) query.set(`${key}[${name}]`, String(value));
   }
   const page = await call<{ rooms: RoomInfo[] | null; next?: string }>(options, `/v1/rooms?${query}`);
-  return { rooms: page.rooms ?? [], next: page.next || undefined };
+  const rooms = (page.rooms ?? []).map((room): RoomInfo =>
+    (room.access as string) === "direct" ? { ...room, access: "public", direct: true } : room,
+  );
+  return { rooms, next: page.next || undefined };
 }

@@ -173,7 +173,8 @@ function showRoom(room: Insides, code: string | undefined): void {
     lasts && `age ${room.age.toFixed(0)} s`,
     room.alarm > 0 && `alarm in ${room.alarm.toFixed(0)} s`,
     room.listing && `listing ${room.listing}`,
-    commands + turnedAway > 0 && `Spectators: ${commands} commands, ${refused} of them refused; ${turnedAway} turned away`,
+    commands + turnedAway > 0 &&
+      `Spectators: ${commands} commands, ${refused} of them refused; ${turnedAway} turned away`,
   ];
   setText(status, facts.filter(Boolean).join(" · "));
   offer(
