@@ -35,7 +35,7 @@ func (r *replayCommand) read(ctx context.Context) (*recording.Recording, error) 
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(folder) //nolint:errcheck // it is the system's to clean then
+	defer os.RemoveAll(folder)
 	files, err := from.FetchRecording(ctx, r.Files[0], folder)
 	if err != nil {
 		return nil, err

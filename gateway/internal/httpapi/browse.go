@@ -130,7 +130,7 @@ func roomFilter(query url.Values) (func(proto.RoomInfo) bool, error) {
 	region, options, listing := strings.ToLower(query.Get("region")), fieldFilter(query, "options"), fieldFilter(query, "listing")
 	return func(room proto.RoomInfo) bool {
 		shut := room.Players >= room.Seats || room.Locked || room.Access != proto.AccessPublic && room.Access != proto.AccessDirect
-		return !(open && shut) && (region == "" || room.Region == region) && options(room.Options) && listing(room.Listing)
+		return (!open || !shut) && (region == "" || room.Region == region) && options(room.Options) && listing(room.Listing)
 	}, err
 }
 

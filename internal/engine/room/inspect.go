@@ -68,7 +68,7 @@ func (r *Room) Diff(other *Room) string {
 		return "they have made different backend calls"
 	case r.locks != other.locks || len(r.transfers) != len(other.transfers):
 		return "the locks or the transfers differ"
-	case r.life.alarm != other.life.alarm || r.life.slept != other.life.slept || !slices.Equal(r.life.listing, other.life.listing):
+	case r.alarm != other.alarm || r.slept != other.slept || !slices.Equal(r.listing, other.listing):
 		return "the alarm, the time slept or the listing differs"
 	case r.interval != other.interval:
 		return fmt.Sprintf("the send interval is %d and %d", r.interval, other.interval)

@@ -41,7 +41,7 @@ func (f folder) Put(_ context.Context, name string, content io.Reader, _ int64) 
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // it is gone once renamed
+	defer os.Remove(file.Name())
 	_, err = io.Copy(file, content)
 	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
 		return err

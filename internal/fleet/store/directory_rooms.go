@@ -126,14 +126,15 @@ func (x RoomIndex) describe(ctx context.Context, which args) ([]Room, error) {
 	rooms := make([]Room, len(replies))
 	for i, r := range replies {
 		rooms[i] = Room{RoomInfo: proto.RoomInfo{ID: r.ID}, Missing: true}
-		if r.Record != nil {
+		switch {
+		case r.Record != nil:
 			rooms[i] = Room{RoomInfo: r.Record.RoomInfo, Created: r.Record.Created, Owner: r.Record.Owner, Key: r.Record.Key}
 			if len(rooms[i].Listing) == 0 {
 				rooms[i].Listing = nil
 			}
-		} else if r.Sleeper != nil {
+		case r.Sleeper != nil:
 			rooms[i] = r.Sleeper.describe(r.ID)
-		} else if r.Ended != "" {
+		case r.Ended != "":
 			rooms[i].Ended = decodeReason(r.Ended)
 		}
 	}

@@ -82,7 +82,8 @@ func TestTheOutputPassesStrictTypeScript(t *testing.T) {
 		t.Error("a block is empty, which linters reject")
 	}
 	// These stand in for the imports, which come before the rules.
-	source := "type Types = unknown; type Rules<T> = T; type RuleStep<T> = T;\n" + string(rules[bytes.Index(rules, []byte("export const rules")):])
+	_, body, _ := bytes.Cut(rules, []byte("export const rules"))
+	source := "type Types = unknown; type Rules<T> = T; type RuleStep<T> = T;\nexport const rules" + string(body)
 	path := filepath.Join(t.TempDir(), File)
 	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
 		t.Fatal(err)

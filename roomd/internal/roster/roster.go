@@ -74,14 +74,15 @@ func New(now time.Duration, core engine.Room, config Config, held map[string]sto
 	r.Viewers = Viewers{core: core, out: &r.output, byRoute: map[Route]*viewer{}}
 	held = r.recall(now, held, memory)
 	for _, p := range slices.Clone(core.Players()) {
-		if stored, ok := held[p.Session]; ok {
+		switch stored, ok := held[p.Session]; {
+		case ok:
 			stored.Generation, stored.Profile.Team = max(stored.Generation, 1), p.Team
 			r.seats = append(r.seats, &seat{player: p.ID, Seat: stored, presence: restored, graceUsed: away[p.Session]})
-		} else if r.transferring(p.ID) { // Redis knows whether the player arrived
+		case r.transferring(p.ID): // Redis knows whether the player arrived
 			r.seats = append(r.seats, &seat{player: p.ID, Seat: store.Seat{Profile: p.Profile, Generation: 1}, presence: restored, leaving: errSeatLost})
-		} else if config.KeepSeats {
+		case config.KeepSeats:
 			core.SetConnected(p.ID, false)
-		} else {
+		default:
 			core.Leave(p.ID)
 		}
 	}
