@@ -70,7 +70,7 @@ type serpent struct {
 	Laid int
 	// Burnt counts the steps of boost that have not been paid for.
 	Burnt int
-	Mind  mind
+	Mind  mind `net:"unsent"`
 }
 
 type state uint8

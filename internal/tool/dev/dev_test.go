@@ -99,7 +99,7 @@ func TestEachProjectAndAddressHasItsOwnState(t *testing.T) {
 
 func TestTheInspectorAnswersOnlyItsOwnMachineAndName(t *testing.T) {
 	mux := http.NewServeMux()
-	NewInspector("", nil, nil, new(Bots)).Route(mux)
+	NewInspector("", nil, new(Workers), new(Bots)).Route(mux)
 	for c, want := range map[[2]string]int{
 		{"127.0.0.1:5", "localhost:8080"}: http.StatusOK, {"[::1]:5", "[::1]:8080"}: http.StatusOK,
 		{"192.0.2.7:5", "localhost:8080"}: http.StatusForbidden, {"127.0.0.1:5", "tunnel.example"}: http.StatusForbidden,

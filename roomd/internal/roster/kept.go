@@ -11,8 +11,8 @@ import (
 // players, with no seat here, until the rules remove it. It may sit elsewhere meanwhile.
 
 // keeps reports whether the rules keep a player whose seat ends for this reason.
-func (r *Roster) keeps(reason *proto.Error) bool {
-	return r.config.KeepSeats && reason != errTransferred && reason.Code != proto.CodeKicked
+func (c Config) keeps(reason *proto.Error) bool {
+	return c.KeepSeats && reason != errTransferred && reason.Code != proto.CodeKicked
 }
 
 // kept returns the core's player of a session that has no seat.
@@ -26,26 +26,16 @@ func (r *Roster) kept(session string) (engine.Player, bool) {
 }
 
 // keptTeams returns the kept players' teams, by session.
-func (r *Roster) keptTeams() map[string]int {
-	players := r.core.Players()
-	if len(players) == len(r.seats) {
+func keptTeams(players []engine.Player, seats []*seat) map[string]int {
+	if len(players) == len(seats) {
 		return nil
 	}
 	teams := map[string]int{}
 	for _, p := range players {
 		teams[p.Session] = p.Team
 	}
-	for _, s := range r.seats {
+	for _, s := range seats {
 		delete(teams, s.Profile.Session)
 	}
 	return teams
-}
-
-// failKeptTransfers answers the rules, if they would send on a player who is not here.
-func (r *Roster) failKeptTransfers() {
-	for _, t := range slices.Clone(r.core.Transfers()) {
-		if r.seatOf(t.Player) == nil {
-			r.core.FailTransfer(t.Player, "the player is away")
-		}
-	}
 }

@@ -171,7 +171,11 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 		for _, s := range r.seats {
 			r.advanceTransfer(now, s)
 		}
-		r.failKeptTransfers()
+		for _, t := range slices.Clone(r.core.Transfers()) {
+			if r.seatOf(t.Player) == nil { // its seat is only kept
+				r.core.FailTransfer(t.Player, "the player is away")
+			}
+		}
 	}
 	for _, s := range r.seats {
 		if request := s.lastWords; request != nil {
@@ -287,7 +291,7 @@ func (r *Roster) GraceUsed() map[string]time.Duration {
 // TakeUpdate returns what Redis must hear of, and counts it as told.
 func (r *Roster) TakeUpdate() *Update {
 	r.listing = r.core.Listing()
-	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks, Kept: r.keptTeams(), Listing: r.listing, Slept: r.core.Slept()}, Held: r.held}
+	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks, Kept: keptTeams(r.core.Players(), r.seats), Listing: r.listing, Slept: r.core.Slept()}, Held: r.held}
 	for _, s := range r.seats {
 		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
 	}

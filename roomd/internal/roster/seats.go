@@ -206,7 +206,7 @@ func (r *Roster) unseat(now time.Duration, s *seat, reason *proto.Error) {
 		return
 	}
 	wait := LastEventsTime
-	if r.keeps(reason) {
+	if r.config.keeps(reason) {
 		s.setPresence(r.core, away)
 		wait = 0 // its events wait for its return
 	} else {

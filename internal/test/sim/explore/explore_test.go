@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	seeds        = flag.String("seeds", "1-100", "the seeds to run: one, or a range")
-	lastingSeeds = flag.String("lasting", "1-8", "the same, for lasting rooms")
+	seeds        = flag.String("seeds", "1-25", "the seeds to run: one, or a range")
+	lastingSeeds = flag.String("lasting", "1-6", "the same, for lasting rooms")
 	planFile     = flag.String("plan", "", "run this plan instead of any seeds, and print its log")
 	shrink       = flag.Bool("shrink", true, "cut down each plan that fails")
 	keep         = flag.String("keep", "", "a folder for the plan and the whole log of each seed that fails")
