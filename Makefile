@@ -31,7 +31,7 @@ $(MODULES): $(WEB)/package-lock.json
 
 # The linter caches findings by content but with their absolute paths, and reads `nolint` from those paths.
 # Two checkouts must therefore not share a cache.
-lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
+lint: export GOLANGCI_LINT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/roomtide-lint$(CURDIR)
 lint: $(MODULES)
 	golangci-lint run ./...
 	go mod tidy -diff

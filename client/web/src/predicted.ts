@@ -134,7 +134,10 @@ export class PredictedRow implements OwnRow {
     this.#behind = 1 - phase;
     const share = 1 - Math.exp(-elapsed / FADE);
     const limited = Math.min(share, (speed * elapsed) / 1000 / this.#error() || 0);
-    for (let i = 0; i < channels.length; i++) offsets[i]! *= 1 - (i < placing ? limited : share);
+    for (let i = 0; i < channels.length; i++) {
+      offsets[i]! *= 1 - (i < placing ? limited : share);
+      if (Math.abs(offsets[i]!) < 1e-9) offsets[i] = 0; // or else a row at rest would never have its exact value
+    }
   }
 
   draw(out: Values, ahead: number[]): void {

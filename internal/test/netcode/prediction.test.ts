@@ -143,6 +143,14 @@ describe("a correction", () => {
     expect(fastest(await moved(FAR, "push", 40, { speed: Infinity }))).toBeGreaterThan(600);
   });
 
+  test("comes to an end, so that a row at rest at zero is drawn exactly there", async () => {
+    const { sim, me } = await arena(FAR, steering());
+    order(me, "teleport", 40 - me.frame.me.bodies!.y);
+    expect((await trace(sim, me, 1000, "y")).at(-1)).toBe(40);
+    order(me, "push", -40);
+    expect((await trace(sim, me, 3000, "y")).at(-1)).toBe(0);
+  });
+
   test("too large to fade is shown at once", async () => {
     expect((await moved(FAR, "push", 400, { speed: 100 }))[1]).toBe(0);
   });
