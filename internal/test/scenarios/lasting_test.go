@@ -128,9 +128,18 @@ func putToSleep(b *testing.B, c *cluster.Cluster, clients *probe.Clients, rooms,
 	if err := making.Wait(); err != nil {
 		b.Fatal(err)
 	}
-	cluster.Eventually(b, "the rooms to sleep", func() bool {
-		return c.Metric(matchmaker, "roomtide_fleet_rooms_asleep") == float64(rooms) && (!archived || c.Metric(matchmaker, "roomtide_fleet_rooms_unarchived") == 0)
-	})
+	// The archive may have fallen behind, so this waits for as long as it makes progress.
+	for left, since := rooms+1, time.Now(); left > 0; time.Sleep(200 * time.Millisecond) {
+		awake, unarchived := rooms-int(c.Metric(matchmaker, "roomtide_fleet_rooms_asleep")), 0
+		if archived {
+			unarchived = int(c.Metric(matchmaker, "roomtide_fleet_rooms_unarchived"))
+		}
+		if awake+unarchived != left {
+			left, since = awake+unarchived, time.Now()
+		} else if time.Since(since) > cluster.Patience {
+			b.Fatalf("%d rooms do not sleep, and %d are not archived", awake, unarchived)
+		}
+	}
 }
 
 func keyOf(i int) string { return fmt.Sprintf("guild-%018d", i) }
