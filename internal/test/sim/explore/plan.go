@@ -17,15 +17,19 @@ const (
 	faultPhase                     = 20 * time.Second
 )
 
-// Plan is all that decides a run. Its text is a line "seed N", perhaps lines "sharded" and "lasting", and
-// then a line for each fault; lines that start with # are comments.
+// Plan is all that decides a run. Its text is a line "seed N", perhaps lines "sharded", "lasting",
+// "empty-after 1s" and "trace TEXT", and then a line for each fault; lines that start with # are comments.
 type Plan struct {
 	Seed uint64
 	// Sharded makes Redis a Cluster.
 	Sharded bool
 	// Lasting plays with rooms that sleep: see lasting.go.
 	Lasting bool
-	Faults  []Fault
+	// EmptyAfter is the matchmakers' flag, or zero for the usual.
+	EmptyAfter time.Duration
+	// Trace adds to the log each of Redis's writes that contains one of these. It changes nothing else.
+	Trace  []string
+	Faults []Fault
 }
 
 // Fault is something that happens to the fleet or to a player. Its text is the
@@ -55,6 +59,12 @@ func (p Plan) String() string {
 	if p.Lasting {
 		text += "lasting\n"
 	}
+	if p.EmptyAfter != 0 {
+		text += fmt.Sprintln("empty-after", p.EmptyAfter)
+	}
+	for _, traced := range p.Trace {
+		text += fmt.Sprintln("trace", traced)
+	}
 	for _, f := range p.Faults {
 		text += fmt.Sprintln(f)
 	}
@@ -72,6 +82,10 @@ func ParsePlan(text string) (p Plan, err error) {
 			p.Sharded = true
 		case words[0] == "lasting" && len(words) == 1:
 			p.Lasting = true
+		case words[0] == "empty-after" && len(words) == 2:
+			p.EmptyAfter, err = time.ParseDuration(words[1])
+		case words[0] == "trace" && len(words) == 2:
+			p.Trace = append(p.Trace, words[1])
 		default:
 			var f Fault
 			f, err = parseFault(words)
@@ -123,6 +137,9 @@ func RandomPlan(seed uint64) Plan {
 	}
 	longest := []time.Duration{time.Second, 4 * time.Second, 4 * time.Second, 15 * time.Second}[r.IntN(4)]
 	p, focus := Plan{Seed: seed, Sharded: seed%3 == 0}, 1
+	if seed%5 != 0 { // so that rooms also end as empty while the faults last
+		p.EmptyAfter = 2 * time.Second
+	}
 	var at time.Duration
 	for range 20 + r.IntN(130) {
 		// Half of the faults follow the last one closely and concern the same player, since that is where races are.

@@ -5,6 +5,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -88,7 +89,7 @@ func Run(t *testing.T, plan Plan) (outcome Outcome) {
 }
 
 func (r *run) play(t cluster.T, plan Plan) {
-	emptyAfter := 10 * time.Second
+	emptyAfter := cmp.Or(plan.EmptyAfter, 10*time.Second)
 	if plan.Lasting {
 		emptyAfter = 300 * time.Millisecond
 	}
@@ -102,6 +103,9 @@ func (r *run) play(t cluster.T, plan Plan) {
 			cluster.Worker:     {"--rooms=8", "--grace=" + grace.String(), "--host-grace=0s"},
 		},
 	})
+	if plan.Trace != nil {
+		r.trace(plan.Trace)
+	}
 	r.agenda = &agenda{fleet: r.fleet}
 	r.nodes = newNodes(r.fleet, r.agenda)
 	if plan.Lasting {
@@ -114,6 +118,17 @@ func (r *run) play(t cluster.T, plan Plan) {
 	if !plan.Lasting {
 		h := r.history()
 		r.outcome.Violations, r.outcome.Recoveries, r.outcome.Breaks = h.judge(r.violations), h.recoveries, len(h.restarts)
+	}
+}
+
+func (r *run) trace(texts []string) {
+	for _, shard := range r.fleet.Shards {
+		shard.Watch(func(command []string) {
+			line := fmt.Sprintf("%.120q", command)
+			if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(line, text) }) {
+				r.fleet.Log.Note(shard.Host.Name, "%s", line)
+			}
+		})
 	}
 }
 

@@ -9,7 +9,8 @@ func Shrink(plan Plan, fails func(Plan) bool) Plan {
 		removed := false
 		// Later faults go first: they cannot have caused what came before them.
 		for end := len(plan.Faults); end > 0; end -= size {
-			smaller := Plan{plan.Seed, plan.Sharded, plan.Lasting, slices.Delete(slices.Clone(plan.Faults), max(end-size, 0), end)}
+			smaller := plan
+			smaller.Faults = slices.Delete(slices.Clone(plan.Faults), max(end-size, 0), end)
 			if fails(smaller) {
 				plan, removed = smaller, true
 			}

@@ -34,6 +34,7 @@ type database struct {
 	redis   *miniredis.Miniredis
 	log     []write
 	expired time.Time
+	watcher func(command []string)
 
 	// Of the command or script that is running.
 	at   time.Duration
@@ -81,6 +82,9 @@ func (d *database) run(peer *server.Peer, args []string) {
 	case adds[name] || removes[name]:
 		d.log = append(d.log, write{d.at, d.wall, args})
 		d.full = false // Redis lets a script finish once it has written
+		if d.watcher != nil {
+			d.watcher(args)
+		}
 	case !reads[name]:
 		panic("simredis: say in database.go whether " + name + " adds, removes or reads")
 	}
@@ -102,5 +106,6 @@ func (d *database) asOf(at time.Duration) *database {
 		older.begin(w.at, w.wall, false)
 		_, _ = older.call(w.args) // what failed then fails now
 	}
+	older.watcher = d.watcher
 	return older
 }

@@ -146,6 +146,13 @@ func (s *Server) Writes(since time.Duration) (commands [][]string) {
 	return commands
 }
 
+// Watch has f called with each command that writes from now on. It must not use the server.
+func (s *Server) Watch(f func(command []string)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.data.watcher = f
+}
+
 // Stop drops every connection, and any new one until restart is called. The data stays.
 func (s *Server) Stop() (restart func()) {
 	defer s.Host.ResetConnections()
