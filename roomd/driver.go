@@ -220,7 +220,7 @@ func (d *driver) send(now time.Duration) {
 	}
 }
 
-var errGameOver = wire.Errorf(proto.CodeRoomEnded, "the game is over")
+var errGameOver = wire.GameOver(nil)
 
 // callsAreOver reports whether a game that is over has waited long enough for its backend calls.
 // With no player to keep waiting, that is until they have their outcomes.

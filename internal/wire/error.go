@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/roomtide/roomtide/proto"
@@ -38,4 +39,11 @@ func Retryable(closeCode int) bool {
 // Errorf returns an Error whose Retry follows from its code.
 func Errorf(code proto.Code, format string, args ...any) *proto.Error {
 	return &proto.Error{Code: code, Message: fmt.Sprintf(format, args...), Retry: Retryable(CloseCode(code))}
+}
+
+// GameOver is why a room ends when its own rules have ended it.
+func GameOver(result json.RawMessage) *proto.Error {
+	over := Errorf(proto.CodeRoomEnded, "the game is over")
+	over.Result = result
+	return over
 }

@@ -3,11 +3,13 @@ package store
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -114,8 +116,8 @@ func (x RoomIndex) Locate(ctx context.Context, ids ...string) ([]Room, error) {
 
 func (x RoomIndex) describe(ctx context.Context, which args) ([]Room, error) {
 	replies, err := run[[]struct {
-		ID, Ended string
-		Record    *struct {
+		ID, Ended, Result string
+		Record            *struct {
 			proto.RoomInfo
 			Created time.Time
 			Owner   ident.Owner
@@ -136,6 +138,8 @@ func (x RoomIndex) describe(ctx context.Context, which args) ([]Room, error) {
 			rooms[i] = r.Sleeper.describe(r.ID)
 		case r.Ended != "":
 			rooms[i].Ended = decodeReason(r.Ended)
+		case r.Result != "":
+			rooms[i].Ended = wire.GameOver(json.RawMessage(r.Result))
 		}
 	}
 	return rooms, err

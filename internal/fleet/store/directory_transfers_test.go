@@ -241,3 +241,15 @@ func TestAnOldEndOfTheNextRoomDoesNotUnseatAPlayerWhoHasComeBack(t *testing.T) {
 		r.equal(r.save("w", Write{Room: from, Claim: r.claim(from, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{back}}}).Elsewhere, "[]")
 	})
 }
+
+func TestAnArrivalWhoseReservationWasDroppedCountsThoughThePlayerHasResumedTheFirstSeat(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		from, to := s.Profile.From, s.start()
+		resumed, _ := r.ask("a", proto.Join{Room: from, Resume: true})
+		r.save("w", Write{Room: from, Claim: r.claim(from, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{seated("a", resumed)}}})
+		r.must(r.Store.redis.HDel(r.Context(), r.key("room:"+to.Room+":seats"), "a").Err())
+		r.equal(s.joins(to).Elsewhere, "[]")
+		r.equal([]any{s.finish(0, false), r.seatOf("a")}, []any{true, to.Room})
+	})
+}

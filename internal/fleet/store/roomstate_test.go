@@ -188,6 +188,34 @@ func TestAResultIsStoredOnceAndExpires(t *testing.T) {
 	})
 }
 
+func TestAResultSaysHowItsRoomEndedAfterTheTombstoneHasExpired(t *testing.T) {
+	onEach(t, func(r *rig) {
+		w := started(r)
+		_, err := r.End(r.Context(), w.Room, w.Claim, wire.GameOver([]byte(`{"won":1}`)), time.Hour)
+		r.must(err)
+		r.must(r.Store.redis.Del(r.Context(), r.key("ended:")+w.Room).Err())
+		ended := r.room(w.Room).Ended
+		r.equal([]any{ended.Code, string(ended.Result)}, []any{proto.CodeRoomEnded, `{"won":1}`})
+
+		r.must(r.Store.redis.Set(r.Context(), r.key("result:")+w.Room, 1, 0).Err()) // as release 6278f7a marks it
+		r.equal(r.room(w.Room).Ended == nil, true)
+	})
+}
+
+func TestARoomIsNotEmptyUntilItsWorkerKnowsThatTheLastPlayerHasGone(t *testing.T) {
+	onEach(t, func(r *rig) {
+		w, hasty := started(r), SweepRules{EnforceTimeouts: true, WaitForWorker: time.Hour}
+		r.worker("b", 1)
+		_, code := r.admit("s", admission.Request{Create: proto.AccessPrivate}, spec.Keyed("attic"), patient)
+		r.equal([]any{code, r.room(w.Room).Players, r.sweep(hasty)}, []any{"", 0, "[]"})
+		w.Seq++
+		r.equal([]any{r.save("a", w).Elsewhere, r.sweep(hasty)}, "[[s] []]")
+		w.Seq, w.Roster = w.Seq+1, &Roster{}
+		r.save("a", w)
+		r.equal(r.sweep(hasty), []ChangeKind{RoomEmptied})
+	})
+}
+
 func TestAMalformedURLIsExplainedWithoutItsPassword(t *testing.T) {
 	for _, url := range []string{"http://:hunter2@host", "redis://:hunter2@host:port", "redis://:hunter2@host?nonsense=1", "redis://"} {
 		if err := (Config{URL: url}).Check(); err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "--redis") {

@@ -29,7 +29,8 @@ local function reindex(room)
   else
     call('ZREM', P .. 'open:' .. room.pool, room.id)
   end
-  if players == 0 or room.closing then
+  -- Until its worker has heard that the last player is gone, the rules have not run Leave.
+  if players == 0 and not room.occupied or room.closing then
     call('ZADD', P .. 'empty', 'NX', int(now), room.id)
   elseif call('ZREM', P .. 'empty', room.id) == 1 then
     call('HDEL', room.key, 'unplayed')

@@ -3,7 +3,7 @@
 local function load_room(id)
   local key = P .. 'room:' .. id
   local f = read_fields(key, 'game', 'pool', 'seats', 'created', 'worker', 'epoch', 'token', 'seq',
-    'access', 'code', 'alias', 'region', 'teams', 'watchers', 'rating', 'locks', 'listing', 'keep', 'closes', 'closing', 'track', 'share')
+    'access', 'code', 'alias', 'region', 'teams', 'watchers', 'rating', 'locks', 'listing', 'keep', 'closes', 'closing', 'track', 'share', 'occupied')
   if not f.game then return nil end
   return {
     id = id, key = key, game = f.game, pool = f.pool, seats = tonumber(f.seats), created = f.created,
@@ -11,7 +11,7 @@ local function load_room(id)
     access = f.access, code = f.code, alias = f.alias, region = f.region, teams = tonumber(f.teams),
     max_spectators = tonumber(f.watchers), rating = f.rating, locks = tonumber(f.locks),
     listing = f.listing or '', keep = tonumber(f.keep or 0), closes = f.closes == '1', closing = f.closing,
-    track = f.track or STABLE, share = tonumber(f.share or ''),
+    track = f.track or STABLE, share = tonumber(f.share or ''), occupied = f.occupied == '1',
   }
 end
 

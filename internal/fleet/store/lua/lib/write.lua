@@ -26,9 +26,11 @@ local function reseat(room, player, seat)
   if other and other.id ~= room.id then
     local sent_on = came_from(session, room.id) and call('HGET', transfer_key(room.id, session), 'player') == int(player.id)
     -- A resume of the seat that the player was sent from does not make that seat newer, even once its worker has let it go.
-    local seen = other_seat.seen > 0 and other_seat.seen or tonumber(call('HGET', P .. 'session:' .. session, 'resumed') or '')
+    local sits = read_fields(P .. 'session:' .. session, 'resumed', 'next', 'offered')
+    local seen = other_seat.seen > 0 and other_seat.seen or tonumber(sits.resumed or '')
     local taken_at = other.id == from and seen or other_seat.issued
-    if sent_on or taken_at >= player.generation then return false end
+    local on_its_way = other.id == from and sits.next == room.id and player.generation >= tonumber(sits.offered or 0)
+    if sent_on or taken_at >= player.generation and not on_its_way then return false end
     if other.id == from then
       local t = read_fields(transfer_key(other.id, session), 'state', 'generation')
       if t.state == 'failed' and t.generation == int(player.generation) then return false end
@@ -124,6 +126,10 @@ local function repair_seats(room, roster, in_order)
 
   if room.locks ~= roster.locks then call('HSET', room.key, 'locks', roster.locks) end
   room.locks = roster.locks
+  if room.occupied ~= (#roster.players > 0) then
+    room.occupied = not room.occupied
+    call('HSET', room.key, 'occupied', room.occupied and 1 or 0)
+  end
   note_life(room, roster)
   reindex(room)
   table.sort(elsewhere)

@@ -17,9 +17,10 @@ if args.sleeps and not (room and room.closing) and (not args.stateless or has_ar
   end
 end
 
-if args.result ~= '' and call('SET', P .. 'result:' .. id, 1, 'NX', 'PX', int(result_ms)) then
-  call('XADD', P .. 'results', 'MINID', int(now - result_ms), '*',
+if args.result ~= '' and call('EXISTS', P .. 'result:' .. id) == 0 then
+  local entry = call('XADD', P .. 'results', 'MINID', int(now - result_ms), '*',
     'v', 1, 'room', id, 'game', args.game, 'expires', int(now + result_ms), 'result', args.result)
+  call('SET', P .. 'result:' .. id, entry, 'PX', int(result_ms))
   call('PEXPIRE', P .. 'results', int(result_ms))
 end
 remove_room(id, room, args.reason)
