@@ -126,6 +126,7 @@ func (r *callingRoom) Commit(position uint64) {
 }
 
 func (r *callingRoom) OpenCalls() (waiting, running int) {
+	r.queue() // Join and Leave start calls between steps
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return len(r.waiting), r.unanswered

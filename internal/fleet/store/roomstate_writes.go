@@ -45,6 +45,8 @@ type Roster struct {
 	Listing json.RawMessage
 	// Slept is how long the room has slept in all.
 	Slept time.Duration
+	// Calling keeps a room without Seats from counting as empty, while its last player's backend calls wait to start.
+	Calling bool
 }
 
 // Life is what Redis needs to know of engine.Life.
@@ -83,7 +85,7 @@ func (w Write) details() args {
 			players[i] = args{"session": s.Profile.Session, "id": s.Player, "generation": s.Generation, "team": s.Profile.Team, "profile": asJSON{s.Profile}}
 		}
 		details["roster"] = args{
-			"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks,
+			"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks, "calling": w.Roster.Calling,
 			"kept": w.Roster.Kept, "listing": string(w.Roster.Listing), "slept": w.Roster.Slept.Milliseconds(),
 			"life": args{"keep": w.Claim.Life.Keep.Milliseconds(), "closes": w.Claim.Life.Closes, "keeps_seats": w.Claim.Life.KeepsSeats},
 		}

@@ -24,6 +24,7 @@ type fakeCore struct {
 	transfers []engine.Transfer
 	unread    proto.PlayerID
 	listing   json.RawMessage
+	calls     int // that wait to start
 	// owed is the viewers that have an event to acknowledge.
 	owed map[engine.ViewerID]bool
 }
@@ -105,6 +106,8 @@ func (c *fakeCore) Resync(v engine.ViewerID)     { c.printf("core: keyframe for 
 
 func (c *fakeCore) Listing() json.RawMessage { return c.listing }
 func (c *fakeCore) Slept() time.Duration     { return 0 }
+
+func (c *fakeCore) OpenCalls() (waiting, running int) { return c.calls, 0 }
 
 func (c *fakeCore) Screens() bool                      { return false }
 func (c *fakeCore) Unread(id proto.PlayerID) bool      { return c.unread == id }

@@ -62,6 +62,9 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 		if stored, ok := held[p.Session]; ok {
 			stored.Generation = max(stored.Generation, remembered.Generation)
 			held[p.Session] = stored
+		} else if p.From != "" && remembered.Generation > 0 && !r.transferring(p.ID) {
+			// Redis may have dropped the reservation before the player arrived, and the offer would then come again.
+			held[p.Session] = store.Seat{Profile: p.Profile, Generation: remembered.Generation}
 		}
 	}
 	for session, d := range m.Departed {

@@ -61,6 +61,8 @@ type Roster struct {
 	listAfter       time.Duration
 	seats           []*seat // in the order of joining
 	departed        map[string]departure
+	// occupied lasts from a player's coming until Redis is told that the room is empty.
+	occupied bool
 	// expected are the reservations that Redis held when the room came to this worker, by
 	// session. The last owner may have welcomed those players without living to tell Redis.
 	expected map[string]wire.Arrival
@@ -72,6 +74,7 @@ type Roster struct {
 func New(now time.Duration, core engine.Room, config Config, held map[string]store.Seat, away map[string]time.Duration, memory Memory) *Roster {
 	r := &Roster{core: core, config: config, started: now, tidied: now, departed: map[string]departure{}, expected: map[string]wire.Arrival{}}
 	r.Viewers = Viewers{core: core, out: &r.output, byRoute: map[Route]*viewer{}}
+	r.occupied = len(core.Players()) > 0 || r.callsWait()
 	held = r.recall(now, held, memory)
 	for _, p := range core.Players() {
 		switch stored, ok := held[p.Session]; {
@@ -229,6 +232,9 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 	for _, s := range r.seats {
 		r.tidySeat(now, s, elapsed, fleet)
 	}
+	if r.occupied && len(r.seats) == 0 && !r.callsWait() {
+		r.change()
+	}
 	if now >= r.listAfter && !bytes.Equal(r.core.Listing(), r.listing) {
 		r.listAfter = now + listEvery
 		r.change()
@@ -295,6 +301,14 @@ func (r *Roster) TakeUpdate() *Update {
 	for _, s := range r.seats {
 		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
 	}
+	u.Calling = r.occupied && len(r.seats) == 0 && r.callsWait()
+	r.occupied = len(r.seats) > 0 || u.Calling
 	r.unsaved = unsaved{}
 	return u
+}
+
+// callsWait reports whether the room has backend calls that would never start if it ended now.
+func (r *Roster) callsWait() bool {
+	waiting, _ := r.core.OpenCalls()
+	return waiting > 0
 }

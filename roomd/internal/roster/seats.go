@@ -155,7 +155,7 @@ func (r *Roster) join(now time.Duration, wanted store.Seat) (*seat, *proto.Error
 	}
 	wanted.Profile.Team, wanted.Profile.Data = player.Team, nil
 	s := &seat{player: player.ID, Seat: wanted}
-	r.seats = append(r.seats, s)
+	r.seats, r.occupied = append(r.seats, s), true
 	delete(r.expected, session)
 	return s, nil
 }

@@ -24,13 +24,13 @@ import (
 // is what they led to. A route is written GATEWAY/STREAM, and a seat SESSION@GENERATION, with
 // +PAYLOAD if a transfer made it. After a change, run with -rewrite and read the difference.
 //
-//	new [core=S,S] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
+//	new [core=S,S+PAYLOAD] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	new ... remembering            the same, with what witnesses kept of the roster before
 //	new ... follows=E:P epoch=E    the same, going on from position P of epoch E; attach and watch then take shown=E:P
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
 //	offer SEAT [final]      kick S      answer S [REFUSAL]
-//	rules kick S, unread S, read, idle S, transfer S, event ROUTE, overflow ROUTE, lock players|spectators|none
+//	rules kick S, unread S, read, calls N, idle S, transfer S, event ROUTE, overflow ROUTE, lock players|spectators|none
 //	tick      frame ROUTE delta|event NUMBER      wait D      pause D
 //	outage on|off      silence GATEWAY      elsewhere SEAT
 //	move      the room is about to leave      end      what the room's end would wait for
@@ -168,7 +168,7 @@ func (s *script) start(args map[string]string) {
 	s.fleet = Fleet{Reachable: true, Silent: func(gateway bus.Peer, _ time.Duration) bool { return gateway == s.silent }}
 	s.core = &fakeCore{printf: s.printf, viewers: map[engine.ViewerID]string{}, owed: map[engine.ViewerID]bool{}}
 	for _, session := range list("core") {
-		s.core.seat(wire.Profile{Session: session})
+		s.core.seat(parseSeat(strings.Replace(session, "+", "@+", 1)).Profile)
 	}
 	for _, session := range list("transferring") {
 		s.run([]string{"rules", "transfer", session})
@@ -212,6 +212,8 @@ func (s *script) rules(action, subject string) {
 		s.core.unread = s.core.id(subject)
 	case "read":
 		s.core.unread = 0
+	case "calls":
+		s.core.calls = int(number(subject))
 	case "event":
 		s.core.owed[s.viewerAt(subject)] = true
 	case "overflow":
@@ -272,6 +274,9 @@ func (s *script) save() {
 		departed = append(departed, fmt.Sprintf("%s@%d", session, u.Departed[session]))
 	}
 	s.printf("Redis hears: seats %v, departed %v, locks %d", seats, departed, u.Locks)
+	if u.Calling {
+		s.printf("and that the room is not empty yet")
+	}
 	for _, e := range u.Held {
 		s.printf("and then %s", s.describe(e))
 	}

@@ -158,3 +158,15 @@ func TestWhatWasMendedStaysMended(t *testing.T) {
 		}
 	}
 }
+
+func TestCoinsCountOnceWheneverDuringATransferAWorkerIsKilled(t *testing.T) {
+	for after := 10 * time.Millisecond; after <= 190*time.Millisecond; after += 30 * time.Millisecond {
+		plan := Plan{Seed: 1, EmptyAfter: time.Second, Faults: []Fault{
+			{Kind: "portal", Targets: []string{"player-1"}},
+			{At: after, Kind: "kill", Targets: []string{"owner-of-1"}, For: time.Second},
+		}}
+		for _, v := range Run(t, plan).Violations {
+			t.Errorf("killed after %v: %v", after, v)
+		}
+	}
+}

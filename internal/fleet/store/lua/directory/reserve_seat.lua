@@ -63,7 +63,7 @@ end
 -- Ends a room that was made for a reservation, if its maker has gone elsewhere before anyone came. Returns why.
 local function end_if_unused(room)
   if room.access == 'direct' or room.keep > 0 or room.closes then return false end
-  if not call('HGET', room.key, 'unused') or seat.seen > 0 or count_players(room) > 0 then return false end
+  if not call('HGET', room.key, 'unused') or seat.seen > 0 or count_players(room) > 0 or room.occupied then return false end
   remove_room(room.id, room, args.unused)
   return args.unused
 end

@@ -126,7 +126,7 @@ local function repair_seats(room, roster, in_order)
 
   if room.locks ~= roster.locks then call('HSET', room.key, 'locks', roster.locks) end
   room.locks = roster.locks
-  if room.occupied ~= (#roster.players > 0) then
+  if room.occupied ~= (#roster.players > 0 or roster.calling) then
     room.occupied = not room.occupied
     call('HSET', room.key, 'occupied', room.occupied and 1 or 0)
   end

@@ -9,7 +9,7 @@ if args.import then
   if awake or known and known.version ~= args.version then return refuse('bad_request', 'the fleet has that room already: delete it first') end
   if holder and holder ~= id then return refuse('bad_request', 'the room ' .. holder .. ' has the same key') end
   if has_archive() and call('EXISTS', P .. 'archive:indexed') == 0 then return refuse('unavailable', UNREAD) end
-  call('DEL', P .. 'ended:' .. id)
+  call('DEL', P .. 'ended:' .. id, P .. 'result:' .. id)
   call('ZREM', P .. 'archive:ended', id)
   call('ZREM', P .. 'discarded', id)
 elseif awake or call('EXISTS', P .. 'ended:' .. id) == 1 or call('ZSCORE', P .. 'archive:ended', id) then
