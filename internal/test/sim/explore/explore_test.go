@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	seeds        = flag.String("seeds", "1-25", "the seeds to run: one, or a range")
+	seeds        = flag.String("seeds", "1-12", "the seeds to run: one, or a range")
 	lastingSeeds = flag.String("lasting", "1-6", "the same, for lasting rooms")
 	planFile     = flag.String("plan", "", "run this plan instead of any seeds, and print its log")
 	shrink       = flag.Bool("shrink", true, "cut down each plan that fails")

@@ -27,15 +27,15 @@ const (
 )
 
 // operatorFaults draws at most one of each, in half of the seeds. They have a random stream of their own, so a seed's other faults do not depend on them.
-func operatorFaults(seed uint64) (faults []Fault) {
+func operatorFaults(seed uint64, phase time.Duration) (faults []Fault) {
 	r := rand.New(rand.NewPCG(seed, 2))
 	if r.IntN(2) == 0 {
 		return nil
 	}
 	for i := range kinds {
 		if k := &kinds[i]; k.byOperator && r.IntN(3) > 0 {
-			f := k.random(r, time.Duration(r.Int64N(int64(faultPhase/2))).Round(time.Millisecond), 1+r.IntN(players), time.Second)
-			f.For = logUniform(r, time.Second, faultPhase/2)
+			f := k.random(r, time.Duration(r.Int64N(int64(phase/2))).Round(time.Millisecond), 1+r.IntN(players), time.Second)
+			f.For = logUniform(r, time.Second, phase/2)
 			faults = append(faults, f)
 		}
 	}

@@ -15,6 +15,8 @@ const (
 	gateways, workers, matchmakers = 2, 3, 2
 	players                        = 7
 	faultPhase                     = 20 * time.Second
+	// In a long plan, faults go on until trials, seats held for a party and memories of departures have run out.
+	longPhase = 3 * faultPhase
 )
 
 // Plan is all that decides a run. Its text is a line "seed N", perhaps lines "sharded", "lasting",
@@ -125,6 +127,13 @@ var (
 // own density. A run with every kind would excuse nearly any loss, and would seldom
 // be healthy for long enough to reach the rarer states.
 func RandomPlan(seed uint64) Plan {
+	if seed%7 < 2 {
+		return randomPlan(seed, faultPhase)
+	}
+	return randomPlan(seed, longPhase)
+}
+
+func randomPlan(seed uint64, phase time.Duration) Plan {
 	r := rand.New(rand.NewPCG(seed, 0))
 	var chosen []*kind
 	share := 0.1 + 0.4*r.Float64()
@@ -141,22 +150,22 @@ func RandomPlan(seed uint64) Plan {
 		p.EmptyAfter = 2 * time.Second
 	}
 	var at time.Duration
-	for range 20 + r.IntN(130) {
+	for range (20 + r.IntN(130)) * int(phase/faultPhase) {
 		// Half of the faults follow the last one closely and concern the same player, since that is where races are.
 		if r.IntN(2) == 0 {
 			at += logUniform(r, time.Millisecond, 500*time.Millisecond)
 		} else {
-			at, focus = time.Duration(r.Int64N(int64(faultPhase))).Round(time.Millisecond), 1+r.IntN(players)
+			at, focus = time.Duration(r.Int64N(int64(phase))).Round(time.Millisecond), 1+r.IntN(players)
 		}
 		p.Faults = append(p.Faults, chosen[r.IntN(len(chosen))].random(r, at, focus, longest))
 	}
-	p.Faults = append(p.Faults, operatorFaults(seed)...)
+	p.Faults = append(p.Faults, operatorFaults(seed, phase)...)
 	if r.IntN(4) == 0 {
 		return p.oneFailureAtATime()
 	}
 	// One fault in a few seeds outlasts all that the fleet remembers only for a while.
 	if r.IntN(12) == 0 {
-		at = time.Duration(r.Int64N(int64(faultPhase))).Round(time.Millisecond)
+		at = time.Duration(r.Int64N(int64(phase))).Round(time.Millisecond)
 		outage := kindNamed(longOutages[r.IntN(len(longOutages))]).random(r, at, focus, longest)
 		outage.For = 150 * time.Second
 		p.Faults = append(p.Faults, outage)

@@ -26,8 +26,8 @@ func TestABadLineOfAPlanIsQuoted(t *testing.T) {
 
 func TestShrinkingKeepsOnlyTheFaultsThatMatter(t *testing.T) {
 	for seed := range uint64(20) {
-		plan := RandomPlan(seed)
-		needed, last := Plan{Seed: seed, Sharded: plan.Sharded}, len(plan.Faults)-1
+		plan := randomPlan(seed, faultPhase)
+		needed, last := Plan{Seed: seed, Sharded: plan.Sharded, EmptyAfter: plan.EmptyAfter}, len(plan.Faults)-1
 		for _, i := range slices.Compact([]int{last / 9, last / 2, last}) {
 			needed.Faults = append(needed.Faults, plan.Faults[i])
 		}
