@@ -62,7 +62,9 @@ func (r *run) checkRecovery() {
 // replaceBlamedRelease starts a worker of a new release, as an operator would, if a room has blamed a sound one and waits.
 func (r *run) replaceBlamedRelease() (replaced bool) {
 	for _, e := range r.fleet.Log.Entries() {
-		if strings.HasPrefix(e.Message, "the room failed on this release") && !slices.Contains(badBuilds, e.Text("release")) {
+		// A worker that does not hear Redis's answer logs only the crashes, and not where the room went.
+		blames := strings.HasPrefix(e.Message, "the room failed on this release") || strings.Contains(e.Text("error"), "crashed its worker again")
+		if blames && !slices.Contains(badBuilds, e.Text("release")) {
 			r.report(Violation{Invariant: roomSurvives, At: e.At, Room: e.Text("room"), Detail: "it failed on " + e.Text("release")})
 			replaced = true
 		}
