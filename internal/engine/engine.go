@@ -113,8 +113,8 @@ type Room interface {
 	// and starts the stream again with a keyframe and all unacknowledged events.
 	Attach(v ViewerID, p proto.PlayerID) Cursors
 	// Watch adds v to the spectators' shared stream, or starts it again. Its
-	// events go on after lastEvent if that is not nil and they are still held,
-	// and from the present otherwise.
+	// events go on after lastEvent, or if that is nil after the last that v has acknowledged.
+	// They start from the present if v is new and has no lastEvent, or if they are no longer held.
 	Watch(v ViewerID, lastEvent *uint32) Cursors
 	// SpectatorDelay is how far that stream is held back.
 	SpectatorDelay() time.Duration

@@ -64,6 +64,20 @@ func TestEventsReachOnlyTheirAudience(t *testing.T) {
 	}
 }
 
+func TestAStreamOfSpectatorsThatIsAskedForTwiceSkipsNoEvent(t *testing.T) {
+	r := newCrier(t)
+	watcher := r.watch()
+	r.lose = func() bool { return true }
+	r.world().Said.Broadcast(line{N: 7})
+	r.tick(1)
+	r.lose = func() bool { return false }
+	watcher.welcomed = false
+	watcher.connect()
+	if r.tick(1); !slices.Equal(watcher.heard(), []int{7}) {
+		t.Errorf("heard %v", watcher.heard())
+	}
+}
+
 func TestADroppedPlayerGetsItsEventsOnReturnUnlessTheRoomCrashed(t *testing.T) {
 	for crashed, want := range map[bool][]int{false: {0, 1}, true: {1}} {
 		r := newCrier(t)

@@ -253,3 +253,14 @@ func TestAnArrivalWhoseReservationWasDroppedCountsThoughThePlayerHasResumedTheFi
 		r.equal([]any{s.finish(0, false), r.seatOf("a")}, []any{true, to.Room})
 	})
 }
+
+func TestAnEarlierSeatOnTheNextRoomsRosterIsNoArrival(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		to := s.start()
+		earlier := to
+		earlier.Generation--
+		r.equal([]any{s.joins(earlier).Elsewhere, r.seatOf("a")}, []any{"[a]", s.Profile.From})
+		r.equal([]any{s.finish(to.Generation, true), r.seatOf("a")}, []any{true, to.Room})
+	})
+}

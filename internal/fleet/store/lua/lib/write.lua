@@ -18,6 +18,12 @@ local function came_back(room, player)
   return sent and sent ~= int(player.id)
 end
 
+-- Whether a player on the roster has left that seat, unknown to the worker, and a transfer is now to bring the session back.
+local function awaits_return(room, player)
+  local sits = read_fields(P .. 'session:' .. player.session, 'next', 'offered')
+  return sits.next == room.id and player.generation < tonumber(sits.offered or 0)
+end
+
 -- Gives a player on the roster a seat, and reports whether it did. A seat in another room stands,
 -- unless it is older than this one: Redis has then lost the writes that brought the player here.
 local function reseat(room, player, seat)
@@ -69,6 +75,10 @@ local function repair_seats(room, roster, in_order)
   for i = 1, #stored, 2 do
     local session, seat = stored[i], parse_seat(stored[i + 1])
     local player = players[session]
+    if player and seat.seen == 0 and awaits_return(room, player) then
+      table.insert(elsewhere, session)
+      player = nil
+    end
     local seen = player and player.generation or 0
     players[session] = nil
     if player and seat.seen == 0 then note_arrival(room, player) end
