@@ -146,7 +146,8 @@ func (d *driver) read(now time.Duration) {
 	d.readMail(now)
 	if d.roster.TidyDue(now) {
 		players, spectators := d.roster.Tidy(now, roster.Fleet{
-			Reachable: d.worker.leased.Load(), Silent: d.worker.gateways.silent, Elsewhere: d.queue.TakeElsewhere(),
+			Reachable: d.worker.leased.Load(), Unsaved: d.queue.Failing(now),
+			Silent: d.worker.gateways.silent, Elsewhere: d.queue.TakeElsewhere(),
 			Crowded: d.worker.crowded.Load(), Editing: d.worker.flags.Editing != nil && d.worker.flags.Editing(d.game.name),
 		})
 		d.room.gauges.set(&d.game.metrics, players, spectators, d.cutter.Failing())

@@ -41,7 +41,7 @@ func (r *room) move(ctx context.Context, to store.Destination) bool {
 // awaitsShard reports whether a playing room's shard has stopped taking its writes, so that a
 // move would leave the room waiting. Without a Cluster, whoever moves it has just heard from all of Redis.
 func (r *room) awaitsShard() bool {
-	return r.worker.Store.Sharded() && r.worker.Clock.Now()-r.driver.queue.Saved().At > time.Second
+	return r.worker.Store.Sharded() && r.driver.queue.Failing(r.worker.Clock.Now())
 }
 
 func (r *room) stopForMove() {

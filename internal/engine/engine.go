@@ -152,7 +152,7 @@ type Room interface {
 	Position() uint64
 	// Commit says that the journal is stored up to a position. A backend call starts only once its tick is.
 	Commit(position uint64)
-	// OpenCalls counts the backend calls that wait for Commit, and those that are running.
+	// OpenCalls counts the backend calls that wait for Commit, and those that have started and whose answers no Step has had.
 	OpenCalls() (waiting, running int)
 	// Replay applies journal entries to a restored room. It counts the batches whose
 	// state hash differs from the recorded one, and stops with an error at a batch

@@ -129,7 +129,7 @@ func (r *callingRoom) OpenCalls() (waiting, running int) {
 	r.queue() // Join and Leave start calls between steps
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.waiting), r.unanswered
+	return len(r.waiting), r.unanswered + len(r.outcomes)
 }
 
 func (r *callingRoom) run(call room.Call) {

@@ -154,7 +154,7 @@ func TestACallStartsOnlyOnceItsTickIsStored(t *testing.T) {
 		expect("1 1 1")
 		r.Close(engine.Dropped)
 		c.Wait()
-		expect("1 0 1")
+		expect("1 1 1") // no Step has had the answer
 	})
 }
 

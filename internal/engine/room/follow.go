@@ -41,6 +41,7 @@ func (r *replication) Follow(id engine.ViewerID, p proto.PlayerID, lastEvent *ui
 	if view == nil {
 		// The encoder's viewer is nobody, so the stream can hold no owner's field.
 		view = &sharedView{stream: state.Stream{View: r.encoder.NewView(0), Following: p}}
+		view.number = uint32(r.sim.tick) // as in Attach
 		view.stream.Budget = r.sim.game.spec.Budget
 		s.followed = append(s.followed, view)
 	}

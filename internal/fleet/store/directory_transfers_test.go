@@ -264,3 +264,13 @@ func TestAnEarlierSeatOnTheNextRoomsRosterIsNoArrival(t *testing.T) {
 		r.equal([]any{s.finish(to.Generation, true), r.seatOf("a")}, []any{true, to.Room})
 	})
 }
+
+func TestAnArrivalCountsThoughNoStoredRosterEverHadThePlayer(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		to := s.start()
+		passed := []Passage{{Session: "a", From: s.Profile.From, Generation: to.Generation}}
+		r.save("w", Write{Room: to.Room, Claim: r.claim(to.Room, "w"), Seq: 1, Roster: &Roster{Passed: passed}})
+		r.equal(s.finish(0, false), true)
+	})
+}

@@ -38,15 +38,24 @@ type Roster struct {
 	Seats []Seat
 	// Departed gives, by session, the generation with which a player left.
 	Departed map[string]uint64
-	Locks    wire.Locks
+	// Passed are the players who came by a transfer and have lately left, perhaps before any roster with them was stored.
+	Passed []Passage
+	Locks  wire.Locks
 	// Kept gives, by session, the team of each player who is away and whose seat the game keeps.
 	Kept map[string]int
 	// Listing is a JSON object, or nil.
 	Listing json.RawMessage
 	// Slept is how long the room has slept in all.
 	Slept time.Duration
-	// Calling keeps a room without Seats from counting as empty, while its last player's backend calls wait to start.
+	// Calling keeps a room without Seats from counting as empty, while its last player's backend calls are open.
 	Calling bool
+}
+
+// Passage is a seat that a transfer made, and that has been given up.
+type Passage struct {
+	Session    string `json:"session"`
+	From       string `json:"from"`
+	Generation uint64 `json:"generation"`
 }
 
 // Life is what Redis needs to know of engine.Life.
@@ -85,7 +94,7 @@ func (w Write) details() args {
 			players[i] = args{"session": s.Profile.Session, "id": s.Player, "generation": s.Generation, "team": s.Profile.Team, "profile": asJSON{s.Profile}}
 		}
 		details["roster"] = args{
-			"players": players, "departed": w.Roster.Departed, "locks": w.Roster.Locks, "calling": w.Roster.Calling,
+			"players": players, "departed": w.Roster.Departed, "passed": w.Roster.Passed, "locks": w.Roster.Locks, "calling": w.Roster.Calling,
 			"kept": w.Roster.Kept, "listing": string(w.Roster.Listing), "slept": w.Roster.Slept.Milliseconds(),
 			"life": args{"keep": w.Claim.Life.Keep.Milliseconds(), "closes": w.Claim.Life.Closes, "keeps_seats": w.Claim.Life.KeepsSeats},
 		}

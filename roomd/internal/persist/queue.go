@@ -75,6 +75,9 @@ func (q *Queue) Saved() Progress {
 	return q.saved
 }
 
+// Failing reports whether Redis has been behind the room for over a second.
+func (q *Queue) Failing(now time.Duration) bool { return now-q.Saved().At > time.Second }
+
 // State returns the queue's state, which the saver may change at any time.
 func (q *Queue) State() State {
 	q.mu.Lock()

@@ -15,16 +15,16 @@ import (
 // fakeCore has three seats, turns away the session "banned", and prints what the rules would hear.
 type fakeCore struct {
 	engine.Room
-	printf    func(format string, args ...any)
-	players   []engine.Player
-	lastID    proto.PlayerID
-	viewers   map[engine.ViewerID]string
-	locks     wire.Locks
-	idle      []proto.PlayerID
-	transfers []engine.Transfer
-	unread    proto.PlayerID
-	listing   json.RawMessage
-	calls     int // that wait to start
+	printf           func(format string, args ...any)
+	players          []engine.Player
+	lastID           proto.PlayerID
+	viewers          map[engine.ViewerID]string
+	locks            wire.Locks
+	idle             []proto.PlayerID
+	transfers        []engine.Transfer
+	unread           proto.PlayerID
+	listing          json.RawMessage
+	waiting, running int // backend calls
 	// owed is the viewers that have an event to acknowledge.
 	owed map[engine.ViewerID]bool
 }
@@ -107,7 +107,7 @@ func (c *fakeCore) Resync(v engine.ViewerID)     { c.printf("core: keyframe for 
 func (c *fakeCore) Listing() json.RawMessage { return c.listing }
 func (c *fakeCore) Slept() time.Duration     { return 0 }
 
-func (c *fakeCore) OpenCalls() (waiting, running int) { return c.calls, 0 }
+func (c *fakeCore) OpenCalls() (waiting, running int) { return c.waiting, c.running }
 
 func (c *fakeCore) Screens() bool                      { return false }
 func (c *fakeCore) Unread(id proto.PlayerID) bool      { return c.unread == id }

@@ -27,6 +27,8 @@ const (
 	tidyEvery = 250 * time.Millisecond
 	// rememberDeparture is how long an attachment may be on its way.
 	rememberDeparture = 30 * time.Second
+	// lastCallsFor is how long running backend calls keep a room from counting as empty. The rules may never stop making them.
+	lastCallsFor = 30 * time.Second
 	// listEvery is the least time between two saves for the sake of the listing.
 	listEvery = time.Second
 	// reattachTime is how long gateways have to find a room's new owner before the
@@ -63,6 +65,7 @@ type Roster struct {
 	departed        map[string]departure
 	// occupied lasts from a player's coming until Redis is told that the room is empty.
 	occupied bool
+	vacated  time.Duration // when a seat was last given up
 	// expected are the reservations that Redis held when the room came to this worker, by
 	// session. The last owner may have welcomed those players without living to tell Redis.
 	expected map[string]wire.Arrival
@@ -72,14 +75,16 @@ type Roster struct {
 // the last owner's memory does not know better. The away map gives the grace that each
 // session had used when the room was saved.
 func New(now time.Duration, core engine.Room, config Config, held map[string]store.Seat, away map[string]time.Duration, memory Memory) *Roster {
-	r := &Roster{core: core, config: config, started: now, tidied: now, departed: map[string]departure{}, expected: map[string]wire.Arrival{}}
+	r := &Roster{core: core, config: config, started: now, tidied: now, vacated: now, departed: map[string]departure{}, expected: map[string]wire.Arrival{}}
 	r.Viewers = Viewers{core: core, out: &r.output, byRoute: map[Route]*viewer{}}
-	r.occupied = len(core.Players()) > 0 || r.callsWait()
+	r.occupied = len(core.Players()) > 0 || r.calling()
 	held = r.recall(now, held, memory)
 	for _, p := range core.Players() {
 		switch stored, ok := held[p.Session]; {
 		case ok:
 			stored.Generation, stored.Profile.Team = max(stored.Generation, 1), p.Team
+			// A join may have replaced Redis's profile since the rules took the player in.
+			stored.Profile.From, stored.Profile.Payload = p.From, p.Payload
 			r.seats = append(r.seats, &seat{player: p.ID, Seat: stored, presence: restored, graceUsed: away[p.Session]})
 		case r.transferring(p.ID): // Redis knows whether the player arrived
 			r.seats = append(r.seats, &seat{player: p.ID, Seat: store.Seat{Profile: p.Profile, Generation: 1}, presence: restored, leaving: errSeatLost})
@@ -205,6 +210,8 @@ type Fleet struct {
 	// Reachable is false during an outage of the bus or Redis. No player can
 	// return then, so the grace period stands still.
 	Reachable bool
+	// Unsaved means that the room's writes are failing, as they do while only its shard of Redis is down.
+	Unsaved bool
 	// Silent reports whether a gateway should be taken for dead.
 	Silent func(gateway bus.Peer, now time.Duration) bool
 	// Elsewhere are seats whose players, Redis says, have sat down in another room.
@@ -232,14 +239,14 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 	for _, s := range r.seats {
 		r.tidySeat(now, s, elapsed, fleet)
 	}
-	if r.occupied && len(r.seats) == 0 && !r.callsWait() {
+	if r.occupied && len(r.seats) == 0 && !r.calling() {
 		r.change()
 	}
 	if now >= r.listAfter && !bytes.Equal(r.core.Listing(), r.listing) {
 		r.listAfter = now + listEvery
 		r.change()
 	}
-	if fleet.Reachable { // or else Redis may not know of them yet
+	if fleet.Reachable && !fleet.Unsaved { // or else Redis may not know of them yet
 		maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return now-d.at > rememberDeparture })
 	}
 	if now-r.started > rememberDeparture {
@@ -301,14 +308,19 @@ func (r *Roster) TakeUpdate() *Update {
 	for _, s := range r.seats {
 		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
 	}
-	u.Calling = r.occupied && len(r.seats) == 0 && r.callsWait()
+	for session, d := range r.departed {
+		if d.joined && d.from != "" {
+			u.Passed = append(u.Passed, store.Passage{Session: session, From: d.from, Generation: d.generation})
+		}
+	}
+	u.Calling = r.occupied && len(r.seats) == 0 && r.calling()
 	r.occupied = len(r.seats) > 0 || u.Calling
 	r.unsaved = unsaved{}
 	return u
 }
 
-// callsWait reports whether the room has backend calls that would never start if it ended now.
-func (r *Roster) callsWait() bool {
-	waiting, _ := r.core.OpenCalls()
-	return waiting > 0
+// calling reports whether the room has backend calls that could be lost if it ended now.
+func (r *Roster) calling() bool {
+	waiting, running := r.core.OpenCalls()
+	return waiting > 0 || running > 0 && r.tidied-r.vacated < lastCallsFor
 }

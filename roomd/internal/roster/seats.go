@@ -82,6 +82,9 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 	case s == nil:
 		// A payload comes with an offer, and once. An attachment may repeat that of a seat which the player has left.
 		expected := r.expected[a.Player.Session]
+		if expected.From != a.Player.From { // Redis has granted another seat since
+			expected = wire.Arrival{}
+		}
 		a.Player.From, a.Player.Payload, a.Player.Data = expected.From, expected.Payload, a.Data
 		s, refusal = r.admit(now, store.Seat{Profile: *a.Player, Generation: a.Generation}, a.Fresh)
 	case a.Generation < s.Generation:
@@ -215,7 +218,7 @@ func (r *Roster) unseat(now time.Duration, s *seat, reason *proto.Error) {
 	if s.viewer != nil {
 		r.endStream(now, wait, s.viewer, reason)
 	}
-	r.seats = without(r.seats, s)
+	r.seats, r.vacated = without(r.seats, s), now
 	r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: reason, at: now, joined: true, from: s.Profile.From})
 	r.emit(Effect{Kind: Departed, Reason: reason})
 }

@@ -30,9 +30,9 @@ import (
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
 //	offer SEAT [final]      kick S      answer S [REFUSAL]
-//	rules kick S, unread S, read, calls N, idle S, transfer S, event ROUTE, overflow ROUTE, lock players|spectators|none
+//	rules kick S, unread S, read, calls N, running N, idle S, transfer S, event ROUTE, overflow ROUTE, lock players|spectators|none
 //	tick      frame ROUTE delta|event NUMBER      wait D      pause D
-//	outage on|off      silence GATEWAY      elsewhere SEAT
+//	outage on|off      unsaved on|off      silence GATEWAY      elsewhere SEAT
 //	move      the room is about to leave      end      what the room's end would wait for
 //	show      the seats and their states
 //	save      what Redis is told, if it must be told
@@ -135,6 +135,8 @@ func (s *script) run(words []string) {
 		s.pass(duration(words[1]))
 	case "outage":
 		s.fleet.Reachable = words[1] == "off"
+	case "unsaved":
+		s.fleet.Unsaved = words[1] == "on"
 	case "silence":
 		s.silent = bus.Gateway(words[1])
 	case "elsewhere":
@@ -213,7 +215,9 @@ func (s *script) rules(action, subject string) {
 	case "read":
 		s.core.unread = 0
 	case "calls":
-		s.core.calls = int(number(subject))
+		s.core.waiting = int(number(subject))
+	case "running":
+		s.core.running = int(number(subject))
 	case "event":
 		s.core.owed[s.viewerAt(subject)] = true
 	case "overflow":
@@ -274,6 +278,9 @@ func (s *script) save() {
 		departed = append(departed, fmt.Sprintf("%s@%d", session, u.Departed[session]))
 	}
 	s.printf("Redis hears: seats %v, departed %v, locks %d", seats, departed, u.Locks)
+	for _, p := range slices.SortedFunc(slices.Values(u.Passed), func(a, b store.Passage) int { return cmp.Compare(a.Session, b.Session) }) {
+		s.printf("and that %s@%d had arrived", p.Session, p.Generation)
+	}
 	if u.Calling {
 		s.printf("and that the room is not empty yet")
 	}

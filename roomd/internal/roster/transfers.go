@@ -28,6 +28,9 @@ func (r *Roster) Offer(now time.Duration, offered store.Seat, final bool) (refus
 	} else if seatedSince || leftSince { // the player came here by another way, without this payload
 		return errOvertaken
 	}
+	if s != nil && s.Profile.From == offered.Profile.From {
+		s.Profile.From = "" // its own arrival is decided, and it must not pass for this one when its generation rises
+	}
 	if _, kept := r.kept(session); kept || s != nil && r.config.KeepSeats { // its rules would never hear of the payload
 		r.noteDeparture(session, departure{generation: offered.Generation, reason: errKept, at: now})
 		return errKept

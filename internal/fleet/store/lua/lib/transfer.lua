@@ -48,7 +48,7 @@ end
 
 -- Notes that a room has run Join for a player, which decides the transfer that brought the player.
 local function note_arrival(room, player)
-  local key = transfer_key(cjson.decode(player.profile).from or '', player.session)
+  local key = transfer_key(player.from or cjson.decode(player.profile).from or '', player.session)
   local t = read_fields(key, 'state', 'room', 'generation')
   if t.state == 'pending' and t.room == room.id and player.generation >= tonumber(t.generation) then
     write_transfer(key, 'state', 'arrived')

@@ -70,6 +70,7 @@ end
 local function repair_seats(room, roster, in_order)
   local players, departed, elsewhere, expected = {}, or_empty(roster.departed), {}, {}
   for _, player in ipairs(roster.players) do players[player.session] = player end
+  for _, passage in ipairs(or_empty(roster.passed)) do note_arrival(room, passage) end
 
   local stored = call('HGETALL', room.key .. ':seats')
   for i = 1, #stored, 2 do
