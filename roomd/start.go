@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/ident"
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/proto"
 	"github.com/roomtide/roomtide/roomd/internal/persist"
 	"github.com/roomtide/roomtide/roomd/internal/roster"
 )
@@ -24,9 +26,10 @@ const (
 // arrival is a room that has been restored, and how it is to go on.
 type arrival struct {
 	*persist.Restorer
-	latest store.Saved
-	seats  map[string]store.Seat
-	memory roster.Memory
+	latest   store.Saved
+	seats    map[string]store.Seat
+	memory   roster.Memory
+	recalled []proto.PlayerID // those whom the witnesses added
 	// unsaved is the journal that only witnesses had, and saved the position before it.
 	unsaved []byte
 	saved   uint64
@@ -113,6 +116,7 @@ func (r *room) recall(a *arrival) {
 		}
 		return
 	}
+	stored := r.core.Players()
 	recovery := &persist.Recovery{From: a.Restorer, Release: w.Release, Build: r.game.build}
 	for try, mayMend := 0, true; try < recallTries && mayMend && r.phase() == restoring; try++ {
 		if try > 0 || r.claim.Crashes == 0 {
@@ -133,6 +137,11 @@ func (r *room) recall(a *arrival) {
 		a.follows = recovery.Point()
 	}
 	a.memory, a.unsaved = recovery.Memory(), recovery.Journal
+	for _, p := range r.core.Players() {
+		if !slices.ContainsFunc(stored, func(s engine.Player) bool { return s.ID == p.ID }) {
+			a.recalled = append(a.recalled, p.ID)
+		}
+	}
 }
 
 // askAround asks witnesses what they hold, and gateways what they have shown.

@@ -78,6 +78,22 @@ func TestAStreamOfSpectatorsThatIsAskedForTwiceSkipsNoEvent(t *testing.T) {
 	}
 }
 
+func TestAFollowerWhoMissesTheStartOfItsNewStreamSeesAGap(t *testing.T) {
+	r := newRig[crier, struct{}](t, game.Define[crier, struct{}](game.Config{Name: "crier", TickRate: 30, Seats: 4, MaxFollowed: 1}), "")
+	followed, watcher := r.join("a"), r.watch()
+	var numbers []uint32
+	for range 2 {
+		if _, refusal := r.Follow(watcher.id, followed.player, nil); refusal != nil {
+			t.Fatal(refusal)
+		}
+		r.tick(1)
+		numbers = append(numbers, watcher.number)
+	}
+	if numbers[1] <= numbers[0] {
+		t.Errorf("the two keyframes have the numbers %v, so the second's deltas would pass for the first's", numbers)
+	}
+}
+
 func TestADroppedPlayerGetsItsEventsOnReturnUnlessTheRoomCrashed(t *testing.T) {
 	for crashed, want := range map[bool][]int{false: {0, 1}, true: {1}} {
 		r := newCrier(t)

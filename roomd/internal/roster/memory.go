@@ -1,7 +1,9 @@
 package roster
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/store"
@@ -59,12 +61,14 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 		seated[p.Session] = true
 		remembered := m.Seats[p.Session]
 		r.core.Acknowledge(p.ID, remembered.Event)
-		if stored, ok := held[p.Session]; ok {
-			stored.Generation = max(stored.Generation, remembered.Generation)
+		stored, ok := held[p.Session]
+		stored.Generation = max(stored.Generation, remembered.Generation)
+		if p.From != "" && slices.Contains(r.config.Recalled, p.ID) {
+			// The offer will come again, even if Redis has dropped its reservation, and must find that it was taken.
+			// Epochs and generations follow one clock, so this owner's is later than the offer's.
+			held[p.Session] = store.Seat{Profile: p.Profile, Generation: cmp.Or(stored.Generation, r.config.Epoch)}
+		} else if ok {
 			held[p.Session] = stored
-		} else if p.From != "" && remembered.Generation > 0 && !r.transferring(p.ID) {
-			// Redis may have dropped the reservation before the player arrived, and the offer would then come again.
-			held[p.Session] = store.Seat{Profile: p.Profile, Generation: remembered.Generation}
 		}
 	}
 	for session, d := range m.Departed {

@@ -26,6 +26,7 @@ import (
 //
 //	new [core=S,S+PAYLOAD] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	new ... remembering            the same, with what witnesses kept of the roster before
+//	new ... recalled=S,S           the same, where only witnesses had those players' Join
 //	new ... follows=E:P epoch=E    the same, going on from position P of epoch E; attach and watch then take shown=E:P
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
@@ -182,6 +183,9 @@ func (s *script) start(args map[string]string) {
 	}
 	session, used, _ := strings.Cut(args["used"], ":")
 	config := Config{Timeline: "t1", Follows: point(args["follows"]), Epoch: number(args["epoch"]), Grace: 10 * time.Second, Period: period}
+	for _, session := range list("recalled") {
+		config.Recalled = append(config.Recalled, s.core.id(session))
+	}
 	s.roster = New(s.now, s.core, config, held, map[string]time.Duration{session: duration(used)}, memory)
 }
 

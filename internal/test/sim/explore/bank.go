@@ -34,6 +34,8 @@ type slip struct {
 
 // bank is the market's backend. It is safe for concurrent use.
 type bank struct {
+	log *sim.Log
+
 	mu      sync.Mutex
 	answers map[string][]int // by key, and by reference
 	// coins are by serial number.
@@ -57,6 +59,7 @@ func bankCall(name string, act func(*bank, slip) []int) *game.Call[slip, []int] 
 			return nil, errors.New("the request did not arrive")
 		}
 		answer := backend.(*bank).once(key, request, act)
+		backend.(*bank).log.Note(host.Name, "calls %s for %s with %v, key %s, and gets %v", name, request.Room, request.Coins, key, answer)
 		host.Sleep(ctx, bankLatency)
 		return answer, ctx.Err()
 	})

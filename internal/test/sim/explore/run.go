@@ -103,6 +103,7 @@ func (r *run) play(t cluster.T, plan Plan) {
 			cluster.Worker:     {"--rooms=8", "--grace=" + grace.String(), "--host-grace=0s"},
 		},
 	})
+	r.bank.log = r.fleet.Log
 	if plan.Trace != nil {
 		r.trace(plan.Trace)
 	}
