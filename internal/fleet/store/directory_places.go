@@ -142,6 +142,8 @@ type Seat struct {
 	Profile wire.Profile
 	// Generation is the newest that the room's worker has seen, and zero for a reservation.
 	Generation uint64
+	// Issued is the newest that was granted. It is set only in a seat that was read from Redis.
+	Issued uint64
 	// Player is set only in a worker's roster.
 	Player proto.PlayerID
 }

@@ -3,7 +3,6 @@ package roster
 import (
 	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/bus"
-	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -37,13 +36,6 @@ type Effect struct {
 
 	Following proto.PlayerID // whom a welcomed stream's spectators follow
 	Spectator uint64         // the gateway's number for one
-}
-
-// Update is the roster as Redis should have it.
-type Update struct {
-	store.Roster
-	// Held are effects that wait until the write of this update has succeeded or failed.
-	Held []Effect
 }
 
 // The reasons that the roster gives for closing a stream or refusing a player.

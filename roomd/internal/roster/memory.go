@@ -65,8 +65,9 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 		stored.Generation = max(stored.Generation, remembered.Generation)
 		if p.From != "" && slices.Contains(r.config.Recalled, p.ID) {
 			// The offer will come again, even if Redis has dropped its reservation, and must find that it was taken.
-			// Epochs and generations follow one clock, so this owner's is later than the offer's.
-			held[p.Session] = store.Seat{Profile: p.Profile, Generation: cmp.Or(stored.Generation, r.config.Epoch)}
+			// As a last resort, epochs and generations follow one clock, so this owner's is later than the offer's.
+			generation := cmp.Or(stored.Generation, stored.Issued, m.Departed[p.Session].Generation, r.config.Epoch)
+			held[p.Session] = store.Seat{Profile: p.Profile, Generation: generation}
 		} else if ok {
 			held[p.Session] = stored
 		}

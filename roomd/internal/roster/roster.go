@@ -27,8 +27,6 @@ const (
 	tidyEvery = 250 * time.Millisecond
 	// rememberDeparture is how long an attachment may be on its way.
 	rememberDeparture = 30 * time.Second
-	// lastCallsFor is how long running backend calls keep a room from counting as empty. The rules may never stop making them.
-	lastCallsFor = 30 * time.Second
 	// listEvery is the least time between two saves for the sake of the listing.
 	listEvery = time.Second
 	// reattachTime is how long gateways have to find a room's new owner before the
@@ -67,7 +65,10 @@ type Roster struct {
 	departed        map[string]departure
 	// occupied lasts from a player's coming until Redis is told that the room is empty.
 	occupied bool
-	vacated  time.Duration // when a seat was last given up
+	// lastCallsFor runs from callsSince, which is the last departure or the end of an outage.
+	callsSince time.Duration
+	// Redis has all that happened before storedUntil.
+	storedUntil time.Duration
 	// expected are the reservations that Redis held when the room came to this worker, by
 	// session. The last owner may have welcomed those players without living to tell Redis.
 	expected map[string]wire.Arrival
@@ -77,7 +78,7 @@ type Roster struct {
 // the last owner's memory does not know better. The away map gives the grace that each
 // session had used when the room was saved.
 func New(now time.Duration, core engine.Room, config Config, held map[string]store.Seat, away map[string]time.Duration, memory Memory) *Roster {
-	r := &Roster{core: core, config: config, started: now, tidied: now, vacated: now, departed: map[string]departure{}, expected: map[string]wire.Arrival{}}
+	r := &Roster{core: core, config: config, started: now, tidied: now, callsSince: now, departed: map[string]departure{}, expected: map[string]wire.Arrival{}}
 	r.Viewers = Viewers{core: core, out: &r.output, byRoute: map[Route]*viewer{}}
 	r.occupied = len(core.Players()) > 0 || r.calling()
 	held = r.recall(now, held, memory)
@@ -212,7 +213,7 @@ type Fleet struct {
 	// Reachable is false during an outage of the bus or Redis. No player can
 	// return then, so the grace period stands still.
 	Reachable bool
-	// Unsaved means that the room's writes are failing, as they do while only its shard of Redis is down.
+	// Unsaved means that the room's writes have failed for over a second, as they do while only its shard of Redis is down.
 	Unsaved bool
 	// Silent reports whether a gateway should be taken for dead.
 	Silent func(gateway bus.Peer, now time.Duration) bool
@@ -241,6 +242,11 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 	for _, s := range r.seats {
 		r.tidySeat(now, s, elapsed, fleet)
 	}
+	if fleet.Reachable && !fleet.Unsaved {
+		r.storedUntil = now - storedWithin
+	} else {
+		r.callsSince = now
+	}
 	if r.occupied && len(r.seats) == 0 && !r.calling() {
 		r.change()
 	}
@@ -248,9 +254,7 @@ func (r *Roster) Tidy(now time.Duration, fleet Fleet) (players, spectators int) 
 		r.listAfter = now + listEvery
 		r.change()
 	}
-	if fleet.Reachable && !fleet.Unsaved { // or else Redis may not know of them yet
-		maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return now-d.at > rememberDeparture })
-	}
+	maps.DeleteFunc(r.departed, func(_ string, d departure) bool { return d.at < r.storedUntil && now-d.at > rememberDeparture })
 	if now-r.started > rememberDeparture {
 		clear(r.expected)
 	}
@@ -301,28 +305,4 @@ func (r *Roster) GraceUsed() map[string]time.Duration {
 		}
 	}
 	return used
-}
-
-// TakeUpdate returns what Redis must hear of, and counts it as told.
-func (r *Roster) TakeUpdate() *Update {
-	r.listing = r.core.Listing()
-	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks, Kept: keptTeams(r.core.Players(), r.seats), Listing: r.listing, Slept: r.core.Slept()}, Held: r.held}
-	for _, s := range r.seats {
-		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
-	}
-	for session, d := range r.departed {
-		if d.joined && d.from != "" {
-			u.Passed = append(u.Passed, store.Passage{Session: session, From: d.from, Generation: d.generation})
-		}
-	}
-	u.Calling = r.occupied && len(r.seats) == 0 && r.calling()
-	r.occupied = len(r.seats) > 0 || u.Calling
-	r.unsaved = unsaved{}
-	return u
-}
-
-// calling reports whether the room has backend calls that could be lost if it ended now.
-func (r *Roster) calling() bool {
-	waiting, running := r.core.OpenCalls()
-	return waiting > 0 || running > 0 && r.tidied-r.vacated < lastCallsFor
 }

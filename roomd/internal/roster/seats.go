@@ -218,7 +218,7 @@ func (r *Roster) unseat(now time.Duration, s *seat, reason *proto.Error) {
 	if s.viewer != nil {
 		r.endStream(now, wait, s.viewer, reason)
 	}
-	r.seats, r.vacated = without(r.seats, s), now
+	r.seats, r.callsSince = without(r.seats, s), now
 	r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: reason, at: now, joined: true, from: s.Profile.From})
 	r.emit(Effect{Kind: Departed, Reason: reason})
 }

@@ -26,7 +26,7 @@ import (
 //
 //	new [core=S,S+PAYLOAD] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	new ... remembering            the same, with what witnesses kept of the roster before
-//	new ... recalled=S,S           the same, where only witnesses had those players' Join
+//	new ... recalled=S,S issued=G  the same, where only witnesses had those players' Join, and Redis has granted generation G
 //	new ... follows=E:P epoch=E    the same, going on from position P of epoch E; attach and watch then take shown=E:P
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
@@ -179,6 +179,7 @@ func (s *script) start(args map[string]string) {
 	held := map[string]store.Seat{}
 	for _, text := range list("redis") {
 		seat := parseSeat(text)
+		seat.Issued = number(args["issued"])
 		held[seat.Profile.Session] = seat
 	}
 	session, used, _ := strings.Cut(args["used"], ":")

@@ -29,7 +29,7 @@ local function reindex(room)
   else
     call('ZREM', P .. 'open:' .. room.pool, room.id)
   end
-  -- A room stays occupied until its rules have run the last Leave, and the backend calls of that are over.
+  -- A room stays occupied until its rules have run the last Leave, and have had time for their backend calls.
   if players == 0 and not room.occupied or room.closing then
     call('ZADD', P .. 'empty', 'NX', int(now), room.id)
   elseif call('ZREM', P .. 'empty', room.id) == 1 then
