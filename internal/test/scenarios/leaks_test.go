@@ -29,6 +29,13 @@ func footprintOf(s *cluster.Service) footprint {
 	return least
 }
 
+// gatewayWithPages restarts a gateway. One that starts after a worker has copied its pages by the time that it is ready.
+func (f *fleet) gatewayWithPages() *cluster.Service {
+	first := f.Running(gateway)[0]
+	first.Kill()
+	return f.Restart(first)
+}
+
 // lastingKeys lists the Redis keys that do not expire by themselves.
 func (f *fleet) lastingKeys() (keys []string) {
 	for _, r := range f.primaries() {
@@ -64,10 +71,7 @@ func TestJoinsAndLeavesLeakNothing(t *testing.T) {
 		// With more cores, a gateway that finds itself busy opens a second lane, whose goroutines stay.
 		gateway: {eagerGC, "--cores=1"}, worker: {eagerGC, "--grace=1s"}, matchmaker: {eagerGC, "--empty-after=500ms"},
 	}})
-	// A gateway that starts after a worker has copied its pages by the time that it is ready.
-	first := f.Running(gateway)[0]
-	first.Kill()
-	urls := []string{f.Restart(first).URL}
+	urls := []string{f.gatewayWithPages().URL}
 	churn := func(joins int) {
 		var visits errgroup.Group
 		visits.SetLimit(40)

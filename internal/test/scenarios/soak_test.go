@@ -41,14 +41,16 @@ func TestSoak(t *testing.T) {
 	seed, length := soakSettings(t)
 	t.Logf("ROOMTIDE_SOAK_SEED=%d ROOMTIDE_SOAK_DURATION=%v", seed, length)
 	f := startExactly(t, cluster.Config{Gateways: 3, Workers: 3, Matchmakers: 2, NATSNodes: 2, Flags: flags{
-		gateway:    {eagerGC},
-		worker:     {eagerGC, "--grace=30s"},
+		gateway:    {eagerGC, "--cores=1"}, // a second lane would keep its goroutines
+		worker:     {eagerGC, "--grace=30s", "--cores=2"},
 		matchmaker: {eagerGC, "--empty-after=2s"},
 	}})
 	keys, fresh := f.fleetlessKeys(), map[cluster.Kind]footprint{}
 	for _, s := range f.services() {
 		fresh[s.Kind] = footprintOf(s)
 	}
+	fresh[gateway] = footprintOf(f.gatewayWithPages())
+	fresh[worker] = footprint{fresh[worker].goroutines + 2, fresh[worker].heap} // once it has run rooms, its scheduler keeps one for each core
 
 	ctx, cancel := context.WithTimeout(t.Context(), length)
 	var running sync.WaitGroup
