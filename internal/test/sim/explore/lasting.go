@@ -189,7 +189,6 @@ func (r *run) checkVaults(t cluster.T, plan Plan) {
 	ops := r.fleet.OpsOf(cluster.Matchmaker)[0]
 	backend, ctx, lossy := probe.NewBackend(ops.OpsURL, r.fleet.Net.Host("auditor", simnet.Machine{}).HTTPClient()), context.Background(), plan.mayLoseRooms()
 	failed := slices.ContainsFunc(r.fleet.Log.Entries(), func(e sim.Entry) bool { return strings.HasPrefix(e.Message, "the room has failed") })
-	deadline := r.fleet.Net.Elapsed() + settleTime
 	for _, v := range r.vaults {
 		report := func(broken invariant, format string, args ...any) {
 			r.report(Violation{Invariant: broken, Player: v.key, Room: v.room(), Rooms: v.rooms, Detail: fmt.Sprintf(format, args...)})
@@ -201,7 +200,8 @@ func (r *run) checkVaults(t cluster.T, plan Plan) {
 		} else if len(v.rooms) > 1 && !lossy {
 			report(oneRoomForAKey, "it has led to %q", v.rooms)
 		}
-		room := backend.Describe(ctx, made.Room)
+		// If Redis has lost the key's room, that request has made a new one, whose trial keeps it awake.
+		room, deadline := backend.Describe(ctx, made.Room), r.fleet.Net.Elapsed()+settleTime
 		settled := func() bool {
 			return room.Asleep && room.Sleep.Archived == plan.archives() && (failed || lossy || strings.Contains(string(room.Listing), `"due":false`))
 		}
