@@ -155,6 +155,8 @@ func TestACallStartsOnlyOnceItsTickIsStored(t *testing.T) {
 		r.Close(engine.Dropped)
 		c.Wait()
 		expect("1 1 1") // no Step has had the answer
+		r.Step(0)
+		expect("1 0 1")
 	})
 }
 
