@@ -33,7 +33,7 @@ const (
 // LastingPlan makes the plan of a seed for lasting rooms. In half of the seeds Redis loses no writes, which excuses nothing.
 func LastingPlan(seed uint64) Plan {
 	p, r := randomPlan(seed, faultPhase), rand.New(rand.NewPCG(seed, 1))
-	p.Lasting = true
+	p.Lasting, p.EmptyAfter = true, 0
 	p.Faults = slices.DeleteFunc(p.Faults, func(f Fault) bool {
 		return kindNamed(f.Kind).byPlayer || kindNamed(f.Kind).byOperator || slices.Contains(badDeploys, f.Kind) || seed%2 == 0 && f.losesWrites()
 	})

@@ -89,7 +89,7 @@ func Run(t *testing.T, plan Plan) (outcome Outcome) {
 }
 
 func (r *run) play(t cluster.T, plan Plan) {
-	emptyAfter := cmp.Or(plan.EmptyAfter, 10*time.Second)
+	emptyAfter := 10 * time.Second
 	if plan.Lasting {
 		emptyAfter = 300 * time.Millisecond
 	}
@@ -99,7 +99,7 @@ func (r *run) play(t cluster.T, plan Plan) {
 		Skew: []time.Duration{0, 5 * time.Millisecond, 5 * time.Millisecond, 3 * time.Second}[plan.Seed%4],
 		Flags: map[cluster.Kind][]string{
 			cluster.Gateway:    {"--drain-time=1s", "--jwt-issuer=" + jwtIssuer, "--jwt-secret=" + jwtSecret},
-			cluster.Matchmaker: {"--watched-for=" + (2 * grace).String(), "--empty-after=" + emptyAfter.String()},
+			cluster.Matchmaker: {"--watched-for=" + (2 * grace).String(), "--empty-after=" + cmp.Or(plan.EmptyAfter, emptyAfter).String()},
 			cluster.Worker:     {"--rooms=8", "--grace=" + grace.String(), "--host-grace=0s"},
 		},
 	})
