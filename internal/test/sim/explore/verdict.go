@@ -52,8 +52,8 @@ func (h history) allows(v Violation) bool {
 	case seatFreed: // a gateway answers a leave itself if the room does not
 		h = h.between(v.Since-together, v.At)
 		return v.At-v.Since > together || h.of(losesWrites...).any() || h.of(stopsNode...).onKind("gateway").any()
-	case callsOnce: // the same, or a payload came to one room twice
-		return h.restarted(v.Room) > 0 || v.Travelled && h.lostATransfer(v)
+	case callsOnce: // its cause was undone, or a payload came to one room twice
+		return h.undidCalls(v.Room) || v.Travelled && h.lostATransfer(v)
 	case seatKept:
 		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
 		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v) || h.rewoundUnnoticed(v)
@@ -209,6 +209,15 @@ func (h history) notYetEndedAgain(v Violation) bool {
 	return h.between(v.At-500*time.Millisecond, v.At).of(losesWrites...).any() || h.of(losesWrites...).any() && hindered
 }
 
+// undidCalls reports whether a new timeline may have taken a room back to before a call that had run. A call waits until Redis
+// has its tick, so a lost tail cannot do that. Redis must have lost writes, or a release's play must have been replayed.
+func (h history) undidCalls(room string) bool {
+	return slices.ContainsFunc(h.restarts, func(r restart) bool {
+		before := h.between(0, r.at)
+		return r.room == room && (before.of(losesWrites...).any() || before.badRelease(r.previous...))
+	})
+}
+
 // forgotCalls reports whether a new timeline, or the loss of a room, may have lost a call to the bank or its answer.
 func (h history) forgotCalls(v Violation) bool {
 	rooms := v.Rooms
@@ -217,7 +226,7 @@ func (h history) forgotCalls(v Violation) bool {
 			rooms = append(rooms, room)
 		}
 	}
-	return h.restarted(rooms...) > 0 || slices.ContainsFunc(rooms, func(room string) bool {
-		return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room) || h.lostTrialJournal(room)
+	return slices.ContainsFunc(rooms, func(room string) bool {
+		return h.undidCalls(room) || h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room) || h.lostTrialJournal(room)
 	})
 }
