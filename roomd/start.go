@@ -169,6 +169,9 @@ func (r *room) ready(a *arrival) {
 		r.game.metrics.divergences.Inc()
 		r.log.Warn("the replay diverged", "game", r.game.name, "ticks", a.Diverged, "saved_by_build", a.Header.Build, "build", r.game.build)
 	}
+	if a.broken != persist.Unbroken { // before it is saved, since the next owner would go on in it and say nothing
+		r.noteBreak(a.broken)
+	}
 	r.inTurn(func() {
 		now := r.worker.Clock.Now()
 		missed := r.worker.Clock.Wall().Sub(a.Header.LastTick) - time.Duration(r.core.Tick()-a.HeaderTick)*r.game.period
@@ -224,9 +227,6 @@ func (r *room) begin(a *arrival) {
 	if a.Origin != persist.Created || r.claim.Crashes > 0 {
 		r.announce(bus.Gateways, r.address, bus.Moved, r.worker.ID)
 		r.staysUntil = r.worker.Clock.Now() + stayAfterMove
-	}
-	if a.broken != persist.Unbroken {
-		r.noteBreak(a.broken)
 	}
 	if a.woken {
 		a.Origin = persist.Woken

@@ -3,6 +3,7 @@ package sim_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -163,6 +164,38 @@ func TestAnHeirThatDiesAtAnyStepOfARecoveryLosesNothing(t *testing.T) {
 	}
 }
 
+func TestANewTimelineIsLoggedEvenIfItsWorkerDiesBeforeItPlays(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		p, owner := f.Join(client.Config{}), f.Running(worker)[0]
+		heir := f.Start(worker)
+		f.settle()
+		logged := func(text string) bool {
+			return slices.ContainsFunc(f.Log.Entries(), func(e sim.Entry) bool { return strings.HasPrefix(e.Message, text) && e.Text("room") == p.RoomID() })
+		}
+		f.Net.Partition(owner.Host, f.Redis.Host)
+		f.Bus.Lose(func(m simnet.Message) bool {
+			return m.From == owner.Host && m.Subject == "roomtide.matchmakers.witness"
+		})
+		f.Sleep(3 * saveEvery)
+		owner.Kill()
+		for !logged("room rehomed") {
+			f.Sleep(time.Millisecond)
+		}
+		f.Sleep(recallTime / 2)
+		f.Net.Delay(f.Redis.Host, heir.Host, time.Second) // its first checkpoint is stored, and it never hears so
+		f.Sleep(recallTime)
+		heir.Kill()
+		f.Start(worker)
+		f.Await("a new timeline", func(s probe.Seen) bool { return len(s.Timelines) == 2 }, p)
+		if n := f.Metric(worker, "roomtide_timeline_breaks_total"); n != 0 {
+			t.Fatalf("the last worker broke the timeline itself, %v times", n)
+		}
+		if !logged("the room starts a new timeline") {
+			t.Error("no worker said so")
+		}
+	})
+}
+
 func TestAGatewayThatCannotSayWhatItShowedBreaksTheTimeline(t *testing.T) {
 	simulate(t, sim.Config{Gateways: 2, Workers: 2}, func(t *testing.T, f *fleet) {
 		p := f.Join(client.Config{URLs: f.URLs()[:1]})
@@ -212,7 +245,7 @@ func TestAKickThatWasSeenOutlivesACrash(t *testing.T) {
 
 func TestNobodyIsDeclaredDeadFor(t *testing.T) {
 	for name, trouble := range map[string]func(f *fleet, owner *sim.Node){
-		"a stall of 400 ms":            func(f *fleet, owner *sim.Node) { defer owner.Host.Freeze()(); f.Sleep(400 * time.Millisecond) },
+		"a stall of 500 ms":            func(f *fleet, owner *sim.Node) { defer owner.Host.Freeze()(); f.Sleep(500 * time.Millisecond) },
 		"a matchmaker's own stall":     func(f *fleet, _ *sim.Node) { defer f.Running(matchmaker)[0].Host.Freeze()(); f.Sleep(3 * time.Second) },
 		"the death of its NATS server": func(f *fleet, owner *sim.Node) { f.Bus.Disconnect(owner.Host) },
 		"a restart of NATS":            func(f *fleet, _ *sim.Node) { defer f.Bus.Stop()(); f.Sleep(300 * time.Millisecond) },
