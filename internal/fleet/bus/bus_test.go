@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -104,6 +105,30 @@ func TestItemsArriveWholeAndInOrderPastThePayloadLimit(t *testing.T) {
 		case <-timeout.Done():
 			t.Fatalf("item %d never came", i)
 		}
+	}
+}
+
+type overheard struct {
+	Transport
+	subjects []string
+}
+
+func (o *overheard) Publish(subject string, data []byte) error {
+	o.subjects = append(o.subjects, subject)
+	return o.Transport.Publish(subject, data)
+}
+
+func TestATicksJournalLeavesBeforeItsFrames(t *testing.T) {
+	worker, _ := connectPair(t)
+	heard := &overheard{Transport: worker.nats}
+	worker.nats = heard
+	outbox, room := worker.NewOutbox(time.Hour), Room{ID: "r"}
+	outbox.Send(Gateway("a"), room, Item{Kind: Keyframe}) // as another room's tick may have
+	outbox.Send(Witnesses, room, Item{Kind: Recall})
+	outbox.Send(Gateway("b"), room, Item{Kind: Keyframe})
+	outbox.publish()
+	if want := []string{"test.matchmakers.witness", "test.gateway.a", "test.gateway.b"}; !slices.Equal(heard.subjects, want) {
+		t.Errorf("published to %v, want %v", heard.subjects, want)
 	}
 }
 
