@@ -220,9 +220,12 @@ func (r *run) checkTimelines() {
 		if r.rooms.seenAfter(restart.room, 0, 0, restart.at) == 0 {
 			continue
 		}
-		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.previousAt, Room: restart.room, Workers: append(restart.previous, restart.worker)}
+		v := Violation{Invariant: timelineGoesOn, At: restart.at, Since: restart.lostAt, Room: restart.room, Workers: append(restart.previous, restart.worker)}
 		v.Detail = fmt.Sprintf("it went from %s to %s in a new timeline: %s", restart.previous[0], restart.worker, restart.reason)
 		v.Unseen = r.rooms.seenAfter(restart.room, restart.previousTick, restart.previousAt, restart.at) == 0
+		if restart.reason == "" {
+			v.Invariant = breakLogged
+		}
 		r.report(v)
 		if undone := r.rooms.seenAfter(restart.room, restart.tick, restart.previousAt, restart.at); undone > maxUndone {
 			v.Invariant, v.Detail = fewTicksUndone, fmt.Sprintf("%d ticks that viewers saw were undone", undone)

@@ -159,14 +159,23 @@ func TestWhatWasMendedStaysMended(t *testing.T) {
 	}
 }
 
-func TestCoinsCountOnceWheneverDuringATransferAWorkerIsKilled(t *testing.T) {
-	for after := 10 * time.Millisecond; after <= 190*time.Millisecond; after += 30 * time.Millisecond {
+func TestCoinsCountOnceWheneverDuringATransferTheFirstWorkerIsKilled(t *testing.T) {
+	justAfterArrival := false
+	for after := 10 * time.Millisecond; after <= 210*time.Millisecond; after += 20 * time.Millisecond {
 		plan := Plan{Seed: 1, EmptyAfter: time.Second, Faults: []Fault{
 			{Kind: "portal", Targets: []string{"player-1"}},
-			{At: after, Kind: "kill", Targets: []string{"owner-of-1"}, For: time.Second},
+			{At: after, Kind: "kill", Targets: []string{"first-owner-of-1"}, For: time.Second},
 		}}
-		for _, v := range Run(t, plan).Violations {
+		outcome := Run(t, plan)
+		for _, v := range outcome.Violations {
 			t.Errorf("killed after %v: %v", after, v)
 		}
+		kill := outcome.Log[slices.IndexFunc(outcome.Log, func(e sim.Entry) bool { return strings.HasPrefix(e.Message, "kill") })]
+		justAfterArrival = justAfterArrival || slices.ContainsFunc(outcome.Log, func(e sim.Entry) bool {
+			return e.From == "player-1" && strings.HasPrefix(e.Message, "is player") && e.At <= kill.At && kill.At-e.At < 50*time.Millisecond
+		})
+	}
+	if !justAfterArrival {
+		t.Error("no kill struck the first worker just after the player arrived")
 	}
 }

@@ -25,6 +25,9 @@ type restart struct {
 	room, worker, reason string
 	at, previousAt       time.Duration
 	tick, previousTick   int
+	// previousTimeline is the one that it replaced, and lostAt when that one was last seen, or its worker was given up.
+	previousTimeline string
+	lostAt           time.Duration
 	// previous are the workers that it was given to since it last started, that one included.
 	previous []string
 }
@@ -71,14 +74,19 @@ func (r *run) history() history {
 			if next != nil && e.Text("origin") != "moved" {
 				h.recoveries++
 			}
-			if next != nil && (next.reason != "" || e.Text("origin") == "created") {
+			if next != nil && next.previousTimeline != e.Text("timeline") {
+				if next.reason == "" && e.Text("origin") == "created" {
+					next.reason = "made anew"
+				}
 				next.worker, next.at, next.tick = e.From, e.At, e.Number("tick")
+				next.lostAt = max(next.previousAt, r.rooms.lastSeen(room, cmp.Or(next.lostAt, e.At)))
 				h.restarts = append(h.restarts, *next)
 			}
-			last[room] = &restart{room: room, previousAt: e.At, previousTick: e.Number("tick"), previous: []string{e.From}}
+			last[room] = &restart{room: room, previousAt: e.At, previousTick: e.Number("tick"), previousTimeline: e.Text("timeline"), previous: []string{e.From}}
 			h.workers[room] = append(h.workers[room], e.From)
 		case next != nil && (e.Message == "room rehomed" || e.Text("to") != ""):
 			heir := names[e.Text("to")+e.Text("worker")]
+			next.lostAt = cmp.Or(next.lostAt, e.At)
 			next.previous, h.workers[room] = append(next.previous, heir), append(h.workers[room], heir)
 		case next != nil && e.Message == "the room waits for Redis" && !slices.Contains(next.previous, e.From): // a move's answer was lost
 			next.previous, h.workers[room] = append(next.previous, e.From), append(h.workers[room], e.From)
@@ -105,6 +113,20 @@ func (h history) noteMishap(room string, e sim.Entry) {
 func (h history) between(from, to time.Duration) history {
 	h.restarts = slices.DeleteFunc(slices.Clone(h.restarts), func(r restart) bool { return r.at > to })
 	return h.where(func(a applied) bool { return a.At <= to && a.end() >= from })
+}
+
+// atOnce returns the history up to a time, with only the faults since another, and the failures that led up to those without a pause.
+func (h history) atOnce(from, to time.Duration) history {
+	for _, a := range slices.Backward(h.unplanned().sortedByEnd()) {
+		if a.end() >= from-together {
+			from = min(from, a.At)
+		}
+	}
+	return h.between(from-together, to)
+}
+
+func (h history) sortedByEnd() []applied {
+	return slices.SortedFunc(slices.Values(h.faults), func(a, b applied) int { return cmp.Compare(a.end(), b.end()) })
 }
 
 func (h history) of(kinds ...string) history {
@@ -140,14 +162,4 @@ func (h history) total() (sum time.Duration) {
 		sum += a.end() - a.At
 	}
 	return sum
-}
-
-// restarted counts the new timelines of some rooms.
-func (h history) restarted(rooms ...string) (n int) {
-	for _, r := range h.restarts {
-		if slices.Contains(rooms, r.room) {
-			n++
-		}
-	}
-	return n
 }

@@ -25,6 +25,8 @@ type observer struct {
 
 	mu      sync.Mutex
 	welcome proto.Welcome
+	// first is the room of its first welcome.
+	first string
 	// onSocket is false from the end of a socket until the next welcome.
 	onSocket bool
 	// ticks has the last tick of each timeline that it has seen, and left those that it has seen replaced.
@@ -97,6 +99,7 @@ func (o *observer) travelling()       { defer o.lock()(); o.travelledAt = o.now(
 func (o *observer) onWelcome(w proto.Welcome) {
 	defer o.lock()()
 	before := o.welcome
+	o.first = cmp.Or(o.first, w.Room)
 	sameSeat := w.Room == before.Room && w.Player == before.Player
 	if !sameSeat || w.Timeline != before.Timeline {
 		o.run.fleet.Log.Note(o.name, "is %s %d of %s, in timeline %s", w.Role, w.Player, w.Room, w.Timeline)
@@ -247,6 +250,11 @@ func (o *observer) goodbyesHeard() int {
 func (o *observer) room() string {
 	defer o.lock()()
 	return o.welcome.Room
+}
+
+func (o *observer) firstRoom() string {
+	defer o.lock()()
+	return o.first
 }
 
 func (o *observer) hasTravelled() bool {

@@ -39,7 +39,8 @@ type Plan struct {
 type Fault struct {
 	At   time.Duration
 	Kind string
-	// Targets are like gateway-1, player-4, nats, redis, or owner-of-4 for the worker of player-4's room.
+	// Targets are like gateway-1, player-4, nats, redis, owner-of-4 for the worker of player-4's room,
+	// or first-owner-of-4 for the worker of the room that it joined first.
 	Targets []string
 	// For is how long it lasts, or how far a clock or Redis goes.
 	For time.Duration

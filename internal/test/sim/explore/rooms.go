@@ -59,6 +59,18 @@ func (r *rooms) seenAfter(room string, tick int, from, to time.Duration) (count 
 	return count
 }
 
+// lastSeen returns when a new tick of a room was last seen, up to a time.
+func (r *rooms) lastSeen(room string, upTo time.Duration) (at time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, s := range r.sightings[room] {
+		if s.at <= upTo {
+			at = s.at
+		}
+	}
+	return at
+}
+
 func decodeResult(text json.RawMessage) (r result) {
 	_ = json.Unmarshal(text, &r) // one that is unreadable then matches no other
 	return r

@@ -198,9 +198,11 @@ func (r *run) find(target string) *simnet.Host {
 		if target == p.name {
 			return p.host
 		}
-		if target == strings.Replace(p.name, "player", "owner-of", 1) {
-			if owner := r.fleet.Owner(p.observer.room()); owner != nil {
-				return owner.Host
+		for class, room := range map[string]func() string{"owner-of": p.observer.room, "first-owner-of": p.observer.firstRoom} {
+			if target == strings.Replace(p.name, "player", class, 1) {
+				if owner := r.fleet.Owner(room()); owner != nil {
+					return owner.Host
+				}
 			}
 		}
 	}

@@ -41,11 +41,11 @@ func (h history) allows(v Violation) bool {
 			return true
 		}
 		return strings.HasSuffix(v.Detail, "other_release") && h.releases[v.Workers[0]] != h.releases[v.Workers[len(v.Workers)-1]] ||
-			h.lostTail(v) || h.forgotEnd(v) || h.between(v.Since-together, v.At).lostWithRedis(v.Room)
+			h.lostTail(v) || h.forgotEnd(v) || h.atOnce(v.Since, v.At).lostWithRedis(v.Room)
 	case fewTicksUndone:
 		return !h.killedWhileSaving(v)
 	case commandsKept: // in the ticks that were undone
-		return h.restarted(v.Room) > 0 || h.lostWithRedis(v.Room)
+		return len(h.afterSeveralFailures(v.Room)) > 0 || h.lostWithRedis(v.Room)
 	case lastWordsHeard: // the wait for them is bounded, and ends with the seat or the room
 		h = h.between(v.Since-together, v.At)
 		return h.unplanned().any() || h.on(v.Player).of("stall", "drop", "vanish", "travel", "portal", "queue", "change-role").any() || h.ends[v.Room].At != 0
@@ -55,7 +55,7 @@ func (h history) allows(v Violation) bool {
 	case callsOnce: // its cause was undone, or a payload came to one room twice
 		return h.undidCalls(v.Room) || v.Travelled && h.lostATransfer(v)
 	case seatKept:
-		undidJoin := slices.ContainsFunc(h.restarts, func(r restart) bool { return r.room == v.Room && r.at > v.Since-grace && r.tick < v.Joined })
+		undidJoin := slices.ContainsFunc(h.afterSeveralFailures(v.Room), func(r restart) bool { return r.at > v.Since-grace && r.tick < v.Joined })
 		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v) || h.rewoundUnnoticed(v)
 	case roomSurvives:
 		return h.forgotEnd(v) && h.ends[v.Room].Text("code") != "room_failed" || slices.ContainsFunc(h.failedRooms(v), func(room string) bool {
@@ -88,7 +88,7 @@ func (h history) allows(v Violation) bool {
 
 // lostTail reports whether a room's worker was lost, and at the same time something that would have said what its viewers saw.
 func (h history) lostTail(v Violation) bool {
-	h = h.between(v.Since-together, v.At)
+	h = h.atOnce(v.Since, v.At)
 	own := h.on(v.Workers...)
 	stoppedWithoutRedis := own.of(drains...).any() && h.of(blocksWrites...).total() > 15*time.Second
 	cutOff := own.of(cutsOff...).total() >= 500*time.Millisecond || (own.of(cutsOff...).any() || h.of("bus-loss").any()) && h.of(blocksWrites...).any()
@@ -103,10 +103,17 @@ func (h history) lostTail(v Violation) bool {
 
 // unheardByWitnesses reports whether a room has just lost a worker whose last messages the bus may have lost.
 func (h history) unheardByWitnesses(v Violation) bool {
-	h = h.between(v.Since-together, v.At)
+	h = h.atOnce(v.Since, v.At)
 	own := h.on(h.workers[v.Room]...)
 	lostMessages := h.of("bus-loss", "bus-down").any() || h.of(cutsOff...).onKind("matchmaker").any() || own.of(cutsOff...).any()
 	return lostMessages && own.of(append(cutsOff, "kill")...).any() && len(h.unplanned().faults) > 1
+}
+
+// afterSeveralFailures returns the new timelines of a room that may have undone something. One after a single failure may not.
+func (h history) afterSeveralFailures(room string) []restart {
+	return slices.DeleteFunc(slices.Clone(h.restarts), func(r restart) bool {
+		return r.room != room || len(h.atOnce(r.lostAt, r.at).unplanned().faults) < 2 && !h.lostWithRedis(room)
+	})
 }
 
 // unplanned keeps the fleet's failures, without what players do and sound deploys.
@@ -139,10 +146,15 @@ func (h history) killedWhileSaving(v Violation) bool {
 // lostWithRedis reports whether Redis lost its data while a room had no worker to write it back.
 func (h history) lostWithRedis(room string) bool {
 	return slices.ContainsFunc(h.of(losesWrites...).faults, func(loss applied) bool {
-		near := h.between(loss.At-loss.For-together, loss.At+together)
+		near := h.around(loss)
 		return near.of(stopsNode...).on(h.workers[room]...).any() || near.of(blocksWrites...).any() ||
 			near.of(badDeploys...).any() && (h.of(drains...).on(h.workers[room]...).any() || h.badRelease(h.workers[room]...))
 	})
+}
+
+// around keeps the faults that came with a loss of Redis's writes, as far back as those go.
+func (h history) around(loss applied) history {
+	return h.atOnce(loss.At, loss.At+together).between(loss.At-loss.For-together, loss.At+together)
 }
 
 // rewoundUnnoticed reports whether Redis has just lost the writes of less time than lies between two sweeps.
@@ -157,7 +169,7 @@ func (h history) lostATransfer(v Violation) bool {
 		workers = append(workers, h.workers[room]...)
 	}
 	return slices.ContainsFunc(h.of(losesWrites...).faults, func(loss applied) bool {
-		near := h.between(loss.At-loss.For-together, loss.At+together)
+		near := h.around(loss)
 		return len(near.unplanned().faults) > 1 || near.of(drains...).on(workers...).any()
 	})
 }
@@ -165,7 +177,11 @@ func (h history) lostATransfer(v Violation) bool {
 // killedThrice reports whether a room's workers died under it so often that it may have looked like the cause.
 func (h history) killedThrice(room string) bool {
 	unlogged := h.of("redis-cut-after", "redis-stall").any() || h.of(stopsNode...).onKind("matchmaker").any() // a sweep's answer can be lost
-	return (h.rehomed[room] >= 3 || unlogged && h.rehomed[room] > 0) && len(h.of(slices.Concat(cutsOff, badDeploys, []string{"kill"})...).onKind("roomd").faults) >= 3
+	deaths := func(h history) []applied {
+		return h.of(slices.Concat(cutsOff, badDeploys, []string{"kill"})...).onKind("roomd").faults
+	}
+	inARow := slices.ContainsFunc(deaths(h), func(last applied) bool { return len(deaths(h.atOnce(last.At, last.At))) >= 3 })
+	return (h.rehomed[room] >= 3 || unlogged && h.rehomed[room] > 0) && inARow
 }
 
 // failedRooms returns the rooms that a failure may concern. A player does not know a room that never welcomed it,
@@ -212,9 +228,8 @@ func (h history) notYetEndedAgain(v Violation) bool {
 // undidCalls reports whether a new timeline may have taken a room back to before a call that had run. A call waits until Redis
 // has its tick, so a lost tail cannot do that. Redis must have lost writes, or a release's play must have been replayed.
 func (h history) undidCalls(room string) bool {
-	return slices.ContainsFunc(h.restarts, func(r restart) bool {
-		before := h.between(0, r.at)
-		return r.room == room && (before.of(losesWrites...).any() || before.badRelease(r.previous...))
+	return slices.ContainsFunc(h.afterSeveralFailures(room), func(r restart) bool {
+		return h.between(0, r.at).of(losesWrites...).any() || h.badRelease(r.previous...)
 	})
 }
 

@@ -15,6 +15,7 @@ const (
 	exactView        invariant = "a viewer decodes exactly its view"
 	pauseBounded     invariant = "a planned move pauses a room for at most 150 ms"
 	timelineGoesOn   invariant = "one failure does not give a room a new timeline"
+	breakLogged      invariant = "a worker says why a room has a new timeline"
 	fewTicksUndone   invariant = "without witnesses, a killed worker loses at most five ticks"
 	oneSeat          invariant = "a session has at most one seat, and a room no more players than seats"
 	seatKept         invariant = "a player keeps its seat"

@@ -1,0 +1,64 @@
+package explore
+
+import (
+	"slices"
+	"testing"
+	"time"
+)
+
+// inTurn returns a history in which each fault strikes its target for a second, a pause after the last one has ended.
+// The room then restarts on another worker of its release.
+func inTurn(pause time.Duration, faults ...Fault) (history, restart) {
+	h := history{workers: map[string][]string{"room": {"roomd-1", "roomd-2"}}, rehomed: map[string]int{"room": len(faults)}}
+	r := restart{room: "room", previous: []string{"roomd-1"}, worker: "roomd-2"}
+	for _, f := range faults {
+		f.At, f.For = r.at+pause, time.Second
+		h.faults = append(h.faults, applied{f})
+		r.lostAt, r.at = f.At, applied{f}.end()
+	}
+	h.restarts = []restart{r}
+	return h, r
+}
+
+func lossesAt(r restart) (losses []Violation) {
+	v := Violation{At: r.at, Since: r.lostAt, Room: r.room, Rooms: []string{r.room}, Workers: []string{"roomd-1", "roomd-2"}, Travelled: true, NewSocket: true, Joined: 1}
+	for _, v.Invariant = range []invariant{ticksAdvance, oneHistory, commandsKept, callsOnce, coinsOnce, coinsKept, seatKept, roomSurvives} {
+		losses = append(losses, v)
+	}
+	for _, v.Detail = range []string{"tail_lost", "unconfirmed", "other_release", "forked", "diverged"} {
+		v.Invariant = timelineGoesOn
+		losses = append(losses, v)
+	}
+	return losses
+}
+
+func TestFailuresThatComeOneAtATimeExcuseNoLoss(t *testing.T) {
+	var failures []Fault
+	for _, k := range kinds {
+		for _, target := range []string{"roomd-1", "gateway-1", "matchmaker-1"} {
+			// A room that is made on a bad release, and has no other to go to, does end.
+			if !k.byPlayer && !k.byOperator && !slices.Contains(badDeploys, k.name) {
+				failures = append(failures, Fault{Kind: k.name, Targets: []string{target}[:min(len(k.targets), 1)]})
+			}
+		}
+	}
+	for _, earlier := range failures {
+		for _, last := range failures {
+			h, r := inTurn(together+time.Second, earlier, earlier, last)
+			for _, v := range lossesAt(r) {
+				if h.allows(v) {
+					t.Fatalf("%v excuse %v", h.faults, v)
+				}
+			}
+		}
+	}
+}
+
+func TestLosingAWitnessAndThenAWorkerAtOnceExcusesTheTailButNoCoin(t *testing.T) {
+	h, r := inTurn(time.Second, Fault{Kind: "kill", Targets: []string{"matchmaker-1"}}, Fault{Kind: "kill", Targets: []string{"roomd-1"}})
+	for _, v := range lossesAt(r) {
+		if want := slices.Contains([]invariant{timelineGoesOn, commandsKept, seatKept}, v.Invariant) && v.Detail != "forked"; h.allows(v) != want {
+			t.Errorf("excused is %v for %v", !want, v)
+		}
+	}
+}
