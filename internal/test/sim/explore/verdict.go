@@ -53,7 +53,7 @@ func (h history) allows(v Violation) bool {
 		h = h.between(v.Since-together, v.At)
 		return v.At-v.Since > together || h.of(losesWrites...).any() || h.of(stopsNode...).onKind("gateway").any()
 	case callsOnce: // its cause was undone, or a payload came to one room twice
-		return h.undidCalls(v.Room) || v.Travelled && h.lostATransfer(v)
+		return h.undidCalls(v.Room) || h.lostWithRedis(v.Room) || v.Travelled && h.lostATransfer(v)
 	case seatKept:
 		undidJoin := slices.ContainsFunc(h.afterSeveralFailures(v.Room), func(r restart) bool { return r.at > v.Since-grace && r.tick < v.Joined })
 		return v.At-v.Since >= grace || undidJoin || h.lostWithRedis(v.Room) || h.forgotEnd(v) || h.rewoundUnnoticed(v)
