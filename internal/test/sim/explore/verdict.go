@@ -92,7 +92,7 @@ func (h history) lostTail(v Violation) bool {
 	own := h.on(v.Workers...)
 	stoppedWithoutRedis := own.of(drains...).any() && h.of(blocksWrites...).total() > 15*time.Second
 	cutOff := own.of(cutsOff...).total() >= 500*time.Millisecond || (own.of(cutsOff...).any() || h.of("bus-loss").any()) && h.of(blocksWrites...).any()
-	seemsGone := own.of("slow-consumer").any() && own.of("freeze", "isolate", "partition", "delay").any() // dropped by NATS, and then not heard by Redis
+	seemsGone := own.of("slow-consumer").any() // NATS drops it before it knows, and rooms at rest save nothing
 	lostWorker := own.of("kill").any() || cutOff || seemsGone || own.of(badDeploys...).any() ||
 		h.of(badDeploys...).any() && h.badRelease(v.Workers...) || stoppedWithoutRedis
 	others := h.of(stopsNode...).onKind("gateway", "matchmaker").any() || h.of("bus-loss", "bus-down").any() || h.of(losesWrites...).any() ||
