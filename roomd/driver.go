@@ -61,7 +61,7 @@ type driver struct {
 
 func newDriver(now time.Duration, r *room, a *arrival) *driver {
 	w, timeline := r.worker, a.Header.Timeline
-	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Follows: a.follows, Recalled: a.recalled, Period: r.game.period}
+	seating := roster.Config{Timeline: timeline, Epoch: r.claim.Fence.Epoch, Follows: a.follows, Recalled: a.recalled, Left: a.left, Period: r.game.period}
 	seating.Grace, seating.KeepSeats = cmp.Or(r.game.Life().Grace, w.flags.Grace), r.game.Life().KeepSeats
 	if r.claim.Code != "" {
 		seating.HostGrace = w.flags.HostGrace

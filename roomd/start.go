@@ -30,6 +30,7 @@ type arrival struct {
 	seats    map[string]store.Seat
 	memory   roster.Memory
 	recalled []proto.PlayerID // those whom the witnesses added
+	left     []engine.Player  // and those whom they took away
 	// unsaved is the journal that only witnesses had, and saved the position before it.
 	unsaved []byte
 	saved   uint64
@@ -117,6 +118,8 @@ func (r *room) recall(a *arrival) {
 		return
 	}
 	stored := r.core.Players()
+	r.core.WatchLeaves(func(p engine.Player) { a.left = append(a.left, p) })
+	defer r.core.WatchLeaves(nil)
 	recovery := &persist.Recovery{From: a.Restorer, Release: w.Release, Build: r.game.build}
 	for try, mayMend := 0, true; try < recallTries && mayMend && r.phase() == restoring; try++ {
 		if try > 0 || r.claim.Crashes == 0 {
@@ -137,7 +140,7 @@ func (r *room) recall(a *arrival) {
 		a.follows = recovery.Point()
 	}
 	a.memory, a.unsaved = recovery.Memory(), recovery.Journal
-	for _, p := range r.core.Players() {
+	for _, p := range slices.Concat(r.core.Players(), a.left) {
 		if !slices.ContainsFunc(stored, func(s engine.Player) bool { return s.ID == p.ID }) {
 			a.recalled = append(a.recalled, p.ID)
 		}

@@ -90,6 +90,8 @@ type Room interface {
 	// Leave frees a seat. Its viewer is sent only the events that it lacks, and is then detached.
 	// An unknown id is ignored.
 	Leave(proto.PlayerID)
+	// WatchLeaves has f called with each player who leaves or is kicked, in a replay too. A nil f ends that.
+	WatchLeaves(f func(Player))
 	// Players lists the seated players. The slice is the caller's.
 	Players() []Player
 	// PlayerOf returns a session's player, if it is seated.

@@ -77,7 +77,13 @@ func (s *simulation) unseat(p *player) {
 	s.transfers.remove(p.ID)
 	s.world.RemoveOwned(p.ID)
 	s.world.Normalize()
+	if s.onLeave != nil {
+		s.onLeave(p.Player)
+	}
 }
+
+// WatchLeaves implements engine.Room.
+func (s *simulation) WatchLeaves(f func(engine.Player)) { s.onLeave = f }
 
 // Players implements engine.Room.
 func (s *simulation) Players() []engine.Player {

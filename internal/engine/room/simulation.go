@@ -43,6 +43,7 @@ type simulation struct {
 	// These are set only while the rules run.
 	unseated *player       // the player of a running Admit or Leave
 	kicks    []engine.Kick // to be carried out when the rules return
+	onLeave  func(engine.Player)
 
 	replaying bool
 	audience  audience

@@ -97,3 +97,33 @@ func TestNobodyBouncesBackFromATransferThatIsInterrupted(t *testing.T) {
 		}
 	})
 }
+
+func TestAPayloadDoesNotArriveAgainWhenOnlyAPartOfTheTailHasItsPlayersLeave(t *testing.T) {
+	simulate(t, sim.Config{Workers: 3}, func(t *testing.T, f *fleet) {
+		_, home := f.create(`{}`, false)
+		_, away := f.create(`{}`, false)
+		traveller, host := f.visit(client.Config{Room: home.Room}), f.visit(client.Config{Room: away.Room})
+		traveller.order(testgame.VerbRoom, away.Room)
+		traveller.until("the transfer", func(s visit) bool { return s.from == home.Room })
+		f.settle()
+
+		owner := f.Owner(away.Room)
+		f.Net.Partition(owner.Host, f.Redis.Host)
+		before := host.plays(1)
+		go func() { _ = traveller.Leave(t.Context()) }() // its answer waits for Redis
+		f.Sleep(3 * tick)
+		f.Bus.Lose(func(m simnet.Message) bool {
+			return m.From == owner.Host && m.Subject == "roomtide.matchmakers.witness"
+		})
+		host.plays(2)
+		owner.Kill()
+		f.Sleep(afterKill + recallTime)
+		if n := f.Metric(worker, "roomtide_timeline_breaks_total", "reason=tail_lost"); n != 1 {
+			t.Fatalf("%v tails were lost", n)
+		}
+		if s := host.plays(3); s.joins != before.joins || s.players != before.players-1 {
+			t.Errorf("the host sees %+v", s)
+		}
+		f.Eventually("the seat to be free", func() bool { return f.Listed(away.Room).Players == int(before.players)-1 })
+	})
+}

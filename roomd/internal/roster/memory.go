@@ -1,11 +1,13 @@
 package roster
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -66,6 +68,9 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 		if p.From != "" && slices.Contains(r.config.Recalled, p.ID) {
 			// The offer will come again, even if Redis has dropped its reservation, and must find that it was taken.
 			// As a last resort, epochs and generations follow one clock, so this owner's is later than the offer's.
+			if kept := m.Departed[p.Session]; kept.Joined { // a reservation is then a later transfer's
+				stored.Issued = kept.Generation
+			}
 			generation := cmp.Or(stored.Generation, stored.Issued, m.Departed[p.Session].Generation, r.config.Epoch)
 			held[p.Session] = store.Seat{Profile: p.Profile, Generation: generation}
 		} else if ok {
@@ -81,5 +86,24 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 			delete(held, session)
 		}
 	}
+	for _, p := range r.config.Left {
+		if p.From != "" && !seated[p.Session] && !m.Departed[p.Session].Joined {
+			r.recallPassage(now, held, p)
+		}
+	}
 	return held
+}
+
+// recallPassage keeps a payload from coming in again, by Redis's seat or by a repeated offer, when
+// the witnesses' journal has its player's Leave and the last owner's memory is lost.
+func (r *Roster) recallPassage(now time.Duration, held map[string]store.Seat, p engine.Player) {
+	stored, ok := held[p.Session]
+	generation := stored.Generation
+	if slices.Contains(r.config.Recalled, p.ID) { // only then can a reservation be the one that it came by
+		generation = cmp.Or(generation, stored.Issued, r.config.Epoch)
+	}
+	if generation != 0 && (!ok || stored.Profile.From == p.From && bytes.Equal(stored.Profile.Payload, p.Payload)) {
+		r.noteDeparture(p.Session, departure{generation: generation, reason: errSeatLost, at: now, joined: true, from: p.From})
+		delete(held, p.Session)
+	}
 }

@@ -40,8 +40,9 @@ type Config struct {
 	// Epoch is this owner's. Follows is the point from which it continues the timeline, if it does and that is known.
 	Epoch   uint64
 	Follows bus.Point
-	// Recalled are the players whose Join only the witnesses had.
+	// Recalled are the players whose Join only the witnesses had, and Left those whose Leave.
 	Recalled []proto.PlayerID
+	Left     []engine.Player
 	// Grace is how long a player without a connection keeps the seat. Period is one tick.
 	Grace, Period time.Duration
 	// HostGrace comes before Grace for a player who is alone, and whom no other room has sent.

@@ -27,6 +27,8 @@ import (
 //	new [core=S,S+PAYLOAD] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	new ... remembering            the same, with what witnesses kept of the roster before
 //	new ... recalled=S,S issued=G  the same, where only witnesses had those players' Join, and Redis has granted generation G
+//	new ... left=S,S               the same, where only witnesses had those players' Leave
+//	new ... keep                   the same, for a game with KeepSeats
 //	new ... follows=E:P epoch=E    the same, going on from position P of epoch E; attach and watch then take shown=E:P
 //	attach ROUTE SEAT [fresh]      watch ROUTE [timeline=T event=N]      leave ROUTE SEAT
 //	detach, resync, client, round-trip, audience, garbled-attach or garbled-leave ROUTE [VALUE]
@@ -184,8 +186,14 @@ func (s *script) start(args map[string]string) {
 	}
 	session, used, _ := strings.Cut(args["used"], ":")
 	config := Config{Timeline: "t1", Follows: point(args["follows"]), Epoch: number(args["epoch"]), Grace: 10 * time.Second, Period: period}
+	_, config.KeepSeats = args["keep"]
 	for _, session := range list("recalled") {
 		config.Recalled = append(config.Recalled, s.core.id(session))
+	}
+	for _, session := range list("left") {
+		p, _ := s.core.PlayerOf(session)
+		config.Left = append(config.Left, p)
+		s.core.unseat(p.ID)
 	}
 	s.roster = New(s.now, s.core, config, held, map[string]time.Duration{session: duration(used)}, memory)
 }

@@ -70,6 +70,7 @@ func (r *Roster) advanceTransfer(now time.Duration, s *seat) {
 			r.unseat(now, s, s.leaving)
 		default:
 			r.core.FailTransfer(s.player, s.refusal.Message)
+			r.change() // the rules may have kicked somebody
 		}
 	}
 	if t, listed := r.transferOf(s.player); listed && s.transfer == staying {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/proto"
 )
 
 const (
@@ -23,8 +24,9 @@ type Update struct {
 // TakeUpdate returns what Redis must hear of, and counts it as told.
 func (r *Roster) TakeUpdate() *Update {
 	r.listing = r.core.Listing()
+	seats := r.noteUnreportedKicks()
 	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks, Kept: keptTeams(r.core.Players(), r.seats), Listing: r.listing, Slept: r.core.Slept()}, Held: r.held}
-	for _, s := range r.seats {
+	for _, s := range seats {
 		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
 	}
 	for session, d := range r.departed {
@@ -36,6 +38,23 @@ func (r *Roster) TakeUpdate() *Update {
 	r.occupied = len(r.seats) > 0 || u.Calling
 	r.unsaved = unsaved{}
 	return u
+}
+
+// noteUnreportedKicks returns the seats whose players the core still has. The rules may kick between ticks, and only
+// the next tick reports that. A seat that Redis kept meanwhile would have a new owner join its player again.
+func (r *Roster) noteUnreportedKicks() (seats []*seat) {
+	inCore := map[proto.PlayerID]bool{}
+	for _, p := range r.core.Players() {
+		inCore[p.ID] = true
+	}
+	for _, s := range r.seats {
+		if inCore[s.player] {
+			seats = append(seats, s)
+		} else {
+			r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: errSeatLost, at: r.tidied, joined: true, from: s.Profile.From})
+		}
+	}
+	return seats
 }
 
 // calling reports whether the room has backend calls that could be lost if it ended now.
