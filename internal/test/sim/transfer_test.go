@@ -116,8 +116,10 @@ func TestAPayloadDoesNotArriveAgainWhenOnlyAPartOfTheTailHasItsPlayersLeave(t *t
 			return m.From == owner.Host && m.Subject == "roomtide.matchmakers.witness"
 		})
 		host.plays(2)
+		// A new owner that has heard of later ticks from a gateway takes no summary from the witness.
+		f.Net.Delay(f.Running(matchmaker)[0].Host, f.Bus.Host, 5*time.Millisecond)
 		owner.Kill()
-		f.Sleep(afterKill + recallTime)
+		f.Sleep(afterKill + 2*recallTime)
 		if n := f.Metric(worker, "roomtide_timeline_breaks_total", "reason=tail_lost"); n != 1 {
 			t.Fatalf("%v tails were lost", n)
 		}
