@@ -57,7 +57,7 @@ func (r *run) history() history {
 		faults: slices.Clone(r.faults), workers: map[string][]string{}, releases: map[string]string{},
 		rehomed: map[string]int{}, gaps: map[string]bool{}, failed: map[string]time.Duration{}, ends: map[string]sim.Entry{},
 	}
-	names, last := map[string]string{}, map[string]*restart{}
+	names, last, epochs := map[string]string{}, map[string]*restart{}, map[string]int{}
 	for _, e := range r.fleet.Log.Entries() {
 		names[e.Text("id")], h.releases[e.From] = e.From, cmp.Or(e.Text("release"), h.releases[e.From])
 	}
@@ -70,7 +70,10 @@ func (r *run) history() history {
 		switch next := last[room]; {
 		case next != nil && strings.HasPrefix(e.Message, "the room starts a new timeline"):
 			next.reason = e.Text("reason")
+		case e.Message == "room started" && next != nil && next.reason == "" && e.Text("origin") != "created" && e.Number("epoch") < epochs[room]:
+			h.workers[room] = append(h.workers[room], e.From) // it was deposed while it restored the room
 		case e.Message == "room started":
+			epochs[room] = e.Number("epoch")
 			if next != nil && e.Text("origin") != "moved" {
 				h.recoveries++
 			}
