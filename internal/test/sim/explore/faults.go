@@ -114,7 +114,7 @@ var kinds = []kind{
 	playerOrder("travel", verbTravel), playerOrder("portal", verbPortal), playerOrder("end", verbEnd),
 	playerWish("leave", (*player).leave), playerWish("rejoin", (*player).rejoin), playerWish("reload", (*player).reload),
 	playerWish("change-role", (*player).changeRole), playerWish("queue", (*player).queue),
-	playerWish("party", (*player).joinParty),
+	playerWish("party", (*player).joinParty), playerWish("cheat", (*player).cheat),
 }
 
 func kindNamed(name string) *kind {

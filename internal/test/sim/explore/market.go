@@ -3,6 +3,7 @@ package explore
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 
 	"github.com/roomtide/roomtide/internal/test/sim"
 	"github.com/roomtide/roomtide/internal/test/testgame"
@@ -67,12 +68,13 @@ const (
 	verbPortal        // to the private room that all portals share
 	verbEnd
 	verbGoodbye // is answered with an event
+	verbCheat   // has the rules kick its sender
 )
 
 // order is the market's one command. A client numbers its own from 1, under a
 // Client number that is new with each page load, and says which Seat each is for.
 type order struct {
-	Verb           int    `net:"min=0,max=4"`
+	Verb           int    `net:"min=0,max=5"`
 	Client, Number int    `net:"min=0,max=1000000"`
 	Seat           uint32 `net:"send"`
 }
@@ -160,7 +162,7 @@ func (m *market) View(v *game.View) {
 func (m *market) Step(r *game.Room) {
 	m.readAnswers(r, withdraw)
 	m.readAnswers(r, deposit)
-	ending := false
+	ending, cheats := false, []game.Player{}
 	for p, o := range m.Order.All() {
 		m.count(r, p, o)
 		switch {
@@ -173,9 +175,15 @@ func (m *market) Step(r *game.Room) {
 			r.Transfer(p, game.Destination{}, m.purse(p))
 		case o.Verb == verbPortal:
 			r.Transfer(p, game.Destination{Key: "portal"}, m.purse(p))
+		case o.Verb == verbCheat:
+			cheats = append(cheats, p)
 		default:
 			ending = true
 		}
+	}
+	cheats = slices.DeleteFunc(cheats, r.Transferring) // a later order of this tick may have sent one on its way
+	for _, p := range cheats {
+		r.Kick(p, "cheating")
 	}
 	if ending {
 		m.end(r)
@@ -187,7 +195,9 @@ func (m *market) Step(r *game.Room) {
 	for id, t := range m.Traders.All() {
 		p := m.Traders.Owner(id)
 		t.Purse, t.Transferring = digest(0, m.purse(p)...), r.Transferring(p)
-		m.Public = digest(m.Public, int(p), t.Client, t.Number)
+		if !slices.Contains(cheats, p) { // its row goes when this tick is over
+			m.Public = digest(m.Public, int(p), t.Client, t.Number)
+		}
 	}
 }
 

@@ -47,6 +47,8 @@ type observer struct {
 	renumbered bool
 	// released is set once the player has offered to give its seat up, and leaving once its client is to go, whatever seat it gets.
 	released, leaving bool
+	// kickedFrom is the welcome to the seat that it was last kicked from.
+	kickedFrom proto.Welcome
 	// tickets counts those that it asked for and has not seen end.
 	tickets int
 	// travelledAt is when it last asked for a transfer.
@@ -119,6 +121,9 @@ func (o *observer) onWelcome(w proto.Welcome) {
 	}
 	if o.welcome = w; o.left[w.Timeline] {
 		o.report(timelinesAdvance, "went back to timeline %s", w.Timeline)
+	}
+	if k := o.kickedFrom; k.Player != 0 && w.Player == k.Player && w.Timeline == k.Timeline {
+		o.report(staysKicked, "is player %d again", w.Player)
 	}
 	// A spectator is not owed the events that passed while it had no stream, or while its gateway got none for seconds.
 	missedSome := w.Role == proto.RoleSpectator && (!o.onSocket || o.now()-o.pulseAt > 3*time.Second)
@@ -225,6 +230,8 @@ func (o *observer) onStatus(s client.Status) {
 			v.Room = "" // one that never welcomed it
 		}
 		o.run.report(v)
+	case reason.Code == proto.CodeKicked && o.released:
+		o.kickedFrom = o.welcome
 	case o.welcome.Player == 0 || o.released:
 	case (reason.Code == proto.CodeSeatLost || reason.Code == proto.CodeRoomEnded) && o.tickets > 0:
 		// A ticket that the player stopped waiting for has been matched.

@@ -190,6 +190,12 @@ func (p *player) rejoin() {
 	}
 }
 
+// cheat does what the rules kick a player for.
+func (p *player) cheat() {
+	p.observer.release()
+	p.order(verbCheat)
+}
+
 // reload drops the client without a word, and comes back to the seat with a new one.
 func (p *player) reload() {
 	room := p.current()

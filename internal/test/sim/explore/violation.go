@@ -26,6 +26,7 @@ const (
 	eventsOnce       invariant = "each event arrives once, in order"
 	lastWordsHeard   invariant = "a command just before a leave runs, and its answer arrives"
 	seatFreed        invariant = "a join just after a leave gets a new seat"
+	staysKicked      invariant = "a kicked player does not get that seat back"
 	callsOnce        invariant = "a backend call is repeated only with its key"
 	resultOnce       invariant = "a room has at most one result"
 	resultKept       invariant = "the result that viewers are told is the one stored"
