@@ -8,9 +8,11 @@ local time, clock = call('TIME'), read_fields(P .. 'clock', 'last', 'ahead', 're
 local redis_now = time[1] * 1000 + math.floor(time[2] / 1000)
 local now = math.max(redis_now + (clock.ahead or 0), tonumber(clock.last or 0))
 
+local UNSWEPT_MS = 1000 -- longer than a running matchmaker leaves between two sweeps
+
 -- Whether the caller is a new matchmaker, and no other has swept lately. Nobody would then have noticed a loss of writes.
 local function after_unswept_time()
-  return args.sweeper ~= '' and args.stamp == 0 and now - (clock.last or call('GET', P .. 'born') or now) > 1000
+  return args.sweeper ~= '' and args.stamp == 0 and now - (clock.last or call('GET', P .. 'born') or now) > UNSWEPT_MS
 end
 
 -- Whether a new room has just been refused for want of a slot. Rooms that only wait for someone then give way.

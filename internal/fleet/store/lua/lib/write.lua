@@ -65,6 +65,12 @@ local function note_life(room, roster)
   end
 end
 
+-- A player whose seat Redis does not remember granting shows that it has lost writes. A sweep sees that for itself,
+-- unless no matchmaker ran just then.
+local function note_unswept_loss()
+  if now - tonumber(clock.last or now) > UNSWEPT_MS or now - tonumber(clock.unswept or 0) < 5000 then call('HSET', P .. 'clock', 'rewound', int(now)) end
+end
+
 -- Makes Redis's seats match the worker's roster, except for reservations and for players
 -- who are on their way back. Returns the roster's sessions that now sit in another room.
 local function repair_seats(room, roster, in_order)
@@ -97,6 +103,7 @@ local function repair_seats(room, roster, in_order)
       write_seat(room, session, seat)
     elseif seat.seen ~= seen then
       seat.team = player and player.team or seat.team
+      if seen > seat.issued then note_unswept_loss() end
       seat.seen = seen
       seat.issued = math.max(seat.issued, seen)
       if seen == seat.issued then seat.deadline = 0 end
@@ -120,8 +127,9 @@ local function repair_seats(room, roster, in_order)
       local ended, ended_at = ended_after(session, room.id)
       if ended and generation <= ended_at and not came_back(room, player) or not reseat(room, player, seat) then
         table.insert(elsewhere, session)
-      elseif room.access == 'match' then
-        call('HSET', room.key .. ':matched', session, player.team)
+      else
+        note_unswept_loss()
+        if room.access == 'match' then call('HSET', room.key .. ':matched', session, player.team) end
       end
     end
   end

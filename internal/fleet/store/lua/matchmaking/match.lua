@@ -43,7 +43,7 @@ local function outlived(t)
 end
 
 local function match_group(group)
-  if being_repaired() then return { Match = false, FleetFull = false } end
+  if may_lack_matches() then return { Match = false, FleetFull = false } end
   local tickets, left = {}, {}
   for i, assignment in ipairs(group.tickets) do
     tickets[i] = load_ticket(assignment.id)
