@@ -48,6 +48,8 @@ type history struct {
 	gaps map[string]bool
 	// failed has when each room first failed, or was given up.
 	failed map[string]time.Duration
+	// toldFailed has gateways' entries for the sockets that they closed as room_failed.
+	toldFailed []sim.Entry
 	// ends has the first log entry of each room's end.
 	ends map[string]sim.Entry
 }
@@ -64,6 +66,9 @@ func (r *run) history() history {
 	for _, e := range r.fleet.Log.Entries() {
 		room := e.Text("room")
 		h.noteMishap(room, e)
+		if e.Text("close") == "room_failed" {
+			h.toldFailed = append(h.toldFailed, e)
+		}
 		if e.Message == "moving rooms for balance" || e.Message == "room moved" && r.operator != nil && r.operator.canary != nil && e.From == r.operator.canary.Name { // as planned as a deploy's moves
 			h.faults = append(h.faults, applied{Fault{At: e.At, Kind: "deploy", Targets: []string{e.From}}})
 		}

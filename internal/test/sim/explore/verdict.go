@@ -197,6 +197,11 @@ func (h history) failedRooms(v Violation) (rooms []string) {
 			rooms = append(rooms, room)
 		}
 	}
+	for _, e := range h.toldFailed { // no worker logs a room that was lost with Redis
+		if e.Text("name") == v.Player && (e.At-v.At).Abs() < time.Second {
+			rooms = append(rooms, e.Text("room"))
+		}
+	}
 	return rooms
 }
 
