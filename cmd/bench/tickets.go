@@ -75,7 +75,7 @@ func (*ticketsCommand) measureMatching(q *queueRig, r *ticketsResult) {
 	began := time.Now()
 	q.fill(r.Waiting, func(i int) int { return 1500 + int(300*rand.New(rand.NewPCG(uint64(i), 0)).NormFloat64()) })
 	r.EnqueueUS = time.Since(began).Seconds() * 1e6 / float64(r.Waiting)
-	m := q.Start(cluster.Matchmaker)
+	m := q.startMatchmaker()
 	cluster.Eventually(q.t, "nine in ten tickets to be matched", func() bool {
 		time.Sleep(100 * time.Millisecond) // so that asking does not slow the passes
 		return m.Metric(passSeconds+"_count") > 0 && m.Metric("roomtide_ticket_wait_seconds_count") >= 0.9*float64(r.Waiting)
@@ -86,7 +86,7 @@ func (*ticketsCommand) measureMatching(q *queueRig, r *ticketsResult) {
 func (c *ticketsCommand) measureWaiting(q *queueRig, r *ticketsResult) {
 	const apart = 10_000
 	q.fill(r.Waiting, func(i int) int { return i * apart })
-	m := q.Start(cluster.Matchmaker)
+	m := q.startMatchmaker()
 	waits := make([]int64, c.Pairs)
 	for i := range waits {
 		session, rating := ident.New(), (i+1)*r.Waiting/(c.Pairs+1)*apart+apart/2
@@ -127,6 +127,13 @@ func startQueueRig(ctx context.Context, t cluster.T) *queueRig {
 	})
 	q.must(err)
 	return q
+}
+
+// startMatchmaker starts one as in a deploy. The sweep stands for its predecessor's, without which it would hold all tickets for a time.
+func (q *queueRig) startMatchmaker() *cluster.Service {
+	_, err := q.store.Directory.Sweep(q.ctx, store.SweepRules{})
+	q.must(err)
+	return q.Start(cluster.Matchmaker)
 }
 
 func (q *queueRig) must(err error) {
