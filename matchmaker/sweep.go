@@ -28,10 +28,10 @@ type sweeper struct {
 
 // run sweeps at a steady pace, and at once when a worker seems dead.
 func (s *sweeper) run(ctx context.Context) {
-	loop.EveryAndWhen(s.Idleness.Slow(s.Clock, s.idleSweeps()), s.lease/sweepsPerLease, s.sweepNow, func(ctx context.Context, _ bool) { s.failed = !s.sweep(ctx) })(ctx)
+	loop.EveryAndWhen(s.Idleness.Slow(s.Clock, s.idleSweeps()), min(s.lease/sweepsPerLease, s.idleSweeps()), s.sweepNow, func(ctx context.Context, _ bool) { s.failed = !s.sweep(ctx) })(ctx)
 }
 
-// idleSweeps is the time between an idle fleet's sweeps. Half a lease would count as an outage, and a second as time without a sweeper.
+// idleSweeps is the time between an idle fleet's sweeps, and the most between any. Half a lease would count as an outage, and a second as time without a sweeper.
 func (m *matchmaker) idleSweeps() time.Duration { return min(m.lease*2/5, 800*time.Millisecond) }
 
 // sweep enforces no timeout just after an outage. Leases will have lapsed because nobody

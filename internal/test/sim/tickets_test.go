@@ -187,6 +187,24 @@ func TestTicketsKeepTheirWaitWhenTheMatchmakerThatClaimedThemDies(t *testing.T) 
 	})
 }
 
+func TestTicketsWaitOnlyBrieflyAfterEveryMatchmakerWasDown(t *testing.T) {
+	for _, length := range []string{"--lease=2s", "--lease=5m"} {
+		simulate(t, sim.Config{Flags: flags{worker: {length}, matchmaker: {length}}}, func(t *testing.T, f *fleet) {
+			holders, ctx := make([]holder, 4), f.Patient()
+			f.settle()
+			f.Running(matchmaker)[0].Kill()
+			f.Sleep(3 * time.Second)
+			f.Start(matchmaker)
+			f.each(holders, func(_ int, h *holder) (err error) {
+				h.ticket, err = h.Enqueue(ctx, h.Token, teamsTicket(`{}`))
+				return err
+			})
+			f.matched(holders)
+			within(t, "the wait with "+length, 1400, 2500, holders[0].ticket.WaitedMs)
+		})
+	}
+}
+
 func TestPartiesAreNeverSplitAndNeverOverfill(t *testing.T) {
 	simulate(t, queues(), func(t *testing.T, f *fleet) {
 		leaders, members, ctx := make([]holder, 60), make([][]proto.Session, 60), f.Patient()
