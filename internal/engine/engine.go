@@ -92,6 +92,8 @@ type Room interface {
 	Leave(proto.PlayerID)
 	// WatchLeaves has f called with each player who leaves or is kicked, in a replay too. A nil f ends that.
 	WatchLeaves(f func(Player))
+	// UnreportedKicks returns the kicks that the next Report will have.
+	UnreportedKicks() []Kick
 	// Players lists the seated players. The slice is the caller's.
 	Players() []Player
 	// PlayerOf returns a session's player, if it is seated.

@@ -85,6 +85,9 @@ func (s *simulation) unseat(p *player) {
 // WatchLeaves implements engine.Room.
 func (s *simulation) WatchLeaves(f func(engine.Player)) { s.onLeave = f }
 
+// UnreportedKicks implements engine.Room.
+func (s *simulation) UnreportedKicks() []engine.Kick { return s.report.Kicked }
+
 // Players implements engine.Room.
 func (s *simulation) Players() []engine.Player {
 	seated := make([]engine.Player, len(s.players))

@@ -22,6 +22,7 @@ type fakeCore struct {
 	locks            wire.Locks
 	idle             []proto.PlayerID
 	transfers        []engine.Transfer
+	kicks            []engine.Kick
 	unread           proto.PlayerID
 	listing          json.RawMessage
 	waiting, running int // backend calls
@@ -149,3 +150,5 @@ func (c *fakeCore) Acknowledge(p proto.PlayerID, event uint32) {
 		c.printf("core: player %d has the events up to %d", p, event)
 	}
 }
+
+func (c *fakeCore) UnreportedKicks() []engine.Kick { return c.kicks }

@@ -123,6 +123,7 @@ func (s *script) run(words []string) {
 	case "rules":
 		s.rules(words[1], words[2])
 	case "tick":
+		s.report.Kicked, s.core.kicks = s.core.kicks, nil
 		s.roster.AfterTick(s.now, &s.report)
 		s.report = engine.Report{}
 	case "frame":
@@ -217,7 +218,7 @@ func (s *script) receive(route string, item bus.Item) {
 func (s *script) rules(action, subject string) {
 	switch action {
 	case "kick":
-		s.report.Kicked = append(s.report.Kicked, engine.Kick{Player: s.core.id(subject), Reason: "by the rules"})
+		s.core.kicks = append(s.core.kicks, engine.Kick{Player: s.core.id(subject), Reason: "by the rules"})
 		s.core.unseat(s.core.id(subject))
 	case "idle":
 		s.core.idle = append(s.core.idle, s.core.id(subject))

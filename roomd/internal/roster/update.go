@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/store"
+	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -51,10 +52,19 @@ func (r *Roster) noteUnreportedKicks() (seats []*seat) {
 		if inCore[s.player] {
 			seats = append(seats, s)
 		} else {
-			r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: errSeatLost, at: r.tidied, joined: true, from: s.Profile.From})
+			r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: r.whyGone(s.player), at: r.tidied, joined: true, from: s.Profile.From})
 		}
 	}
 	return seats
+}
+
+func (r *Roster) whyGone(player proto.PlayerID) *proto.Error {
+	for _, kick := range r.core.UnreportedKicks() {
+		if kick.Player == player {
+			return wire.Errorf(proto.CodeKicked, "%s", kick.Reason)
+		}
+	}
+	return errSeatLost
 }
 
 // calling reports whether the room has backend calls that could be lost if it ended now.
