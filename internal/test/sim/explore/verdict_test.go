@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/roomtide/roomtide/internal/test/sim"
 )
 
 // inTurn returns a history in which each fault strikes its target for a second, a pause after the last one has ended.
@@ -59,6 +61,16 @@ func TestLosingAWitnessAndThenAWorkerAtOnceExcusesTheTailButNoCoin(t *testing.T)
 	for _, v := range lossesAt(r) {
 		if want := slices.Contains([]invariant{timelineGoesOn, commandsKept, seatKept}, v.Invariant) && v.Detail != "forked"; h.allows(v) != want {
 			t.Errorf("excused is %v for %v", !want, v)
+		}
+	}
+}
+
+func TestAPlayerWhoNeverSawItsRoomIsExcusedOnlyByTheLossOfThatRoom(t *testing.T) {
+	h, r := inTurn(time.Second, Fault{Kind: "kill", Targets: []string{"roomd-1"}}, Fault{Kind: "redis-empty"})
+	for room, want := range map[string]bool{"room": true, "another": false} {
+		h.toldFailed = []sim.Entry{{At: r.at, Attributes: map[string]any{"name": "player-1", "room": room}}}
+		if h.allows(Violation{Invariant: roomSurvives, At: r.at, Player: "player-1"}) != want {
+			t.Errorf("excused is %v for %s", !want, room)
 		}
 	}
 }
