@@ -150,6 +150,43 @@ func TestGenerationsStillRiseAfterRedisClockStepsBack(t *testing.T) {
 	})
 }
 
+func TestGenerationsExceedThoseThatAWorkerRemembers(t *testing.T) {
+	onEach(t, func(r *rig) {
+		const reached = uint64(1e13) // before Redis lost its data, and its clock stepped back
+		r.worker("w", 3)
+		w := r.playing("w")
+		w.Seq, w.Roster.Seats[0].Generation = 2, reached
+		r.save("w", w)
+		r.equal(r.seat("a").Generation, reached+1)
+		w.Seq, w.Roster.Departed = 3, map[string]uint64{"b": reached + 7}
+		r.save("w", w)
+		r.equal(r.seat("b").Generation, reached+8)
+	})
+}
+
+func TestASeatThatRedisNeverGrantedMarksALossOnlyIfNobodySweeps(t *testing.T) {
+	for name, c := range map[string]struct {
+		lastSweep  time.Duration
+		generation uint64
+		marked     bool
+	}{
+		"nobody sweeps":                  {-time.Minute, 7, true},
+		"a matchmaker would have seen":   {time.Minute, 7, false},
+		"the seat went on in a transfer": {-time.Minute, 1, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onEach(t, func(r *rig) {
+				r.worker("w", 1)
+				w := r.playing("w")
+				r.must(r.Store.redis.HSet(r.Context(), r.key("clock"), "last", time.Now().Add(c.lastSweep).UnixMilli()).Err())
+				w.Seq, w.Roster.Seats = 2, append(w.Roster.Seats, Seat{Profile: wire.Profile{Session: "a"}, Generation: c.generation})
+				r.save("w", w)
+				r.equal(r.Store.redis.HExists(r.Context(), r.key("clock"), "rewound").Val(), c.marked)
+			})
+		})
+	}
+}
+
 func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 	onEach(t, func(r *rig) {
 		s := newSender(r)

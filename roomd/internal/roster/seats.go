@@ -121,6 +121,9 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat, *proto.Error) {
 	session := wanted.Profile.Session
 	if gone, ok := r.departed[session]; ok && (wanted.Generation <= gone.generation || !fresh && gone.reason.Code == bus.CodeTransferred) {
+		if fresh { // Redis has forgotten the departure, and would grant such generations until it hears of it
+			r.noteDeparture(session, gone)
+		}
 		return nil, gone.reason
 	}
 	_, expected := r.expected[session]

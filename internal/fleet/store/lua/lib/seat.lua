@@ -48,6 +48,11 @@ local function next_generation(seat)
   return math.max(seat and seat.issued + 1 or 0, highest)
 end
 
+-- Makes later generations exceed one that a worker remembers. Redis may have lost its data and stepped its clock back too.
+local function raise_generations(known)
+  if known > tonumber(call('GET', P .. 'generation') or 0) then call('SET', P .. 'generation', int(known)) end
+end
+
 -- Reserves a seat for a party's member, who keeps any other until it comes for this one.
 -- A member who is playing is asked first, and gets three times as long.
 local function hold_seat(room, session, team, profile)

@@ -65,6 +65,8 @@ local function note_life(room, roster)
   end
 end
 
+local UNKNOWN_GENERATION = 1 -- what a new owner gives a player whose seat has gone on in a transfer
+
 -- A player whose seat Redis does not remember granting shows that it has lost writes. A sweep sees that for itself,
 -- unless no matchmaker ran just then.
 local function note_unswept_loss()
@@ -75,7 +77,10 @@ end
 -- who are on their way back. Returns the roster's sessions that now sit in another room.
 local function repair_seats(room, roster, in_order)
   local players, departed, elsewhere, expected = {}, or_empty(roster.departed), {}, {}
-  for _, player in ipairs(roster.players) do players[player.session] = player end
+  local highest = 0
+  for _, player in ipairs(roster.players) do players[player.session], highest = player, math.max(highest, player.generation) end
+  for _, generation in pairs(departed) do highest = math.max(highest, generation) end
+  raise_generations(highest)
   for _, passage in ipairs(or_empty(roster.passed)) do note_arrival(room, passage) end
 
   local stored = call('HGETALL', room.key .. ':seats')
@@ -128,7 +133,7 @@ local function repair_seats(room, roster, in_order)
       if ended and generation <= ended_at and not came_back(room, player) or not reseat(room, player, seat) then
         table.insert(elsewhere, session)
       else
-        note_unswept_loss()
+        if generation > UNKNOWN_GENERATION then note_unswept_loss() end
         if room.access == 'match' then call('HSET', room.key .. ':matched', session, player.team) end
       end
     end
