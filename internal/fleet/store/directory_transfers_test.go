@@ -155,12 +155,11 @@ func TestGenerationsExceedThoseThatAWorkerRemembers(t *testing.T) {
 		const reached = uint64(1e13) // before Redis lost its data, and its clock stepped back
 		r.worker("w", 3)
 		w := r.playing("w")
-		w.Seq, w.Roster.Seats[0].Generation = 2, reached
-		r.save("w", w)
-		r.equal(r.seat("a").Generation, reached+1)
-		w.Seq, w.Roster.Departed = 3, map[string]uint64{"b": reached + 7}
-		r.save("w", w)
-		r.equal(r.seat("b").Generation, reached+8)
+		for i, session := range []string{"a", "b"} { // the second write must not take them back
+			w.Seq, w.Roster.Generation = w.Seq+1, reached
+			r.save("w", w)
+			r.equal(r.seat(session).Generation, reached+1+uint64(i))
+		}
 	})
 }
 

@@ -38,6 +38,8 @@ type Roster struct {
 	Seats []Seat
 	// Departed gives, by session, the generation with which a player left.
 	Departed map[string]uint64
+	// Generation is the highest that the room remembers, of its seats and of all recent departures.
+	Generation uint64
 	// Passed are the players who came by a transfer and have lately left, perhaps before any roster with them was stored.
 	Passed []Passage
 	Locks  wire.Locks
@@ -95,7 +97,7 @@ func (w Write) details() args {
 		}
 		details["roster"] = args{
 			"players": players, "departed": w.Roster.Departed, "passed": w.Roster.Passed, "locks": w.Roster.Locks, "calling": w.Roster.Calling,
-			"kept": w.Roster.Kept, "listing": string(w.Roster.Listing), "slept": w.Roster.Slept.Milliseconds(),
+			"generation": w.Roster.Generation, "kept": w.Roster.Kept, "listing": string(w.Roster.Listing), "slept": w.Roster.Slept.Milliseconds(),
 			"life": args{"keep": w.Claim.Life.Keep.Milliseconds(), "closes": w.Claim.Life.Closes, "keeps_seats": w.Claim.Life.KeepsSeats},
 		}
 	}

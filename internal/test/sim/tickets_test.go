@@ -200,7 +200,7 @@ func TestTicketsWaitOnlyBrieflyAfterEveryMatchmakerWasDown(t *testing.T) {
 				return err
 			})
 			f.matched(holders)
-			within(t, "the wait with "+length, 1400, 2500, holders[0].ticket.WaitedMs)
+			within(t, "the wait with "+length, 2400, 3500, holders[0].ticket.WaitedMs)
 		})
 	}
 }

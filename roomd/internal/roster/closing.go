@@ -34,7 +34,11 @@ func (r *Roster) CloseDelivered(now time.Duration) {
 }
 
 // StopWaiting closes them at once, because the room is about to leave this worker.
-func (r *Roster) StopWaiting(now time.Duration) { r.CloseDelivered(now + LastEventsTime) }
+// No tick will come to report a kick, so those streams close too.
+func (r *Roster) StopWaiting(now time.Duration) {
+	r.unseatKicked(now, r.core.UnreportedKicks())
+	r.CloseDelivered(now + LastEventsTime)
+}
 
 func (r *Roster) closeIfDone(now time.Duration, v *viewer) {
 	if r.core.Undelivered(v.id) && now < v.closing.until {

@@ -162,12 +162,7 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 			r.Viewers.close(v, errOverflowed)
 		}
 	}
-	for _, kick := range report.Kicked {
-		if s := r.seatOf(kick.Player); s != nil {
-			r.unseat(now, s, wire.Errorf(proto.CodeKicked, "%s", kick.Reason))
-		}
-		r.change() // it may have been of a kept seat
-	}
+	r.unseatKicked(now, report.Kicked)
 	if report.Regrouped {
 		r.regroup(now)
 	}

@@ -121,9 +121,6 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat, *proto.Error) {
 	session := wanted.Profile.Session
 	if gone, ok := r.departed[session]; ok && (wanted.Generation <= gone.generation || !fresh && gone.reason.Code == bus.CodeTransferred) {
-		if fresh { // Redis has forgotten the departure, and would grant such generations until it hears of it
-			r.noteDeparture(session, gone)
-		}
 		return nil, gone.reason
 	}
 	_, expected := r.expected[session]
@@ -202,6 +199,20 @@ func (r *Roster) Kick(now time.Duration, session, reason string) *proto.Error {
 		r.unseat(now, s, wire.Errorf(proto.CodeKicked, "%s", reason))
 	}
 	return nil
+}
+
+// unseatKicked ends the seats of those whom the rules have kicked.
+func (r *Roster) unseatKicked(now time.Duration, kicks []engine.Kick) {
+	for _, kick := range kicks {
+		if s := r.seatOf(kick.Player); s != nil {
+			r.unseat(now, s, kickedFor(kick))
+		}
+		r.change() // it may have been of a kept seat
+	}
+}
+
+func kickedFor(kick engine.Kick) *proto.Error {
+	return wire.Errorf(proto.CodeKicked, "%s", kick.Reason)
 }
 
 // unseat ends a seat. One with a transfer under way lasts until the outcome is known, because

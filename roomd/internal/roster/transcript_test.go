@@ -295,6 +295,9 @@ func (s *script) save() {
 	for _, p := range slices.SortedFunc(slices.Values(u.Passed), func(a, b store.Passage) int { return cmp.Compare(a.Session, b.Session) }) {
 		s.printf("and that %s@%d had arrived", p.Session, p.Generation)
 	}
+	if u.Generation > 0 && len(u.Seats)+len(u.Departed) == 0 {
+		s.printf("and that generations have reached %d", u.Generation)
+	}
 	if u.Calling {
 		s.printf("and that the room is not empty yet")
 	}

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/store"
-	"github.com/roomtide/roomtide/internal/wire"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -29,8 +28,10 @@ func (r *Roster) TakeUpdate() *Update {
 	u := &Update{Roster: store.Roster{Departed: r.newDepartures, Locks: r.locks, Kept: keptTeams(r.core.Players(), r.seats), Listing: r.listing, Slept: r.core.Slept()}, Held: r.held}
 	for _, s := range seats {
 		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
+		u.Generation = max(u.Generation, s.Generation)
 	}
 	for session, d := range r.departed {
+		u.Generation = max(u.Generation, d.generation)
 		if d.joined && d.from != "" && d.at >= r.storedUntil {
 			u.Passed = append(u.Passed, store.Passage{Session: session, From: d.from, Generation: d.generation})
 		}
@@ -61,7 +62,7 @@ func (r *Roster) noteUnreportedKicks() (seats []*seat) {
 func (r *Roster) whyGone(player proto.PlayerID) *proto.Error {
 	for _, kick := range r.core.UnreportedKicks() {
 		if kick.Player == player {
-			return wire.Errorf(proto.CodeKicked, "%s", kick.Reason)
+			return kickedFor(kick)
 		}
 	}
 	return errSeatLost

@@ -175,7 +175,24 @@ func randomPlan(seed uint64, phase time.Duration) Plan {
 			p.Faults = append(p.Faults, deed.random(r, at+logUniform(r, time.Second, outage.For), 1+r.IntN(players), longest))
 		}
 	}
+	if r.IntN(4) == 0 {
+		p.Faults = append(p.Faults, unnoticedLosses(r, phase)...)
+	}
 	return p.sorted()
+}
+
+// unnoticedLosses has Redis lose writes while every matchmaker is down, which faults that come singly seldom bring about.
+func unnoticedLosses(r *rand.Rand, phase time.Duration) (faults []Fault) {
+	const every = 20 * time.Second
+	for from := time.Duration(0); from < phase; from += every {
+		at := from + time.Duration(r.Int64N(int64(every))).Round(time.Millisecond)
+		down := logUniform(r, 10*time.Millisecond, 3*time.Second)
+		for i := range matchmakers {
+			faults = append(faults, Fault{At: at, Kind: "kill", Targets: []string{fmt.Sprint("matchmaker-", i+1)}, For: down + logUniform(r, time.Millisecond, time.Second)})
+		}
+		faults = append(faults, kindNamed(losesWrites[r.IntN(len(losesWrites))]).random(r, at+down, 1, 10*time.Second))
+	}
+	return faults
 }
 
 func (p Plan) sorted() Plan {

@@ -10,9 +10,12 @@ local now = math.max(redis_now + (clock.ahead or 0), tonumber(clock.last or 0))
 
 local UNSWEPT_MS = 1000 -- longer than a running matchmaker leaves between two sweeps
 
+-- Whether nobody has swept since a time, for too long or for a time that a step back of the clock hides.
+local function unswept_since(last) return now - last > UNSWEPT_MS or redis_now + (clock.ahead or 0) < last end
+
 -- Whether the caller is a new matchmaker, and no other has swept lately. Nobody would then have noticed a loss of writes.
 local function after_unswept_time()
-  return args.sweeper ~= '' and args.stamp == 0 and now - (clock.last or call('GET', P .. 'born') or now) > UNSWEPT_MS
+  return args.sweeper ~= '' and args.stamp == 0 and unswept_since(tonumber(clock.last or call('GET', P .. 'born') or now))
 end
 
 -- Whether a new room has just been refused for want of a slot. Rooms that only wait for someone then give way.

@@ -70,17 +70,15 @@ local UNKNOWN_GENERATION = 1 -- what a new owner gives a player whose seat has g
 -- A player whose seat Redis does not remember granting shows that it has lost writes. A sweep sees that for itself,
 -- unless no matchmaker ran just then.
 local function note_unswept_loss()
-  if now - tonumber(clock.last or now) > UNSWEPT_MS or now - tonumber(clock.unswept or 0) < 5000 then call('HSET', P .. 'clock', 'rewound', int(now)) end
+  if clock.last and unswept_since(tonumber(clock.last)) or now - tonumber(clock.unswept or 0) < 5000 then call('HSET', P .. 'clock', 'rewound', int(now)) end
 end
 
 -- Makes Redis's seats match the worker's roster, except for reservations and for players
 -- who are on their way back. Returns the roster's sessions that now sit in another room.
 local function repair_seats(room, roster, in_order)
   local players, departed, elsewhere, expected = {}, or_empty(roster.departed), {}, {}
-  local highest = 0
-  for _, player in ipairs(roster.players) do players[player.session], highest = player, math.max(highest, player.generation) end
-  for _, generation in pairs(departed) do highest = math.max(highest, generation) end
-  raise_generations(highest)
+  for _, player in ipairs(roster.players) do players[player.session] = player end
+  raise_generations(roster.generation)
   for _, passage in ipairs(or_empty(roster.passed)) do note_arrival(room, passage) end
 
   local stored = call('HGETALL', room.key .. ':seats')

@@ -34,7 +34,8 @@ end
 
 -- Whether Redis may have forgotten that a ticket was matched: one of its players has been granted a seat since it was made.
 local function outlived(t)
-  if tonumber(t.created) >= tonumber(clock.rewound or 0) then return false end
+  -- After a step back, the loss is dated at the last sweep that Redis still has.
+  if tonumber(t.created) >= tonumber(clock.rewound or 0) + UNSWEPT_MS then return false end
   for _, session in ipairs(t.sessions) do
     local _, seat = seat_of(session)
     if seat and seat.issued > tonumber(t.created) then return true end
@@ -43,7 +44,7 @@ local function outlived(t)
 end
 
 local function match_group(group)
-  if may_lack_matches() then return { Match = false, FleetFull = false } end
+  if being_repaired() then return { Match = false, FleetFull = false } end
   local tickets, left = {}, {}
   for i, assignment in ipairs(group.tickets) do
     tickets[i] = load_ticket(assignment.id)
