@@ -198,7 +198,7 @@ func (r *run) checkResults() {
 // checkCoins runs when every room has gone, so every coin should be back in the bank.
 func (r *run) checkCoins() {
 	for serial, c := range r.bank.coins {
-		v := Violation{Room: c.rooms[len(c.rooms)-1], Player: c.holder, Rooms: slices.Concat(c.rooms, c.deposits)}
+		v := Violation{Coin: serial, Room: c.rooms[len(c.rooms)-1], Player: c.holder, Rooms: slices.Concat(c.rooms, c.deposits)}
 		v.Travelled = slices.ContainsFunc(r.players, func(p *player) bool { return p.observer.hasTravelled() })
 		switch places := len(slices.Compact(slices.Sorted(slices.Values(c.deposits)))); {
 		case places == 0:

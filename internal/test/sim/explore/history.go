@@ -48,6 +48,10 @@ type history struct {
 	gaps map[string]bool
 	// failed has when each room first failed, or was given up.
 	failed map[string]time.Duration
+	// sharded means that Redis is a Cluster.
+	sharded bool
+	// arrivals has the rules' entries for the coins that transfers brought.
+	arrivals []sim.Entry
 	// toldFailed has gateways' entries for the sockets that they closed as room_failed.
 	toldFailed []sim.Entry
 	// ends has the first log entry of each room's end.
@@ -56,7 +60,7 @@ type history struct {
 
 func (r *run) history() history {
 	h := history{
-		faults: slices.Clone(r.faults), workers: map[string][]string{}, releases: map[string]string{},
+		faults: slices.Clone(r.faults), sharded: len(r.fleet.Shards) > 1, workers: map[string][]string{}, releases: map[string]string{},
 		rehomed: map[string]int{}, gaps: map[string]bool{}, failed: map[string]time.Duration{}, ends: map[string]sim.Entry{},
 	}
 	names, last, epochs := map[string]string{}, map[string]*restart{}, map[string]int{}
@@ -65,10 +69,7 @@ func (r *run) history() history {
 	}
 	for _, e := range r.fleet.Log.Entries() {
 		room := e.Text("room")
-		h.noteMishap(room, e)
-		if e.Text("close") == "room_failed" {
-			h.toldFailed = append(h.toldFailed, e)
-		}
+		h.note(room, e)
 		if e.Message == "moving rooms for balance" || e.Message == "room moved" && r.operator != nil && r.operator.canary != nil && e.From == r.operator.canary.Name { // as planned as a deploy's moves
 			h.faults = append(h.faults, applied{Fault{At: e.At, Kind: "deploy", Targets: []string{e.From}}})
 		}
@@ -103,11 +104,15 @@ func (r *run) history() history {
 	return h
 }
 
-func (h history) noteMishap(room string, e sim.Entry) {
+func (h *history) note(room string, e sim.Entry) {
 	if e.Message == "the room failed" || e.Message == "the game panicked" || e.Text("change") == "abandoned" {
 		h.failed[room] = cmp.Or(h.failed[room], e.At)
 	}
 	switch {
+	case e.Message == coinsArrive:
+		h.arrivals = append(h.arrivals, e)
+	case e.Text("close") == "room_failed":
+		h.toldFailed = append(h.toldFailed, e)
 	case e.Message == "the journal stops early":
 		h.gaps[room] = true
 	case e.Message == "room rehomed":

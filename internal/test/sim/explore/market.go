@@ -20,6 +20,8 @@ const (
 	seats      = 3
 	// pulseEvery is the number of ticks from one pulse event to the next.
 	pulseEvery = 5
+	// coinsArrive is what the rules log of a transfer's payload.
+	coinsArrive = "coins arrive"
 )
 
 var marketConfig = game.Config{
@@ -140,7 +142,9 @@ func (m *market) Join(r *game.Room, p game.Player) {
 	if r.From(p) == "" {
 		m.bank(r, withdraw, p, nil)
 	} else {
-		m.receive(r, p, decodeCoins(r.Payload(p)))
+		serials := decodeCoins(r.Payload(p))
+		r.Log().Info(coinsArrive, "coins", fmt.Sprint(serials))
+		m.receive(r, p, serials)
 	}
 }
 

@@ -2,8 +2,11 @@ package explore
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/roomtide/roomtide/internal/test/sim"
 )
 
 // together is how far apart two failures may be and still count as at once.
@@ -81,7 +84,7 @@ func (h history) allows(v Violation) bool {
 	case resultKept:
 		return h.of(losesWrites...).any()
 	case coinsKept:
-		return h.forgotCalls(v) || v.Travelled && h.lostATransfer(v)
+		return h.forgotCalls(v) || v.Travelled && h.lostATransfer(v) || h.undidUnsavedArrival(v.Coin)
 	}
 	return false
 }
@@ -171,6 +174,17 @@ func (h history) lostATransfer(v Violation) bool {
 	return slices.ContainsFunc(h.of(losesWrites...).faults, func(loss applied) bool {
 		near := h.around(loss)
 		return len(near.unplanned().faults) > 1 || near.of(drains...).on(workers...).any()
+	})
+}
+
+// undidUnsavedArrival reports whether a transfer brought a coin to a room whose shard was failing, and that room then lost the tail with its arrival.
+func (h history) undidUnsavedArrival(coin int) bool {
+	return h.sharded && slices.ContainsFunc(h.arrivals, func(e sim.Entry) bool {
+		brought := slices.Contains(strings.Fields(strings.Trim(e.Text("coins"), "[]")), strconv.Itoa(coin))
+		undone := slices.ContainsFunc(h.afterSeveralFailures(e.Text("room")), func(r restart) bool {
+			return r.reason == "tail_lost" && r.previousAt < e.At && e.At < r.at && r.tick <= e.Number("tick")
+		})
+		return brought && undone && h.between(e.At-time.Second, e.At+time.Second).of(blocksWrites...).any()
 	})
 }
 

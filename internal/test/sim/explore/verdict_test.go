@@ -74,3 +74,19 @@ func TestAPlayerWhoNeverSawItsRoomIsExcusedOnlyByTheLossOfThatRoom(t *testing.T)
 		}
 	}
 }
+
+func TestALostTailExcusesOnlyTheCoinsThatCameWhileItsShardWasDown(t *testing.T) {
+	h, r := inTurn(time.Second, Fault{Kind: "redis-down"}, Fault{Kind: "kill", Targets: []string{"matchmaker-1"}}, Fault{Kind: "kill", Targets: []string{"roomd-1"}})
+	h.restarts[0].reason = "tail_lost"
+	h.arrivals = []sim.Entry{
+		{At: h.faults[0].At, Attributes: map[string]any{"room": "room", "coins": "[7 10]"}},
+		{At: h.faults[2].At, Attributes: map[string]any{"room": "room", "coins": "[8]"}},
+	}
+	for _, h.sharded = range []bool{false, true} {
+		for _, coin := range []int{1, 8, 10} {
+			if want := h.sharded && coin == 10; h.allows(Violation{Invariant: coinsKept, At: r.at, Coin: coin}) != want {
+				t.Errorf("excused is %v for coin %d, where sharded is %v", !want, coin, h.sharded)
+			}
+		}
+	}
+}

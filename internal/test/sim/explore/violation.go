@@ -64,7 +64,8 @@ type Violation struct {
 	Unseen bool
 	// Joined is the first tick at which the player saw its seat, if a new timeline gave it another.
 	Joined int
-	// Rooms are all that a coin was seen in.
+	// Coin is a coin's serial, and Rooms are all that it was seen in.
+	Coin  int
 	Rooms []string
 	// Travelled is whether the coin may have been in others, or the player has just asked for a transfer.
 	Travelled bool
