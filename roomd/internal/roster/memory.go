@@ -19,10 +19,11 @@ type Memory struct {
 	Departed map[string]RememberedDeparture `json:"departed,omitempty"`
 }
 
-// RememberedSeat has a seat's generation, and the last event that its player has acknowledged.
+// RememberedSeat has a seat's player and generation, and the last event that the player has acknowledged.
 type RememberedSeat struct {
-	Generation uint64 `json:"g"`
-	Event      uint32 `json:"e,omitempty"`
+	Player     proto.PlayerID `json:"p"`
+	Generation uint64         `json:"g"`
+	Event      uint32         `json:"e,omitempty"`
 }
 
 // RememberedDeparture is a seat that was given up or refused.
@@ -37,7 +38,7 @@ type RememberedDeparture struct {
 func (r *Roster) Remember(since time.Duration) Memory {
 	m := Memory{Seats: make(map[string]RememberedSeat, len(r.seats)), Departed: map[string]RememberedDeparture{}}
 	for _, s := range r.seats {
-		m.Seats[s.Profile.Session] = RememberedSeat{s.Generation, r.core.Acknowledged(s.player)}
+		m.Seats[s.Profile.Session] = RememberedSeat{s.player, s.Generation, r.core.Acknowledged(s.player)}
 	}
 	for session, d := range r.departed {
 		if d.at >= since {
@@ -62,6 +63,9 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 	for _, p := range r.core.Players() {
 		seated[p.Session] = true
 		remembered := m.Seats[p.Session]
+		if remembered.Player != p.ID { // Redis is ahead of the witnesses, and the session has taken a new seat since
+			remembered = RememberedSeat{}
+		}
 		r.core.Acknowledge(p.ID, remembered.Event)
 		stored, ok := held[p.Session]
 		stored.Generation = max(stored.Generation, remembered.Generation)
