@@ -102,9 +102,10 @@ func (r *Recovery) Break() (why Break, mayMend bool) {
 	return Unbroken, false
 }
 
-// Memory returns what the last owner's roster knew, if the core has all that it rests on.
+// Memory returns what the last owner's roster knew, if the core has all that it rests on. Another witness's
+// journal must not have gone further, since neither Redis's seats nor this memory would know what happened there.
 func (r *Recovery) Memory() roster.Memory {
-	if r.tail == nil || r.From.Core.Position() < r.tail.Position {
+	if position := r.From.Core.Position(); r.tail == nil || position < r.tail.Position || position > r.tail.Position && len(r.Journal) > 0 {
 		return roster.Memory{}
 	}
 	return r.summary.Roster

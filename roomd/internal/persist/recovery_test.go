@@ -77,6 +77,16 @@ func TestATimelineGoesOnOnlyIfTheRoomHasAllThatWasShown(t *testing.T) {
 	}
 }
 
+func TestASummaryIsNotUsedOnceAnotherWitnesssJournalHasGoneFurther(t *testing.T) {
+	r := &Recovery{Release: "a", From: &Restorer{Core: &fakeCore{tick: 10}, Header: Header{Timeline: "t1", Epoch: 5}, Progress: func() {}}}
+	tail(7, 8)(r)
+	shown("g1", 5, 14)(r)
+	before := r.Memory()
+	if tail(11, 13)(r); len(before.Seats) == 0 || len(r.Memory().Seats) > 0 {
+		t.Errorf("the roster's memory went from %v to %v", before, r.Memory())
+	}
+}
+
 type fakeRoster struct{ revision uint64 }
 
 func (r *fakeRoster) Revision() uint64                   { return r.revision }

@@ -34,6 +34,15 @@ type RememberedDeparture struct {
 	From       string       `json:"from,omitempty"`
 }
 
+// ends reports whether a seat that Redis has went with this departure. A reservation that was
+// granted later stands, unless it would bring the same transfer's payload again.
+func (d RememberedDeparture) ends(stored store.Seat) bool {
+	if stored.Generation == 0 && stored.Issued > d.Generation {
+		return d.From != "" && stored.Profile.From == d.From
+	}
+	return stored.Generation <= d.Generation
+}
+
 // Remember returns the seats, and the departures since a time.
 func (r *Roster) Remember(since time.Duration) Memory {
 	m := Memory{Seats: make(map[string]RememberedSeat, len(r.seats)), Departed: map[string]RememberedDeparture{}}
@@ -86,7 +95,7 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 			continue
 		}
 		r.noteDeparture(session, departure{generation: d.Generation, reason: d.Reason, at: now, joined: d.Joined, from: d.From})
-		if held[session].Generation <= d.Generation {
+		if d.ends(held[session]) {
 			delete(held, session)
 		}
 	}

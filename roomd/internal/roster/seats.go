@@ -120,10 +120,10 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 // Redis hears of a lock a moment after the rules set it, so the lock is enforced here too.
 func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat, *proto.Error) {
 	session := wanted.Profile.Session
-	if gone, ok := r.departed[session]; ok && (wanted.Generation <= gone.generation || !fresh && gone.reason.Code == bus.CodeTransferred) {
+	_, expected := r.expected[session]
+	if gone, ok := r.departed[session]; ok && (wanted.Generation <= gone.generation || !fresh && !expected && gone.reason.Code == bus.CodeTransferred) {
 		return nil, gone.reason
 	}
-	_, expected := r.expected[session]
 	if _, kept := r.kept(session); kept {
 		expected = true
 	}
