@@ -163,14 +163,14 @@ func TestGenerationsExceedThoseThatAWorkerRemembers(t *testing.T) {
 	})
 }
 
-func TestASeatThatRedisNeverGrantedMarksALossOnlyIfNobodySweeps(t *testing.T) {
+func TestASeatThatRedisNeverGrantedMarksALossWhileNobodySweeps(t *testing.T) {
 	for name, c := range map[string]struct {
 		lastSweep  time.Duration
 		generation uint64
 		marked     bool
 	}{
 		"nobody sweeps":                  {-time.Minute, 7, true},
-		"a matchmaker would have seen":   {time.Minute, 7, false},
+		"the clock has stepped back":     {time.Minute, 7, true},
 		"the seat went on in a transfer": {-time.Minute, 1, false},
 	} {
 		t.Run(name, func(t *testing.T) {
