@@ -64,7 +64,7 @@ func (h history) allows(v Violation) bool {
 		return h.forgotEnd(v) && h.ends[v.Room].Text("code") != "room_failed" || slices.ContainsFunc(h.failedRooms(v), func(room string) bool {
 			return h.lostWithRedis(room) || h.killedThrice(room) || h.knewOnlyBadReleases(room) || h.lostTrialJournal(room)
 		})
-	case oneHistory, timelinesAdvance, breakLogged: // Redis took the room back to an earlier state
+	case oneHistory, timelinesAdvance, breakLogged, staysKicked: // Redis took the room back to an earlier state
 		return h.lostWithRedis(v.Room)
 	case ticksAdvance: // through a gateway that never showed the later ticks
 		return v.NewSocket && h.lostWithRedis(v.Room)

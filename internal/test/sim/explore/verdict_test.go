@@ -24,7 +24,7 @@ func inTurn(pause time.Duration, faults ...Fault) (history, restart) {
 
 func lossesAt(r restart) (losses []Violation) {
 	v := Violation{At: r.at, Since: r.lostAt, Room: r.room, Rooms: []string{r.room}, Workers: []string{"roomd-1", "roomd-2"}, Travelled: true, NewSocket: true, Joined: 1}
-	for _, v.Invariant = range []invariant{ticksAdvance, oneHistory, commandsKept, callsOnce, coinsOnce, coinsKept, seatKept, roomSurvives} {
+	for _, v.Invariant = range []invariant{ticksAdvance, oneHistory, commandsKept, callsOnce, coinsOnce, coinsKept, seatKept, staysKicked, roomSurvives} {
 		losses = append(losses, v)
 	}
 	for _, v.Detail = range []string{"tail_lost", "unconfirmed", "other_release", "forked", "diverged"} {
