@@ -46,6 +46,8 @@ type history struct {
 	rehomed map[string]int
 	// gaps has the rooms whose journal could not be replayed to its end.
 	gaps map[string]bool
+	// began has when each room first started.
+	began map[string]time.Duration
 	// failed has when each room first failed, or was given up.
 	failed map[string]time.Duration
 	// sharded means that Redis is a Cluster.
@@ -61,7 +63,7 @@ type history struct {
 func (r *run) history() history {
 	h := history{
 		faults: slices.Clone(r.faults), sharded: len(r.fleet.Shards) > 1, workers: map[string][]string{}, releases: map[string]string{},
-		rehomed: map[string]int{}, gaps: map[string]bool{}, failed: map[string]time.Duration{}, ends: map[string]sim.Entry{},
+		rehomed: map[string]int{}, gaps: map[string]bool{}, began: map[string]time.Duration{}, failed: map[string]time.Duration{}, ends: map[string]sim.Entry{},
 	}
 	names, last, epochs := map[string]string{}, map[string]*restart{}, map[string]int{}
 	for _, e := range r.fleet.Log.Entries() {
@@ -109,6 +111,8 @@ func (h *history) note(room string, e sim.Entry) {
 		h.failed[room] = cmp.Or(h.failed[room], e.At)
 	}
 	switch {
+	case e.Message == "room started":
+		h.began[room] = cmp.Or(h.began[room], e.At)
 	case e.Message == coinsArrive:
 		h.arrivals = append(h.arrivals, e)
 	case e.Text("close") == "room_failed":

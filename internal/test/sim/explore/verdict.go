@@ -76,8 +76,9 @@ func (h history) allows(v Violation) bool {
 		return h.of(losesWrites...).any() || h.of("step-clock").on("redis").any() || h.failed[v.Room] != 0
 	case rollbackEmpties: // the other release has failed its rooms
 		return len(h.failed) > 0
-	case maintenanceHolds: // Redis has lost the order
-		return h.between(v.Since-together, v.At).of(losesWrites...).any()
+	case maintenanceHolds: // Redis has lost the order, or had lost an older room that its worker has now written back
+		began := h.began[v.Room]
+		return h.between(v.Since-together, v.At).of(losesWrites...).any() || began != 0 && began < v.Since && h.of(losesWrites...).any()
 	case cordonHolds: // the same, or the worker was taken for dead, and has written its own room back
 		return h.between(v.Since-together, v.At).of(losesWrites...).any() ||
 			slices.Contains(h.workers[v.Room], v.Workers[0]) && (h.of(cutsOff...).on(v.Workers...).any() || h.of(blocksWrites...).any() || h.of("bus-down", "bus-loss").any())
