@@ -186,6 +186,25 @@ func TestASeatThatRedisNeverGrantedMarksALossWhileNobodySweeps(t *testing.T) {
 	}
 }
 
+func TestASeatThatRedisNeverGrantedMarksNoLossJustAfterASweep(t *testing.T) {
+	onEach(t, func(r *rig) {
+		r.worker("w", 1)
+		w := r.playing("w")
+		w.Roster.Seats = append(w.Roster.Seats, Seat{Profile: wire.Profile{Session: "a"}, Generation: 7})
+		// A real Redis's clock cannot be held, so a write that comes too late after the sweep is made again.
+		for late := true; late; {
+			swept := time.Now()
+			r.must(r.Store.redis.HSet(r.Context(), r.key("clock"), "last", swept.UnixMilli()).Err())
+			r.must(r.Store.redis.HDel(r.Context(), r.key("clock"), "rewound").Err())
+			w.Seq++
+			w.Roster.Seats[len(w.Roster.Seats)-1].Generation++
+			r.save("w", w)
+			late = time.Since(swept) > 900*time.Millisecond
+		}
+		r.equal(r.Store.redis.HExists(r.Context(), r.key("clock"), "rewound").Val(), false)
+	})
+}
+
 func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 	onEach(t, func(r *rig) {
 		s := newSender(r)

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/roomtide/roomtide/client"
 	"github.com/roomtide/roomtide/internal/test/cluster"
 	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
@@ -46,6 +47,30 @@ func TestPlaySurvivesTheDeathOfEitherNATSNode(t *testing.T) {
 		node.Kill()
 		f.ServesAgain(services, viewers)
 		node.Start()
+	}
+}
+
+// Whichever node a service starts on, it is on a frozen one in one of the two rounds.
+func TestPlaySurvivesAFreezeOfEitherNATSNode(t *testing.T) {
+	t.Parallel()
+	f := start(t, cluster.Config{Gateways: 2, Workers: 2, Matchmakers: 2, NATSNodes: 2})
+	services, viewers := f.Services(), f.FillTwoRooms(playersPerRoom())
+	for round, node := range f.NATS {
+		node.Freeze()
+		f.Playing(viewers...)
+		f.Echo(viewers[0], round)
+		f.Playing(f.Join(client.Config{Options: probe.Options(1, 1)}))
+		for _, s := range services {
+			f.Eventually(s.OpsURL+" to be ready", s.Ready)
+		}
+		node.Thaw()
+	}
+	f.Playing(viewers...)
+	f.Seated(viewers...)
+	for _, p := range viewers {
+		if s := p.Seen(); s.Disconnects > 0 {
+			t.Errorf("a viewer of room %s lost its socket: %+v", p.RoomID(), s)
+		}
 	}
 }
 
