@@ -1,10 +1,11 @@
 package roster
 
 import (
+	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/engine"
 	"github.com/roomtide/roomtide/internal/fleet/store"
-	"github.com/roomtide/roomtide/proto"
 )
 
 const (
@@ -45,27 +46,15 @@ func (r *Roster) TakeUpdate() *Update {
 // noteUnreportedKicks returns the seats whose players the core still has. The rules may kick between ticks, and only
 // the next tick reports that. A seat that Redis kept meanwhile would have a new owner join its player again.
 func (r *Roster) noteUnreportedKicks() (seats []*seat) {
-	inCore := map[proto.PlayerID]bool{}
-	for _, p := range r.core.Players() {
-		inCore[p.ID] = true
-	}
+	kicks := r.core.UnreportedKicks()
 	for _, s := range r.seats {
-		if inCore[s.player] {
+		if i := slices.IndexFunc(kicks, func(k engine.Kick) bool { return k.Player == s.player }); i < 0 {
 			seats = append(seats, s)
 		} else {
-			r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: r.whyGone(s.player), at: r.tidied, joined: true, from: s.Profile.From})
+			r.noteDeparture(s.Profile.Session, departure{generation: s.Generation, reason: kickedFor(kicks[i]), at: r.tidied, joined: true, from: s.Profile.From})
 		}
 	}
 	return seats
-}
-
-func (r *Roster) whyGone(player proto.PlayerID) *proto.Error {
-	for _, kick := range r.core.UnreportedKicks() {
-		if kick.Player == player {
-			return kickedFor(kick)
-		}
-	}
-	return errSeatLost
 }
 
 // calling reports whether the room has backend calls that could be lost if it ended now.

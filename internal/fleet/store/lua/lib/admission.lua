@@ -29,7 +29,7 @@ local function refuse_missing(id, may_return)
   if call('EXISTS', P .. 'sleep:' .. id) == 1 then return refuse('asleep', id) end
   if archive_unread() then return refuse('unavailable', UNREAD) end
   -- For 5 s after Redis starts empty, the room's worker may yet write the room back.
-  if may_return and (may_lack_seats() or now - tonumber(call('GET', P .. 'born') or now) < 5000) then return refuse('unavailable') end
+  if may_return and (may_lack_seats() or now - tonumber(call('GET', P .. 'born') or now) < REPAIR_MS) then return refuse('unavailable') end
   return refuse('unknown_room')
 end
 

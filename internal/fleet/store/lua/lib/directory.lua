@@ -9,6 +9,7 @@ local redis_now = time[1] * 1000 + math.floor(time[2] / 1000)
 local now = math.max(redis_now + (clock.ahead or 0), tonumber(clock.last or 0))
 
 local UNSWEPT_MS = 1000 -- longer than a running matchmaker leaves between two sweeps
+local REPAIR_MS = 5000 -- how long workers have to write back what Redis has lost
 
 -- Whether nobody has swept since a time, for too long or for a time that a step back of the clock hides.
 local function unswept_since(last) return now - last > UNSWEPT_MS or redis_now + (clock.ahead or 0) < last end

@@ -18,11 +18,14 @@ local function came_back(room, player)
   return sent and sent ~= int(player.id)
 end
 
--- Whether a player on the roster has left that seat, unknown to the worker, and a transfer is now to bring the session back.
-local function awaits_return(room, player)
-  local sits = read_fields(P .. 'session:' .. player.session, 'next', 'offered')
-  return sits.next == room.id and player.generation < tonumber(sits.offered or 0)
+-- Returns the generation that a pending transfer to a room has offered a session, if there is one.
+local function offered_in(room, session)
+  local sits = read_fields(P .. 'session:' .. session, 'next', 'offered')
+  return sits.next == room.id and tonumber(sits.offered or 0)
 end
+
+-- Whether a player on the roster has left that seat, unknown to the worker, and a transfer is now to bring the session back.
+local function awaits_return(room, player) return player.generation < (offered_in(room, player.session) or 0) end
 
 -- Gives a player on the roster a seat, and reports whether it did. A seat in another room stands,
 -- unless it is older than this one: Redis has then lost the writes that brought the player here.
@@ -32,10 +35,9 @@ local function reseat(room, player, seat)
   if other and other.id ~= room.id then
     local sent_on = came_from(session, room.id) and call('HGET', transfer_key(room.id, session), 'player') == int(player.id)
     -- A resume of the seat that the player was sent from does not make that seat newer, even once its worker has let it go.
-    local sits = read_fields(P .. 'session:' .. session, 'resumed', 'next', 'offered')
-    local seen = other_seat.seen > 0 and other_seat.seen or tonumber(sits.resumed or '')
+    local seen = other_seat.seen > 0 and other_seat.seen or tonumber(call('HGET', P .. 'session:' .. session, 'resumed') or '')
     local taken_at = other.id == from and seen or other_seat.issued
-    local on_its_way = other.id == from and sits.next == room.id and player.generation >= tonumber(sits.offered or 0)
+    local on_its_way = other.id == from and player.generation >= (offered_in(room, session) or math.huge)
     if sent_on or taken_at >= player.generation and not on_its_way then return false end
     if other.id == from then
       local t = read_fields(transfer_key(other.id, session), 'state', 'generation')
@@ -70,7 +72,7 @@ local UNKNOWN_GENERATION = 1 -- what a new owner gives a player whose seat has g
 -- A player whose seat Redis does not remember granting shows that it has lost writes. A sweep sees that for itself,
 -- unless no matchmaker ran just then.
 local function note_unswept_loss()
-  if clock.last and unswept_since(tonumber(clock.last)) or now - tonumber(clock.unswept or 0) < 5000 then call('HSET', P .. 'clock', 'rewound', int(now)) end
+  if clock.last and unswept_since(tonumber(clock.last)) or now - tonumber(clock.unswept or 0) < REPAIR_MS then call('HSET', P .. 'clock', 'rewound', int(now)) end
 end
 
 -- Makes Redis's seats match the worker's roster, except for reservations and for players
