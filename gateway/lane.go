@@ -142,11 +142,11 @@ func (l *lane) AskForPlace(v *relay.Viewer, request admission.Request) {
 	})
 }
 
-func (l *lane) FindTransferredSeat(v *relay.Viewer, session, fromRoom string) {
+func (l *lane) FindTransferredSeat(v *relay.Viewer, session, fromRoom string, generation uint64) {
 	l.gateway.asking.Go(func() {
 		ctx, cancel := context.WithTimeout(l.gateway.life, bus.RequestTimeout)
 		defer cancel()
-		found, err := l.gateway.Store.Directory.FindTransferredSeat(ctx, session, fromRoom)
+		found, err := l.gateway.Store.Directory.FindTransferredSeat(ctx, session, fromRoom, generation)
 		l.step(func(now time.Duration) { v.TransferFound(now, found.Place, err) })
 	})
 }

@@ -171,7 +171,7 @@ func (v *Viewer) streamEnded(reason *proto.Error) {
 		// The news of a transfer may have been lost, or have died with the room's worker.
 		if v.lookup == nil {
 			v.lookup = &lookup{ended: reason}
-			v.relay.config.Lookups.FindTransferredSeat(v, v.identity.Session, v.stream.room.id)
+			v.relay.config.Lookups.FindTransferredSeat(v, v.identity.Session, v.stream.room.id, v.generation)
 		}
 	case code == proto.CodeIdle, code == proto.CodeLeft && v.state == steppingOut:
 		v.askForRole(proto.RoleSpectator, reason)

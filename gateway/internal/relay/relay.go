@@ -48,7 +48,7 @@ type Outbox interface {
 // it fails: a call of Viewer.Admitted, Viewer.TransferFound or Relay.Located.
 type Lookups interface {
 	AskForPlace(v *Viewer, request admission.Request)
-	FindTransferredSeat(v *Viewer, session, fromRoom string)
+	FindTransferredSeat(v *Viewer, session, fromRoom string, generation uint64)
 	Locate(rooms []string)
 }
 

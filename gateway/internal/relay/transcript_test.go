@@ -392,8 +392,8 @@ func (w *world) AskForPlace(_ *Viewer, r admission.Request) {
 	}
 }
 
-func (w *world) FindTransferredSeat(_ *Viewer, session, fromRoom string) {
-	w.print("redis <- find the transfer of %s from %s", session, fromRoom)
+func (w *world) FindTransferredSeat(_ *Viewer, session, fromRoom string, generation uint64) {
+	w.print("redis <- find the transfer of %s@%d from %s", session, generation, fromRoom)
 }
 
 func (w *world) Locate(rooms []string) { w.print("redis <- locate %s", strings.Join(rooms, " ")) }

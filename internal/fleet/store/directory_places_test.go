@@ -223,7 +223,7 @@ func TestAPlaceIsWholeHoweverItIsGranted(t *testing.T) {
 		want := admission.Place{Room: started.Room, Game: "g", Code: started.Code, Owner: r.room(started.Room).Owner, Generation: started.Generation, Profile: who}
 		r.equal(len(want.Code), ident.CodeLength)
 		r.equal(started.Place, want)
-		followed, err := r.FindTransferredSeat(r.Context(), "a", from)
+		followed, err := r.FindTransferredSeat(r.Context(), "a", from, 0)
 		r.must(err)
 		r.equal(followed.Place, want)
 		watching, _ := r.admit("s", admission.Request{Join: proto.Join{Room: want.Room}, Inside: true, Spectator: "1"}, Spec{}, Placement{MaxSpectators: 1})

@@ -24,9 +24,9 @@ func (p Places) FinishTransfer(ctx context.Context, t admission.Transfer, genera
 }
 
 // FindTransferredSeat returns the seat to which a session was sent from a room, or zero if it was not.
-// If the room of that seat has ended since, it refuses with that room's reason.
-func (p Places) FindTransferredSeat(ctx context.Context, session, from string) (Place, error) {
-	reply, err := run[*placeReply](ctx, p.client, findTransferredSeat, args{"session": session, "from": from})
+// If the room of that seat has ended since the given generation was granted, it refuses with that room's reason.
+func (p Places) FindTransferredSeat(ctx context.Context, session, from string, generation uint64) (Place, error) {
+	reply, err := run[*placeReply](ctx, p.client, findTransferredSeat, args{"session": session, "from": from, "generation": generation})
 	if reply == nil {
 		return Place{}, err
 	}

@@ -61,7 +61,7 @@ func TestATransferMovesTheSeatOnceOrNotAtAll(t *testing.T) {
 
 		back, _ := r.ask("a", proto.Join{Room: from, Resume: true})
 		r.equal([]string{back.Room, string(back.Profile.Payload)}, []string{to.Room, "7"})
-		followed, err := r.FindTransferredSeat(r.Context(), "a", from)
+		followed, err := r.FindTransferredSeat(r.Context(), "a", from, 0)
 		r.must(err)
 		r.equal([]bool{followed.Generation == to.Generation, back.Generation > to.Generation}, "[true true]")
 	})
@@ -213,15 +213,37 @@ func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 		over := wire.Errorf(proto.CodeRoomEnded, "over")
 		_, err := r.End(r.Context(), to.Room, r.claim(to.Room, "w"), over, 0)
 		r.must(err)
-		_, err = r.FindTransferredSeat(r.Context(), "a", from)
+		_, err = r.FindTransferredSeat(r.Context(), "a", from, 0)
 		r.equal(err, over)
 		_, code := r.ask("a", proto.Join{Room: from, Resume: true})
 		r.equal(code, proto.CodeRoomEnded)
 
 		// That no longer concerns a player who has sat down again.
 		r.equal(r.seat("a").Room, from)
-		_, err = r.FindTransferredSeat(r.Context(), "a", from)
+		_, err = r.FindTransferredSeat(r.Context(), "a", from, 0)
 		r.equal(err, refusal(proto.CodeSeatLost, ""))
+	})
+}
+
+func TestTheEndOfANextRoomIsNotToldToAPlayerWhoMayHaveComeBackInLostWrites(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		from, to := s.Profile.From, s.start()
+		r.equal(s.finish(to.Generation, true), true)
+		over := wire.Errorf(proto.CodeRoomEnded, "over")
+		_, err := r.End(r.Context(), to.Room, r.claim(to.Room, "w"), over, 0)
+		r.must(err)
+		_, err = r.FindTransferredSeat(r.Context(), "a", from, to.Generation)
+		r.equal(err, over)
+
+		found, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation+1)
+		r.must(err)
+		r.equal(found.Room, "")
+
+		// Other players' generations may have passed this one before Redis heard of that end again.
+		r.must(r.Store.redis.HSet(r.Context(), r.key("clock"), "rewound", time.Now().Add(time.Hour).UnixMilli()).Err())
+		_, err = r.FindTransferredSeat(r.Context(), "a", from, to.Generation)
+		r.equal(err, refusal(proto.CodeUnavailable, ""))
 	})
 }
 
