@@ -140,10 +140,12 @@ func (r *room) giveBack(untouched bool) bool {
 
 // finish removes a room that is ending.
 func (r *room) finish() {
+	var seated []string
 	if r.driver != nil && !r.failed() {
 		r.deliverLastEvents()
+		seated = r.driver.roster.Staying()
 	}
-	switch removed := r.remove(r.endReason); {
+	switch removed := r.remove(r.endReason, seated...); {
 	case removed && r.failed():
 		r.exit = engine.Failed
 		if r.core != nil && r.claim.Life.Closes && !r.claim.SleepsAfter(r.endReason) {
@@ -167,10 +169,10 @@ func (r *room) deliverLastEvents() {
 
 // remove takes the room out of Redis and stores its result, and only then tells its viewers.
 // It reports false if the room has another owner.
-func (r *room) remove(reason *proto.Error) bool {
+func (r *room) remove(reason *proto.Error, seated ...string) bool {
 	var stored *proto.Error // differs from reason if the room had ended already
 	if r.retry(func() (err error) {
-		stored, err = r.worker.Store.RoomState.End(r.ctx, r.id, r.claim, reason, r.worker.flags.ResultTTL)
+		stored, err = r.worker.Store.RoomState.End(r.ctx, r.id, r.claim, reason, r.worker.flags.ResultTTL, seated...)
 		return err
 	}) != nil {
 		return false

@@ -271,6 +271,8 @@ func (v *Viewer) TransferFound(now time.Duration, place admission.Place, err err
 	v.lookup = nil
 	switch refusal, refused := errors.AsType[*proto.Error](err); {
 	case v.state == closed:
+	case refused && refusal.Code == proto.CodeSeatLost && ended.Code == proto.CodeRoomEnded: // the end has the result
+		v.Close(ended)
 	case refused:
 		v.Close(refusal)
 	case place.Generation > v.generation:

@@ -225,26 +225,66 @@ func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 	})
 }
 
-func TestTheEndOfANextRoomIsNotToldToAPlayerWhoMayHaveComeBackInLostWrites(t *testing.T) {
+func TestTheEndOfANextRoomIsNotToldToAPlayerWithALaterGeneration(t *testing.T) {
 	onEach(t, func(r *rig) {
 		s := newSender(r)
 		from, to := s.Profile.From, s.start()
 		r.equal(s.finish(to.Generation, true), true)
-		over := wire.Errorf(proto.CodeRoomEnded, "over")
-		_, err := r.End(r.Context(), to.Room, r.claim(to.Room, "w"), over, 0)
-		r.must(err)
-		_, err = r.FindTransferredSeat(r.Context(), "a", from, to.Generation)
+		over := r.endAs(to.Room, "over")
+		_, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation)
 		r.equal(err, over)
 
 		found, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation+1)
 		r.must(err)
 		r.equal(found.Room, "")
-
-		// Other players' generations may have passed this one before Redis heard of that end again.
-		r.must(r.Store.redis.HSet(r.Context(), r.key("clock"), "rewound", time.Now().Add(time.Hour).UnixMilli()).Err())
-		_, err = r.FindTransferredSeat(r.Context(), "a", from, to.Generation)
-		r.equal(err, refusal(proto.CodeUnavailable, ""))
 	})
+}
+
+func TestAPlayerWhoCameBackInLostWritesIsToldOfTheFirstRoomsEnd(t *testing.T) {
+	for name, nextEndsFirst := range map[string]bool{"the next room ends first": true, "the next room ends last": false} {
+		t.Run(name, func(t *testing.T) {
+			onEach(t, func(r *rig) {
+				s := newSender(r)
+				from, to := s.Profile.From, s.start()
+				r.equal(s.finish(to.Generation, true), true)
+				if nextEndsFirst {
+					r.endAs(to.Room, "next")
+				}
+				first := r.endAs(from, "first", "a")
+				if !nextEndsFirst {
+					r.endAs(to.Room, "next")
+				}
+				found, err := r.FindTransferredSeat(r.Context(), "a", from, 0)
+				r.must(err)
+				r.equal(found.Room, "")
+				_, code := r.ask("a", proto.Join{Room: from, Resume: true})
+				r.equal(code, first.Code)
+			})
+		})
+	}
+}
+
+func TestAResumeToARoomThatHasEndedWaitsWhileRedisIsRepaired(t *testing.T) {
+	onEach(t, func(r *rig) {
+		r.worker("w", 1)
+		room := r.playing("w").Room
+		r.endAs(room, "first")
+		r.must(r.Store.redis.HSet(r.Context(), r.key("clock"), "rewound", time.Now().Add(time.Hour).UnixMilli()).Err())
+		_, code := r.ask("a", proto.Join{Room: room, Resume: true})
+		r.equal(code, proto.CodeUnavailable)
+
+		r.must(r.Store.redis.HDel(r.Context(), r.key("clock"), "rewound").Err())
+		_, code = r.ask("a", proto.Join{Room: room, Resume: true})
+		r.equal(code, proto.Code("first"))
+	})
+}
+
+// endAs ends a room for its owner, with a code that tells this end from others.
+func (r *rig) endAs(room string, code proto.Code, seated ...string) *proto.Error {
+	reason := wire.Errorf(code, "the room has ended")
+	_, err := r.End(r.Context(), room, Claim{Fence: r.room(room).Owner.Fence}, reason, 0, seated...)
+	r.must(err)
+	return reason
 }
 
 func TestAPayloadIsNotKeptForAPlayerWhoLeftAndComesBack(t *testing.T) {

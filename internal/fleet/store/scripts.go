@@ -48,7 +48,7 @@ var (
 	save       = newScript("roomstate/save", "directory state room seat index sleep transfer write")
 	handOver   = newScript("roomstate/hand_over", "directory state room seat index sleep transfer write load tracks hosts moves repair")
 	returnRoom = newScript("roomstate/return_room", "directory state room seat index load tracks hosts moves")
-	endRoom    = newScript("roomstate/end_room", "directory state room seat index sleep removal")
+	endRoom    = newScript("roomstate/end_room", "directory state room seat index sleep transfer removal")
 
 	raiseFence   = newScript("shard/raise_fence", "state shard")
 	writeState   = newScript("shard/write_state", "state shard")

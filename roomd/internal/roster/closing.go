@@ -67,3 +67,13 @@ func (r *Roster) Delivered() bool {
 func (r *Roster) AwaitsGateways() bool {
 	return slices.ContainsFunc(r.seats, func(s *seat) bool { return s.presence == restored })
 }
+
+// Staying returns the seated sessions that no transfer may have sent on.
+func (r *Roster) Staying() (sessions []string) {
+	for _, s := range r.seats {
+		if !r.transferring(s.player) {
+			sessions = append(sessions, s.Profile.Session)
+		}
+	}
+	return sessions
+}

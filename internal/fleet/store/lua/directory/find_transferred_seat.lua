@@ -2,8 +2,8 @@
 -- generation, so that any connection made since then is newer.
 local room, seat = seat_of(args.session)
 local ended, ended_at = ended_after(args.session, args.from)
--- The player may have come back to the first room since, in writes that Redis has lost.
-if not room and ended and args.generation <= ended_at then return being_repaired() and refuse('unavailable') or refuse_missing(ended) end
+-- With a later generation, the player has come back to the first room in writes that Redis has lost.
+if not room and ended and args.generation <= ended_at then return refuse_missing(ended) end
 -- A ticket has since taken that seat away, for a new one in the first room.
 if room and room.id == args.from and seat.seen == 0 and not came_from(args.session, args.from) and not being_repaired() then return refuse('seat_lost') end
 if not room or not came_from(args.session, args.from) then return reply(false) end

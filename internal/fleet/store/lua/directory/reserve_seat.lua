@@ -83,6 +83,8 @@ elseif stays then
   room = current
 elseif current and request.replaces ~= '' and request.replaces ~= int(seat.issued) then
   return refuse('seated', int(seat.issued))
+elseif request.resume and not current and being_repaired() and call('EXISTS', P .. 'ended:' .. request.room) == 1 then
+  return refuse('unavailable') -- that room may have sent the player on in writes that Redis has lost
 elseif request.room ~= '' or request.code ~= '' then
   local ended = request.resume and not current and not being_repaired() and ended_after(session, request.room)
   if ended then return refuse_missing(ended) end

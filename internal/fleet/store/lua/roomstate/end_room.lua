@@ -23,5 +23,10 @@ if args.result ~= '' and call('EXISTS', P .. 'result:' .. id) == 0 then
   call('SET', P .. 'result:' .. id, entry, 'PX', int(result_ms))
   call('PEXPIRE', P .. 'results', int(result_ms))
 end
+-- If Redis takes one of the last players to have been sent on from here, it has lost the writes of that player's return.
+for _, session in ipairs(or_empty(args.seated)) do
+  if ended_after(session, id) then call('DEL', P .. 'ended:via:' .. session) end
+  if came_from(session, id) then call('HDEL', P .. 'session:' .. session, 'via') end
+end
 remove_room(id, room, args.reason)
 return reply(args.reason)
