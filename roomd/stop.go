@@ -140,7 +140,7 @@ func (r *room) giveBack(untouched bool) bool {
 
 // finish removes a room that is ending.
 func (r *room) finish() {
-	var seated []string
+	var seated []store.Seat
 	if r.driver != nil && !r.failed() {
 		r.deliverLastEvents()
 		seated = r.driver.roster.Staying()
@@ -169,7 +169,7 @@ func (r *room) deliverLastEvents() {
 
 // remove takes the room out of Redis and stores its result, and only then tells its viewers.
 // It reports false if the room has another owner.
-func (r *room) remove(reason *proto.Error, seated ...string) bool {
+func (r *room) remove(reason *proto.Error, seated ...store.Seat) bool {
 	var stored *proto.Error // differs from reason if the room had ended already
 	if r.retry(func() (err error) {
 		stored, err = r.worker.Store.RoomState.End(r.ctx, r.id, r.claim, reason, r.worker.flags.ResultTTL, seated...)

@@ -228,10 +228,13 @@ func TestAPlayerWhoseNextRoomHasEndedIsToldSo(t *testing.T) {
 func TestTheEndOfANextRoomIsNotToldToAPlayerWithALaterGeneration(t *testing.T) {
 	onEach(t, func(r *rig) {
 		s := newSender(r)
-		from, to := s.Profile.From, s.start()
+		from := s.Profile.From
+		seats, err := r.Seats(r.Context(), from)
+		r.must(err)
+		to := s.start()
 		r.equal(s.finish(to.Generation, true), true)
 		over := r.endAs(to.Room, "over")
-		_, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation)
+		_, err = r.FindTransferredSeat(r.Context(), "a", from, seats["a"].Issued)
 		r.equal(err, over)
 
 		found, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation+1)
@@ -250,7 +253,7 @@ func TestAPlayerWhoCameBackInLostWritesIsToldOfTheFirstRoomsEnd(t *testing.T) {
 				if nextEndsFirst {
 					r.endAs(to.Room, "next")
 				}
-				first := r.endAs(from, "first", "a")
+				first := r.endAs(from, "first", Seat{Profile: wire.Profile{Session: "a"}, Generation: to.Generation + 1})
 				if !nextEndsFirst {
 					r.endAs(to.Room, "next")
 				}
@@ -262,6 +265,18 @@ func TestAPlayerWhoCameBackInLostWritesIsToldOfTheFirstRoomsEnd(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAJoinThatCameLateToAnEndingRoomStillLeadsToTheNextRoom(t *testing.T) {
+	onEach(t, func(r *rig) {
+		s := newSender(r)
+		from, to := s.Profile.From, s.start()
+		r.equal(s.finish(to.Generation, true), true)
+		r.endAs(from, "first", Seat{Profile: wire.Profile{Session: "a"}, Generation: to.Generation - 1})
+		found, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation-1)
+		r.must(err)
+		r.equal(found.Room, to.Room)
+	})
 }
 
 func TestAResumeToARoomThatHasEndedWaitsWhileRedisIsRepaired(t *testing.T) {
@@ -280,7 +295,7 @@ func TestAResumeToARoomThatHasEndedWaitsWhileRedisIsRepaired(t *testing.T) {
 }
 
 // endAs ends a room for its owner, with a code that tells this end from others.
-func (r *rig) endAs(room string, code proto.Code, seated ...string) *proto.Error {
+func (r *rig) endAs(room string, code proto.Code, seated ...Seat) *proto.Error {
 	reason := wire.Errorf(code, "the room has ended")
 	_, err := r.End(r.Context(), room, Claim{Fence: r.room(room).Owner.Fence}, reason, 0, seated...)
 	r.must(err)

@@ -13,8 +13,12 @@ import (
 
 // End removes a room and stores reason.Result, if there is one, for resultTTL.
 // It returns the reason that stands, which is an earlier one if the room had
-// already ended, or ErrLost if the room has a higher owner. Seated names sessions that are known to have stayed to the end.
-func (s RoomState) End(ctx context.Context, room string, owner Claim, reason *proto.Error, resultTTL time.Duration, seated ...string) (*proto.Error, error) {
+// already ended, or ErrLost if the room has a higher owner. Seated are those who stayed to the end, if that is known.
+func (s RoomState) End(ctx context.Context, room string, owner Claim, reason *proto.Error, resultTTL time.Duration, seated ...Seat) (*proto.Error, error) {
+	players := make([]args, len(seated))
+	for i, seat := range seated {
+		players[i] = args{"session": seat.Profile.Session, "generation": seat.Generation}
+	}
 	text, err := json.Marshal(reason)
 	if err != nil { // only a result that is not JSON can fail
 		text, _ = json.Marshal(wire.Errorf(proto.CodeRoomFailed, "the room's result is not JSON"))
@@ -22,7 +26,7 @@ func (s RoomState) End(ctx context.Context, room string, owner Claim, reason *pr
 	stands, err := run[string](ctx, s.client, endRoom, args{
 		"room": room, "game": owner.Game, "fence": fenceArgs(owner.Fence),
 		"reason": string(text), "result": string(reason.Result), "result_ms": resultTTL.Milliseconds(),
-		"sleeps": owner.SleepsAfter(reason), "stateless": owner.Stateless, "seated": seated,
+		"sleeps": owner.SleepsAfter(reason), "stateless": owner.Stateless, "seated": players,
 	})
 	if err != nil {
 		return nil, err

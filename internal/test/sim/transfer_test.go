@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/roomtide/roomtide/internal/test/sim"
 	"github.com/roomtide/roomtide/internal/test/sim/simnet"
 	"github.com/roomtide/roomtide/internal/test/testgame"
+	"github.com/roomtide/roomtide/proto"
 )
 
 func TestATransferKeepsTheSocketAndARefusedOneKeepsTheSeat(t *testing.T) {
@@ -128,4 +130,46 @@ func TestAPayloadDoesNotArriveAgainWhenOnlyAPartOfTheTailHasItsPlayersLeave(t *t
 		}
 		f.Eventually("the seat to be free", func() bool { return f.Listed(away.Room).Players == int(before.players)-1 })
 	})
+}
+
+func TestAPlayerWhoseReturnRedisHasLostGetsThatRoomsResult(t *testing.T) {
+	for name, offline := range map[string]time.Duration{"at once": 0, "on a resume after the repair": 7 * time.Second} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, sim.Config{Workers: 2}, func(t *testing.T, f *fleet) {
+				host, home := f.create(`{}`, false)
+				_, away := f.create(`{}`, false)
+				traveller := f.visit(client.Config{Room: home.Room})
+				f.settle()
+				traveller.order(testgame.VerbRoom, away.Room)
+				traveller.until("the transfer", func(s visit) bool { return s.from == home.Room })
+				traveller.order(testgame.VerbEnd, "away")
+				<-traveller.Done()
+				f.Sleep(time.Second)
+
+				copied, device := f.Net.Elapsed(), f.device()
+				f.Sleep(time.Second)
+				traveller = f.visit(client.Config{Token: traveller.Token(), Room: home.Room, HTTPClient: device.HTTPClient()})
+				traveller.plays(1)
+				f.Sleep(time.Second)
+				heal := func() {}
+				if offline > 0 {
+					heal = device.Isolate()
+					f.Sleep(4 * time.Second) // until it has given its socket up
+				}
+
+				// The worker ends the room before it can write the seat back.
+				reconnect := f.Net.Partition(f.Owner(home.Room).Host, f.Redis.Host)
+				host.order(testgame.VerbEnd, "home")
+				f.Sleep(3 * tick)
+				f.Redis.Rewind(f.Net.Elapsed() - copied)
+				reconnect()
+				f.Sleep(offline)
+				heal()
+				<-traveller.Done()
+				if reason, _ := errors.AsType[*proto.Error](traveller.Status().Err); reason == nil || string(reason.Result) != `"home"` {
+					t.Errorf("the traveller is told %#v", reason)
+				}
+			})
+		})
+	}
 }

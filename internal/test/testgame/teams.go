@@ -49,6 +49,7 @@ const (
 	VerbGame  = "game"  // sends the player to the game Noun
 	VerbKey   = "key"   // sends the player to the room with the key Noun
 	VerbStart = "start" // sends everyone to a new room, and ends this one
+	VerbEnd   = "end"   // ends the room, with Noun as its result
 )
 
 type member struct {
@@ -119,6 +120,8 @@ func (w *teamsWorld) Step(r *game.Room) {
 				r.Transfer(each, game.Destination{Key: r.ID()}, r.Name(each))
 			}
 			r.End(nil)
+		case VerbEnd:
+			r.End(order.Noun)
 		}
 	}
 }

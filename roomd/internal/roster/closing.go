@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
 
@@ -68,12 +69,12 @@ func (r *Roster) AwaitsGateways() bool {
 	return slices.ContainsFunc(r.seats, func(s *seat) bool { return s.presence == restored })
 }
 
-// Staying returns the seated sessions that no transfer may have sent on.
-func (r *Roster) Staying() (sessions []string) {
+// Staying returns the seats that have no transfer under way.
+func (r *Roster) Staying() (seats []store.Seat) {
 	for _, s := range r.seats {
 		if !r.transferring(s.player) {
-			sessions = append(sessions, s.Profile.Session)
+			seats = append(seats, s.Seat)
 		}
 	}
-	return sessions
+	return seats
 }

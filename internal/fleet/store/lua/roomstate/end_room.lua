@@ -24,9 +24,11 @@ if args.result ~= '' and call('EXISTS', P .. 'result:' .. id) == 0 then
   call('PEXPIRE', P .. 'results', int(result_ms))
 end
 -- If Redis takes one of the last players to have been sent on from here, it has lost the writes of that player's return.
-for _, session in ipairs(or_empty(args.seated)) do
+-- A seat that is older than the transfer is no return, but a join that came late.
+for _, player in ipairs(or_empty(args.seated)) do
+  local session, key = player.session, P .. 'session:' .. player.session
   if ended_after(session, id) then call('DEL', P .. 'ended:via:' .. session) end
-  if came_from(session, id) then call('HDEL', P .. 'session:' .. session, 'via') end
+  if came_from(session, id) and player.generation > tonumber(call('HGET', key, 'arrived')) then call('HDEL', key, 'via') end
 end
 remove_room(id, room, args.reason)
 return reply(args.reason)
