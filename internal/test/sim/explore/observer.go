@@ -18,6 +18,10 @@ const longestPause = 150 * time.Millisecond
 // orderNumber identifies one of a player's commands.
 type orderNumber struct{ client, number int }
 
+func (n orderNumber) before(other orderNumber) bool {
+	return n.client < other.client || n.client == other.client && n.number < other.number
+}
+
 // observer checks what one player is sent, over all its clients and sockets. It is safe for concurrent use.
 type observer struct {
 	name string
@@ -51,8 +55,9 @@ type observer struct {
 	kickedFrom proto.Welcome
 	// tickets counts those that it asked for and has not seen end.
 	tickets int
-	// travelledAt is when it last asked for a transfer.
+	// travelledAt is when it last asked for a transfer, with travelOrder.
 	travelledAt time.Duration
+	travelOrder orderNumber
 	// startedAt is when its latest client was made.
 	startedAt time.Duration
 	// stayedAt is when its row last showed no transfer under way.
@@ -96,7 +101,11 @@ func (o *observer) violation(broken invariant, format string, args ...any) Viola
 func (o *observer) release()          { defer o.lock()(); o.released = true }
 func (o *observer) leave()            { defer o.lock()(); o.released, o.leaving = true, true }
 func (o *observer) countTicket(n int) { defer o.lock()(); o.tickets += n }
-func (o *observer) travelling()       { defer o.lock()(); o.travelledAt = o.now() }
+
+func (o *observer) travelling(order orderNumber) {
+	defer o.lock()()
+	o.travelledAt, o.travelOrder = o.now(), order
+}
 
 func (o *observer) onWelcome(w proto.Welcome) {
 	defer o.lock()()
@@ -225,7 +234,8 @@ func (o *observer) onStatus(s client.Status) {
 		o.run.rooms.told(reason.Result)
 	case reason.Code == proto.CodeRoomFailed:
 		v := o.violation(roomSurvives, "%v", reason)
-		v.Travelled = o.travelledAt != 0 && o.travelledAt > o.stayedAt-time.Second
+		// A slow gateway can show rows from before the order for seconds after it.
+		v.Travelled = o.travelledAt != 0 && (o.travelledAt > o.stayedAt-time.Second || o.applied.before(o.travelOrder))
 		if o.released && o.heard < o.startedAt {
 			v.Room = "" // one that never welcomed it
 		}
@@ -245,8 +255,7 @@ func (o *observer) onStatus(s client.Status) {
 // live reports whether the viewer has a stream now, on which a command at or after the given one has run.
 func (o *observer) live(after orderNumber) bool {
 	defer o.lock()()
-	obeyed := o.applied.client > after.client || o.applied.client == after.client && o.applied.number > after.number
-	return o.streaming && o.now()-o.heard < longestPause && (obeyed || o.welcome.Role == proto.RoleSpectator)
+	return o.streaming && o.now()-o.heard < longestPause && (after.before(o.applied) || o.welcome.Role == proto.RoleSpectator)
 }
 
 func (o *observer) goodbyesHeard() int {

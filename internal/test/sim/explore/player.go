@@ -143,7 +143,7 @@ func (p *player) order(verb int) {
 	}
 	p.orders++
 	if verb == verbTravel || verb == verbPortal {
-		p.observer.travelling()
+		p.observer.travelling(orderNumber{p.client, p.orders})
 	}
 }
 
