@@ -66,10 +66,14 @@ func newDriver(now time.Duration, r *room, a *arrival) *driver {
 	if r.claim.Code != "" {
 		seating.HostGrace = w.flags.HostGrace
 	}
+	away := a.Header.Away
+	if a.JournalBytes+len(a.unsaved) > 0 { // any of those players may have been back since the checkpoint
+		away = nil
+	}
 	d := &driver{
 		room: r, worker: w, game: r.game, timeline: timeline, core: r.core, round: r.group.Round(now), now: now, ended: now, shown: now,
 		queue:  persist.NewQueue(now, r.id, r.claim, a.saved, a.Whole),
-		roster: roster.New(now, r.core, seating, a.seats, a.Header.Away, a.memory),
+		roster: roster.New(now, r.core, seating, a.seats, away, a.memory),
 	}
 	d.life.driver = d
 	d.usage.total.from = now

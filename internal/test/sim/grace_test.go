@@ -40,6 +40,11 @@ func TestASeatIsHeldForTheGracePeriodWhichPausesInAnOutage(t *testing.T) {
 			f.Start(worker)
 			old.Stop()
 		}, grace, longestGrace + 2*time.Second + tidyEvery}, // the new owner first waits 2 s for gateways to attach
+		{"the worker is killed", func(f *fleet) {
+			old := f.Running(worker)[0]
+			f.Start(worker)
+			old.Kill()
+		}, grace + 10*time.Second, longestGrace + 12*time.Second + afterKill + tidyEvery}, // it starts again
 		{"the matchmakers are down", func(f *fleet) {
 			f.Running(matchmaker)[0].Kill()
 			f.Sleep(outage)
@@ -80,6 +85,26 @@ func TestAPlayerResumesAtTheVeryEndOfTheGracePeriod(t *testing.T) {
 		if s := back.Seen(); s.Joins != 1 || back.Welcome().Player != absent.Welcome().Player {
 			t.Errorf("the player came back to %+v", s)
 		}
+	})
+}
+
+func TestACrashChargesNoGraceFromBeforeAPlayersReturn(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		f.witness(client.Config{})
+		p, old := f.Join(client.Config{}), f.Running(worker)[0]
+		f.Start(worker)
+		resume := func() {
+			p = f.JoinAs(probe.Config{Config: client.Config{Room: p.RoomID(), Token: p.Token(), Resume: true}, After: p.Sent()})
+			f.Playing(p)
+		}
+		p.Close()
+		f.Sleep(grace - time.Second)
+		resume()
+		p.Close()
+		old.Kill()
+		f.Sleep(grace / 2)
+		resume()
+		f.Seated(p)
 	})
 }
 
