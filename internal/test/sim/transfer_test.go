@@ -173,3 +173,44 @@ func TestAPlayerWhoseReturnRedisHasLostGetsThatRoomsResult(t *testing.T) {
 		})
 	}
 }
+
+func TestAPlayerWhoTookATravellersSeatKeepsItWhenALostTailUndoesBoth(t *testing.T) {
+	simulate(t, sim.Config{Workers: 3, Sharded: true}, func(t *testing.T, f *fleet) {
+		onShard := func(shard int) (*visitor, string) {
+			for {
+				host, made := f.create(`{"seats":2,"teams":0}`, false)
+				f.Sleep(time.Second)
+				if len(f.Shards[shard].Keys("*"+made.Room+"*:checkpoint")) > 0 {
+					return host, made.Room
+				}
+			}
+		}
+		host, home := onShard(1)
+		_, away := onShard(0)
+		traveller, owner := f.visit(client.Config{Room: home}), f.Owner(home)
+		f.settle()
+
+		// The room's shard has the transfer's start, and neither it nor a witness has what follows.
+		var started atomic.Bool
+		f.Bus.Lose(func(m simnet.Message) bool {
+			return m.From == owner.Host && strings.HasPrefix(m.Subject, "roomtide.matchmakers") && (!started.Load() || strings.HasSuffix(m.Subject, ".witness"))
+		})
+		traveller.order(testgame.VerbRoom, away)
+		f.Sleep(300 * time.Millisecond)
+		restart := f.Shards[1].Stop()
+		started.Store(true)
+		traveller.until("the transfer", func(s visit) bool { return s.from == home })
+		newcomer := f.visit(client.Config{Room: home})
+		newcomer.plays(1)
+		f.Sleep(time.Second)
+		owner.Kill()
+		restart()
+
+		f.Sleep(afterKill + 2*recallTime + time.Second)
+		newcomer.plays(2)
+		if s := host.plays(1); s.players != 2 || s.sentOn != 1 || f.Listed(home).Players != 2 {
+			t.Errorf("the host sees %+v", s)
+		}
+		within(t, "new timelines", 1, 2, f.Metric(worker, "roomtide_timeline_breaks_total"))
+	})
+}

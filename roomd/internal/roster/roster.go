@@ -73,6 +73,8 @@ type Roster struct {
 	// expected are the reservations that Redis held when the room came to this worker, by
 	// session. The last owner may have welcomed those players without living to tell Redis.
 	expected map[string]wire.Arrival
+	// undone are the seats that Redis has, and for which the core has no place yet: see rejoin.
+	undone []store.Seat
 }
 
 // New makes the core's players match held, which are the seats that Redis has, as far as
@@ -104,9 +106,10 @@ func New(now time.Duration, core engine.Room, config Config, held map[string]sto
 		case stored.Generation == 0:
 			r.expected[session] = stored.Profile.Arrival
 		default:
-			_, _ = r.join(now, stored) // a refused player is told on attaching
+			r.undone = append(r.undone, stored)
 		}
 	}
+	r.rejoin(now)
 	r.locks = core.Locks()
 	return r
 }
@@ -183,6 +186,10 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 				r.core.FailTransfer(t.Player, "the player is away")
 			}
 		}
+	}
+	if len(r.undone) > 0 {
+		r.rejoin(now)
+		r.change()
 	}
 	for _, s := range r.seats {
 		if request := s.lastWords; request != nil {

@@ -120,6 +120,9 @@ func (r *Roster) attachPlayer(now time.Duration, from Route, a bus.Attachment) {
 // Redis hears of a lock a moment after the rules set it, so the lock is enforced here too.
 func (r *Roster) admit(now time.Duration, wanted store.Seat, fresh bool) (*seat, *proto.Error) {
 	session := wanted.Profile.Session
+	if r.awaitsRejoin(session) {
+		return nil, errNoSeat
+	}
 	_, expected := r.expected[session]
 	if gone, ok := r.departed[session]; ok && (wanted.Generation <= gone.generation || !fresh && !expected && gone.reason.Code == bus.CodeTransferred) {
 		return nil, gone.reason
@@ -166,6 +169,8 @@ func (r *Roster) join(now time.Duration, wanted store.Seat) (*seat, *proto.Error
 // leave gives up a seat, and answers the stream that asked, if one did.
 func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 	switch s := r.find(d.Session); {
+	case r.awaitsRejoin(d.Session):
+		return // the gateway asks again, so that the rules get the player's payload first
 	case s == nil:
 		r.noteDeparture(d.Session, departure{generation: d.Generation, reason: d.Reason, at: now})
 	case s.Generation <= d.Generation:

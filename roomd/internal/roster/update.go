@@ -31,6 +31,10 @@ func (r *Roster) TakeUpdate() *Update {
 		u.Seats = append(u.Seats, store.Seat{Profile: s.Profile, Generation: s.Generation, Player: s.player})
 		u.Generation = max(u.Generation, s.Generation)
 	}
+	for _, s := range r.undone {
+		u.Seats = append(u.Seats, s)
+		u.Generation = max(u.Generation, s.Generation)
+	}
 	for session, d := range r.departed {
 		u.Generation = max(u.Generation, d.generation)
 		if d.joined && d.from != "" && d.at >= r.storedUntil {
