@@ -187,8 +187,7 @@ func (r *Roster) AfterTick(now time.Duration, report *engine.Report) {
 			}
 		}
 	}
-	if len(r.undone) > 0 {
-		r.rejoin(now)
+	if r.rejoin(now) {
 		r.change()
 	}
 	for _, s := range r.seats {

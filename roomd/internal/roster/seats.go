@@ -170,7 +170,7 @@ func (r *Roster) join(now time.Duration, wanted store.Seat) (*seat, *proto.Error
 func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 	switch s := r.find(d.Session); {
 	case r.awaitsRejoin(d.Session):
-		return // the gateway asks again, so that the rules get the player's payload first
+		return // the rules must get its payload first. A gateway asks again, and Redis tells of a seat elsewhere.
 	case s == nil:
 		r.noteDeparture(d.Session, departure{generation: d.Generation, reason: d.Reason, at: now})
 	case s.Generation <= d.Generation:
@@ -198,7 +198,7 @@ func (r *Roster) leave(now time.Duration, from Route, d bus.Departure) {
 // Kick removes a player, if seated, at an operator's request. It refuses during a
 // transfer, when the player may already sit in the next room.
 func (r *Roster) Kick(now time.Duration, session, reason string) *proto.Error {
-	if s := r.find(session); s != nil && r.transferring(s.player) {
+	if s := r.find(session); r.awaitsRejoin(session) || s != nil && r.transferring(s.player) {
 		return wire.Errorf(proto.CodeUnavailable, "the player is between rooms: try again")
 	} else if s != nil {
 		r.unseat(now, s, wire.Errorf(proto.CodeKicked, "%s", reason))
