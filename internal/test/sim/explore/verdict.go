@@ -161,9 +161,16 @@ func (h history) around(loss applied) history {
 	return h.atOnce(loss.At, loss.At+together).between(loss.At-loss.For-together, loss.At+together)
 }
 
-// rewoundUnnoticed reports whether Redis has just lost the writes of less time than lies between two sweeps.
+// rewoundUnnoticed reports whether Redis has just lost only writes that are later than some matchmaker's last sweep.
+// One that loses the bus does not sweep until a ping has timed out.
 func (h history) rewoundUnnoticed(v Violation) bool {
-	return h.between(v.At-time.Second, v.At).of("redis-older").where(func(a applied) bool { return a.For < 200*time.Millisecond }).any()
+	const betweenSweeps, ping = 200 * time.Millisecond, time.Second
+	offBus := slices.Concat(h.of(cutsOff...).onKind("matchmaker").faults, h.of("bus-down").faults)
+	return h.between(v.At-time.Second, v.At).of("redis-older").where(func(loss applied) bool {
+		return loss.For < betweenSweeps || slices.ContainsFunc(offBus, func(a applied) bool {
+			return a.At-betweenSweeps < loss.At-loss.For && loss.At < a.end()+ping+betweenSweeps
+		})
+	}).any()
 }
 
 // lostATransfer reports whether Redis lost writes while something else kept rooms from hearing how their transfers went.
