@@ -94,6 +94,21 @@ func TestAFollowerWhoMissesTheStartOfItsNewStreamSeesAGap(t *testing.T) {
 	}
 }
 
+func TestALateRequestForAStreamOfSpectatorsSkipsNoEvent(t *testing.T) {
+	r := newCrier(t)
+	watcher := r.watch()
+	named := watcher.lastEvent
+	r.world().Said.Broadcast(line{N: 1})
+	r.tick(1000) // the room forgets that event
+	r.lose = func() bool { return true }
+	r.world().Said.Broadcast(line{N: 2})
+	r.tick(1)
+	r.lose = func() bool { return false }
+	if at := r.Watch(watcher.id, &named); at.Event != watcher.lastEvent {
+		t.Errorf("the stream goes on after event %d, and its viewers have had %d", at.Event, watcher.lastEvent)
+	}
+}
+
 func TestADroppedPlayerGetsItsEventsOnReturnUnlessTheRoomCrashed(t *testing.T) {
 	for crashed, want := range map[bool][]int{false: {0, 1}, true: {1}} {
 		r := newCrier(t)

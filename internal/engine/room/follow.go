@@ -1,7 +1,6 @@
 package room
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/roomtide/roomtide/internal/engine"
@@ -35,7 +34,7 @@ func (r *replication) Follow(id engine.ViewerID, p proto.PlayerID, lastEvent *ui
 	case s.viewOf(p) == nil && len(s.followed) >= limit:
 		return engine.Cursors{}, wire.Errorf(proto.CodeOverloaded, "%d players are being followed, which is this game's limit", limit)
 	}
-	lastEvent = cmp.Or(lastEvent, r.acknowledgedBy(id))
+	lastEvent = r.lastEventOf(id, lastEvent)
 	r.Detach(id)
 	view := s.viewOf(p)
 	if view == nil {

@@ -99,18 +99,18 @@ func (r *replication) Attach(id engine.ViewerID, who proto.PlayerID) engine.Curs
 
 // Watch implements engine.Room.
 func (r *replication) Watch(id engine.ViewerID, lastEvent *uint32) engine.Cursors {
-	lastEvent = cmp.Or(lastEvent, r.acknowledgedBy(id))
+	lastEvent = r.lastEventOf(id, lastEvent)
 	r.Detach(id)
 	return r.watch(id, &r.spectators.common, lastEvent)
 }
 
-// acknowledgedBy returns where a viewer's events go on, or nil for a new viewer. A gateway
-// may repeat its request while the first welcome is on its way, and then gets both.
-func (r *replication) acknowledgedBy(id engine.ViewerID) *uint32 {
-	if v := r.viewers[id]; v != nil {
+// lastEventOf returns where a viewer's events go on, or nil for a new viewer that names none. A gateway may repeat its
+// request while the first welcome is on its way, and a late one names an event that it has since got past.
+func (r *replication) lastEventOf(id engine.ViewerID, named *uint32) *uint32 {
+	if v := r.viewers[id]; v != nil && (named == nil || *named < v.events.acked) {
 		return &v.events.acked
 	}
-	return nil
+	return named
 }
 
 func (r *replication) watch(id engine.ViewerID, view *sharedView, lastEvent *uint32) engine.Cursors {
