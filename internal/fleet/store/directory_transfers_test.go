@@ -233,9 +233,9 @@ func TestTheEndOfANextRoomIsNotToldToAPlayerWithALaterGeneration(t *testing.T) {
 		r.must(err)
 		to := s.start()
 		r.equal(s.finish(to.Generation, true), true)
-		over := r.endAs(to.Room, "over")
+		r.endAs(to.Room, "next")
 		_, err = r.FindTransferredSeat(r.Context(), "a", from, seats["a"].Issued)
-		r.equal(err, over)
+		r.equal(err, wire.Errorf("next", "the room has ended"))
 
 		found, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation+1)
 		r.must(err)
@@ -253,7 +253,7 @@ func TestAPlayerWhoCameBackInLostWritesIsToldOfTheFirstRoomsEnd(t *testing.T) {
 				if nextEndsFirst {
 					r.endAs(to.Room, "next")
 				}
-				first := r.endAs(from, "first", Seat{Profile: wire.Profile{Session: "a"}, Generation: to.Generation + 1})
+				r.endAs(from, "first", Seat{Profile: wire.Profile{Session: "a"}, Generation: to.Generation + 1})
 				if !nextEndsFirst {
 					r.endAs(to.Room, "next")
 				}
@@ -261,7 +261,7 @@ func TestAPlayerWhoCameBackInLostWritesIsToldOfTheFirstRoomsEnd(t *testing.T) {
 				r.must(err)
 				r.equal(found.Room, "")
 				_, code := r.ask("a", proto.Join{Room: from, Resume: true})
-				r.equal(code, first.Code)
+				r.equal(code, proto.Code("first"))
 			})
 		})
 	}
@@ -295,11 +295,9 @@ func TestAResumeToARoomThatHasEndedWaitsWhileRedisIsRepaired(t *testing.T) {
 }
 
 // endAs ends a room for its owner, with a code that tells this end from others.
-func (r *rig) endAs(room string, code proto.Code, seated ...Seat) *proto.Error {
-	reason := wire.Errorf(code, "the room has ended")
-	_, err := r.End(r.Context(), room, Claim{Fence: r.room(room).Owner.Fence}, reason, 0, seated...)
+func (r *rig) endAs(room string, code proto.Code, seated ...Seat) {
+	_, err := r.End(r.Context(), room, Claim{Fence: r.room(room).Owner.Fence}, wire.Errorf(code, "the room has ended"), 0, seated...)
 	r.must(err)
-	return reason
 }
 
 func TestAPayloadIsNotKeptForAPlayerWhoLeftAndComesBack(t *testing.T) {
