@@ -51,6 +51,8 @@ type observer struct {
 	renumbered bool
 	// released is set once the player has offered to give its seat up, and leaving once its client is to go, whatever seat it gets.
 	released, leaving bool
+	// steppingOut lasts while a request to watch awaits its answer. A new timeline may give the player another seat meanwhile.
+	steppingOut bool
 	// kickedFrom is the welcome to the seat that it was last kicked from.
 	kickedFrom proto.Welcome
 	// tickets counts those that it asked for and has not seen end.
@@ -102,6 +104,12 @@ func (o *observer) release()          { defer o.lock()(); o.released = true }
 func (o *observer) leave()            { defer o.lock()(); o.released, o.leaving = true, true }
 func (o *observer) countTicket(n int) { defer o.lock()(); o.tickets += n }
 
+func (o *observer) stepOut() (answered func()) {
+	defer o.lock()()
+	o.released, o.steppingOut = true, true
+	return func() { defer o.lock()(); o.steppingOut = false }
+}
+
 func (o *observer) travelling(order orderNumber) {
 	defer o.lock()()
 	o.travelledAt, o.travelOrder = o.now(), order
@@ -140,7 +148,7 @@ func (o *observer) onWelcome(w proto.Welcome) {
 		o.pulse = 0
 	}
 	if !sameSeat {
-		o.own, o.streaming, o.released = trader{}, false, o.leaving || o.released && w.Role == proto.RoleSpectator
+		o.own, o.streaming, o.released = trader{}, false, o.leaving || o.steppingOut || o.released && w.Role == proto.RoleSpectator
 		o.joined = 0
 	}
 	o.onSocket = true

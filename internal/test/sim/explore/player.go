@@ -214,7 +214,7 @@ func (p *player) changeRole() {
 	room, role := p.current(), proto.RolePlayer
 	if room.Welcome().Role == role {
 		role = proto.RoleSpectator
-		p.observer.release()
+		defer p.observer.stepOut()()
 	}
 	if room.Become(ctx, role) != nil && role == proto.RoleSpectator {
 		p.observer.release() // the request may yet be obeyed, in a seat that came meanwhile
