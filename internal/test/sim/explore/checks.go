@@ -214,6 +214,22 @@ func (r *run) checkCoins() {
 	}
 }
 
+// checkGoodbyes compares each goodbye with the last order that the rules had read when its seat ended.
+func (r *run) checkGoodbyes() {
+	leaves := slices.DeleteFunc(slices.Clone(r.fleet.Log.Entries()), func(e sim.Entry) bool { return e.Message != traderLeaves })
+	for _, p := range r.players {
+		for _, g := range p.goodbyes {
+			i := slices.IndexFunc(leaves, func(e sim.Entry) bool {
+				return e.At >= g.Since && e.Text("room") == g.Room && e.Text("name") == p.name && e.Number("player") == int(g.seat)
+			})
+			if i >= 0 && g.order.number > 0 && (orderNumber{leaves[i].Number("client"), leaves[i].Number("number")}).before(g.order) {
+				g.Invariant, g.Detail = lastWordsRead, fmt.Sprintf("they never read order %d", g.order.number)
+				r.report(g.Violation)
+			}
+		}
+	}
+}
+
 // checkTimelines reports every new timeline that replaced one which had viewers, and the ticks that this undid.
 func (r *run) checkTimelines() {
 	for _, restart := range r.history().restarts {

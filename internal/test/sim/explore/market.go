@@ -22,6 +22,8 @@ const (
 	pulseEvery = 5
 	// coinsArrive is what the rules log of a transfer's payload.
 	coinsArrive = "coins arrive"
+	// traderLeaves is what they log of a player's last order.
+	traderLeaves = "a trader leaves"
 )
 
 var marketConfig = game.Config{
@@ -150,6 +152,8 @@ func (m *market) Join(r *game.Room, p game.Player) {
 
 func (m *market) Leave(r *game.Room, p game.Player) {
 	m.History = digest(m.History, 2, int(p))
+	t := m.Traders.Of(p)
+	r.Log().Info(traderLeaves, "name", t.Name, "player", int(p), "client", t.Client, "number", t.Number)
 	if !r.Transferring(p) {
 		m.bank(r, deposit, p, m.purse(p))
 	}

@@ -46,10 +46,19 @@ type player struct {
 	token string
 	next  client.Config // how to join: zero for a quick join
 	moves int
+	// goodbyes are those that a leave followed, for a check at the end of the run.
+	goodbyes []goodbye
 
 	mu             sync.Mutex
 	room           *client.Room // nil between joins
 	client, orders int
+}
+
+// goodbye is a player's last order in a seat. Its Violation says who sent it and when.
+type goodbye struct {
+	Violation
+	seat  proto.PlayerID
+	order orderNumber
 }
 
 func (p *player) wish(wish func(*player)) {
@@ -174,9 +183,12 @@ func (p *player) rejoin() {
 	seat := room.Welcome()
 	v := Violation{Player: p.name, Room: seat.Room, Since: p.observer.now()}
 	p.order(verbGoodbye)
+	order := p.lastOrder()
 	if p.leaveRoom(room) != nil || seat.Player == 0 {
 		return
 	}
+	v.At = p.observer.now()
+	p.goodbyes = append(p.goodbyes, goodbye{v, seat.Player, order})
 	if p.observer.goodbyesHeard() == heard {
 		v.Invariant, v.Detail = lastWordsHeard, "its goodbye had no answer"
 		p.run.report(v)
@@ -185,7 +197,7 @@ func (p *player) rejoin() {
 		return
 	}
 	if next := p.current().Welcome(); next.Timeline == seat.Timeline && next.Player == seat.Player {
-		v.Invariant, v.Detail = seatFreed, "it is back in the seat that it left"
+		v.Invariant, v.At, v.Detail = seatFreed, p.observer.now(), "it is back in the seat that it left"
 		p.run.report(v)
 	}
 }

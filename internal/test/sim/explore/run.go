@@ -164,6 +164,7 @@ func (r *run) playMarket(t cluster.T, plan Plan) {
 	stopWatching()
 	r.checkResults()
 	r.checkCoins()
+	r.checkGoodbyes()
 	r.checkTimelines()
 }
 

@@ -49,9 +49,10 @@ func (h history) allows(v Violation) bool {
 		return !h.killedWhileSaving(v)
 	case commandsKept: // in the ticks that were undone
 		return len(h.afterSeveralFailures(v.Room)) > 0 || h.lostWithRedis(v.Room)
-	case lastWordsHeard: // the wait for them is bounded, and ends with the seat or the room
-		h = h.between(v.Since-together, v.At)
-		return h.unplanned().any() || h.on(v.Player).of("stall", "drop", "vanish", "travel", "portal", "queue", "change-role").any() || h.ends[v.Room].At != 0
+	case lastWordsRead:
+		return h.cutLeaveShort(v) || h.inTheWayOfLeave(v).where(func(a applied) bool { return a.Kind != "kill" }).total() >= 2*time.Second
+	case lastWordsHeard: // nor does it outlast the room's worker or the player's socket
+		return h.cutLeaveShort(v) || h.inTheWayOfLeave(v).any()
 	case seatFreed: // a gateway answers a leave itself if the room does not
 		h = h.between(v.Since-together, v.At)
 		return v.At-v.Since > together || h.of(losesWrites...).any() || h.of(stopsNode...).onKind("gateway").any()
@@ -88,6 +89,21 @@ func (h history) allows(v Violation) bool {
 		return h.forgotCalls(v) || v.Travelled && h.lostATransfer(v) || h.undidUnsavedArrival(v.Coin)
 	}
 	return false
+}
+
+// cutLeaveShort reports whether the player's own doings, the end of the room or several failures came with a leave.
+func (h history) cutLeaveShort(v Violation) bool {
+	h = h.between(v.Since-together, v.At)
+	return len(h.unplanned().faults) > 1 || h.ends[v.Room].At != 0 ||
+		h.on(v.Player).of("stall", "drop", "vanish", "travel", "portal", "queue", "change-role").any()
+}
+
+// inTheWayOfLeave keeps the failures between a player who leaves and the room. The wait for last commands and their answers is bounded.
+func (h history) inTheWayOfLeave(v Violation) history {
+	h = h.between(v.Since-together, v.At).unplanned()
+	h.faults = slices.Concat(h.of(stopsNode...).onKind("gateway").faults, h.of(append(stopsNode, "overload")...).on(h.workers[v.Room]...).faults,
+		h.of("bus-loss", "bus-down").faults, h.of(badDeploys...).faults)
+	return h
 }
 
 // lostTail reports whether a room's worker was lost, and at the same time something that would have said what its viewers saw.

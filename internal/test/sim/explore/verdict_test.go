@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,6 +52,31 @@ func TestFailuresThatComeOneAtATimeExcuseNoLoss(t *testing.T) {
 				if h.allows(v) {
 					t.Fatalf("%v excuse %v", h.faults, v)
 				}
+			}
+		}
+	}
+}
+
+func TestOneFailureExcusesALostGoodbyeOnlyIfItHoldsTheLeaveUpForSeconds(t *testing.T) {
+	for fault, want := range map[string][2]bool{ // the command, and its answer
+		"0s kill roomd-1 4s":        {false, true},
+		"0s kill gateway-1 4s":      {false, true},
+		"0s freeze roomd-1 1s":      {false, true},
+		"0s freeze gateway-1 4s":    {true, true},
+		"0s bus-down 4s":            {true, true},
+		"0s freeze roomd-3 4s":      {false, false},
+		"0s freeze matchmaker-1 4s": {false, false},
+		"0s step-clock roomd-1 4s":  {false, false},
+		"0s redis-down 4s":          {false, false},
+	} {
+		f, err := parseFault(strings.Fields(fault))
+		if err != nil {
+			t.Fatal(err)
+		}
+		h := history{faults: []applied{{f}}, workers: map[string][]string{"room": {"roomd-1"}}}
+		for i, broken := range []invariant{lastWordsRead, lastWordsHeard} {
+			if h.allows(Violation{Invariant: broken, At: time.Second, Room: "room"}) != want[i] {
+				t.Errorf("%s: excused is %v for %q", fault, !want[i], broken)
 			}
 		}
 	}
