@@ -13,6 +13,7 @@ import (
 	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 	"github.com/roomtide/roomtide/proto"
+	"github.com/roomtide/roomtide/roomd/game"
 )
 
 // soloRooms makes n rooms of one player each.
@@ -223,6 +224,56 @@ func TestACrashPrefersTheRoomsOwnReleaseAndBreaksTheTimelineOnAnother(t *testing
 		f.Owner(p.RoomID()).Kill()
 		within(t, "ticks undone", 0, 0, f.breaks(p)...)
 		if n := f.Metric(worker, "roomtide_timeline_breaks_total", "reason=other_release"); n != 1 {
+			t.Errorf("%v breaks were counted", n)
+		}
+	})
+}
+
+// clockReader is not deterministic.
+type clockReader struct {
+	testgame.World
+	Millis int `net:"min=0,max=999"`
+}
+
+func (c *clockReader) Step(r *game.Room) {
+	c.Millis = time.Now().Nanosecond() / 1e6
+	c.World.Step(r)
+}
+
+func TestACrashOfRulesThatAreNotDeterministicBreaksTheTimeline(t *testing.T) {
+	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
+		f.Running(worker)[0].Stop()
+		f.Release = releaseOf("clock", game.Define[clockReader, testgame.Input](testgame.RecorderConfig))
+		f.Start(worker)
+		f.Start(worker)
+		p := f.Join(client.Config{})
+		f.settle()
+		f.Owner(p.RoomID()).Kill()
+		within(t, "ticks undone", 0, 0, f.breaks(p)...)
+		if n := f.Metric(worker, "roomtide_timeline_breaks_total", "reason=diverged"); n != 1 {
+			t.Errorf("%v breaks were counted", n)
+		}
+	})
+}
+
+func TestAGatewayThatNoWitnessKnewBreaksTheTimelineWhenItSpeaks(t *testing.T) {
+	simulate(t, sim.Config{Gateways: 2, Workers: 2}, func(t *testing.T, f *fleet) {
+		player := f.Join(client.Config{URLs: f.URLs()[:1]})
+		f.settle()
+		owner, known, unknown := f.Owner(player.RoomID()), f.Running(gateway)[0], f.Running(gateway)[1]
+		f.Net.Partition(owner.Host, f.Redis.Host)
+		f.Net.Partition(owner.Host, known.Host)
+		f.Bus.Lose(func(m simnet.Message) bool {
+			return m.From == owner.Host && m.Subject == "roomtide.matchmakers.witness"
+		})
+		spectator := f.Join(client.Config{URLs: f.URLs()[1:], Room: player.RoomID(), Spectate: true})
+		f.Await("later ticks", func(s probe.Seen) bool { return s.Tick > player.Seen().Tick+3 }, spectator)
+
+		thaw := unknown.Host.Freeze()
+		f.Rewelcomed(owner.Kill, player)
+		thaw()
+		f.Recovered(2, player, spectator)
+		if n := f.Metric(worker, "roomtide_timeline_breaks_total", "reason=forked"); n != 1 {
 			t.Errorf("%v breaks were counted", n)
 		}
 	})
