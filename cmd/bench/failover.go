@@ -105,11 +105,11 @@ func summarizeFailover(row failoverRow, trials []failoverTrial) failoverResult {
 
 func printFailover(out io.Writer, bots int, results []failoverResult) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\t\tLongest gap (ms)\t\t\tTicks\t\tLost\t\t\t\t\t")
-	fmt.Fprintln(table, "Event\tTrials\tmedian\tp95\tmax\tundone\tnot run\tinputs\tevents\tsockets\tseats\ttimelines\tdeclared dead")
+	fmt.Fprintln(table, "\t\tLongest gap (ms)\t\t\tTicks\t\tLost\t\t\t\t\t\t")
+	fmt.Fprintln(table, "Event\tTrials\tmedian\tp95\tmax\tundone\tnot run\tinputs\tcommands\tevents\tsockets\tseats\ttimelines\tdeclared dead")
 	for _, r := range results {
-		fmt.Fprintf(table, "%s\t%d\t%.0f\t%.0f\t%.0f\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\n", r.Event, len(r.Trials),
-			r.GapMedianMS, r.GapP95MS, r.GapMaxMS, r.TicksUndone, r.TicksNotRun, r.Inputs, r.Events, r.Sockets, r.Seats, r.Timelines, r.Deaths)
+		fmt.Fprintf(table, "%s\t%d\t%.0f\t%.0f\t%.0f\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\n", r.Event, len(r.Trials),
+			r.GapMedianMS, r.GapP95MS, r.GapMaxMS, r.TicksUndone, r.TicksNotRun, r.Inputs, r.Commands, r.Events, r.Sockets, r.Seats, r.Timelines, r.Deaths)
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -119,6 +119,7 @@ func printFailover(out io.Writer, bots int, results []failoverResult) error {
 Ticks are the most in any room and trial: undone were played and then taken back,
 and not run is how far the room's clock fell behind. The rest are totals over all
 trials, and inputs include those sent while the room or the gateway was away.
+A command is lost if its answer never came.
 `, bots)
 	return err
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/roomtide/roomtide/internal/fleet/ident"
@@ -22,6 +23,10 @@ type failoverRow struct {
 	// victim is the kind of process that fails, if it is a service. It keeps its work if the failure is harmless.
 	victim   cluster.Kind
 	harmless bool
+	// builds are the tags of other releases that it starts. They are compiled before the bots play.
+	builds []string
+	// prepare runs before the trial's calm second. Without it, a worker that is to lose its rooms gets one heir.
+	prepare func(f *failoverFleet, victim *cluster.Service)
 	// inject causes the failure, and returns when it has run its course.
 	inject func(f *failoverFleet, victim *cluster.Service)
 }
@@ -47,11 +52,13 @@ func failoverRows(outage time.Duration) []failoverRow {
 		{name: "worker-freeze", event: "Worker is frozen", victim: worker, inject: freeze},
 		{name: "worker-cut", event: "Worker's host is cut off", proxied: true, victim: worker, inject: cutOff},
 		{name: "worker-stall", event: "Worker stalls for 400 ms, five times", victim: worker, harmless: true, inject: stall},
-		{name: "two-kills", event: "Worker and its heir are killed, three to a room", seats: 3, victim: worker, inject: killWithHeir},
-		{name: "bad-release", event: "Rollout of a build that panics, and its rollback", victim: worker, inject: rollOutBroken},
+		{name: "two-kills", event: "Worker and its heir are killed, three to a room", seats: 3, victim: worker, prepare: gatherWithHeir, inject: killWithHeir},
+		{name: "both-kills", event: "Both workers are killed 50 ms apart, three to a room", seats: 3, victim: worker, prepare: startTwoHeirs, inject: killBoth},
+		{name: "bad-release", event: "Rollout of a build that panics at once, beside a good worker", builds: []string{brokenBuild}, victim: worker, inject: rollOutBroken},
+		{name: "bad-release-late", event: "Whole rollout of a build that panics after a second, and its rollback", builds: []string{faultyBuild}, victim: worker, prepare: gather, inject: rollOutFaulty},
 		{name: "gateway-term", event: "Gateway gets SIGTERM", victim: gateway, inject: term},
 		{name: "gateway-kill", event: "Gateway is killed", victim: gateway, inject: kill},
-		{name: "nats-kill", event: "One of three NATS nodes is killed", natsNodes: 3, inject: killNATSNode},
+		{name: "nats-kill", event: "Of three NATS nodes, a worker's is killed", natsNodes: 3, victim: worker, harmless: true, inject: killNATSNode},
 		{name: "redis-down", event: fmt.Sprintf("Redis is down for %v", outage), inject: withoutRedis},
 		{name: "redis-down-kill", event: fmt.Sprintf("Worker is killed halfway through %v without Redis", outage), victim: worker, inject: withoutRedis},
 		{name: "single-term", event: "One-room worker gets SIGTERM", single: true, victim: worker, inject: term},
@@ -92,17 +99,23 @@ func stall(f *failoverFleet, victim *cluster.Service) {
 	}
 }
 
-// killWithHeir gathers all rooms on one worker, and leaves it one heir. That is killed 50 ms
-// after it has taken the rooms, which makes them all suspects.
-func killWithHeir(f *failoverFleet, victim *cluster.Service) {
-	workers := f.Running(cluster.Worker)
-	heir := workers[len(workers)-1]
-	for _, other := range workers[:len(workers)-1] {
-		if other != victim {
+// gather moves all rooms to one worker, and stops the others.
+func gather(f *failoverFleet, only *cluster.Service) {
+	for _, other := range f.Running(cluster.Worker) {
+		if other != only {
 			other.Stop()
 		}
 	}
-	rooms := f.Metric(cluster.Worker, "roomtide_rooms")
+}
+
+func gatherWithHeir(f *failoverFleet, victim *cluster.Service) {
+	gather(f, victim)
+	f.Start(cluster.Worker)
+}
+
+// killWithHeir kills the one heir 50 ms after it has taken the rooms, which makes them all suspects.
+func killWithHeir(f *failoverFleet, victim *cluster.Service) {
+	heir, rooms := f.Running(cluster.Worker)[1], f.Metric(cluster.Worker, "roomtide_rooms")
 	victim.Kill()
 	for heir.Metric("roomtide_rooms") < rooms {
 		f.sleep(5 * time.Millisecond)
@@ -112,21 +125,49 @@ func killWithHeir(f *failoverFleet, victim *cluster.Service) {
 	f.Start(cluster.Worker)
 }
 
-// rollOutBroken drains a worker onto a release that panics, and removes that release once it is unready.
-func rollOutBroken(f *failoverFleet, victim *cluster.Service) {
+func startTwoHeirs(f *failoverFleet, _ *cluster.Service) {
+	f.Start(cluster.Worker)
+	f.Start(cluster.Worker)
+}
+
+// killBoth kills the second worker before the first is known to be dead.
+func killBoth(f *failoverFleet, victim *cluster.Service) {
+	second := f.Running(cluster.Worker)[1]
+	victim.Kill()
+	f.sleep(50 * time.Millisecond)
+	second.Kill()
+}
+
+// The build tags of a release that cannot restore a room, and of one that panics after a second of play.
+const brokenBuild, faultyBuild = "brokenbuild", "faultybuild"
+
+// rollOut drains a worker onto a bad release, and returns that release's worker once it is unready.
+func rollOut(f *failoverFleet, victim *cluster.Service, build string) (bad *cluster.Service) {
 	good := f.Binary
-	f.Binary = probe.Binary(f.t, "brokenbuild")
-	bad := f.Start(cluster.Worker, "--release=broken-"+ident.New())
+	f.Binary = probe.Binary(f.t, build)
+	bad = f.Start(cluster.Worker, "--release=bad-"+ident.New())
 	f.Binary = good
 	victim.Stop()
-	cluster.Eventually(f.t, "the broken release to be unready", func() bool { return !bad.Ready() })
+	cluster.Eventually(f.t, "the bad release to be unready", func() bool { return !bad.Ready() })
+	return bad
+}
+
+func rollOutBroken(f *failoverFleet, victim *cluster.Service) { rollOut(f, victim, brokenBuild).Stop() }
+
+// rollOutFaulty leaves no good worker, so the rooms wait for the one that the rollback starts.
+func rollOutFaulty(f *failoverFleet, victim *cluster.Service) {
+	bad := rollOut(f, victim, faultyBuild)
+	f.Start(cluster.Worker)
 	bad.Stop()
 }
 
-func killNATSNode(f *failoverFleet, _ *cluster.Service) {
-	node := f.NATS[rand.N(len(f.NATS))]
-	node.Kill()
+func killNATSNode(f *failoverFleet, victim *cluster.Service) {
+	i := slices.IndexFunc(f.NATS, func(node *cluster.NATS) bool { return node.Serves(victim) })
+	if i < 0 {
+		f.t.Fatalf("%s is on no NATS node", victim.Name)
+	}
+	f.NATS[i].Kill()
 	f.sleep(3 * time.Second) // a lease, after which a worker could wrongly be declared dead
-	node.Start()
+	f.NATS[i].Start()
 	f.sleep(time.Second)
 }

@@ -21,7 +21,7 @@ func TestFailoverSeesTheCostOfAKilledWorker(t *testing.T) {
 		t.Fatalf("%v in %s", err, &out)
 	}
 	// Nobody can know of the death before two probes have failed.
-	if r := report.Rows[0]; r.Trials[0].Affected < 10 || r.GapMaxMS < 100 || r.Deaths == 0 || r.Seats != 0 {
+	if r := report.Rows[0]; r.Trials[0].Affected < 10 || r.GapMaxMS < 100 || r.Deaths == 0 || r.Seats != 0 || r.Commands != 0 {
 		t.Fatalf("got %s", &out)
 	}
 }

@@ -11,7 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/roomtide/roomtide/client"
+	"github.com/roomtide/roomtide/internal/fleet/clock"
+	"github.com/roomtide/roomtide/internal/fleet/loop"
 	"github.com/roomtide/roomtide/internal/test/cluster"
+	"github.com/roomtide/roomtide/internal/test/testgame"
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
@@ -20,6 +23,7 @@ type failoverLoss struct {
 	TicksUndone int `json:"ticks_undone"`
 	TicksNotRun int `json:"ticks_not_run"`
 	Inputs      int `json:"inputs_lost"`
+	Commands    int `json:"commands_unanswered"`
 	Events      int `json:"events_lost"`
 	Sockets     int `json:"sockets_lost"`
 	Seats       int `json:"seats_lost"`
@@ -31,7 +35,7 @@ type failoverLoss struct {
 func (l *failoverLoss) add(m failoverLoss) {
 	l.TicksUndone, l.TicksNotRun = max(l.TicksUndone, m.TicksUndone), max(l.TicksNotRun, m.TicksNotRun)
 	l.Inputs, l.Events, l.Sockets, l.Seats = l.Inputs+m.Inputs, l.Events+m.Events, l.Sockets+m.Sockets, l.Seats+m.Seats
-	l.Timelines, l.Deaths = l.Timelines+m.Timelines, l.Deaths+m.Deaths
+	l.Commands, l.Timelines, l.Deaths = l.Commands+m.Commands, l.Timelines+m.Timelines, l.Deaths+m.Deaths
 }
 
 type failoverTrial struct {
@@ -42,8 +46,8 @@ type failoverTrial struct {
 }
 
 func (t failoverTrial) String() string {
-	return fmt.Sprintf("%d bots affected, gap %.0f ms, %d ticks undone and %d not run; lost %d inputs, %d events, %d sockets, %d seats, %d timelines; %d declared dead",
-		t.Affected, t.GapMS, t.TicksUndone, t.TicksNotRun, t.Inputs, t.Events, t.Sockets, t.Seats, t.Timelines, t.Deaths)
+	return fmt.Sprintf("%d bots affected, gap %.0f ms, %d ticks undone and %d not run; lost %d inputs, %d commands, %d events, %d sockets, %d seats, %d timelines; %d declared dead",
+		t.Affected, t.GapMS, t.TicksUndone, t.TicksNotRun, t.Inputs, t.Commands, t.Events, t.Sockets, t.Seats, t.Timelines, t.Deaths)
 }
 
 // failoverFleet is a cluster with default timings and its bots. It lasts for all the trials of a row.
@@ -54,6 +58,8 @@ type failoverFleet struct {
 	bots []*probe.Probe
 	// links are each worker's ways to NATS and Redis, in a row that has proxies.
 	links map[*cluster.Service][]*cluster.Proxy
+	// commands counts those that each bot has sent, less the ones that an earlier trial has counted as lost.
+	commands map[*probe.Probe]int
 }
 
 func startFailoverFleet(ctx context.Context, t cluster.T, c *failoverCommand, row failoverRow) *failoverFleet {
@@ -64,11 +70,11 @@ func startFailoverFleet(ctx context.Context, t cluster.T, c *failoverCommand, ro
 	if !row.single {
 		workers, config.Flags = 2, map[cluster.Kind][]string{cluster.Worker: {fmt.Sprint("--rooms=", rooms)}}
 	}
-	if row.name == "bad-release" {
-		probe.Binary(t, "brokenbuild") // not while the bots play
+	for _, tag := range row.builds {
+		probe.Binary(t, tag)
 	}
 	f := &failoverFleet{Cluster: cluster.New(t, config), ctx: ctx, t: t, bots: make([]*probe.Probe, c.Bots)}
-	f.links = map[*cluster.Service][]*cluster.Proxy{}
+	f.links, f.commands = map[*cluster.Service][]*cluster.Proxy{}, map[*probe.Probe]int{}
 	for range workers {
 		f.startWorker(row)
 	}
@@ -126,6 +132,33 @@ func (f *failoverFleet) awaitPlay() {
 	}
 }
 
+// sendCommands has the bots take turns, so that each sends a command every two seconds.
+func (f *failoverFleet) sendCommands(ctx context.Context) {
+	const every, turns = 2 * time.Second, 50
+	for turn := 0; clock.System().Sleep(ctx, every/turns); turn++ {
+		for i := turn % turns; i < len(f.bots); i += turns {
+			if f.bots[i].Do(testgame.OpEcho, 0) == nil {
+				f.commands[f.bots[i]]++
+			}
+		}
+	}
+}
+
+// unanswered returns how many of a bot's commands in this trial have had no echo.
+func (f *failoverFleet) unanswered(bot *probe.Probe, seen probe.Seen) int {
+	lost := f.commands[bot]
+	for _, echo := range seen.Echoes {
+		if echo.Player == bot.Welcome().Player {
+			lost--
+		}
+	}
+	if lost < 0 {
+		f.t.Fatalf("a command in room %s was answered twice", bot.RoomID())
+	}
+	f.commands[bot] -= lost
+	return lost
+}
+
 // trial disturbs the oldest busy process of the row's kind, and measures from just
 // before until every bot has played on for a second.
 func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
@@ -135,12 +168,16 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 			victim = s
 		}
 	}
-	if row.victim == cluster.Worker && !row.harmless {
-		f.startWorker(row) // the rooms need somewhere to go
+	if row.prepare != nil {
+		row.prepare(f, victim)
+	} else if row.victim == cluster.Worker && !row.harmless {
+		f.startWorker(row)
 	}
 	deaths := func() int { return int(f.Metric(cluster.Matchmaker, "roomtide_sweep_changes_total", "change=died")) }
 	trial.Deaths = -deaths()
 	f.laps()
+	stopCommands := loop.Start(f.ctx, f.sendCommands)
+	defer stopCommands()
 	// The random part spreads failures over the cycles of leases, journals and ticks.
 	f.sleep(time.Second + rand.N(time.Second))
 	calm, before := f.laps(), make([]probe.Seen, len(f.bots))
@@ -150,6 +187,7 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 
 	row.inject(f, victim)
 	f.awaitPlay()
+	stopCommands()
 	during := f.laps()
 	f.sleep(time.Second)
 	after := f.laps()
@@ -178,6 +216,7 @@ func (f *failoverFleet) trial(row failoverRow) (trial failoverTrial) {
 			TicksUndone: undone,
 			TicksNotRun: int(slip/probe.Period) - undone,
 			Inputs:      now.InputsLost() - then.InputsLost(),
+			Commands:    f.unanswered(bot, now),
 			Events:      now.EventsLost - then.EventsLost,
 			Sockets:     now.Disconnects - then.Disconnects,
 			Seats:       now.Reseated - then.Reseated,

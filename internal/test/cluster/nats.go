@@ -44,6 +44,12 @@ func (n *NATS) URL() string {
 	return "nats://" + n.Addr
 }
 
+// Serves reports whether a service is connected to this node.
+func (n *NATS) Serves(s *Service) bool {
+	_, connections := get(opsClient, "http://"+n.monitorAddr+"/connz")
+	return strings.Contains(connections, s.ID())
+}
+
 // Start starts the node on its port and waits for its routes to the running nodes.
 func (n *NATS) Start() {
 	c := n.cluster

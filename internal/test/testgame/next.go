@@ -24,3 +24,18 @@ var BrokenRecorder = game.Define[brokenWorld, Input](RecorderConfig)
 type brokenWorld struct{ World }
 
 func (*brokenWorld) Derive(*game.Room) { panic("this release is broken") }
+
+// FaultyRecorder is a release that panics after a second of play.
+var FaultyRecorder = game.Define[faultyWorld, Input](RecorderConfig)
+
+type faultyWorld struct {
+	World
+	Played int
+}
+
+func (w *faultyWorld) Step(r *game.Room) {
+	if w.Played++; w.Played > TickRate {
+		panic("this release is faulty")
+	}
+	w.World.Step(r)
+}

@@ -35,7 +35,7 @@ type Seen struct {
 	// Events counts the Counter events, and EventsLost the ones that were skipped over.
 	Events, EventsLost int
 	Echoes             []testgame.Echo
-	// Undone sums, over crashes, the ticks that the probe saw and that the next timeline lacks.
+	// Undone sums, over crashes, the ticks that the probe saw and that the next worker lacks.
 	Undone int
 
 	// Faults are broken promises: what must not happen whatever fails.
@@ -63,7 +63,7 @@ type account struct {
 	lastCounter    int
 	counterMayJump bool
 	connected      bool
-	// crash holds what was last seen of the previous timeline, until Undone is known.
+	// crash holds what was last seen before a welcome, until Undone is known.
 	crash struct {
 		pending, stepped bool
 		tick, input      int
@@ -117,6 +117,11 @@ func (a *account) welcome(w proto.Welcome) {
 	a.counterMayJump = a.counterMayJump || w.Role == proto.RoleSpectator && !a.connected
 	a.stream, a.connected = w, true
 	a.Welcomes++
+	if a.Snapshots > 0 && (w.Timeline != before.Timeline || !a.crash.pending) {
+		// A worker that keeps the timeline's name is checked too, but its ticks may not go back.
+		a.crash.pending, a.crash.stepped = true, w.Timeline == before.Timeline
+		a.crash.tick, a.crash.input, a.crash.lost, a.crash.rollback = a.Tick, a.Me.Last, a.InputsLost(), 0
+	}
 	if w.Timeline == before.Timeline {
 		return
 	}
@@ -125,10 +130,6 @@ func (a *account) welcome(w proto.Welcome) {
 	}
 	a.Timelines = append(a.Timelines, w.Timeline)
 	a.counterMayJump = true
-	if a.Snapshots > 0 {
-		a.crash.pending, a.crash.stepped, a.crash.tick, a.crash.input = true, false, a.Tick, a.Me.Last
-		a.crash.lost = a.InputsLost()
-	}
 }
 
 // world is what a client.Snapshot shows, which only a client can make and tests must forge.

@@ -92,3 +92,15 @@ func TestUndonePlayIsCountedWhetherOrNotTheTickGoesBack(t *testing.T) {
 		}
 	}
 }
+
+func TestUndonePlayIsCountedEvenIfTheTimelineKeepsItsName(t *testing.T) {
+	for kept, want := range map[int64]int{90: 0, 87: 3} {
+		s := newScript(t)
+		s.show(100, values{"last": 90, "applied": 90})
+		s.timeline("a")
+		s.show(160, values{"last": 150, "applied": kept + 1, "beforeGap": kept})
+		if s.Undone != want || len(s.Faults) > 0 {
+			t.Errorf("with %d inputs kept: %+v", kept, s.Seen)
+		}
+	}
+}

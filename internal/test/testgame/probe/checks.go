@@ -71,7 +71,7 @@ func (c *Clients) Rewelcomed(failure func(), probes ...*Probe) {
 	c.Playing(probes...)
 	for i, p := range probes {
 		was, is := before[i], p.Seen()
-		if is.Disconnects != was.Disconnects || len(is.Timelines) != len(was.Timelines) || is.EventsLost != was.EventsLost || len(is.Faults) > 0 {
+		if is.Disconnects != was.Disconnects || len(is.Timelines) != len(was.Timelines) || is.EventsLost != was.EventsLost || is.Undone != was.Undone || len(is.Faults) > 0 {
 			c.t.Fatalf("a viewer of room %s had seen %+v\nand has now seen %+v", p.RoomID(), was, is)
 		}
 	}

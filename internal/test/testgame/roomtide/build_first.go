@@ -1,4 +1,4 @@
-//go:build !nextbuild && !brokenbuild
+//go:build !nextbuild && !brokenbuild && !faultybuild
 
 package main
 
