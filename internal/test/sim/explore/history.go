@@ -2,6 +2,7 @@ package explore
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -129,6 +130,9 @@ func (h *history) note(room string, e sim.Entry) {
 // between returns the history up to a time, with only the faults that acted since another.
 func (h history) between(from, to time.Duration) history {
 	h.restarts = slices.DeleteFunc(slices.Clone(h.restarts), func(r restart) bool { return r.at > to })
+	h.ends, h.failed = maps.Clone(h.ends), maps.Clone(h.failed)
+	maps.DeleteFunc(h.ends, func(_ string, e sim.Entry) bool { return e.At > to })
+	maps.DeleteFunc(h.failed, func(_ string, at time.Duration) bool { return at > to })
 	return h.where(func(a applied) bool { return a.At <= to && a.end() >= from })
 }
 

@@ -44,6 +44,8 @@ type Outcome struct {
 	Recoveries, Breaks int
 	// Sleeps and Messages count those of a lasting plan.
 	Sleeps, Messages int
+
+	history history
 }
 
 // run is one plan being played.
@@ -118,6 +120,7 @@ func (r *run) play(t cluster.T, plan Plan) {
 	r.outcome.Log, r.outcome.Digest, r.outcome.Simulated = r.fleet.Log.Entries(), r.fleet.Net.Digest(), r.fleet.Net.Elapsed()
 	if !plan.Lasting {
 		h := r.history()
+		r.outcome.history = h
 		r.outcome.Violations, r.outcome.Recoveries, r.outcome.Breaks = h.judge(r.violations), h.recoveries, len(h.restarts)
 	}
 }

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -230,11 +231,7 @@ func (h history) failedRooms(v Violation) (rooms []string) {
 			return rooms
 		}
 	}
-	for room, at := range h.failed {
-		if at <= v.At {
-			rooms = append(rooms, room)
-		}
-	}
+	rooms = slices.AppendSeq(rooms, maps.Keys(h.failed))
 	for _, e := range h.toldFailed { // no worker logs a room that was lost with Redis
 		if e.Text("name") == v.Player && (e.At-v.At).Abs() < time.Second {
 			rooms = append(rooms, e.Text("room"))

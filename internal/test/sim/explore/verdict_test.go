@@ -82,6 +82,38 @@ func TestOneFailureExcusesALostGoodbyeOnlyIfItHoldsTheLeaveUpForSeconds(t *testi
 	}
 }
 
+// A real history has what the others here leave out, such as the end of every room.
+func TestARunWithOneKillExcusesNoLoss(t *testing.T) {
+	h := Run(t, Plan{Seed: 1, Faults: []Fault{{Kind: "kill", Targets: []string{"owner-of-1"}, For: time.Second}}}).history
+	if h.recoveries == 0 {
+		t.Fatal("no room recovered")
+	}
+	kill := h.of("kill").faults[0].At
+	for room, workers := range h.workers {
+		losses := lossesAt(restart{room: room, lostAt: kill, at: kill + time.Second})
+		v := losses[0]
+		for _, v.Invariant = range []invariant{timelinesAdvance, breakLogged, staysEnded, lastWordsRead, seatFreed, resultKept, canaryIsolated, rollbackEmpties, cordonHolds, maintenanceHolds} {
+			losses = append(losses, v)
+		}
+		for _, v := range losses {
+			if v.Workers = workers; len(h.judge([]Violation{v})) == 0 {
+				t.Errorf("excused: %v", v)
+			}
+		}
+	}
+}
+
+func TestWhatBecomesOfARoomLaterExcusesNothing(t *testing.T) {
+	for _, broken := range []invariant{lastWordsRead, lastWordsHeard, canaryIsolated, rollbackEmpties} {
+		for at, want := range map[time.Duration]int{time.Second: 0, time.Minute: 1} {
+			h := history{ends: map[string]sim.Entry{"room": {At: at}}, failed: map[string]time.Duration{"room": at}}
+			if left := h.judge([]Violation{{Invariant: broken, At: 2 * time.Second, Room: "room"}}); len(left) != want {
+				t.Errorf("a room that fails and ends at %v leaves %d violations of %q, want %d", at, len(left), broken, want)
+			}
+		}
+	}
+}
+
 func TestLosingAWitnessAndThenAWorkerAtOnceExcusesTheTailButNoCoin(t *testing.T) {
 	h, r := inTurn(time.Second, Fault{Kind: "kill", Targets: []string{"matchmaker-1"}}, Fault{Kind: "kill", Targets: []string{"roomd-1"}})
 	for _, v := range lossesAt(r) {
