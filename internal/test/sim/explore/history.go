@@ -55,6 +55,8 @@ type history struct {
 	sharded bool
 	// arrivals has the rules' entries for the coins that transfers brought.
 	arrivals []sim.Entry
+	// closings has their entries for the games that they ended.
+	closings []sim.Entry
 	// toldFailed has gateways' entries for the sockets that they closed as room_failed.
 	toldFailed []sim.Entry
 	// ends has the first log entry of each room's end.
@@ -116,6 +118,8 @@ func (h *history) note(room string, e sim.Entry) {
 		h.began[room] = cmp.Or(h.began[room], e.At)
 	case e.Message == coinsArrive:
 		h.arrivals = append(h.arrivals, e)
+	case e.Message == marketCloses:
+		h.closings = append(h.closings, e)
 	case e.Text("close") == "room_failed":
 		h.toldFailed = append(h.toldFailed, e)
 	case e.Message == "the journal stops early":

@@ -24,6 +24,8 @@ const (
 	coinsArrive = "coins arrive"
 	// traderLeaves is what they log of a player's last order.
 	traderLeaves = "a trader leaves"
+	// marketCloses is what they log as they end the game. The room ends later, once Redis has its result.
+	marketCloses = "the market closes"
 )
 
 var marketConfig = game.Config{
@@ -264,6 +266,7 @@ func (m *market) end(r *game.Room) {
 	}
 	m.bank(r, deposit, game.Nobody, all)
 	m.Over = true
+	r.Log().Info(marketCloses)
 	r.End(result{r.ID(), m.History})
 }
 

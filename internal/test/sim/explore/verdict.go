@@ -92,10 +92,11 @@ func (h history) allows(v Violation) bool {
 	return false
 }
 
-// cutLeaveShort reports whether the player's own doings, the end of the room or several failures came with a leave.
+// cutLeaveShort reports whether the player's own doings, the end of the game or several failures came with a leave.
 func (h history) cutLeaveShort(v Violation) bool {
 	h = h.between(v.Since-together, v.At)
-	return len(h.unplanned().faults) > 1 || h.ends[v.Room].At != 0 ||
+	over := slices.ContainsFunc(h.closings, func(e sim.Entry) bool { return e.Text("room") == v.Room && e.At <= v.At })
+	return len(h.unplanned().faults) > 1 || over || h.ends[v.Room].At != 0 ||
 		h.on(v.Player).of("stall", "drop", "vanish", "travel", "portal", "queue", "change-role").any()
 }
 
