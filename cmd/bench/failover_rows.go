@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -51,7 +52,7 @@ func failoverRows(outage time.Duration) []failoverRow {
 		{name: "worker-kill", event: "Worker is killed", victim: worker, inject: kill},
 		{name: "worker-freeze", event: "Worker is frozen", victim: worker, inject: freeze},
 		{name: "worker-cut", event: "Worker's host is cut off", proxied: true, victim: worker, inject: cutOff},
-		{name: "worker-stall", event: "Worker stalls for 400 ms, five times", victim: worker, harmless: true, inject: stall},
+		{name: "worker-stall", event: "The fullest worker stalls for 400 ms, five times", inject: stall},
 		{name: "two-kills", event: "Worker and its heir are killed, three to a room", seats: 3, victim: worker, prepare: gatherWithHeir, inject: killWithHeir},
 		{name: "both-kills", event: "Both workers are killed 50 ms apart, three to a room", seats: 3, victim: worker, prepare: startTwoHeirs, inject: killBoth},
 		{name: "bad-release", event: "Rollout of a build that panics at once, beside a good worker", builds: []string{brokenBuild}, victim: worker, inject: rollOutBroken},
@@ -90,8 +91,12 @@ func cutOff(f *failoverFleet, victim *cluster.Service) {
 	victim.Stop()
 }
 
-func stall(f *failoverFleet, victim *cluster.Service) {
+// stall strikes the fullest worker each time, since rebalancing empties one that keeps stalling.
+func stall(f *failoverFleet, _ *cluster.Service) {
 	for range 5 {
+		victim := slices.MaxFunc(f.Running(cluster.Worker), func(a, b *cluster.Service) int {
+			return cmp.Compare(a.Metric("roomtide_rooms"), b.Metric("roomtide_rooms"))
+		})
 		victim.Freeze()
 		f.sleep(400 * time.Millisecond)
 		victim.Thaw()
