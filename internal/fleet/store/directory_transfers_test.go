@@ -300,16 +300,30 @@ func (r *rig) endAs(room string, code proto.Code, seated ...Seat) {
 	r.must(err)
 }
 
-func TestAPayloadIsNotKeptForAPlayerWhoLeftAndComesBack(t *testing.T) {
-	onEach(t, func(r *rig) {
-		s := newSender(r)
-		to := s.start()
-		r.equal(s.finish(to.Generation, true), true)
-		r.ask("a", proto.Join{Room: to.Room})
-		left := &Roster{Departed: map[string]uint64{"a": to.Generation}}
-		r.save("w", Write{Room: to.Room, Claim: r.claim(to.Room, "w"), Seq: 1, Roster: left})
-		r.equal(r.room(to.Room).Players, 0)
-	})
+// The join comes before Redis has heard of the leave. A resume is of the seat that was left, and goes with it.
+func TestAPlayerWhoLeftAndJoinsAgainKeepsAReservationWithoutThePayload(t *testing.T) {
+	for name, resume := range map[string]bool{"join": false, "resume": true} {
+		t.Run(name, func(t *testing.T) {
+			onEach(t, func(r *rig) {
+				s := newSender(r)
+				to := s.start()
+				r.equal(s.finish(to.Generation, true), true)
+				again, _ := r.ask("a", proto.Join{Room: to.Room, Resume: resume})
+				left := &Roster{Departed: map[string]uint64{"a": to.Generation}}
+				r.save("w", Write{Room: to.Room, Claim: r.claim(to.Room, "w"), Seq: 1, Roster: left})
+
+				seats, err := r.Seats(r.Context(), to.Room)
+				r.must(err)
+				sits, err := r.SeatOf(r.Context(), "a")
+				r.must(err)
+				if seat := seats["a"]; resume {
+					r.equal([]any{len(seats), sits}, []any{0, ""})
+				} else {
+					r.equal([]any{seat.Generation, seat.Issued, seat.Profile.From, len(seat.Profile.Payload), sits}, []any{0, again.Generation, "", 0, to.Room})
+				}
+			})
+		})
+	}
 }
 
 func TestATransferThatAnOlderMatchmakerFailedMayBeTriedAgain(t *testing.T) {

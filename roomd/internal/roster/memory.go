@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -34,13 +35,23 @@ type RememberedDeparture struct {
 	From       string       `json:"from,omitempty"`
 }
 
-// ends reports whether a seat that Redis has went with this departure. A reservation that was
-// granted later stands, unless it would bring the same transfer's payload again.
-func (d RememberedDeparture) ends(stored store.Seat) bool {
-	if stored.Generation == 0 && stored.Issued > d.Generation {
-		return d.From != "" && stored.Profile.From == d.From
+// vacate takes from held the session's seat that went with this departure. What Redis granted
+// later stands as a reservation, which does not bring the same transfer's payload again.
+func (d RememberedDeparture) vacate(held map[string]store.Seat, session string) {
+	switch stored := held[session]; {
+	case stored.Generation > d.Generation:
+	case stored.Issued <= d.Generation:
+		delete(held, session)
+	case stored.Generation == 0:
+		if d.From != "" && stored.Profile.From == d.From { // the same offer, made again
+			delete(held, session)
+		}
+	case d.Reason.Code == bus.CodeTransferred: // Redis has lost the transfer, and the player must follow it
+		delete(held, session)
+	default:
+		stored.Generation, stored.Profile.From, stored.Profile.Payload = 0, "", nil
+		held[session] = stored
 	}
-	return stored.Generation <= d.Generation
 }
 
 // Remember returns the seats, and the departures since a time.
@@ -95,9 +106,7 @@ func (r *Roster) recall(now time.Duration, held map[string]store.Seat, m Memory)
 			continue
 		}
 		r.noteDeparture(session, departure{generation: d.Generation, reason: d.Reason, at: now, joined: d.Joined, from: d.From})
-		if d.ends(held[session]) {
-			delete(held, session)
-		}
+		d.vacate(held, session)
 	}
 	for _, p := range r.config.Left {
 		if p.From != "" && !seated[p.Session] && !m.Departed[p.Session].Joined {
@@ -117,6 +126,6 @@ func (r *Roster) recallPassage(now time.Duration, held map[string]store.Seat, p 
 	}
 	if generation != 0 && (!ok || stored.Profile.From == p.From && bytes.Equal(stored.Profile.Payload, p.Payload)) {
 		r.noteDeparture(p.Session, departure{generation: generation, reason: errSeatLost, at: now, joined: true, from: p.From})
-		delete(held, p.Session)
+		RememberedDeparture{Generation: generation, Reason: errSeatLost, From: p.From}.vacate(held, p.Session)
 	}
 }

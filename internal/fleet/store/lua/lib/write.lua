@@ -52,6 +52,16 @@ local function reseat(room, player, seat)
   return true
 end
 
+-- Turns a seat whose payload was delivered into a plain reservation, if its player has asked to join again. Reports whether it did.
+local function renew_reservation(room, session, seat)
+  local sits = read_fields(P .. 'session:' .. session, 'room', 'rejoined')
+  if sits.room ~= room.id or not sits.rejoined then return false end
+  free_seat(room, session)
+  seat.seen, seat.profile = 0, sits.rejoined
+  take_seat(room, session, seat)
+  return true
+end
+
 -- Stores what the room's rules and its release say of its life. Most games have none of that.
 local function note_life(room, roster)
   local life, listing = roster.life, roster.listing
@@ -97,9 +107,9 @@ local function repair_seats(room, roster, in_order)
     if player and room.access == 'match' and seat.team ~= player.team then call('HSET', room.key .. ':matched', session, player.team) end
     -- Out of order, a seat that the roster lacks was given up in a write that Redis does not have.
     local left = math.max(departed[session] or 0, in_order and 0 or seat.seen)
-    -- A player who left and is coming back keeps a reservation, but not one with a payload that was delivered.
+    -- A player who left and is coming back keeps a reservation, but not a payload that was delivered.
     local delivered = seat.seen > 0 and left >= seat.seen and cjson.decode(seat.profile).from
-    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered)
+    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered and not renew_reservation(room, session, seat))
     if not player and not gone then table.insert(expected, session) end
     if gone then
       free_seat(room, session)
