@@ -144,6 +144,8 @@ type Seat struct {
 	Generation uint64
 	// Issued is the newest that was granted. It is set only in a seat that was read from Redis.
 	Issued uint64
+	// Rejoined is set in the same way, to the newest that a join and not a resume was granted for a seat which was taken.
+	Rejoined uint64
 	// Player is set only in a worker's roster.
 	Player proto.PlayerID
 }

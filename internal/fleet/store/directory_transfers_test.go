@@ -300,30 +300,71 @@ func (r *rig) endAs(room string, code proto.Code, seated ...Seat) {
 	r.must(err)
 }
 
-// The join comes before Redis has heard of the leave. A resume is of the seat that was left, and goes with it.
-func TestAPlayerWhoLeftAndJoinsAgainKeepsAReservationWithoutThePayload(t *testing.T) {
-	for name, resume := range map[string]bool{"join": false, "resume": true} {
-		t.Run(name, func(t *testing.T) {
-			onEach(t, func(r *rig) {
-				s := newSender(r)
-				to := s.start()
-				r.equal(s.finish(to.Generation, true), true)
-				again, _ := r.ask("a", proto.Join{Room: to.Room, Resume: resume})
-				left := &Roster{Departed: map[string]uint64{"a": to.Generation}}
-				r.save("w", Write{Room: to.Room, Claim: r.claim(to.Room, "w"), Seq: 1, Roster: left})
-
-				seats, err := r.Seats(r.Context(), to.Room)
-				r.must(err)
-				sits, err := r.SeatOf(r.Context(), "a")
-				r.must(err)
-				if seat := seats["a"]; resume {
-					r.equal([]any{len(seats), sits}, []any{0, ""})
-				} else {
-					r.equal([]any{seat.Generation, seat.Issued, seat.Profile.From, len(seat.Profile.Payload), sits}, []any{0, again.Generation, "", 0, to.Room})
-				}
-			})
-		})
+// arrive seats "a" in a room by a transfer with a payload. It returns the place, and a way to save that room's roster.
+func arrive(r *rig) (Place, func(Roster)) {
+	s := newSender(r)
+	to := s.start()
+	r.equal(s.finish(to.Generation, true), true)
+	write := Write{Room: to.Room, Claim: r.claim(to.Room, "w")}
+	return to, func(roster Roster) {
+		write.Seq, write.Roster = write.Seq+1, &roster
+		r.save("w", write)
 	}
+}
+
+func (r *rig) seatsIn(room string) map[string]Seat {
+	seats, err := r.Seats(r.Context(), room)
+	r.must(err)
+	return seats
+}
+
+func TestAJoinBeforeRedisHearsOfTheLeaveKeepsAReservationWithoutThePayload(t *testing.T) {
+	onEach(t, func(r *rig) {
+		to, save := arrive(r)
+		joined, _ := r.ask("a", proto.Join{Room: to.Room})
+		resumed, _ := r.ask("a", proto.Join{Room: to.Room, Resume: true})
+		r.equal(r.seatsIn(to.Room)["a"].Rejoined, joined.Generation)
+
+		save(Roster{Departed: map[string]uint64{"a": to.Generation}})
+		seat := r.seatsIn(to.Room)["a"]
+		r.equal([]any{seat.Generation, seat.Issued, seat.Profile.From, len(seat.Profile.Payload)}, []any{0, resumed.Generation, "", 0})
+		sits, err := r.SeatOf(r.Context(), "a")
+		r.must(err)
+		r.equal(sits, to.Room)
+	})
+}
+
+func TestAResumeGoesWithTheSeatThatWasLeft(t *testing.T) {
+	onEach(t, func(r *rig) {
+		to, save := arrive(r)
+		reloaded, _ := r.ask("a", proto.Join{Room: to.Room})
+		save(Roster{Seats: []Seat{{Profile: to.Profile, Generation: reloaded.Generation}}})
+		r.equal(string(r.seatsIn(to.Room)["a"].Profile.Payload), "7")
+
+		r.ask("a", proto.Join{Room: to.Room, Resume: true})
+		save(Roster{Departed: map[string]uint64{"a": reloaded.Generation}})
+		r.equal(len(r.seatsIn(to.Room)), 0)
+	})
+}
+
+func TestAJoinToALockedRoomGoesWithTheSeatThatWasLeft(t *testing.T) {
+	onEach(t, func(r *rig) {
+		to, save := arrive(r)
+		save(Roster{Seats: []Seat{{Profile: to.Profile, Generation: to.Generation}}, Locks: wire.PlayersLocked})
+		r.ask("a", proto.Join{Room: to.Room})
+		save(Roster{Departed: map[string]uint64{"a": to.Generation}, Locks: wire.PlayersLocked})
+		r.equal(len(r.seatsIn(to.Room)), 0)
+	})
+}
+
+func TestALeaveAndAJoinInOneWriteLeaveNoPayloadInTheSeat(t *testing.T) {
+	onEach(t, func(r *rig) {
+		to, save := arrive(r)
+		joined, _ := r.ask("a", proto.Join{Room: to.Room})
+		save(Roster{Seats: []Seat{{Profile: wire.Profile{Session: "a"}, Generation: joined.Generation}}, Departed: map[string]uint64{"a": to.Generation}})
+		seat := r.seatsIn(to.Room)["a"]
+		r.equal([]any{seat.Generation, seat.Profile.From, len(seat.Profile.Payload)}, []any{joined.Generation, "", 0})
+	})
 }
 
 func TestATransferThatAnOlderMatchmakerFailedMayBeTriedAgain(t *testing.T) {

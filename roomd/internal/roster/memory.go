@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
-	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -35,22 +34,20 @@ type RememberedDeparture struct {
 	From       string       `json:"from,omitempty"`
 }
 
-// vacate takes from held the session's seat that went with this departure. What Redis granted
-// later stands as a reservation, which does not bring the same transfer's payload again.
+// vacate takes from held the session's seat that went with this departure. A reservation or a join
+// that was granted later stands, but does not bring the same transfer's payload again.
 func (d RememberedDeparture) vacate(held map[string]store.Seat, session string) {
 	switch stored := held[session]; {
 	case stored.Generation > d.Generation:
-	case stored.Issued <= d.Generation:
-		delete(held, session)
-	case stored.Generation == 0:
-		if d.From != "" && stored.Profile.From == d.From { // the same offer, made again
+	case stored.Generation == 0 && stored.Issued > d.Generation:
+		if d.From != "" && stored.Profile.From == d.From {
 			delete(held, session)
 		}
-	case d.Reason.Code == bus.CodeTransferred: // Redis has lost the transfer, and the player must follow it
-		delete(held, session)
-	default:
+	case stored.Rejoined > d.Generation:
 		stored.Generation, stored.Profile.From, stored.Profile.Payload = 0, "", nil
 		held[session] = stored
+	default:
+		delete(held, session)
 	}
 }
 
@@ -126,6 +123,6 @@ func (r *Roster) recallPassage(now time.Duration, held map[string]store.Seat, p 
 	}
 	if generation != 0 && (!ok || stored.Profile.From == p.From && bytes.Equal(stored.Profile.Payload, p.Payload)) {
 		r.noteDeparture(p.Session, departure{generation: generation, reason: errSeatLost, at: now, joined: true, from: p.From})
-		RememberedDeparture{Generation: generation, Reason: errSeatLost, From: p.From}.vacate(held, p.Session)
+		RememberedDeparture{Generation: generation, From: p.From}.vacate(held, p.Session)
 	}
 }

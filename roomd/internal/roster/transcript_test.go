@@ -27,6 +27,7 @@ import (
 //	new [core=S,S+PAYLOAD] [redis=SEAT,SEAT] [used=S:D] [transferring=S]   a roster on timeline t1, with 10 s of grace
 //	new ... remembering            the same, with what witnesses kept of the roster before
 //	new ... recalled=S,S issued=G  the same, where only witnesses had those players' Join, and Redis has granted generation G
+//	new ... rejoined=G             the same, where Redis granted generation G to a join and not to a resume
 //	new ... left=S,S               the same, where only witnesses had those players' Leave
 //	new ... keep                   the same, for a game with KeepSeats
 //	new ... follows=E:P epoch=E    the same, going on from position P of epoch E; attach and watch then take shown=E:P
@@ -182,7 +183,7 @@ func (s *script) start(args map[string]string) {
 	held := map[string]store.Seat{}
 	for _, text := range list("redis") {
 		seat := parseSeat(text)
-		seat.Issued = number(args["issued"])
+		seat.Issued, seat.Rejoined = number(args["issued"]), number(args["rejoined"])
 		held[seat.Profile.Session] = seat
 	}
 	session, used, _ := strings.Cut(args["used"], ":")

@@ -128,7 +128,7 @@ seat.deadline = now + args.reserve_ms
 take_seat(room, session, seat)
 if not request.resume then
   call('HDEL', P .. 'session:' .. session, 'resumed')
-  if seat.seen > 0 then call('HSET', P .. 'session:' .. session, 'rejoined', args.profile) end -- see renew_reservation in write.lua
+  if seat.seen > 0 and not players_locked(room) then note_rejoin(session, generation, args.profile) end
 elseif seat.seen > 0 then
   call('HSET', P .. 'session:' .. session, 'resumed', int(seat.seen)) -- see reseat in write.lua
 end

@@ -39,6 +39,17 @@ local function seat_of(session)
   if seat then return room, seat end
 end
 
+-- A seated session that joins its room again may have left it, unknown to Redis. Unlike a resume, that join outlasts the old seat.
+local function note_rejoin(session, generation, profile)
+  call('HSET', P .. 'session:' .. session, 'rejoined', int(generation), 'profile', profile)
+end
+
+-- Returns the generation and the profile of the last such join, or 0.
+local function last_rejoin(id, session)
+  local sits = read_fields(P .. 'session:' .. session, 'room', 'rejoined', 'profile')
+  return sits.room == id and tonumber(sits.rejoined or 0) or 0, sits.profile
+end
+
 -- Generations follow the clock, so that they still rise after Redis has lost its data.
 -- While the clock is behind where it has been, they count up from there instead.
 local function next_generation(seat)

@@ -52,12 +52,12 @@ local function reseat(room, player, seat)
   return true
 end
 
--- Turns a seat whose payload was delivered into a plain reservation, if its player has asked to join again. Reports whether it did.
-local function renew_reservation(room, session, seat)
-  local sits = read_fields(P .. 'session:' .. session, 'room', 'rejoined')
-  if sits.room ~= room.id or not sits.rejoined then return false end
+-- Turns a seat whose payload was delivered into a plain reservation, if its player has joined again since leaving. Reports whether it did.
+local function renew_reservation(room, session, seat, left)
+  local rejoined, profile = last_rejoin(room.id, session)
+  if rejoined <= left then return false end
   free_seat(room, session)
-  seat.seen, seat.profile = 0, sits.rejoined
+  seat.seen, seat.profile = 0, profile
   take_seat(room, session, seat)
   return true
 end
@@ -109,7 +109,7 @@ local function repair_seats(room, roster, in_order)
     local left = math.max(departed[session] or 0, in_order and 0 or seat.seen)
     -- A player who left and is coming back keeps a reservation, but not a payload that was delivered.
     local delivered = seat.seen > 0 and left >= seat.seen and cjson.decode(seat.profile).from
-    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered and not renew_reservation(room, session, seat))
+    local gone = not player and (seat.deadline < now or left >= seat.issued or delivered and not renew_reservation(room, session, seat, left))
     if not player and not gone then table.insert(expected, session) end
     if gone then
       free_seat(room, session)
@@ -119,6 +119,7 @@ local function repair_seats(room, roster, in_order)
     elseif seat.seen ~= seen then
       seat.team = player and player.team or seat.team
       if seen > seat.issued then note_unswept_loss() end
+      if seat.seen > 0 and seen > seat.seen then seat.profile = player.profile end -- this may be a new seat, without the last one's payload
       seat.seen = seen
       seat.issued = math.max(seat.issued, seen)
       if seen == seat.issued then seat.deadline = 0 end
