@@ -110,8 +110,7 @@ func TestTheWorkerFreesOnlySeatsThatNobodyIsComingFor(t *testing.T) {
 		r.admit("never", admission.Request{}, spec, Placement{ReserveFor: -time.Second})
 		write := Write{Room: a.Room, Claim: r.claim(a.Room, "w"), Seq: 1, Roster: &Roster{Seats: []Seat{seated("a", a)}}}
 		r.save("w", write)
-		seats, err := r.Seats(r.Context(), a.Room)
-		r.must(err)
+		seats := r.seatsIn(a.Room)
 		r.equal(len(seats), 1)
 		r.equal(seats["a"].Generation, a.Generation)
 		r.equal(seats["a"].Profile.Name, "a:b")

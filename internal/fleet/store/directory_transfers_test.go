@@ -229,12 +229,11 @@ func TestTheEndOfANextRoomIsNotToldToAPlayerWithALaterGeneration(t *testing.T) {
 	onEach(t, func(r *rig) {
 		s := newSender(r)
 		from := s.Profile.From
-		seats, err := r.Seats(r.Context(), from)
-		r.must(err)
+		seats := r.seatsIn(from)
 		to := s.start()
 		r.equal(s.finish(to.Generation, true), true)
 		r.endAs(to.Room, "next")
-		_, err = r.FindTransferredSeat(r.Context(), "a", from, seats["a"].Issued)
+		_, err := r.FindTransferredSeat(r.Context(), "a", from, seats["a"].Issued)
 		r.equal(err, wire.Errorf("next", "the room has ended"))
 
 		found, err := r.FindTransferredSeat(r.Context(), "a", from, to.Generation+1)
@@ -312,12 +311,6 @@ func arrive(r *rig) (Place, func(Roster)) {
 	}
 }
 
-func (r *rig) seatsIn(room string) map[string]Seat {
-	seats, err := r.Seats(r.Context(), room)
-	r.must(err)
-	return seats
-}
-
 func TestAJoinBeforeRedisHearsOfTheLeaveKeepsAReservationWithoutThePayload(t *testing.T) {
 	onEach(t, func(r *rig) {
 		to, save := arrive(r)
@@ -328,9 +321,7 @@ func TestAJoinBeforeRedisHearsOfTheLeaveKeepsAReservationWithoutThePayload(t *te
 		save(Roster{Departed: map[string]uint64{"a": to.Generation}})
 		seat := r.seatsIn(to.Room)["a"]
 		r.equal([]any{seat.Generation, seat.Issued, seat.Profile.From, len(seat.Profile.Payload)}, []any{0, resumed.Generation, "", 0})
-		sits, err := r.SeatOf(r.Context(), "a")
-		r.must(err)
-		r.equal(sits, to.Room)
+		r.equal(r.seatOf("a"), to.Room)
 	})
 }
 

@@ -36,8 +36,7 @@ func (r *rig) play(session string, p Place) {
 }
 
 func (r *rig) teamOf(room, session string) int {
-	seats, err := r.Seats(r.Context(), room)
-	r.must(err)
+	seats := r.seatsIn(room)
 	return seats[session].Profile.Team
 }
 

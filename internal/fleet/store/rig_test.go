@@ -238,6 +238,12 @@ func (r *rig) room(id string) Room {
 	return rooms[0]
 }
 
+func (r *rig) seatsIn(room string) map[string]Seat {
+	seats, err := r.Seats(r.Context(), room)
+	r.must(err)
+	return seats
+}
+
 func (r *rig) sweep(rules SweepRules) (kinds []ChangeKind) {
 	swept, err := r.Sweep(r.Context(), rules)
 	r.must(err)

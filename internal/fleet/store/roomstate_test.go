@@ -248,8 +248,7 @@ func TestARosterThatOverfillsItsRoomIsSeatedInOrder(t *testing.T) {
 			w.Roster.Seats = append(w.Roster.Seats, Seat{Profile: wire.Profile{Session: session}, Generation: 1})
 		}
 		r.save("a", w)
-		seats, err := r.Seats(r.Context(), w.Room)
-		r.must(err)
+		seats := r.seatsIn(w.Room)
 		r.equal(slices.Sorted(maps.Keys(seats)), "[s z]")
 	})
 }
@@ -272,8 +271,7 @@ func TestASeatedPlayerWinsOverAReservationOfTheLastSeat(t *testing.T) {
 		w.Seq = 2
 		w.Roster.Seats = append(w.Roster.Seats, Seat{Profile: wire.Profile{Session: "z"}, Generation: 1})
 		r.save("a", w)
-		seats, err := r.Seats(r.Context(), w.Room)
-		r.must(err)
+		seats := r.seatsIn(w.Room)
 		r.equal(slices.Sorted(maps.Keys(seats)), "[s z]")
 	})
 }
