@@ -60,6 +60,7 @@ func (c *failoverCommand) Run(ctx context.Context, out io.Writer) error {
 			break
 		}
 	}
+	err = errors.Join(err, checkLosses(rows, results))
 	// What was measured before a failure or an interrupt is still printed.
 	if c.JSON {
 		return errors.Join(err, json.NewEncoder(out).Encode(map[string]any{"bots": c.Bots, "rows": results}))

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"testing"
 	"time"
 
@@ -13,7 +14,8 @@ func TestFailoverSeesTheCostOfAKilledWorker(t *testing.T) {
 	need.Program(t, "redis-server")
 	command := failoverCommand{Rows: []string{"worker-kill"}, Trials: 1, Bots: 20, Outage: time.Second, JSON: true}
 	var out bytes.Buffer
-	if err := command.Run(t.Context(), &out); err != nil {
+	// Among other tests, a gateway can be too slow to confirm the timeline.
+	if err := command.Run(t.Context(), &out); err != nil && !errors.Is(err, errLostTooMuch) {
 		t.Fatal(err)
 	}
 	var report struct{ Rows []failoverResult }
@@ -33,5 +35,20 @@ func TestFailoverPercentilesAreOverTrials(t *testing.T) {
 	}
 	if r := summarizeFailover(failoverRow{}, trials); r.GapMedianMS != 10 || r.GapP95MS != 19 || r.GapMaxMS != 20 || r.TicksUndone != 20 || r.Sockets != 40 {
 		t.Fatalf("got %+v", r)
+	}
+}
+
+func TestFailoverFailsOnALossThatItsRowDoesNotAllow(t *testing.T) {
+	rows := []failoverRow{{name: "kill", mayLose: []lossKind{lostWorkers}}, {name: "stall", mayLose: []lossKind{lostSockets}}}
+	results := []failoverResult{
+		{failoverLoss: failoverLoss{TicksNotRun: 9, Inputs: 9, Deaths: 1}},
+		{failoverLoss: failoverLoss{TicksUndone: 1, Commands: 2, Events: 3, Sockets: 4, Seats: 5, Timelines: 6, Deaths: 7}},
+	}
+	if err := checkLosses(rows, results[:1]); err != nil {
+		t.Error(err)
+	}
+	const want = "stall lost more than it may (commands: 2, events: 3, seats: 5, ticks: 1, timelines: 6, workers declared dead: 7)"
+	if err := checkLosses(rows, results); !errors.Is(err, errLostTooMuch) || err.Error() != want {
+		t.Errorf("got %v", err)
 	}
 }

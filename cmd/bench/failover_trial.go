@@ -18,26 +18,6 @@ import (
 	"github.com/roomtide/roomtide/internal/test/testgame/probe"
 )
 
-// failoverLoss is what a failure cost.
-type failoverLoss struct {
-	TicksUndone int `json:"ticks_undone"`
-	TicksNotRun int `json:"ticks_not_run"`
-	Inputs      int `json:"inputs_lost"`
-	Commands    int `json:"commands_unanswered"`
-	Events      int `json:"events_lost"`
-	Sockets     int `json:"sockets_lost"`
-	Seats       int `json:"seats_lost"`
-	// Timelines counts the bots that got a new one, and Deaths the workers that were declared dead.
-	Timelines int `json:"new_timelines"`
-	Deaths    int `json:"declared_dead"`
-}
-
-func (l *failoverLoss) add(m failoverLoss) {
-	l.TicksUndone, l.TicksNotRun = max(l.TicksUndone, m.TicksUndone), max(l.TicksNotRun, m.TicksNotRun)
-	l.Inputs, l.Events, l.Sockets, l.Seats = l.Inputs+m.Inputs, l.Events+m.Events, l.Sockets+m.Sockets, l.Seats+m.Seats
-	l.Commands, l.Timelines, l.Deaths = l.Commands+m.Commands, l.Timelines+m.Timelines, l.Deaths+m.Deaths
-}
-
 type failoverTrial struct {
 	GapMS float64 `json:"gap_ms"`
 	// Affected counts the bots that got a new socket or a new worker.
