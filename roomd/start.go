@@ -81,7 +81,7 @@ func (r *room) rebuild(a *arrival) {
 		r.fail("Redis has lost the room's state")
 		return
 	}
-	if r.claim.Returned {
+	if r.claim.FailedEpoch != 0 {
 		var returned bool
 		if kept, ok := r.load(store.Kept); ok {
 			r.inTurn(func() { returned = a.FromKept(kept, latest) })

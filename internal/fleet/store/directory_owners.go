@@ -31,8 +31,9 @@ type Claim struct {
 	Trial   bool
 	// FailedTrial means that this release's workers keep dying under the room.
 	FailedTrial bool
-	// Returned is true if the last release failed the room, and may have changed its state.
-	Returned bool
+	// FailedEpoch, unless zero, is that of an owner whose release failed the room, and may have changed its state.
+	// On a Cluster it outlasts the next owner's first checkpoint, which is sound.
+	FailedEpoch uint64
 	// Hosts is equal for rooms that may move to the same releases.
 	Hosts string
 	// Life is for the owner to fill in. Its writes tell Redis.

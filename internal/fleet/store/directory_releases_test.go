@@ -45,7 +45,7 @@ func TestWhatATrialKeptIsForgottenOnceTheFirstReleaseHasPlayedOn(t *testing.T) {
 		r.worker("fixed", 1)
 		r.sweep(enforcing)
 		claim := r.claim(w.Room, "fixed")
-		r.equal([]any{claim.Returned, claim.Trial, r.saved(w.Room, Kept)}, []any{false, true, "much later []"})
+		r.equal([]any{claim.FailedEpoch, claim.Trial, r.saved(w.Room, Kept)}, []any{uint64(0), true, "much later []"})
 	})
 }
 

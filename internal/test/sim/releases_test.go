@@ -129,6 +129,26 @@ func TestARoomThatFailsLaterInItsTrialKeepsItsPlayAndLosesTheDamage(t *testing.T
 	}
 }
 
+func TestARoomThatHasJustReturnedGoesOnInItsTimelineAfterAMoveOrACrash(t *testing.T) {
+	for name, lose := range map[string]func(*sim.Node){"move": (*sim.Node).Stop, "crash": (*sim.Node).Kill} {
+		t.Run(name, func(t *testing.T) {
+			onBothRedises(t, sim.Config{}, func(t *testing.T, f *fleet) {
+				p := f.Join(client.Config{})
+				f.rollOut(releaseOf("faulty", game.Define[panics, testgame.Input](testgame.RecorderConfig)), p.RoomID())
+				f.Release = releaseOf("fixed", testgame.NextRecorder)
+				f.Start(worker)
+				f.Start(worker)
+				f.Await("the return", func(s probe.Seen) bool { return len(s.Timelines) == 2 }, p)
+				f.Rewelcomed(func() { lose(f.Owner(p.RoomID())) }, p)
+				f.Playing(p)
+				if s := p.Seen(); len(s.Timelines) != 2 || s.Me.BeforeGap == ruined {
+					t.Errorf("on its next worker the room shows %+v", s)
+				}
+			})
+		})
+	}
+}
+
 func TestAfterItsTrialARoomsFailureIsItsOwn(t *testing.T) {
 	simulate(t, sim.Config{}, func(t *testing.T, f *fleet) {
 		p := f.Join(client.Config{})

@@ -127,7 +127,7 @@ func TestWitnessesHearOfAGatewayAndOfTheRosterBeforeAnyFrame(t *testing.T) {
 
 func TestAReturnedRoomReplaysEverythingOnTheStateThatWasKept(t *testing.T) {
 	saved := func(tick int, journal ...string) (s store.Saved) {
-		s.Checkpoint, _ = beginCheckpoint(Header{Timeline: fmt.Sprint("at", tick), Position: uint64(tick)}, 0)
+		s.Checkpoint, _ = beginCheckpoint(Header{Timeline: fmt.Sprint("at", tick), Epoch: uint64(tick), Position: uint64(tick)}, 0)
 		s.Checkpoint = endSeal(fmt.Append(s.Checkpoint, "tick ", tick), 0)
 		for _, piece := range journal {
 			s.Journal = append(s.Journal, seal(nil, []byte(piece)))
@@ -135,7 +135,7 @@ func TestAReturnedRoomReplaysEverythingOnTheStateThatWasKept(t *testing.T) {
 		return s
 	}
 	// This release cannot read the latest checkpoint, and need not.
-	r := Restorer{Game: fakeGame{rejects: 20}, Log: discard, Progress: func() {}}
+	r := Restorer{Game: fakeGame{rejects: 20}, Claim: store.Claim{FailedEpoch: 20}, Log: discard, Progress: func() {}}
 	if !r.FromKept(saved(10, "11-15", "16-20"), saved(20, "21-22")) || r.Core.Tick() != 22 || r.Origin != Returned || r.Header.Timeline != "at20" {
 		t.Errorf("came back as %s at tick %d, with %+v", r.Origin, r.Core.Tick(), r.Header)
 	}
@@ -143,6 +143,7 @@ func TestAReturnedRoomReplaysEverythingOnTheStateThatWasKept(t *testing.T) {
 		"a gap":            {saved(10, "11-15"), saved(20, "21-22")},
 		"a gap at the end": {saved(10, "11-15"), saved(20)},
 		"nothing kept":     {{}, saved(20)},
+		"a later owner":    {saved(10, "11-21"), saved(21)},
 	} {
 		if r.FromKept(copies[0], copies[1]) {
 			t.Errorf("with %s, it would go back to tick %d", name, r.Core.Tick())

@@ -89,5 +89,5 @@ return reply({
   Created = room.created, Fence = { Epoch = int(room.epoch), Nonce = nonce }, Moved = handed == nonce, Crashes = crashes,
   Suspects = suspects, Release = args.release, Trial = trial, FailedTrial = trial and trial_crashes >= CRASHES_IN_A_TRIAL,
   HasState = f.stored == 'sure', Keeps = trial and call('HGET', room.key, 'keeps') == '1',
-  Returned = f.returned == '1', Hosts = table.concat({ releases.failed, trial and releases.proven or args.release, room.track, room.share or '' }, ' '),
+  FailedEpoch = f.returned or 0, Hosts = table.concat({ releases.failed, trial and releases.proven or args.release, room.track, room.share or '' }, ' '),
 })
