@@ -31,8 +31,8 @@ type Claim struct {
 	Trial   bool
 	// FailedTrial means that this release's workers keep dying under the room.
 	FailedTrial bool
-	// FailedEpoch, unless zero, is that of an owner whose release failed the room, and may have changed its state.
-	// On a Cluster it outlasts the next owner's first checkpoint, which is sound.
+	// FailedEpoch, unless zero, is when a release failed the room. It may have spoilt the checkpoints up to that epoch.
+	// On a Cluster this outlasts the next owner's first checkpoint, which is sound.
 	FailedEpoch uint64
 	// Hosts is equal for rooms that may move to the same releases.
 	Hosts string

@@ -49,6 +49,28 @@ func TestWhatATrialKeptIsForgottenOnceTheFirstReleaseHasPlayedOn(t *testing.T) {
 	})
 }
 
+func TestAReturnCondemnsTheCheckpointsOfAClaimThatRedisHasLostButNotTheNextOwners(t *testing.T) {
+	onEach(t, func(r *rig) {
+		w := onTrial(r)
+		key := r.key("room:") + w.Room
+		older := r.Store.redis.HGetAll(r.Context(), key).Val()
+		r.worker("c", 1)
+		r.lapse("b")
+		r.sweep(enforcing)
+		lost := r.claim(w.Room, "c").Fence.Epoch
+		r.must(r.Store.redis.Del(r.Context(), key).Err())
+		r.must(r.Store.redis.HSet(r.Context(), key, older).Err())
+		time.Sleep(20 * time.Millisecond) // epochs that were issued within a millisecond are ahead of the clock
+
+		back, err := r.Return(r.Context(), "b", w.Room, w.Claim, false)
+		r.must(err)
+		next := r.claim(w.Room, back.Worker)
+		if next.FailedEpoch < lost || next.FailedEpoch >= next.Fence.Epoch {
+			r.Errorf("epochs up to %d are condemned, but %d was the release's last, and %d is the next", next.FailedEpoch, lost, next.Fence.Epoch)
+		}
+	})
+}
+
 func TestCrashesOnTrialCountAgainstTheReleaseAndNotAgainstTheNext(t *testing.T) {
 	onEach(t, func(r *rig) {
 		w := onTrial(r)

@@ -74,7 +74,7 @@ func (r *Restorer) FromLatest(latest store.Saved) error {
 
 // FromKept restores the state from before a trial, and replays all that the room has consumed
 // since. So nothing that the failed release did to the state survives. It reports whether it did,
-// and does not if a later owner has saved the room.
+// and does not if an owner has saved the room since.
 func (r *Restorer) FromKept(kept, latest store.Saved) bool {
 	header, _, err := unsealCheckpoint(latest.Checkpoint)
 	if err != nil || header.Epoch > r.Claim.FailedEpoch || r.restore(kept.Checkpoint, append(kept.Journal, latest.Journal...)) != nil || !r.Whole {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/roomtide/roomtide/internal/engine"
+	"github.com/roomtide/roomtide/internal/fleet/bus"
 	"github.com/roomtide/roomtide/internal/fleet/store"
 	"github.com/roomtide/roomtide/proto"
 )
@@ -43,6 +44,8 @@ func (d RememberedDeparture) vacate(held map[string]store.Seat, session string) 
 		if d.From != "" && stored.Profile.From == d.From {
 			delete(held, session)
 		}
+	case d.Reason.Code == bus.CodeTransferred: // Redis has lost the transfer, and the player must follow it
+		delete(held, session)
 	case stored.Rejoined > d.Generation:
 		stored.Generation, stored.Profile.From, stored.Profile.Payload = 0, "", nil
 		held[session] = stored
@@ -123,6 +126,6 @@ func (r *Roster) recallPassage(now time.Duration, held map[string]store.Seat, p 
 	}
 	if generation != 0 && (!ok || stored.Profile.From == p.From && bytes.Equal(stored.Profile.Payload, p.Payload)) {
 		r.noteDeparture(p.Session, departure{generation: generation, reason: errSeatLost, at: now, joined: true, from: p.From})
-		RememberedDeparture{Generation: generation, From: p.From}.vacate(held, p.Session)
+		RememberedDeparture{Generation: generation, Reason: errSeatLost, From: p.From}.vacate(held, p.Session)
 	}
 }

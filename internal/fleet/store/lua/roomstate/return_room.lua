@@ -1,17 +1,18 @@
 -- Takes a room from a release that has failed it during its trial, and assigns it to a worker
 -- of another release or to none. A new room has nothing to wait for, and is refused instead.
--- The field "returned" is the epoch of the owner that failed, if that may have changed the state.
 allow_when_full()
 local room = load_room(args.room)
 if not room or deposes(room, args.fence) then return refuse('lost') end
 
+-- The last epoch whose checkpoints the release may have spoilt. Redis may have lost a claim that came after this owner's.
+local spoilt = int(math.max(next_epoch(room), args.fence.epoch))
 local failed = load_releases(room).failed
 local repeated, kept = listed(failed, args.release), call('EXISTS', room.key .. ':checkpoint:kept') == 1 or call('HGET', room.key, 'keeps') == '1'
 if not repeated then call('HSET', room.key, 'failed', failed .. ',' .. args.release) end
 local target = next_host(room, { except = args.worker })
 -- A room may wake long after its release has replaced the others, and nobody would roll that back. It sleeps again.
 if not target and call('HGET', room.key, 'woken') then
-  call('HSET', room.key, 'failed', failed, 'returned', int(args.fence.epoch))
+  call('HSET', room.key, 'failed', failed, 'returned', spoilt)
   return refuse('no_other_release')
 end
 -- A new room's failure says nothing against a release that is being replaced.
@@ -30,5 +31,5 @@ assign(room, target and target.id or '', next_epoch(room), 0)
 -- It waits longer than other rooms, and behind them.
 if not target then call('ZADD', P .. 'orphans:' .. room.game, int(now + args.rollback_ms), room.id) end
 call('HSET', room.key, 'strikes', 0, 'handed', as_moved and 'open' or '')
-if not args.untouched then call('HSET', room.key, 'returned', int(args.fence.epoch)) end
+if not args.untouched then call('HSET', room.key, 'returned', spoilt) end
 return reply(describe_owner(room))
