@@ -27,7 +27,7 @@ func (l *failoverLoss) add(m failoverLoss) {
 	l.Commands, l.Timelines, l.Deaths = l.Commands+m.Commands, l.Timelines+m.Timelines, l.Deaths+m.Deaths
 }
 
-// lossKind is a loss that a failure may cause only if its row says so. Any pause may cost time and inputs.
+// lossKind is a loss that a failure may cause only if its row says so. Time and inputs are only reported.
 type lossKind string
 
 const (
@@ -37,14 +37,13 @@ const (
 	lostSockets   lossKind = "sockets"
 	lostSeats     lossKind = "seats"
 	lostTimelines lossKind = "timelines"
-	lostWorkers   lossKind = "workers declared dead"
 )
 
 // beyond lists what was lost besides the allowed kinds.
 func (l *failoverLoss) beyond(allowed []lossKind) (losses []string) {
 	for kind, count := range map[lossKind]int{
 		lostTicks: l.TicksUndone, lostCommands: l.Commands, lostEvents: l.Events, lostSockets: l.Sockets,
-		lostSeats: l.Seats, lostTimelines: l.Timelines, lostWorkers: l.Deaths,
+		lostSeats: l.Seats, lostTimelines: l.Timelines,
 	} {
 		if count > 0 && !slices.Contains(allowed, kind) {
 			losses = append(losses, fmt.Sprintf("%s: %d", kind, count))
@@ -59,7 +58,11 @@ var errLostTooMuch = errors.New("lost more than it may")
 // checkLosses returns an error for each result that lost what its row does not allow.
 func checkLosses(rows []failoverRow, results []failoverResult) (err error) {
 	for i, result := range results {
-		if losses := result.beyond(rows[i].mayLose); len(losses) > 0 {
+		losses := result.beyond(rows[i].mayLose)
+		if extra := result.Deaths - rows[i].deaths*len(result.Trials); extra > 0 {
+			losses = append(losses, fmt.Sprintf("sound workers declared dead: %d", extra))
+		}
+		if len(losses) > 0 {
 			err = errors.Join(err, fmt.Errorf("%s %w (%s)", rows[i].name, errLostTooMuch, strings.Join(losses, ", ")))
 		}
 	}

@@ -24,8 +24,9 @@ type failoverRow struct {
 	// victim is the kind of process that fails, if it is a service. It keeps its work if the failure is harmless.
 	victim   cluster.Kind
 	harmless bool
-	// mayLose is what docs/failures.md lets this failure cost.
+	// mayLose is what docs/failures.md lets this failure cost, and deaths how many workers a trial may declare dead.
 	mayLose []lossKind
+	deaths  int
 	// builds are the tags of other releases that it starts. They are compiled before the bots play.
 	builds []string
 	// prepare runs before the trial's calm second. Without it, a worker that is to lose its rooms gets one heir.
@@ -48,27 +49,27 @@ func failoverRows(outage time.Duration) []failoverRow {
 		f.Redis.Start()
 		f.sleep(3 * time.Second) // a lease, after which a worker could wrongly be declared dead
 	}
-	death, sockets := []lossKind{lostWorkers}, []lossKind{lostSockets}
+	sockets := []lossKind{lostSockets}
 	timeline := []lossKind{lostTimelines, lostEvents, lostCommands} // a command's answer is an event
 	return []failoverRow{
 		{name: "none", event: "Nothing fails", inject: func(f *failoverFleet, _ *cluster.Service) { f.sleep(time.Second) }},
 		{name: "worker-term", event: "Worker gets SIGTERM", victim: worker, inject: term},
-		{name: "worker-kill", event: "Worker is killed", victim: worker, inject: kill, mayLose: death},
-		{name: "worker-freeze", event: "Worker is frozen", victim: worker, inject: freeze, mayLose: death},
-		{name: "worker-cut", event: "Worker's host is cut off", proxied: true, victim: worker, inject: cutOff, mayLose: death},
+		{name: "worker-kill", event: "Worker is killed", victim: worker, inject: kill, deaths: 1},
+		{name: "worker-freeze", event: "Worker is frozen", victim: worker, inject: freeze, deaths: 1},
+		{name: "worker-cut", event: "Worker's host is cut off", proxied: true, victim: worker, inject: cutOff, deaths: 1},
 		{name: "worker-stall", event: "The fullest worker stalls for 400 ms, five times", inject: stall},
-		{name: "two-kills", event: "Worker and its heir are killed, three to a room", seats: 3, victim: worker, prepare: gatherWithHeir, inject: killWithHeir, mayLose: death},
-		{name: "both-kills", event: "Both workers are killed 50 ms apart, three to a room", seats: 3, victim: worker, prepare: startTwoHeirs, inject: killBoth, mayLose: death},
+		{name: "two-kills", event: "Worker and its heir are killed, three to a room", seats: 3, victim: worker, prepare: gatherWithHeir, inject: killWithHeir, deaths: 2},
+		{name: "both-kills", event: "Both workers are killed 50 ms apart, three to a room", seats: 3, victim: worker, prepare: startTwoHeirs, inject: killBoth, deaths: 2},
 		{name: "bad-release", event: "Rollout of a build that panics at once, beside a good worker", builds: []string{brokenBuild}, victim: worker, inject: rollOutBroken},
 		{name: "bad-release-late", event: "Whole rollout of a build that panics after a second, and its rollback", builds: []string{faultyBuild}, victim: worker, prepare: gather, inject: rollOutFaulty, mayLose: timeline},
 		{name: "gateway-term", event: "Gateway gets SIGTERM", victim: gateway, inject: term, mayLose: sockets},
 		{name: "gateway-kill", event: "Gateway is killed", victim: gateway, inject: kill, mayLose: sockets},
 		{name: "nats-kill", event: "Of three NATS nodes, a worker's is killed", natsNodes: 3, victim: worker, harmless: true, inject: killNATSNode},
 		{name: "redis-down", event: fmt.Sprintf("Redis is down for %v", outage), inject: withoutRedis},
-		{name: "redis-down-kill", event: fmt.Sprintf("Worker is killed halfway through %v without Redis", outage), victim: worker, inject: withoutRedis, mayLose: death},
+		{name: "redis-down-kill", event: fmt.Sprintf("Worker is killed halfway through %v without Redis", outage), victim: worker, inject: withoutRedis, deaths: 1},
 		{name: "single-term", event: "One-room worker gets SIGTERM", single: true, victim: worker, inject: term},
-		{name: "single-kill", event: "One-room worker is killed", single: true, victim: worker, inject: kill, mayLose: death},
-		{name: "single-freeze", event: "One-room worker is frozen", single: true, victim: worker, inject: freeze, mayLose: death},
+		{name: "single-kill", event: "One-room worker is killed", single: true, victim: worker, inject: kill, deaths: 1},
+		{name: "single-freeze", event: "One-room worker is frozen", single: true, victim: worker, inject: freeze, deaths: 1},
 	}
 }
 

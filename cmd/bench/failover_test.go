@@ -39,15 +39,15 @@ func TestFailoverPercentilesAreOverTrials(t *testing.T) {
 }
 
 func TestFailoverFailsOnALossThatItsRowDoesNotAllow(t *testing.T) {
-	rows := []failoverRow{{name: "kill", mayLose: []lossKind{lostWorkers}}, {name: "stall", mayLose: []lossKind{lostSockets}}}
+	rows := []failoverRow{{name: "kill", deaths: 1}, {name: "freeze", deaths: 1, mayLose: []lossKind{lostSockets}}}
 	results := []failoverResult{
-		{failoverLoss: failoverLoss{TicksNotRun: 9, Inputs: 9, Deaths: 1}},
-		{failoverLoss: failoverLoss{TicksUndone: 1, Commands: 2, Events: 3, Sockets: 4, Seats: 5, Timelines: 6, Deaths: 7}},
+		{failoverLoss: failoverLoss{TicksNotRun: 9, Inputs: 9, Deaths: 2}, Trials: make([]failoverTrial, 2)},
+		{failoverLoss: failoverLoss{TicksUndone: 1, Commands: 2, Events: 3, Sockets: 4, Seats: 5, Timelines: 6, Deaths: 7}, Trials: make([]failoverTrial, 2)},
 	}
 	if err := checkLosses(rows, results[:1]); err != nil {
 		t.Error(err)
 	}
-	const want = "stall lost more than it may (commands: 2, events: 3, seats: 5, ticks: 1, timelines: 6, workers declared dead: 7)"
+	const want = "freeze lost more than it may (commands: 2, events: 3, seats: 5, ticks: 1, timelines: 6, sound workers declared dead: 5)"
 	if err := checkLosses(rows, results); !errors.Is(err, errLostTooMuch) || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
