@@ -60,7 +60,7 @@ func TestAReturnCondemnsTheCheckpointsOfAClaimThatRedisHasLostButNotTheNextOwner
 		lost := r.claim(w.Room, "c").Fence.Epoch
 		r.must(r.Store.redis.Del(r.Context(), key).Err())
 		r.must(r.Store.redis.HSet(r.Context(), key, older).Err())
-		time.Sleep(20 * time.Millisecond) // epochs that were issued within a millisecond are ahead of the clock
+		r.later(time.Second) // epochs that were issued within a millisecond are ahead of the clock
 
 		back, err := r.Return(r.Context(), "b", w.Room, w.Claim, false)
 		r.must(err)
